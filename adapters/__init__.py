@@ -1,0 +1,1 @@
+"""The doors. Each translates one protocol to operations and holds no rules."""

@@ -1,0 +1,1 @@
+"""The core: handoffs, access, the store and the operations. It knows no protocol."""

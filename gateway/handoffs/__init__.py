@@ -1,0 +1,1 @@
+"""Packets, their lifecycle and their briefs."""

@@ -1,0 +1,83 @@
+"""What travels beside a packet and is never trimmed: messages and artifacts, both made of parts."""
+
+import base64
+import binascii
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, model_serializer, model_validator
+
+from handoff.gateway.model import Label, Model, Time
+
+
+def _standard_base64(text: str) -> str:
+    text = "".join(text.split()).rstrip("=")
+    try:
+        return base64.b64encode(base64.b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True)).decode()
+    except (binascii.Error, ValueError):
+        raise ValueError("give the file's bytes in base64") from None
+
+
+class Part(Model):
+    """Exactly one of `text`, `data`, `raw` and `url`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    text: str | None = None
+    data: JsonValue = None
+    raw: Annotated[str, AfterValidator(_standard_base64)] | None = Field(None, description="File bytes, in base64.")
+    url: str | None = Field(None, description="Where a file is. Stored, never fetched.")
+    media_type: Label | None = None
+    filename: Label | None = None
+    metadata: dict[str, JsonValue] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_content(self) -> Self:
+        if [self.text, self.data, self.raw, self.url].count(None) != 3:
+            raise ValueError("a part needs exactly one of text, data, raw and url")
+        return self
+
+    @model_serializer
+    def _without_absent_fields(self):  # type: ignore[no-untyped-def]  # A return type would replace the JSON Schema.
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+def _text_as_part(value: Any) -> Any:
+    return {"text": value} if isinstance(value, str) else value
+
+
+Parts = list[Annotated[Part, BeforeValidator(_text_as_part)]]
+
+
+class Artifact(Model):
+    """Something that the holder delivered."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    artifact_id: Label = Field("", description="Made by the gateway unless given.")
+    name: Label | None = None
+    description: str | None = None
+    parts: Parts = Field(min_length=1)
+    metadata: dict[str, JsonValue] | None = None
+
+
+class Envelope(Model):
+    """What a sender wrote around a message's parts."""
+
+    message_id: Label = Field("", description="Made by the gateway unless given.")
+    parts: Parts = Field(default_factory=list)
+    metadata: dict[str, JsonValue] | None = None
+    references: list[Label] = Field(default_factory=list, description="Ids of related handoffs.")
+
+
+class Message(Envelope):
+    """`request` is the delegation as it was sent; `reason` says why the work was given up, refused or released."""
+
+    kind: Literal["request", "question", "answer", "comment", "reason"]
+    side: Literal["sender", "holder"]
+    subject: str
+    agent: str | None = None
+    created_at: Time
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part.text for part in self.parts if part.text)

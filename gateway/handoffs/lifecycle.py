@@ -1,0 +1,93 @@
+"""The lifecycle, as data: every legal move and who may make it. A missing entry is an illegal move."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class State(StrEnum):
+    DRAFT = "draft"
+    OPEN = "open"
+    ACCEPTED = "accepted"
+    WAITING = "waiting"
+    COMPLETED = "completed"
+    EXPIRED = "expired"
+    FAILED = "failed"
+    DECLINED = "declined"
+    CANCELLED = "cancelled"
+    SUPERSEDED = "superseded"
+
+
+class Action(StrEnum):
+    APPROVE = "approve"
+    RESUME = "resume"
+    ASK = "ask"
+    ANSWER = "answer"
+    COMPLETE = "complete"
+    FAIL = "fail"
+    RELEASE = "release"
+    DECLINE = "decline"
+    CANCEL = "cancel"
+    SUPERSEDE = "supersede"
+    UPDATE = "update"
+    COMMENT = "comment"
+    KEEP = "keep"
+    RENEW = "renew"
+    LAPSE = "lapse"
+    GIVE_UP = "give_up"
+    EXPIRE = "expire"
+
+
+class Party(StrEnum):
+    """A project admin may stand in for any party but the clock."""
+
+    SENDER = "sender"
+    RECIPIENT = "recipient"
+    HOLDER = "holder"
+    CLOCK = "clock"
+
+
+class Move(NamedTuple):
+    to: State
+    by: tuple[Party, ...]
+
+
+HELD = (State.ACCEPTED, State.WAITING)
+LIVE = (State.DRAFT, State.OPEN, *HELD)
+MAX_LAPSES = 5
+
+_SENDER, _RECIPIENT, _HOLDER, _CLOCK = ((party,) for party in Party)
+
+MOVES: Mapping[tuple[State, Action], Move] = {
+    (State.DRAFT, Action.APPROVE): Move(State.OPEN, _SENDER),
+    (State.DRAFT, Action.RESUME): Move(State.ACCEPTED, _SENDER),
+    (State.OPEN, Action.RESUME): Move(State.ACCEPTED, _RECIPIENT),
+    (State.OPEN, Action.DECLINE): Move(State.DECLINED, _RECIPIENT),
+    (State.ACCEPTED, Action.ASK): Move(State.WAITING, _HOLDER),
+    (State.ACCEPTED, Action.LAPSE): Move(State.OPEN, _CLOCK),
+    (State.ACCEPTED, Action.GIVE_UP): Move(State.FAILED, _CLOCK),
+    (State.WAITING, Action.ANSWER): Move(State.ACCEPTED, _SENDER),
+    # Taking over changes the holder and nothing else: a question stays open.
+    **{(state, Action.RESUME): Move(state, _RECIPIENT) for state in HELD},
+    **{(state, Action.RENEW): Move(state, _HOLDER) for state in HELD},
+    **{(state, Action.COMPLETE): Move(State.COMPLETED, _HOLDER) for state in HELD},
+    **{(state, Action.FAIL): Move(State.FAILED, _HOLDER) for state in HELD},
+    **{(state, Action.RELEASE): Move(State.OPEN, _HOLDER) for state in HELD},
+    **{(state, Action.DECLINE): Move(State.DECLINED, _HOLDER) for state in HELD},
+    **{(state, Action.UPDATE): Move(state, _HOLDER + _SENDER) for state in LIVE},
+    **{(state, Action.COMMENT): Move(state, _HOLDER + _SENDER) for state in LIVE},
+    **{(state, Action.KEEP): Move(state, _SENDER) for state in LIVE},
+    **{(state, Action.CANCEL): Move(State.CANCELLED, _SENDER) for state in LIVE},
+    **{(state, Action.SUPERSEDE): Move(State.SUPERSEDED, _HOLDER + _SENDER) for state in LIVE},
+    **{(state, Action.EXPIRE): Move(State.EXPIRED, _CLOCK) for state in LIVE},
+}
+
+
+def next_state(state: State, action: Action, *, approved: bool) -> State:
+    """Where a legal move leads. A draft that was never approved goes back to being one instead of opening."""
+    to = MOVES[state, action].to
+    return State.DRAFT if to is State.OPEN and not approved else to
+
+
+def possible_actions(state: State) -> list[Action]:
+    return [action for (start, action), move in MOVES.items() if start == state and move.by != _CLOCK]

@@ -1,0 +1,90 @@
+"""The packet: what one agent tells the next. `forgiving.py` turns looser input into this shape."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from handoff.gateway.model import Label, Model
+
+Status = Literal["active", "blocked", "waiting_for_review", "complete", "superseded"]
+Visibility = Literal["project", "private"]
+
+
+class Fact(Model):
+    text: str
+    trust: Literal["verified", "inferred", "refuted"] = "inferred"
+    evidence: str | None = None
+
+
+class Decision(Model):
+    text: str
+    rationale: str | None = None
+
+
+class Blocker(Model):
+    text: str
+    unblock: str | None = None
+
+
+class ChangedFile(Model):
+    path: str
+    intent: str | None = None
+    committed: bool | None = None
+    sha256: str | None = None
+
+
+class Command(Model):
+    command: str
+    result: str | None = None
+    summary: str | None = None
+
+
+class Check(Model):
+    check: str
+    result: str | None = None
+
+
+class Citation(Model):
+    ref: str
+    kind: str = Field("file", description="memory, handoff, observation, url or file.")
+
+
+class Note(Model):
+    text: str
+    title: str | None = None
+
+
+class Workspace(Model):
+    repo: str | None = None
+    cwd: str | None = None
+    branch: str | None = None
+    head: str | None = None
+
+
+class Packet(Model):
+    """The part of a handoff that people and agents write. Every edit makes a new version of it."""
+
+    goal: str = Field("", description="What is wanted. Required, unless the first line of summary says it.")
+    name: Label | None = Field(None, description="A name to find it by, such as 'Q3 launch plan'.")
+    done_when: str | None = Field(None, description="How to tell that it is done.")
+    summary: str | None = Field(None, description="Where the work stands.")
+    status: Status = Field("active", description="The condition of the work. Setting 'complete' completes it.")
+    target_agent: Label | None = Field(None, description="The agent that it is meant for. Grants nothing.")
+    assignee: Label | None = Field(None, description="The person that it is meant for. Grants nothing.")
+    visibility: Visibility = Field("project", description="'private' hides it from everyone but its author.")
+    next_steps: list[str] = Field(default_factory=list, description="What to do next, in order.")
+    constraints: list[str] = Field(default_factory=list, description="Standing rules and warnings.")
+    facts: list[Fact] = Field(default_factory=list, description="What is known, with guesses marked 'inferred'.")
+    decisions: list[Decision] = Field(default_factory=list, description="What was chosen, and why.")
+    rejected: list[Decision] = Field(default_factory=list, description="What was tried or dropped, and why.")
+    completed: list[str] = Field(default_factory=list, description="What is already done.")
+    open_questions: list[str] = Field(default_factory=list, description="What is still undecided.")
+    blockers: list[Blocker] = Field(default_factory=list, description="What is in the way, and what would clear it.")
+    changed_files: list[ChangedFile] = Field(default_factory=list, description="Paths relative to the repository.")
+    commands_run: list[Command] = Field(default_factory=list, description="A record only: nothing is ever run.")
+    validation: list[Check] = Field(default_factory=list, description="Tests and checks, with their results.")
+    citations: list[Citation] = Field(default_factory=list, description="Where to read more.")
+    notes: list[Note] = Field(default_factory=list, description="Whatever fits no other field.")
+    retracts: list[str] = Field(default_factory=list, description="Items of earlier packets that no longer hold.")
+    workspace: Workspace | None = None
+    extra: dict[str, JsonValue] = Field(default_factory=dict, description="Fields that Handoff does not know, kept.")

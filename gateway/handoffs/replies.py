@@ -1,0 +1,141 @@
+"""What the handoff operations return, in every door."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from handoff.gateway.handoffs.content import Artifact, Message
+from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.handoffs.packet import Packet, Status
+from handoff.gateway.model import Model, Time
+
+
+class Reply(Model):
+    notices: list[str] = Field(
+        default_factory=list, description="What the caller should know: redactions, unknown fields, a takeover."
+    )
+
+
+class Actor(Model):
+    subject: str
+    agent: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.agent} for {self.subject}" if self.agent else self.subject
+
+
+class Origin(Model):
+    """Who was authenticated when a handoff was made, apart from what they claimed."""
+
+    subject: str
+    agent: str | None = Field(None, description="The agent that the token names.")
+    claimed_agent: str | None = None
+    door: str
+
+
+class Confidence(Model):
+    score: float = Field(description="How complete the packet is, from 0 to 1. It says nothing of its truth.")
+    reasons: list[str]
+
+
+class Header(Model):
+    """A handoff in a list or a receipt. A long goal is cut short here."""
+
+    handoff_id: str
+    code: str
+    name: str | None = None
+    goal: str
+    state: State
+    status: Status
+    project_id: str
+    thread_id: str
+    source_agent: str | None = None
+    target_agent: str | None = None
+    assignee: str | None = None
+    holder: Actor | None = Field(None, description="Who holds it, or held it when it ended.")
+    version: int
+    created_at: Time
+    updated_at: Time
+    expires_at: Time | None = None
+    lease_expires_at: Time | None = None
+
+
+class Receipt(Reply, Header):
+    pass
+
+
+class Created(Receipt):
+    confidence: Confidence
+    supersedes_handoff_id: str | None = None
+    retry_of_handoff_id: str | None = None
+
+
+class Handoff(Created, Packet):  # type: ignore[misc]  # The header's fields that the packet has too are the same.
+    """The whole record, flat."""
+
+    created_by: Origin
+    session_id: str | None = None
+    save_intent: Literal["explicit", "auto"] = "explicit"
+    superseded_by_handoff_id: str | None = None
+    latest: Header | None = Field(None, description="The newest successor, whose outcome this handoff shares.")
+    question: str | None = Field(None, description="What the holder is waiting to hear.")
+    result: JsonValue = None
+    reason: str | None = Field(None, description="Why it ended without a result.")
+    messages: list[Message] = Field(default_factory=list)
+    artifacts: list[Artifact] = Field(default_factory=list)
+
+
+class Resumed(Receipt):
+    brief: str
+    lease: str | None = Field(None, description="Proof of holding, for later writes. Absent after a peek.")
+    others: list[Header] = Field(default_factory=list, description="With no reference: what else is waiting.")
+
+
+class Page(Reply):
+    items: list[Header]
+    next_cursor: str | None = None
+
+
+class Deleted(Reply):
+    handoff_id: str
+    code: str
+    deleted_at: Time
+
+
+class Standing(Model):
+    """Where a chain of handoffs stood after one event."""
+
+    cursor: int
+    state: State
+    at: Time
+    message: Message | None = Field(None, description="The question, reason or comment that goes with the state.")
+
+
+class Progress(Reply):
+    """A handoff as its sender follows it: its own ids, and the outcome of its newest successor."""
+
+    handoff: Header
+    latest: Header
+    chain_id: str
+    standing: Standing
+    messages: list[Message]
+    artifacts: list[Artifact] = Field(description="The result comes first, under the id 'result'.")
+
+
+class ProgressPage(Reply):
+    items: list[Progress]
+    next_cursor: str | None = None
+    total: int
+
+
+class Step(Model):
+    """One event in a chain: its artifacts, then the standing that it led to, if that is news."""
+
+    artifacts: list[Artifact]
+    standing: Standing | None
+
+
+class Steps(Reply):
+    items: list[Step]
+    cursor: int
+    more: bool

@@ -1,0 +1,1 @@
+"""Handoff carries unfinished work from one agent to the next."""
