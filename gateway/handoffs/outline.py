@@ -1,0 +1,201 @@
+"""What a brief says: every part of a handoff as a section, in reading order, with how well it survives a budget."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+from pydantic import JsonValue
+
+from handoff.gateway.handoffs.budget import Section, Tier
+from handoff.gateway.handoffs.content import Message, Part
+from handoff.gateway.handoffs.lifecycle import LIVE
+from handoff.gateway.handoffs.packet import ChangedFile, Command, Decision
+from handoff.gateway.handoffs.quoting import code, list_item, prose
+from handoff.gateway.handoffs.replies import Actor, Handoff
+
+CONSTRAINTS = "constraints"
+
+_INLINE_DATA = 1000  # Characters of JSON; larger data is only listed.
+
+
+def outline(handoff: Handoff, warnings: Sequence[str]) -> list[Section]:
+    h = handoff
+    goal, summary = _goal_and_summary(h)
+    steps = [list_item(step, f"{number}. ") for number, step in enumerate(filter(str.strip, h.next_steps), 1)]
+    sections = [
+        _prose(Tier.ESSENTIAL, "Goal", goal),
+        _prose(Tier.ESSENTIAL, "Outcome", _outcome(h)),
+        Section(Tier.ESSENTIAL, "\n## Next steps\n", "next step", steps[:1]),
+        Section(Tier.REST, "", "later steps", steps[1:]),
+        _list(Tier.RULES, "Constraints", h.constraints, CONSTRAINTS),
+        _list(Tier.RULES, "Staleness warnings", warnings),
+        _list(Tier.CORE, "Already answered", _answers(h.messages), "answers"),
+        _prose(Tier.CORE, "Waiting for an answer", h.question, "pending question"),
+        _prose(Tier.CORE, "Summary", summary),
+        _list(Tier.CORE, "Messages, newest first", _remarks(h), "messages"),
+        _prose(Tier.CORE, "Done when", h.done_when, "done-when"),
+        _list(Tier.CORE, "Blockers", (_with(item.text, "To unblock", item.unblock) for item in h.blockers)),
+        _list(Tier.CORE, "Open questions", h.open_questions),
+        _list(Tier.CORE, "Sent with the request", _attachments(h.messages), "attachments"),
+        _list(Tier.CORE, "Dead ends", map(_decision, h.rejected)),
+        _list(Tier.CORE, "No longer true", h.retracts, "retractions"),
+        _list(Tier.CORE, "Decisions", map(_decision, h.decisions)),
+        _list(Tier.CORE, "Verified facts", _facts(h, "verified")),
+        _list(Tier.REST, "Refuted claims", _facts(h, "refuted")),
+        _list(Tier.REST, "Guesses, not verified", _facts(h, "inferred"), "guesses"),
+        _list(Tier.REST, "Already done", h.completed, "finished steps"),
+        _list(Tier.REST, "Changed files", map(_file, h.changed_files)),
+        _list(Tier.REST, "Workspace", _workspace(h), "workspace details"),
+        _list(Tier.REST, "Checks", (_joined(" → ", item.check, item.result) for item in h.validation)),
+        _list(Tier.REST, "Commands run", map(_command, h.commands_run), "commands"),
+        _list(Tier.REST, "Artifacts", _artifacts(h)),
+        _list(Tier.REST, "Notes", (_note(note.title, note.text) for note in h.notes)),
+        _list(Tier.REST, "References", (f"{item.kind}: {item.ref}" for item in h.citations)),
+        _list(Tier.REST, "Other fields", (f"{key}: {_value(value)}" for key, value in h.extra.items())),
+        _list(Tier.REST, "About this handoff", _about(h), "handoff details"),
+    ]
+    return [section for section in sections if section.items]
+
+
+def _prose(tier: Tier, title: str, text: str | None, noun: str = "") -> Section:
+    return Section(tier, f"\n## {title}\n", noun or title.lower(), [prose(text)] if text and text.strip() else [])
+
+
+def _list(tier: Tier, title: str, texts: Iterable[str], noun: str = "") -> Section:
+    return Section(tier, f"\n## {title}\n", noun or title.lower(), [list_item(text) for text in texts if text.strip()])
+
+
+def _joined(separator: str, *texts: str | None) -> str:
+    return separator.join(filter(None, texts))
+
+
+def _with(text: str, label: str, detail: str | None) -> str:
+    if not detail:
+        return text
+    return _joined("\n" if "\n" in text else " — ", text, f"{label}: {detail}")
+
+
+def _value(value: JsonValue) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _goal_and_summary(handoff: Handoff) -> tuple[str, str]:
+    goal, summary = handoff.goal.strip(), (handoff.summary or "").strip()
+    first_line, _, rest = summary.partition("\n")
+    if goal in ("", first_line.strip()):
+        return first_line, rest
+    return goal, "" if summary == goal else summary
+
+
+def _outcome(handoff: Handoff) -> str:
+    if handoff.state in LIVE:
+        return ""
+    latest = handoff.latest
+    state = f"{handoff.state.capitalize()} by {latest.code} ({latest.state})." if latest else None
+    return _joined(
+        " ",
+        state or f"{handoff.state.capitalize()}.",
+        None if handoff.result is None else f"Result: {_value(handoff.result)}",
+        handoff.reason and f"Reason: {handoff.reason}",
+    )
+
+
+def _facts(handoff: Handoff, trust: str) -> Iterator[str]:
+    return (_with(fact.text, "Evidence", fact.evidence) for fact in handoff.facts if fact.trust == trust)
+
+
+def _decision(decision: Decision) -> str:
+    return _with(decision.text, "Why", decision.rationale)
+
+
+def _note(title: str | None, text: str) -> str:
+    return _joined(":\n" if "\n" in text else ": ", title, text)
+
+
+def _file(file: ChangedFile) -> str:
+    committed = {True: "committed", False: "not committed", None: None}[file.committed]
+    marks = _joined(", ", committed, file.sha256 and f"sha256 {file.sha256[:12]}")
+    return _joined(": ", _joined(" ", code(file.path), marks and f"({marks})"), file.intent)
+
+
+def _command(command: Command) -> str:
+    return _joined(" → ", code(command.command), _joined(": ", command.result, command.summary))
+
+
+def _workspace(handoff: Handoff) -> list[str]:
+    return [", ".join(f"{name} {code(value)}" for name, value in handoff.workspace or () if value)]
+
+
+def _about(handoff: Handoff) -> Iterator[str]:
+    details = {
+        "Status": handoff.status != "active" and handoff.status.replace("_", " "),
+        "Name": handoff.name,
+        "Meant for": _joined(", ", handoff.target_agent, handoff.assignee),
+        "Visibility": handoff.visibility == "private" and "private",
+        "Saved": handoff.save_intent == "auto" and "automatically",
+        "Follows handoff": handoff.supersedes_handoff_id,
+        "Retry of handoff": handoff.retry_of_handoff_id,
+    }
+    return (f"{label}: {value}" for label, value in details.items() if value)
+
+
+def _part(part: Part) -> str:
+    if part.text is not None:
+        return part.text
+    label = _joined(", ", part.filename, part.media_type)
+    label = label and f" ({label})"
+    if part.url is not None:
+        return f"Link{label}: {part.url}"
+    if part.raw is not None:
+        content = f"{len(part.raw.rstrip('=')) * 3 // 4:,} bytes"
+        return f"File{label}: {content}, in the full handoff"
+    data = json.dumps(part.data, ensure_ascii=False)
+    content = code(data) if len(data) <= _INLINE_DATA else f"{len(data):,} characters of JSON, in the full handoff"
+    return f"Data{label}: {content}"
+
+
+def _attachments(messages: Sequence[Message]) -> Iterator[str]:
+    """The request's parts, but for its text and its packet, which the other sections already show."""
+    for part in (part for message in messages if message.kind == "request" for part in message.parts):
+        is_packet = isinstance(part.data, dict) and ("goal" in part.data or "summary" in part.data)
+        if part.text is None and not is_packet:
+            yield _part(part)
+
+
+def _artifacts(handoff: Handoff) -> Iterator[str]:
+    for artifact in handoff.artifacts:
+        if artifact.artifact_id != "result" or handoff.result is None:
+            title = _joined(", ", artifact.name or artifact.artifact_id, artifact.description)
+            yield _note(title, "\n".join(map(_part, artifact.parts)))
+
+
+def _said(message: Message, verb: str) -> str:
+    speaker = Actor(subject=message.subject, agent=message.agent)
+    return _note(f"{speaker} ({message.side}) {verb}", "\n".join(map(_part, message.parts)))
+
+
+def _answers(messages: Sequence[Message]) -> list[str]:
+    """Newest first, and each answer before its question, so that a cut takes the question."""
+    answers, question = [], None
+    for message in messages:
+        if message.kind == "question":
+            question = message.text
+        elif message.kind == "answer":
+            answers.append(_joined("\n", _said(message, "answered"), question and f"The question was: {question}"))
+            question = None
+    return answers[::-1]
+
+
+def _remarks(handoff: Handoff) -> Iterator[str]:
+    """Comments, reasons and questions that no other section shows, newest first."""
+    shown_elsewhere = bool(handoff.question)  # True of the next question back: it is pending, or was answered.
+    for message in reversed(handoff.messages):
+        if message.kind == "answer":
+            shown_elsewhere = True
+        elif message.kind == "question":
+            if not shown_elsewhere:
+                yield _said(message, "asked, and got no answer")
+            shown_elsewhere = False
+        elif message.kind == "comment":
+            yield _said(message, "commented")
+        elif message.kind == "reason" and (handoff.state in LIVE or message.text != handoff.reason):
+            yield _said(message, "stopped")
