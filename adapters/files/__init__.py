@@ -1,0 +1,1 @@
+"""Handoffs as files: JSON, and the HANDOFF.md that people already write."""

@@ -1,0 +1,176 @@
+"""What a heading or a label means, in the words that people use for it."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import Literal
+
+Topic = Literal[
+    "goal", "overview", "summary", "done_when", "start", "next", "remaining", "later", "constraints", "blockers",
+    "questions", "rejected", "decisions", "completed", "facts", "changed", "reading", "checks", "commands",
+    "history", "past",
+]  # fmt: skip
+
+# The first row that fits wins, so the narrow meanings come first: "open decisions" are questions, "not done" is to do.
+# Each row has whole words, then words of scripts that glue them to their neighbours.
+_WORDS: tuple[tuple[Topic, str, str], ...] = (
+    ("past", r"(?:previous|prior|earlier|older|past) (?:sessions?|handoffs?|work|state|status|next steps)|archived?"
+     r"|superseded|obsolete|предыдущ\w+ сесси\w+|архив|sesi[oó]n anterior", "이전 세션|前回|过往|归档"),
+    ("history", r"(?:session|work|progress|historical|change) ?(?:log|history)|^history|^log$|^sessions$|история"
+     r"|historial", "历史|履歴|이력"),
+    ("done_when", r"done when|definition of done|(?:success|acceptance|exit|completion|done) criteria"
+     r"|критери\w+ (?:готовности|при[её]мки)", "验收标准|完成标准|完了条件|완료 (?:조건|기준)"),
+    ("rejected", r"dead ends?|(?:failed|rejected|abandoned) (?:approach(?:es)?|attempts?|options?|ideas?|alternatives?)"
+     r"|^rejected|(?:what )?(?:did not|didnt|does not|doesnt) work|what failed|(?:what (?:we |i |was )?|things )tried"
+     r"|tried and failed|ruled out|alternatives considered|experiments? log|что не сработало|тупики",
+     "失败的?(?:尝试|方案)|已否决|却下|試したこと|실패한 (?:시도|접근)"),
+    ("questions", r"(?:open |unanswered )?questions?|(?:open|pending|unresolved) decisions?|unknowns"
+     r"|decisions? (?:needed|pending|to make)|(?:открытые )?вопросы|preguntas(?: abiertas)?|offene fragen",
+     "待确认|待定|未决|残っている判断|未決|質問|질문|미결"),
+    ("changed", r"(?:changed|modified|touched|created|edited|new) files|files? (?:\w+ )?(?:changed|modified|touched"
+     r"|created|edited)|измен[её]нные файлы|archivos modificados|file modificati",
+     "(?:修改|改动|变更)的?文件|変更(?:した)?ファイル|(?:변경|수정)된? 파일"),
+    ("reading", r"files?|docs|references?|resources|read first|файлы|archivos", "文件|ファイル|파일"),
+    ("constraints", r"constraints?|rules?|gotchas?|warnings?|cautions?|caveats?|pitfalls?|guardrails?|invariants?"
+     r"|^(?:do not|dont|never)(?: touch| change| do)?|what not to do|donts|non negotiables?|reminders?|boundaries"
+     r"|watch out(?: for)?|traps?|landmines?|out of scope|non goals?|load bearing(?: context)?|^critical$|^important$"
+     r"|important notes?|ограничения|правила|^важно|не трогать|подводные камни|reglas|restricciones|advertencias"
+     r"|alertas",
+     "注意(?:事项|事項|点)?|约束|禁止(?:事项|事項)?|规则|制約|주의 ?(?:사항)?|금지 ?(?:사항)?|제약 ?(?:사항)?|규칙"),
+    ("later", r"backlog|future(?: work)?|someday|deferred|nice to have|roadmap|next after|^later|^queued",
+     "백로그|今後"),
+    ("remaining", r"(?:not|partially) (?:yet )?(?:done|completed?|started|implemented|finished)|unfinished|incomplete",
+     "未完成|未完了|미완료(?: 작업)?"),
+    ("start", r"start here|resume (?:from )?here|pick up here|where to (?:start|pick up|resume)"
+     r"|how to (?:resume|continue)"
+     r"|resum(?:e|ption) (?:point|instructions|prompt)|to resume|^resume$|^next session$", "从这里开始"),
+    ("next", r"next(?: \w+)? (?:steps?|actions?|tasks?|moves?|priorit(?:y|ies)|work)|^next(?: up)?$|^next session"
+     r"|(?:whats|what is|what to do|what comes|do|up) next|(?:first|immediate) (?:actions?|steps?|tasks?)|action items"
+     r"|what (?:you |we )?needs? to (?:do|be done|happen)|^priorities|your (?:tasks?|job)"
+     r"|следующи\w+ (?:шаги?|задач\w)|(?:что )?дальше|pr[oó]ximos? pas+os?|siguientes? pasos?|prossim\w pass\w"
+     r"|nächste schritte|prochaines? étapes?",
+     "下一步|接下来|次の(?:ステップ|一手|作業|タスク)|次にやること"
+     r"|다음 ?(?:단계|작업|세션(?: 가이드)?|에? ?할 (?:것|일))"),
+    ("completed", r"(?:issues?|bugs?|problems?|blockers?) (?:fixed|resolved|solved)|(?:fixed|resolved) \w+"
+     r"|goals? (?:achieved|met)|objectives? completed", "해결한|已解决|已修复"),
+    ("blockers", r"blockers?|blocked(?: on| by)?|blocking(?: issues?)?|(?:known|open|unresolved|outstanding|current"
+     r"|remaining) (?:issues?|bugs?|problems?|limitations?)|^issues$|^problems$|setbacks?|^risks?|waiting (?:on|for)"
+     r"|(?:whats |what is )?(?:not working|broken)$"
+     r"|блокеры|(?:известные )?проблемы|bloqueos|bloqueantes|problemas conocidos|problemi aperti",
+     "已知(?:问题|待修复)|阻塞|既知の(?:問題|課題)|ブロッカー|알려진 (?:문제|이슈)|블로커"),
+    ("remaining", r"to ?dos?|remaining(?: work| tasks?| steps?)?|what remains|(?:whats|what is) left|pending(?: \w+)?"
+     r"|outstanding(?: work)?|punch list|open (?:items|tasks|work|threads|loops)|follow ups?|^tasks$|^plan$|^checklist$"
+     r"|запланировано|(?:что )?осталось|pendientes?|pendências",
+     "待办(?:事项)?|后续|残タスク|残作業|남은 (?:작업|일)|할 일"),
+    ("decisions", r"decisions?|decided|решения|decisiones|decisões|decisioni(?: prese)?|entscheidungen",
+     "决策|决定|決定(?:事項)?|決着済み?|결정 ?(?:사항)?"),
+    ("commands", r"commands (?:run|executed)", "执行的命令"),
+    ("checks", r"verification|validation|verified(?! facts| findings)(?: passing)?|how to (?:test|verify)"
+     r"|test(?:s|ing)?$"
+     r"|test (?:evidence|results?|status)|проверка", "验证(?:方式)?|検証(?:方法)?|검증(?: 방법)?"),
+    ("completed", r"completed?|done|accomplish(?:ed|ments)|finished|implemented|shipped|progress so far|what worked"
+     r"|what (?:\w+ ){0,2}(?:did|built|fixed|changed|landed|happened)|changes(?: made)?|(?:что )?сделано|выполнено"
+     r"|hecho|completado|concluído|erledigt",
+     "已完成|完成的(?:改动|工作)|已实现|完了|やったこと|入ったもの|완료(?:된 (?:것|작업)| 결과)?"),
+    ("goal", r"goals?|objectives?|^mission|^purpose|^(?:current |active |original |the )?task$|current focus"
+     r"|what (?:we|i) ?(?:are|re|were|am|m|was) (?:doing|building|working on)|цел[ьи]|^(?:текущая )?задача"
+     r"|objetivos?|obiettivo|objectif|ziel", "目标|目標|目的|当前任务|목표|목적"),
+    ("summary", r"state|status|summary|tl ?dr|(?:in )?progress|where (?:we|things|it|i) (?:are|stands?|left off)"
+     r"|situation|snapshot|(?:last|latest|this|current) (?:agent )?session|(?:текущее )?состояние|статус|в работе"
+     r"|estado(?: actual| atual)?|resumen|stato",
+     "状态|现状|进度|进展|現状|状況|状態|상태|현황|요약|진행 중(?:인 작업)?"),
+    ("overview", r"overview|intent|^about|^background|^context$|^scope|^project$|what (?:this|it) is|active plan"
+     r"|о проекте|^проект$|^контекст|^contexto", "概况|概述|简介|背景|概要|개요"),
+    ("facts", r"(?:verified )?facts?|findings?|assumptions?|learnings?|lessons(?: learned)?|discoveries"
+     r"|hypothes[ie]s|root cause",
+     "发现|判明|발견"),
+)  # fmt: skip
+_FILLER = re.compile(
+    r"\b(?:the|this|that|our|current(?:ly)?|key|main|primary|important|critical|immediate|recommended|suggested"
+    r"|project|repo|session|today|work(?:ing)?|what|was|were|is|has|have|been|already|made|locked|so far|overall"
+    r"|(?:top|high|highest) priority|сегодня|текущ\w+|ключевые|принятые)\b|当前|本次|项目|关键|現在の?|현재|핵심|주요|프로젝트|작업"
+)
+_NUMBERING = re.compile(r"^\W*+(?:\d{1,2}(?:\.\d{1,2})*[.)]?\s+|[一二三四五六七八九十]+、|\d{1,2}、)")
+_ASIDE = re.compile(r"[(\[【][^)\]】]*[)\]】]")
+_JOINT = re.compile(r"[—–:/&+,|·、与]| - | (?:and|и|y) ")
+_NONE = re.compile(
+    r"(?:none|nothing|n a|na|nil|no(?: known| open| current)?(?: blockers?| issues?| questions?)?|нет|ничего|ninguno"
+    r"|nada|nessuno|keine|없음|없습니다|無し|なし|特になし|无|暂无|没有|無)"
+    r"(?: (?:yet|known|currently|so far|right now|at (?:this time|the moment|present)|identified|open|pending))?"
+)
+_GENERIC = re.compile(
+    r"\b(?:(?:session|project|agent|context|claude code|claude|ai)[ _-]){0,2}hand[ -]?(?:off|over)"
+    r"(?:\.md| (?:document|doc|notes?|context|prompt|summary|file|log))?\b"
+    r"|(?:项目|会话|工作)?交接(?:文档|说明)?|(?:セッション)?引き?継ぎ|(?:세션 )?(?:인수인계|핸드오프)"
+    r"|(?:журнал )?передач[аи] (?:контекста|сессии|дел)|\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?"
+    r"|\b(?:latest|최신|session \d+)\b"
+    r"|\b(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?(?: \d\d?\w{0,2})?,? 20\d\d"
+    r"|\b(?:for|to) (?:the )?next \w+(?: on this \w+)?",
+    re.IGNORECASE,
+)
+_QUALIFIER = re.compile(
+    r"\b(?:do not|donts?|never|not to|out of scope|non goals?|не трогать|backlog|future|someday|deferred|nice to have"
+    r"|later|next after)\b|禁止|금지"
+)
+_LONGEST_HEADING = 200
+
+
+def topic_of(heading: str) -> Topic | None:
+    """The topic that a heading mentions. Of joined topics, the first that is known decides."""
+    for part in _parts(heading):
+        for topic, pattern in _patterns():
+            if pattern.search(part):
+                return topic
+    return None
+
+
+def named_topic(heading: str) -> Topic | None:
+    """The topic that a heading opens by naming: "Next steps (May)" does, "Parser rules rewritten" does not."""
+    return _named(next(iter(_parts(heading)), ""))
+
+
+def only_names_topic(heading: str) -> bool:
+    """Whether nothing is lost when a field's name replaces the heading."""
+    return len(heading) <= _LONGEST_HEADING and _named(_words(_NUMBERING.sub("", heading))) is not None
+
+
+def qualifies_items(heading: str) -> bool:
+    """Whether its items would mislead without it: "Drop the table" under "Do not", or a wish under "Someday"."""
+    return bool(_QUALIFIER.search(_words(heading[:_LONGEST_HEADING])))
+
+
+def says_none(text: str) -> bool:
+    """Whether a text means "empty", as "None (all merged)" does and "None of the tests pass" does not."""
+    opening = re.split(r"[(（—–]|\. | - ", text.strip("-*_( ")[:_LONGEST_HEADING], maxsplit=1)[0]
+    return "\n" not in text and (bool(_NONE.fullmatch(_words(opening))) or not text.strip("-—–* "))
+
+
+def subject_of(title: str) -> str:
+    """What a title says beyond "Session handoff" and a date."""
+    if len(title) > _LONGEST_HEADING:
+        return title
+    subject = re.sub(r"\(\W*\)", "", _GENERIC.sub("", title)).strip(" —–-:|,·：")
+    subject = subject[1:-1] if re.fullmatch(r"\([^()]*\)", subject) else subject
+    return " ".join(subject.split()) if re.search(r"[^\W\d_]", subject) else ""
+
+
+@cache
+def _patterns() -> list[tuple[Topic, re.Pattern[str]]]:
+    return [(topic, re.compile(rf"\b(?:{words})\b|{glued}")) for topic, words, glued in _WORDS]
+
+
+def _named(words: str) -> Topic | None:
+    bare = " ".join(_FILLER.sub(" ", words).split())
+    return next((topic for topic, pattern in _patterns() if pattern.fullmatch(words) or pattern.fullmatch(bare)), None)
+
+
+def _parts(heading: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", heading[:_LONGEST_HEADING])
+    text = _ASIDE.sub(" ", _NUMBERING.sub("", text)).strip() or text
+    text = re.sub(r"`[^`]*`(?=.)|(?<=.)`[^`]*`|\d{4}[-/.]\d\d?[-/.]\d\d?", " ", text)
+    return [words for part in _JOINT.split(text.lower()) if (words := _words(part))]
+
+
+def _words(text: str) -> str:
+    text = re.sub("['’]", "", unicodedata.normalize("NFKC", text).lower())
+    return " ".join(re.findall(r"[^\W_]+", text))

@@ -1,0 +1,276 @@
+"""Turn a HANDOFF.md into packet fields. Whatever fits no field becomes a note, so no text is lost."""
+
+import re
+from collections import defaultdict
+from itertools import takewhile
+from typing import Any
+
+from handoff.adapters.files import headings, sessions
+from handoff.adapters.files.export_layout import read_export
+from handoff.adapters.files.goals import is_request, stand_in
+from handoff.adapters.files.headings import Topic
+from handoff.adapters.files.items import Item, items_of, items_under, path_in, prefixed
+from handoff.adapters.files.labels import lift_labels, stated
+from handoff.adapters.files.outline import Block, Section, join, label_of, outline
+
+_STEPS: tuple[Topic, ...] = ("next", "start", "remaining", "later")  # Most urgent first.
+_PROSE: tuple[Topic | None, ...] = ("goal", "overview", "summary", "done_when", "reading", "history", None)
+_LISTS: dict[Topic, tuple[str, str | None]] = {
+    "constraints": ("constraints", None),
+    "completed": ("completed", None),
+    "questions": ("open_questions", None),
+    "blockers": ("blockers", "text"),
+    "decisions": ("decisions", "text"),
+    "rejected": ("rejected", "text"),
+    "facts": ("facts", "text"),
+    "checks": ("validation", "check"),
+    "commands": ("commands_run", "command"),
+}
+# The goal and the summary come early in a brief, so long ones would crowd out the blockers and decisions.
+_GOAL_BYTES = 600
+_SUMMARY_BYTES = 1500
+
+
+def from_markdown(text: str) -> dict[str, Any]:
+    """Packet fields, and `source_agent` if the file names its writer."""
+    exact, rest = read_export(text.replace("\r\n", "\n").replace("\r", "\n"))
+    if exact and not rest.strip():
+        return exact
+    packet = _Import(outline(rest)).packet(has_goal="goal" in exact)
+    for name, value in exact.items():
+        if isinstance(value, list):
+            packet[name] = value + packet.get(name, [])
+        elif name in ("goal", "summary", "done_when") and name in packet:
+            packet[name] = f"{value}\n\n{packet[name]}"
+        else:
+            packet[name] = value
+    return packet
+
+
+class _Import:
+    def __init__(self, root: Section) -> None:
+        self.items: dict[Topic, list[str]] = defaultdict(list)
+        self.prose: dict[Topic | None, list[Section]] = defaultdict(list)
+        self.older: list[Section] = []
+        self.replaced_headings: list[str] = []
+
+        self.title = self._take_title(root)
+        self.opening = root.blocks[:]
+        self.intro = self._lift(root, None)
+        self._read_children(root)
+        # A log beside a list of next steps is background. Without one, its newest entry is the handoff.
+        while self.prose["history"]:
+            log = self.prose["history"].pop()
+            if any(self.items[topic] for topic in _STEPS) or not any(map(sessions.is_session, log.children)):
+                self.older.append(log)
+            else:
+                self.older.append(Section(log.title, blocks=log.blocks))
+                self._read_children(log)
+
+    def packet(self, *, has_goal: bool) -> dict[str, Any]:
+        packet: dict[str, Any] = stated(
+            self.opening, [block for part in self.prose["summary"] for block in part.blocks]
+        )
+        packet["next_steps"] = [step for topic in _STEPS for step in self.items[topic]] or self._unticked()
+        for topic, (name, key) in _LISTS.items():
+            packet[name] = [{key: text} if key else text for text in self.items[topic]]
+        packet["changed_files"] = self._changed_files()
+        packet["citations"] = [{"kind": "file", "ref": path} for path in self._paths_to_read()]
+        packet["done_when"] = self._take("done_when", None)
+        packet["goal"] = self._take("goal", _GOAL_BYTES)
+        if not packet["goal"] and not has_goal:
+            packet["goal"] = self._stand_in_goal(packet["next_steps"])
+        if self.intro:
+            self.prose[None if self.prose["summary"] else "summary"].append(Section(blocks=self.intro))
+        packet["summary"] = self._take("summary", _SUMMARY_BYTES)
+        if self.title not in packet["goal"] and self.title.lower() != "handoff":
+            self.replaced_headings.insert(0, self.title)
+        packet["notes"] = self._notes()
+        return {name: value for name, value in packet.items() if value}
+
+    def _take_title(self, root: Section) -> str:
+        """Dissolve the title's section into the root, so that its sections are read like any others."""
+        old = sessions.older(root.children)
+        self.older += [child for position, child in enumerate(root.children) if position in old]
+        root.children = [child for position, child in enumerate(root.children) if position not in old]
+        if not root.children:
+            return ""
+        first, *others = root.children
+        if headings.only_names_topic(first.title) or (others and first.level > 1 and not _is_title(first)):
+            return ""
+        root.blocks += first.blocks
+        root.children = first.children + others
+        return first.title
+
+    def _read_children(self, parent: Section, inherited: Topic | None = None, *, nested: bool = False) -> None:
+        old = sessions.older(parent.children)
+        for position, child in enumerate(parent.children):
+            # Deep in an unknown section, a heading that only mentions a topic is about something else.
+            topic = headings.named_topic(child.title) or (None if nested else headings.topic_of(child.title))
+            if position in old or topic == "past":
+                self.older.append(child)
+            elif sessions.is_session(child) and topic in (None, "summary"):
+                self._read(child, "summary")
+            else:
+                self._read(child, topic or inherited)
+
+    def _read(self, section: Section, topic: Topic | None) -> None:
+        if topic == "history":
+            self.prose[topic].append(section)
+        elif topic == "past":
+            self.older.append(section)
+        elif not section.children and (not section.blocks or headings.says_none(join(section.blocks))):
+            self._read_empty(section, topic)
+        elif topic in _PROSE:
+            self._read_prose(section, topic)
+        elif topic:
+            self._read_list(section, topic)
+
+    def _read_empty(self, section: Section, topic: Topic | None) -> None:
+        # "## Next: ship the parser" has its content in the heading.
+        label, colon, rest = section.title.partition(": ")
+        if topic and colon and not section.blocks and headings.only_names_topic(label):
+            self._read(Section(label, blocks=[Block("text", rest)]), topic)
+        elif section.blocks:
+            self.prose[None].append(section)
+        else:
+            self._replace_heading(section.title)
+
+    def _read_prose(self, section: Section, topic: Topic | None) -> None:
+        blocks = section.blocks if topic in ("done_when", "reading", None) else self._lift(section, topic)
+        if topic == "summary":
+            boxed = [block.kind == "item" and re.match(r"\[[ xX]\] ", block.text) for block in blocks]
+            self._add("remaining", items_of([block for block, box in zip(blocks, boxed, strict=True) if box]))
+            blocks = [block for block, box in zip(blocks, boxed, strict=True) if not box]
+        if blocks:
+            self.prose[topic].append(Section(section.title, blocks=blocks))
+        else:
+            self._replace_heading(section.title)
+        if sessions.is_session(section) and not headings.named_topic(section.title):
+            self._read_children(section)
+        else:
+            self._read_children(section, None if topic == "overview" else topic, nested=topic != "summary")
+
+    def _read_list(self, section: Section, topic: Topic) -> None:
+        if topic == "start":
+            # "Start here" is either the steps themselves, or the state of things with the steps under a label.
+            labelled = lift_labels(section.blocks)[1] + section.children
+            if any(headings.named_topic(part.title) in _STEPS for part in labelled):
+                return self._read_prose(section, "summary")
+            state = list(takewhile(_states_a_value, section.blocks))
+            if 0 < len(state) < len(section.blocks):
+                self.prose["summary"].append(Section(blocks=state))
+                section = Section(section.title, section.level, section.blocks[len(state) :], section.children)
+        items = items_of(self._lift(section, topic))
+        # "Importer: done" below "Status" is part of what its items say.
+        specific = section.level > 2 and not headings.named_topic(section.title) and topic != "changed"
+        qualifies = topic in ("constraints", "later") and headings.qualifies_items(section.title)
+        lead = section.title if specific or qualifies else ""
+        self._add(topic, prefixed(lead, items) if items else [])
+        if not (lead and items):
+            self._replace_heading(section.title)
+        old = sessions.older(section.children) if topic in _STEPS else set()
+        for position, child in enumerate(section.children):
+            own = headings.named_topic(child.title)
+            if position in old:
+                self.older.append(child)
+            elif own and own not in _PROSE:
+                self._read(child, own)
+            else:
+                self._add(topic, prefixed(lead, items_under(child)))
+        return None
+
+    def _lift(self, section: Section, topic: Topic | None) -> list[Block]:
+        """Read the labelled parts as sections of their own, and return the remaining blocks."""
+        if not section.level and section.title:  # Already a labelled part.
+            return section.blocks
+        blocks, parts = lift_labels(section.blocks, within=topic, in_list=topic not in _PROSE)
+        for part in parts:
+            self._read(part, headings.named_topic(part.title))
+        return blocks
+
+    def _add(self, topic: Topic, items: list[Item]) -> None:
+        for item in items:
+            if item.done and topic in (*_STEPS, "blockers", "questions"):
+                self.items["completed"].append(item.text)
+            elif item.done is False and topic == "completed":
+                self.items["remaining"].append(item.text)
+            elif item.done is not None and topic == "checks":
+                self.items[topic].append(f"[{'x' if item.done else ' '}] {item.text}")
+            else:
+                self.items[topic].append(item.text)
+
+    def _replace_heading(self, title: str) -> None:
+        if title and not headings.only_names_topic(title):
+            self.replaced_headings.append(title)
+
+    def _take(self, topic: Topic, room: int | None) -> str:
+        """The topic's text, up to the block that overflows the room. The rest stays, to become notes."""
+        taken: list[str] = []
+        left: list[Section] = []
+        used = 0
+        for section in self.prose[topic]:
+            count = 0
+            for block in section.blocks:
+                size = len(block.source.encode(errors="replace"))
+                if left or (room and used and used + size > room):
+                    break
+                used, count = used + size, count + 1
+            if count < len(section.blocks):
+                left.append(Section(section.title, blocks=section.blocks[count:]))
+            titled = taken or (topic == "summary" and section.level > 2 and not headings.named_topic(section.title))
+            if count and titled and section.title:
+                taken.append(f"{section.title}:\n{join(section.blocks[:count])}")
+            elif count:
+                self._replace_heading(section.title)
+                taken.append(section.blocks[0].text if count == 1 else join(section.blocks[:count]))
+        self.prose[topic] = left
+        return "\n\n".join(taken)
+
+    def _stand_in_goal(self, steps: list[str]) -> str:
+        if not self.title and self.intro and is_request(self.intro[0]):
+            self.prose["goal"], self.intro = [Section(blocks=self.intro[:1])], self.intro[1:]
+            return self._take("goal", _GOAL_BYTES)
+        parts = [*self.prose["summary"], Section(blocks=self.intro), *self.prose[None]]
+        others = [block.text for part in parts for block in part.blocks[:1]]
+        others += [text for texts in self.items.values() for text in texts[:1]]
+        return stand_in(self.title, self.intro, self.prose["overview"], steps, others)
+
+    def _unticked(self) -> list[str]:
+        blocks = self.intro + [block for section in self.prose[None] for block in section.blocks]
+        return [item.text for item in items_of(blocks) if item.done is False]
+
+    def _changed_files(self) -> list[dict[str, str]]:
+        files, others = [], []
+        for text in self.items["changed"]:
+            if found := path_in(text):
+                files.append({"path": found[0], "intent": found[1]} if found[1] else {"path": found[0]})
+            else:
+                others.append(Block("item", f"- {text}"))
+        if others:
+            self.prose["reading"].append(Section("Changed files", blocks=others))
+        return files
+
+    def _paths_to_read(self) -> list[str]:
+        items = (item for section in self.prose["reading"] for item in items_of(section.blocks))
+        return list(dict.fromkeys(found[0] for item in items if (found := path_in(item.text))))
+
+    def _notes(self) -> list[dict[str, str]]:
+        sections = [section for topic in _PROSE for section in self.prose[topic]] + self.older
+        self.replaced_headings += [section.title for section in sections if section.title and not section.body]
+        sections.append(
+            Section("Headings in the imported file", blocks=[Block("text", "\n".join(self.replaced_headings))])
+        )
+        notes = ({"title": section.title, "text": section.body} for section in sections)
+        return [note if note["title"] else {"text": note["text"]} for note in notes if note["text"]]
+
+
+def _states_a_value(block: Block) -> bool:
+    """As "**Last merge:** 1a2b3c" does, where a label that introduces a list does not."""
+    label = label_of(block.text)
+    return label is not None and bool(label[1]) and not label[1].endswith(":")
+
+
+def _is_title(section: Section) -> bool:
+    """Whether a first heading below H1 names the document, rather than being the first of its sections."""
+    return headings.subject_of(section.title) != section.title and headings.named_topic(section.title) is None
