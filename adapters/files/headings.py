@@ -88,7 +88,8 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
 _FILLER = re.compile(
     r"\b(?:the|this|that|our|current(?:ly)?|key|main|primary|important|critical|immediate|recommended|suggested"
     r"|project|repo|session|today|work(?:ing)?|what|was|were|is|has|have|been|already|made|locked|so far|overall"
-    r"|(?:top|high|highest) priority|сегодня|текущ\w+|ключевые|принятые)\b|当前|本次|项目|关键|現在の?|현재|핵심|주요|프로젝트|작업"
+    r"|(?:top|high|highest) priority"
+    r"|сегодня|текущ\w+|ключевые|принятые)\b|当前|本次|项目|关键|現在の?|현재|핵심|주요|프로젝트|작업"
 )
 _NUMBERING = re.compile(r"^\W*+(?:\d{1,2}(?:\.\d{1,2})*[.)]?\s+|[一二三四五六七八九十]+、|\d{1,2}、)")
 _ASIDE = re.compile(r"[(\[【][^)\]】]*[)\]】]")

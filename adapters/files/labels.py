@@ -11,6 +11,7 @@ _LIFTED: set[Topic] = {
     "goal", "done_when", "start", "next", "remaining", "later", "constraints", "blockers", "questions", "rejected",
     "decisions", "completed",
 }  # fmt: skip
+_MARKER = r"(?:[-*+]|\d{1,9}[.)]) "
 _BRANCH = re.compile(
     r"^[-*> ]*+(?:current |git )?(?:branch|ветка|rama|브랜치|ブランチ|分支)\**+[:：][* ]*+(?:`([\w./-]+)`|([\w./-]+)$)",
     re.IGNORECASE | re.MULTILINE,
@@ -34,7 +35,8 @@ def lift_labels(
         if label and topic and topic != within and _is_lifted(block, topic, label[1], within, in_list):
             name, rest = label
             # "Next (after review): ..." says more than its topic, so it keeps its label.
-            content = _below(rest) if only_names_topic(name) or not rest else [Block("text", block.text)]
+            bare = only_names_topic(name) or not rest or re.match(_MARKER, rest)
+            content = _below(rest) if bare else [Block("text", block.text)]
             parts.append(Section(name, blocks=content))
             open_ended = not rest
             takes_more = block.kind == "text" and (open_ended or rest.endswith((":", "：")))
@@ -68,6 +70,6 @@ def _is_lifted(block: Block, topic: Topic, rest: str, within: Topic | None, in_l
 
 def _below(rest: str) -> list[Block]:
     """The text after a label, which is a list when the label was itself a list item."""
-    if not re.match(r"(?:[-*+]|\d{1,9}[.)]) ", rest):
+    if not re.match(_MARKER, rest):
         return [Block("text", rest)] if rest else []
-    return [Block("item", item) for item in re.split(r"\n(?=(?:[-*+]|\d{1,9}[.)]) )", rest)]
+    return [Block("item", item) for item in re.split(rf"\n(?={_MARKER})", rest)]
