@@ -58,6 +58,8 @@ class Artifact(Model):
     description: str | None = None
     parts: Parts = Field(min_length=1)
     metadata: dict[str, JsonValue] | None = None
+    append: bool = Field(False, description="Add these parts to the artifact with this id instead of replacing it.")
+    last_chunk: bool = Field(True, description="False while more parts are to come.")
 
 
 class Envelope(Model):

@@ -31,6 +31,7 @@ class Action(StrEnum):
     SUPERSEDE = "supersede"
     UPDATE = "update"
     COMMENT = "comment"
+    ATTACH = "attach"
     KEEP = "keep"
     RENEW = "renew"
     LAPSE = "lapse"
@@ -70,6 +71,7 @@ MOVES: Mapping[tuple[State, Action], Move] = {
     # Taking over changes the holder and nothing else: a question stays open.
     **{(state, Action.RESUME): Move(state, _RECIPIENT) for state in HELD},
     **{(state, Action.RENEW): Move(state, _HOLDER) for state in HELD},
+    **{(state, Action.ATTACH): Move(state, _HOLDER) for state in HELD},
     **{(state, Action.COMPLETE): Move(State.COMPLETED, _HOLDER) for state in HELD},
     **{(state, Action.FAIL): Move(State.FAILED, _HOLDER) for state in HELD},
     **{(state, Action.RELEASE): Move(State.OPEN, _HOLDER) for state in HELD},

@@ -109,6 +109,7 @@ class Standing(Model):
     state: State
     at: Time
     message: Message | None = Field(None, description="The question, reason or comment that goes with the state.")
+    reason: str | None = Field(None, description="Why it ended without a result.")
 
 
 class Progress(Reply):
@@ -116,7 +117,6 @@ class Progress(Reply):
 
     handoff: Header
     latest: Header
-    chain_id: str
     standing: Standing
     messages: list[Message]
     artifacts: list[Artifact] = Field(description="The result comes first, under the id 'result'.")
@@ -138,4 +138,3 @@ class Step(Model):
 class Steps(Reply):
     items: list[Step]
     cursor: int
-    more: bool

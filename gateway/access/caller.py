@@ -1,0 +1,61 @@
+"""Callers, scopes and roles. Rights are the token's scopes, cut down by the role in the project."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Self
+
+OWNER = "owner"
+"""The subject of whoever holds the store's key."""
+
+
+class Scope(StrEnum):
+    HANDOFF_READ = "handoff:read"
+    HANDOFF_WRITE = "handoff:write"
+    MEMORY_READ = "memory:read"
+    MEMORY_WRITE = "memory:write"
+    ADMIN = "admin"
+
+
+class Role(StrEnum):
+    READER = "reader"
+    WRITER = "writer"
+    ADMIN = "admin"
+
+
+ROLE_SCOPES = {
+    Role.READER: frozenset({Scope.HANDOFF_READ, Scope.MEMORY_READ}),
+    Role.WRITER: frozenset(Scope) - {Scope.ADMIN},
+    Role.ADMIN: frozenset(Scope),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    subject: str
+    scopes: frozenset[Scope]
+    door: str
+    token_id: str | None = None
+    token_agent: str | None = None
+    claimed_agent: str | None = None
+
+    @property
+    def agent(self) -> str | None:
+        return self.token_agent or self.claimed_agent
+
+    @property
+    def is_owner(self) -> bool:
+        return self.subject == OWNER and Scope.ADMIN in self.scopes
+
+    def claiming(self, agent: str | None) -> Self:
+        return replace(self, claimed_agent=agent) if agent else self
+
+    def may(self, scope: Scope, role: Role) -> bool:
+        return scope in self.scopes and scope in ROLE_SCOPES[role]
+
+
+def owner(door: str) -> Caller:
+    return Caller(OWNER, frozenset(Scope), door)
+
+
+CLOCK = Caller("", frozenset(), "")
+"""Makes the moves that time makes."""

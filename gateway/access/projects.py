@@ -1,0 +1,196 @@
+"""Projects and membership. A project is only ever looked up among the caller's own."""
+
+import difflib
+import re
+import secrets
+
+from sqlalchemy import bindparam, select
+
+from handoff.gateway.access.caller import ROLE_SCOPES, Role, Scope
+from handoff.gateway.access.models import Identity, Linked, LinkRequest, Project
+from handoff.gateway.call import Call, Write
+from handoff.gateway.errors import Ambiguous, Forbidden, InvalidInput, ProjectNotFound
+from handoff.gateway.request import Repository, Request
+from handoff.gateway.store.sql import Query, new_row
+from handoff.gateway.store.tables import MemberRow, ProjectRow, RepositoryRow, table_of
+
+TEAM, PERSONAL, REPOSITORY = "team", "personal", "repository"
+
+_projects, _members, _repositories = (table_of(row) for row in (ProjectRow, MemberRow, RepositoryRow))
+_is_caller = _members.c.subject == bindparam("subject")
+
+CALLERS_PROJECTS = select(_members.c.project_id).where(_is_caller)
+"""Part of every query on a project's records."""
+
+_MEMBERSHIPS = Query(
+    lambda: (
+        select(_projects.c.id, _projects.c.name, _projects.c.kind, _members.c.role)
+        .join_from(_members, _projects)
+        .where(_is_caller)
+        .order_by(_projects.c.id)
+    )
+)
+_MEMBER = Query(lambda: select(_members).where(_is_caller, _members.c.project_id == bindparam("project_id")))
+_PROJECT = Query(lambda: select(_projects).where(_projects.c.id == bindparam("id")))
+_LINKS = Query(
+    lambda: (
+        select(_repositories)
+        .where(_repositories.c.key == bindparam("key"), _repositories.c.project_id.in_(CALLERS_PROJECTS))
+        .order_by(_repositories.c.seq.desc())
+    )
+)
+
+
+def memberships(call: Call) -> list[Project]:
+    if call.projects is None:
+        call.projects = [
+            Project(project_id=project_id, name=name, kind=kind, role=role)
+            for project_id, name, kind, role in call.tx.tuples(_MEMBERSHIPS, subject=call.caller.subject)
+        ]
+    return call.projects
+
+
+def may(call: Call, scope: Scope, project_id: str) -> bool:
+    return any(own.project_id == project_id and call.caller.may(scope, own.role) for own in memberships(call))
+
+
+def require(call: Call, scope: Scope, project_id: str) -> None:
+    if not may(call, scope, project_id):
+        role = next(role for role in Role if scope in ROLE_SCOPES[role])
+        raise Forbidden(
+            f"This needs the {role} role in project {project_id} and a token with the {scope} scope. "
+            "Ask a project admin.",
+            scope=scope,
+        )
+
+
+def named(call: Call, name: str) -> Project:
+    if project := _find(call, name):
+        return project
+    ids = [project.project_id for project in memberships(call)]
+    near = difflib.get_close_matches(_slug(name), ids, n=5) or ids[:10]
+    choices = f"Did you mean {', '.join(near)}?" if near else "Leave it out, or ask a project admin to add you."
+    raise ProjectNotFound(f"You are in no project of that name. {choices}", field="project_id", projects=near)
+
+
+def current(call: Call, request: Request) -> Project | None:
+    """The project that the request names, else that of the caller's git repository."""
+    if request.project_id:
+        return named(call, request.project_id)
+    for key in request.repository.keys if request.repository else ():
+        if link := call.tx.row(RepositoryRow, _LINKS, key=key, subject=call.caller.subject):
+            return named(call, link.project_id)
+    return None
+
+
+def destination(write: Write, request: Request, *, must_choose: bool) -> Project:
+    """Where a new handoff goes. `must_choose` refuses to guess for a caller in several projects."""
+    if request.project_id and write.caller.is_owner:
+        return named_or_made(write, request.project_id)
+    project = current(write, request)
+    if request.repository and not request.project_id:
+        if project is None and write.caller.is_owner:
+            project = _make(write, request.repository.name, REPOSITORY)
+        if project and project.kind == REPOSITORY:
+            _link(write, request.repository, project, again=False)  # It may have gained a commit or a remote.
+    if project:
+        return project
+    teams = [project for project in memberships(write) if project.kind == TEAM]
+    if len(teams) == 1:
+        return teams[0]
+    if teams and must_choose:
+        ids = [project.project_id for project in teams]
+        raise InvalidInput(
+            f"You are in several projects, so name one as project_id: {', '.join(ids[:20])}.",
+            field="project_id",
+            projects=ids[:20],
+        )
+    if teams and not any(write.caller.may(Scope.HANDOFF_WRITE, project.role) for project in teams):
+        return teams[0]  # A reader is refused, not sent off to a project that nobody else can see.
+    return _personal(write)
+
+
+def named_or_made(write: Write, name: str) -> Project:
+    """For the owner, naming a project is enough to make it."""
+    if project := _find(write, name):
+        return project
+    if _slug(name) == PERSONAL:
+        return _personal(write)
+    near = difflib.get_close_matches(_slug(name), [project.project_id for project in memberships(write)], cutoff=0.75)
+    project = _make(write, name, TEAM)
+    write.notices.append(f"Made project {project.project_id}." + (f" You also have {', '.join(near)}." if near else ""))
+    return project
+
+
+def grant(write: Write, project_id: str, subject: str, role: Role) -> None:
+    """Give the subject at least this role."""
+    member = write.tx.row(MemberRow, _MEMBER, subject=subject, project_id=project_id)
+    if member is None:
+        write.tx.insert(
+            MemberRow, new_row(MemberRow, subject=subject, project_id=project_id, role=role, created_at=write.tx.now)
+        )
+    elif ROLE_SCOPES[Role(member.role)] < ROLE_SCOPES[role]:
+        write.tx.update(MemberRow, member, role=role)
+    else:
+        return
+    write.projects = None
+    write.record("member_set", None, {"member": subject, "role": role}, project_id=project_id)
+
+
+def whoami(call: Call, request: Request) -> Identity:
+    caller = call.caller
+    return Identity(
+        subject=caller.subject, agent=caller.agent, scopes=sorted(caller.scopes), projects=memberships(call)
+    )
+
+
+def link_repository(write: Write, request: LinkRequest) -> Linked:
+    project = (named_or_made if write.caller.is_owner else named)(write, request.project_id)
+    require(write, Scope.HANDOFF_WRITE, project.project_id)
+    _link(write, request.repository, project, again=True)
+    write.record("project_link", None, {}, project_id=project.project_id)
+    return Linked(**vars(project))
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[\W_]+", "-", name.casefold()).strip("-")[:60] or "project"
+
+
+def _find(call: Call, name: str) -> Project | None:
+    own = memberships(call)
+    if exact := next((project for project in own if project.project_id == name), None):
+        return exact
+    slug = _slug(name)
+    alike = [project for project in own if slug in (project.project_id, _slug(project.name))]
+    if len(alike) > 1:
+        ids = [project.project_id for project in alike]
+        raise Ambiguous(f"Several projects have that name. Give the id: {', '.join(ids)}.", projects=ids)
+    return alike[0] if alike else None
+
+
+def _personal(write: Write) -> Project:
+    return next((own for own in memberships(write) if own.kind == PERSONAL), None) or _make(write, PERSONAL, PERSONAL)
+
+
+def _make(write: Write, name: str, kind: str) -> Project:
+    # Anyone but the owner always gets a suffix, so that an id never tells them which projects exist.
+    project_id = _slug(name)
+    plain = write.caller.is_owner
+    while not plain or write.tx.row(ProjectRow, _PROJECT, id=project_id):
+        project_id, plain = f"{_slug(name)}-{secrets.token_hex(3)}", True
+    write.tx.insert(ProjectRow, new_row(ProjectRow, id=project_id, name=name, kind=kind, created_at=write.tx.now))
+    write.record("project_create", None, {"kind": kind}, project_id=project_id)
+    grant(write, project_id, write.caller.subject, Role.ADMIN)
+    return Project(project_id=project_id, name=name, kind=kind, role=Role.ADMIN)
+
+
+def _link(write: Write, repository: Repository, project: Project, *, again: bool) -> None:
+    """Of the links that a caller can see, the newest counts."""
+    for key in repository.keys:
+        links = write.tx.rows(RepositoryRow, _LINKS, key=key, subject=write.caller.subject)
+        link = next((link for link in links if link.project_id == project.project_id), None)
+        seq = write.tx.last_seq + 1
+        if link and again:
+            write.tx.update(RepositoryRow, link, seq=seq)
+        elif again or not links:
+            write.tx.insert(RepositoryRow, new_row(RepositoryRow, key=key, project_id=project.project_id, seq=seq))

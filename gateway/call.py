@@ -1,0 +1,64 @@
+"""What a handler is given: the transaction, the caller, and ways to tell the dispatcher what happened."""
+
+from typing import Any
+
+from handoff.gateway.access.caller import Caller
+from handoff.gateway.access.models import Project
+from handoff.gateway.json_input import dump_json
+from handoff.gateway.settings import Settings
+from handoff.gateway.store.keys import Key
+from handoff.gateway.store.log import Batch
+from handoff.gateway.store.sql import Transaction
+from handoff.gateway.store.tables import HandoffRow
+from handoff.gateway.telemetry import TraceIds
+
+
+class NeedsWriting(Exception):
+    """Raised by a read that finds it has something to commit. The dispatcher runs it again as a write."""
+
+
+class Call:
+    def __init__(self, tx: Transaction, caller: Caller, settings: Settings, key: Key, trace: TraceIds | None) -> None:
+        self.tx = tx
+        self.caller = caller
+        self.settings = settings
+        self.key = key
+        self.trace = trace
+        self.notices: list[str] = []
+        self.reads: list[dict[str, Any]] = []
+        self.handoff: HandoffRow | None = None
+        """The handoff that the call turned out to be about, for its span and for the record of a refusal."""
+        self.projects: list[Project] | None = None
+        self.awaited: str | None = None
+        """Set to a topic of the feed when a patient caller would rather wait than have this reply."""
+
+    def record_read(self, action: str, row: HandoffRow | None = None, **detail: Any) -> None:
+        self.reads.append(describe(self.caller, self.trace, action, row, detail) | {"at": self.tx.now})
+
+    def writing(self) -> "Write":
+        raise NeedsWriting
+
+
+class Write(Call):
+    tx: Batch
+
+    def record(self, action: str, row: HandoffRow | None, detail: dict[str, Any], **columns: Any) -> int:
+        return self.tx.append(**describe(self.caller, self.trace, action, row, detail) | columns)
+
+    def writing(self) -> "Write":
+        return self
+
+
+def describe(
+    caller: Caller, trace: TraceIds | None, action: str, row: HandoffRow | None, detail: dict[str, Any]
+) -> dict[str, Any]:
+    """An event's columns."""
+    detail = {name: value for name, value in detail.items() if value is not None}
+    event: dict[str, Any] = {"action": action, "detail": dump_json(detail) if detail else None}
+    if caller.subject:
+        event |= {"subject": caller.subject, "agent": caller.agent, "door": caller.door}
+    if trace:
+        event |= {"trace_id": trace.trace_id, "span_id": trace.span_id}
+    if row:
+        event |= {"project_id": row.project_id, "handoff_id": row.id, "chain_id": row.chain_id, "version": row.version}
+    return event

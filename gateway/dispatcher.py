@@ -1,0 +1,200 @@
+"""The one way in: authorize, validate, redact, commit with its event, span."""
+
+import asyncio
+import logging
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+from opentelemetry.trace import Span
+
+from handoff.gateway.access import tokens
+from handoff.gateway.access.caller import CLOCK, Caller
+from handoff.gateway.call import Call, NeedsWriting, Write, describe
+from handoff.gateway.errors import Forbidden, HandoffError, Internal, InvalidInput, Unavailable
+from handoff.gateway.feed import Feed
+from handoff.gateway.handlers import HANDLERS, SCANS
+from handoff.gateway.handoffs.moves import anything_due, settle_due
+from handoff.gateway.intake import admit
+from handoff.gateway.operations import Operation, Replied, intended
+from handoff.gateway.request import Request
+from handoff.gateway.settings import Settings
+from handoff.gateway.store.log import Batch
+from handoff.gateway.store.sql import Transaction
+from handoff.gateway.store.store import Store
+from handoff.gateway.telemetry import ids_of, operation_span
+
+logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+
+def system_clock() -> int:
+    return time.time_ns() // 1000
+
+
+class Gateway:
+    """Opens the store. Use it from one event loop, and close it."""
+
+    def __init__(self, settings: Settings, clock: Callable[[], int] = system_clock) -> None:
+        self.settings = settings
+        self._clock = clock
+        self._store = Store(settings, clock, before_writing=self._settle)
+        self._feed = Feed(self._read)
+        self._draining = False
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._feed.close()
+        self._store.close()
+
+    async def authenticate(self, token: str, door: str) -> Caller:
+        return await self._store.read(lambda tx: tokens.authenticate(tx, token, door))
+
+    async def ever_had_token(self, subject: str) -> bool:
+        return await self._store.read(lambda tx: tokens.ever_had_token(tx, subject))
+
+    async def call(self, operation: Operation[Any, Replied], caller: Caller, arguments: Mapping[str, Any]) -> Replied:
+        operation, arguments = intended(operation, arguments)
+        with operation_span(operation.name) as span:
+            attempt = _Attempt(self, operation, caller, span)
+            try:
+                reply: Replied = await self._carry_out(attempt, arguments)
+            except (InvalidInput, Unavailable):
+                raise
+            except HandoffError as refusal:
+                detail = {"operation": operation.name, "code": refusal.code}
+                event = describe(
+                    attempt.caller, attempt.trace, "refused", attempt.call and attempt.call.handoff, detail
+                )
+                self._store.note(event | {"at": self._clock()})
+                raise
+            except Exception as error:
+                raise masked(error) from None
+            finally:
+                attempt.describe_span()
+            return reply
+
+    async def sweep(self) -> None:
+        """Commit the moves that have come due. Every operation does so too; this is for an idle gateway."""
+        await self._read(lambda tx: None)
+
+    async def check_store(self) -> str:
+        """Raises unless a write transaction can commit. Returns the kind of database."""
+        await self._store.flush()
+        return self._store.database.name
+
+    def drain(self) -> None:
+        """End every wait, now and from now on, so that a server can stop."""
+        self._draining = True
+        self._feed.wake_all()
+
+    async def _carry_out(self, attempt: "_Attempt", arguments: Mapping[str, Any]) -> Any:
+        operation = attempt.operation
+        if operation.scope not in attempt.caller.scopes:
+            raise Forbidden(
+                f"`{operation.name}` needs the {operation.scope} scope, which this token lacks. Use one that has it.",
+                scope=operation.scope,
+            )
+        request, _, notices, _ = admit(operation.request, arguments, self.settings)
+        attempt.caller = attempt.caller.claiming(request.claimed_agent())
+        reply, call = await self._run(attempt, request)
+        if call.awaited and request.patience():
+            reply, call = await self._wait(attempt, request, call.awaited)
+        for event in call.reads:
+            self._store.note(event)
+        reply.notices = notices + call.notices
+        return reply
+
+    async def _wait(self, attempt: "_Attempt", request: Request, topic: str) -> tuple[Any, Call]:
+        """Run the operation again after each change, until its reply is worth giving or the time is up."""
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + request.patience()
+        attempt.waited = True
+        async with self._feed.watch(topic) as changed:
+            while True:
+                changed.clear()
+                reply, call = await self._run(attempt, request)
+                if not call.awaited or loop.time() >= deadline:
+                    return reply, call
+                if self._draining:
+                    raise Unavailable("The gateway is stopping. Nothing is lost: ask again.")
+                with suppress(TimeoutError):
+                    async with asyncio.timeout_at(deadline):
+                        await changed.wait()
+
+    async def _run(self, attempt: "_Attempt", request: Request) -> tuple[Any, Call]:
+        if not attempt.operation.writes:
+            with suppress(NeedsWriting):
+                return await self._read(lambda tx: attempt.run(Call, tx, request), scans=attempt.operation in SCANS)
+        return await self._write(lambda batch: attempt.run(Write, batch, request))
+
+    async def _read(self, work: Callable[[Transaction], Result], *, scans: bool = False) -> Result:
+        """Nothing is read while a move is overdue: it is committed first."""
+
+        def unless_overdue(tx: Transaction) -> Result:
+            if anything_due(tx):
+                raise _Overdue
+            return work(tx)
+
+        try:
+            return await self._store.read(unless_overdue, scans=scans)
+        except _Overdue:
+            await self._write(lambda batch: None)
+            return await self._store.read(work, scans=scans)
+
+    async def _write(self, work: Callable[[Batch], Result]) -> Result:
+        try:
+            return await self._store.write(work)
+        finally:
+            self._feed.ring()
+
+    def _settle(self, batch: Batch) -> None:
+        settle_due(Write(batch, CLOCK, self.settings, self._store.key, None))
+
+
+class _Overdue(Exception):
+    pass
+
+
+class _Attempt:
+    """One caller's operation, which may run more than once: as a read and then a write, or after each change."""
+
+    def __init__(self, gateway: Gateway, operation: Operation[Any, Any], caller: Caller, span: Span) -> None:
+        self.operation = operation
+        self.caller = caller
+        self.trace = ids_of(span)
+        self.call: Call | None = None
+        self.waited = False
+        self._settings, self._key, self._span = gateway.settings, gateway._store.key, span
+
+    def run(self, kind: type[Call], tx: Transaction, request: Request) -> tuple[Any, Call]:
+        if self.waited:
+            tokens.confirm(tx, self.caller)
+        self.call = kind(tx, self.caller, self._settings, self._key, self.trace)
+        return HANDLERS[self.operation](self.call, request), self.call
+
+    def describe_span(self) -> None:
+        if not self._span.is_recording():
+            return
+        caller, row = self.caller, self.call and self.call.handoff
+        attributes = {
+            "handoff.operation": self.operation.name,
+            "handoff.door": caller.door,
+            "enduser.id": caller.subject,
+        }
+        if caller.agent:
+            attributes["gen_ai.agent.id"] = caller.agent
+        if row:
+            attributes |= {"handoff.id": row.id, "handoff.project_id": row.project_id, "handoff.state": str(row.state)}
+        self._span.set_attributes(attributes)
+
+
+def masked(error: Exception) -> Internal:
+    """Log where a fault happened but not its message, which may quote a packet."""
+    logger.error("%s in:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return Internal("Handoff hit a fault of its own, and changed nothing. The gateway's log says where.")

@@ -1,0 +1,89 @@
+"""Wakes whoever waits for a change. It follows the event log, so it hears of changes made by any process."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from sqlalchemy import bindparam, select
+
+from handoff.gateway.errors import Unavailable
+from handoff.gateway.store.log import LAST_SEQ
+from handoff.gateway.store.sql import Query, Transaction
+from handoff.gateway.store.tables import EventRow, table_of
+
+_POLL_SECONDS = 0.1
+_EVENTS_AT_ONCE = 1000
+
+_events = table_of(EventRow)
+_AFTER = Query(
+    lambda: (
+        select(_events.c.seq, _events.c.chain_id, _events.c.to_state)
+        .where(_events.c.seq > bindparam("after"))
+        .order_by(_events.c.seq)
+        .limit(_EVENTS_AT_ONCE)
+    )
+)
+
+
+class Feed:
+    """A topic is a chain's id. One task reads the log for all watchers, and only while there are any."""
+
+    def __init__(self, read: Callable[[Callable[[Transaction], Any]], Awaitable[Any]]) -> None:
+        self._read = read
+        self._watchers: dict[str, set[asyncio.Event]] = {}
+        self._doorbell = asyncio.Event()
+        self._follower: asyncio.Task[None] | None = None
+
+    def ring(self) -> None:
+        """This process has committed something: look now instead of at the next poll."""
+        self._doorbell.set()
+
+    @asynccontextmanager
+    async def watch(self, topic: str) -> AsyncIterator[asyncio.Event]:
+        """The event is set at least once after every change that commits once the block has been entered."""
+        changed = asyncio.Event()
+        self._watchers.setdefault(topic, set()).add(changed)
+        if self._follower is None or self._follower.done():
+            self._follower = asyncio.create_task(self._follow())
+        try:
+            yield changed
+        finally:
+            self._watchers[topic].discard(changed)
+            if not self._watchers[topic]:
+                del self._watchers[topic]
+
+    def wake_all(self) -> None:
+        for topic in self._watchers:
+            self._wake(topic)
+
+    async def close(self) -> None:
+        if self._follower:
+            self._follower.cancel()
+            await asyncio.wait([self._follower])
+
+    async def _follow(self) -> None:
+        position: int | None = None
+        while self._watchers:
+            self._doorbell.clear()
+            with suppress(Unavailable):
+                if position is None:
+                    position = await self._read(lambda tx: tx.value(LAST_SEQ))
+                    self.wake_all()  # For whatever was committed before that position.
+                position = await self._catch_up(position)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await self._doorbell.wait()
+
+    async def _catch_up(self, position: int) -> int:
+        events = await self._read(lambda tx: tx.tuples(_AFTER, after=position))
+        for _, chain_id, to_state in events:
+            if to_state:
+                self._wake(chain_id)
+        if len(events) == _EVENTS_AT_ONCE:
+            self.ring()
+        return events[-1][0] if events else position
+
+    def _wake(self, topic: str) -> None:
+        for changed in self._watchers.get(topic, ()):
+            changed.set()

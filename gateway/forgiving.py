@@ -1,0 +1,194 @@
+"""Models write requests, so near misses are reshaped before validation, and nothing is dropped in silence."""
+
+import re
+from collections.abc import Mapping
+from enum import Enum
+from functools import cache
+from types import UnionType
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+
+from handoff.gateway.errors import InvalidInput
+from handoff.gateway.handoffs.content import Artifact, Envelope
+from handoff.gateway.handoffs.lifecycle import LIVE, State
+from handoff.gateway.handoffs.packet import Citation, Packet
+from handoff.gateway.handoffs.replies import Handoff
+from handoff.gateway.json_input import dump_json, field_path, parse_json
+from handoff.gateway.model import Model
+from handoff.gateway.request import Request
+
+_TRUST_ALIASES = ("verified", "inferred", "refuted")
+_MAIN_TEXT_ALIASES = ("text", "description", "step", "task", "question", "decision", "option", "fact", "file", "name")
+_ITEM_ALIASES = {"reason": "rationale", "why": "rationale"}
+_WORD_ALIASES = {"in_progress": "active", "completed": "complete", "done": "complete", "canceled": "cancelled"}
+_PROSE_FIELDS = ("summary", "done_when")
+_SET_BY_GATEWAY = Handoff.model_fields.keys() - {"result", "reason", "question", "messages", "artifacts"}
+_WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[ -]")
+
+Path = tuple[str | int, ...]
+
+
+class _Shape(NamedTuple):
+    is_list: bool
+    item: Any
+
+
+def reshape(model: type[Request], arguments: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The arguments in the model's own shape, and notices for the caller. What cannot be reshaped is left as is."""
+    shapes = _shapes(model)
+    is_packet = issubclass(model, Packet)
+    fields: dict[str, Any] = {}
+    unknown: dict[str, Any] = {}
+    ignored = []
+    for given, value in _unwrapped(arguments).items():
+        if value is None:
+            continue
+        name = given if given in shapes else _snake_case(given)
+        if is_packet and name in _TRUST_ALIASES and isinstance(facts := _as_list(value), list):
+            name, value = "facts", [_with_trust(fact, name) for fact in facts]
+        name = name if name in shapes else model.aliases.get(name, name)
+        if name not in shapes:
+            if not is_packet:
+                known = ", ".join(known for known in shapes if known != "repository")
+                raise InvalidInput(
+                    f"{field_path([given])} is not an argument here. Use: {known}.", field=field_path([given])
+                )
+            if name in _SET_BY_GATEWAY:
+                ignored.append(name)
+            elif value != []:
+                unknown[given] = value
+            continue
+        earlier = fields.get(name)
+        value = _fit(value, shapes[name], (name,), unknown)
+        if isinstance(earlier, list) and isinstance(value, list):
+            fields[name] = earlier + value
+        elif earlier in (None, "", value):
+            fields[name] = value
+        elif is_packet:
+            unknown[given] = value
+        else:
+            raise InvalidInput(f"{name} was given twice, with different values. Give it once.", field=name)
+
+    notices = [f"Ignored, as they cannot be set here: {', '.join(ignored)}."] if ignored else []
+    if unknown and isinstance(extra := fields.get("extra", {}), dict):
+        fields["extra"] = extra | unknown
+        names = ", ".join(field_path([name]) for name in list(unknown)[:10])
+        notices.append(f"Unknown fields were kept under extra: {names}{', ...' if len(unknown) > 10 else ''}.")
+    return fields, notices
+
+
+@cache
+def _shapes(model: type[Model]) -> dict[str, _Shape]:
+    shapes = {}
+    for name, field in model.model_fields.items():
+        kind = _bare(field.annotation)
+        is_list = get_origin(kind) is list
+        shapes[name] = _Shape(is_list, _bare(get_args(kind)[0]) if is_list else kind)
+    return shapes
+
+
+def _bare(kind: Any) -> Any:
+    while get_origin(kind) in (Annotated, Union, UnionType):
+        kind = get_args(kind)[0]
+    return kind
+
+
+def _snake_case(name: str) -> str:
+    return _WORD_BREAK.sub("_", name.strip()).lower()
+
+
+def _unwrapped(arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+    packet = _decoded(arguments.get("packet"))
+    return {**packet, **arguments, "packet": None} if isinstance(packet, dict) else arguments
+
+
+def _decoded(value: Any) -> Any:
+    """Some clients send a list or an object as a string of JSON."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
+        try:
+            return parse_json(value)
+        except InvalidInput:
+            pass
+    return value
+
+
+def _as_list(value: Any) -> Any:
+    decoded = _decoded(value)
+    if isinstance(decoded, list) and (decoded is value or all(isinstance(item, str | dict) for item in decoded)):
+        return decoded
+    if isinstance(value, str | dict):
+        return [decoded if isinstance(decoded, dict) else value]
+    return value
+
+
+def _with_trust(fact: Any, trust: str) -> Any:
+    if isinstance(fact, str):
+        fact = {"text": fact} if fact.strip() else None
+    return {"trust": trust} | fact if isinstance(fact, dict) else fact
+
+
+def _fit(value: Any, shape: _Shape, path: Path, unknown: dict[str, Any]) -> Any:
+    if not shape.is_list:
+        if path[0] in _PROSE_FIELDS and isinstance(value, list) and all(isinstance(line, str) for line in value):
+            return "\n".join(value)
+        return _fit_item(value, shape.item, path, unknown)
+    items = _as_list(value)
+    if not isinstance(items, list):
+        return items
+    if shape.item is State:
+        words = [word for item in items for word in (item.split(",") if isinstance(item, str) else [item])]
+        items = [state for word in words for state in (LIVE if word == "live" else [word])]
+    return [
+        _fit_item(item, shape.item, (*path, index), unknown)
+        for index, item in enumerate(items)
+        if item is not None and not (isinstance(item, str) and not item.strip())
+    ]
+
+
+def _fit_item(value: Any, kind: Any, path: Path, unknown: dict[str, Any]) -> Any:
+    if kind is str:
+        in_list = isinstance(path[-1], int)
+        return (
+            _fit_object(value, {"text": None}, path, unknown).get("text", value)
+            if in_list and isinstance(value, dict)
+            else value
+        )
+    if get_origin(kind) is dict:
+        return _decoded(value)
+    if isinstance(value, str) and (get_origin(kind) is Literal or (isinstance(kind, type) and issubclass(kind, Enum))):
+        word = _snake_case(value)
+        return word if word == State.COMPLETED and kind is State else _WORD_ALIASES.get(word, word)
+    if not (isinstance(kind, type) and issubclass(kind, Model)):
+        return value
+    if isinstance(decoded := _decoded(value), dict):
+        value = decoded
+    if kind in (Artifact, Envelope):
+        return {"parts": [value]} if isinstance(value, str) else value
+    shapes = _shapes(kind)
+    if isinstance(value, str):
+        value = {next(iter(shapes)): value}
+    if not isinstance(value, dict):
+        return value
+    item = _fit_object(value, shapes, path, unknown)
+    if kind is Citation and str(item.get("ref")).startswith(("http://", "https://")):
+        item.setdefault("kind", "url")
+    return item
+
+
+def _fit_object(
+    value: dict[str, Any], shapes: Mapping[str, _Shape | None], path: Path, unknown: dict[str, Any]
+) -> dict[str, Any]:
+    main = next(iter(shapes))
+    aliases = _ITEM_ALIASES | {next((name for name in _MAIN_TEXT_ALIASES if name in value), main): main}
+    item: dict[str, Any] = {}
+    for given, member in value.items():
+        name = aliases[given] if given not in shapes and given in aliases and aliases[given] not in value else given
+        if member is None:
+            continue
+        if name not in shapes or name in item:
+            unknown[f"{field_path(path)}.{given}"] = member
+        elif name == "result" and isinstance(member, bool | int | float):
+            item[name] = dump_json(member)  # An exit code, or pass and fail as true and false.
+        else:
+            shape = shapes[name]
+            item[name] = _fit(member, shape, (*path, name), unknown) if shape else member
+    return item

@@ -1,0 +1,181 @@
+"""Every write to an existing handoff: check the caller's right, save any progress, then make the move."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import JsonValue
+
+from handoff.gateway.access import projects
+from handoff.gateway.access.caller import Scope
+from handoff.gateway.call import Write
+from handoff.gateway.errors import Forbidden, InvalidInput, StaleVersion
+from handoff.gateway.handoffs import contents, editing, records, references, rights
+from handoff.gateway.handoffs.content import Artifact, Envelope, Part
+from handoff.gateway.handoffs.indexing import reindex
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action
+from handoff.gateway.handoffs.moves import NO_HOLDER, move
+from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.handoffs.replies import Deleted, Receipt
+from handoff.gateway.handoffs.requests import About, AttachRequest, Change, CompleteRequest, SayRequest
+from handoff.gateway.model import say_time, to_time
+from handoff.gateway.store import search_index
+from handoff.gateway.store.tables import HandoffRow
+
+_FOLLOW_THE_CHAIN = (Action.ANSWER, Action.CANCEL, Action.COMMENT, Action.KEEP)
+_MUST_SAY = {Action.ASK: "question", Action.ANSWER: "answer", Action.COMMENT: "comment"}
+
+
+def update(write: Write, request: CompleteRequest) -> Receipt:
+    if request.status == "complete":
+        return complete(write, request)
+    if request.result is not None or request.artifacts:
+        raise InvalidInput("A result ends the work, so it goes with the action `complete`.", field="result")
+    if not editing.packet_fields(request) and request.expires_at is None:
+        write.notices.append("Nothing was changed: give the fields to change, or an action.")
+    row, _ = _begin(write, request, Action.UPDATE)
+    return _receipt(row)
+
+
+def complete(write: Write, request: CompleteRequest) -> Receipt:
+    row, detail = _begin(write, request, Action.COMPLETE)
+    deliver(
+        write,
+        row,
+        Action.COMPLETE,
+        detail,
+        request.summary if request.result is None else request.result,
+        request.artifacts,
+    )
+    return _receipt(row)
+
+
+def attach(write: Write, request: AttachRequest) -> Receipt:
+    row, detail = _begin(write, request, Action.ATTACH)
+    deliver(write, row, Action.ATTACH, detail, None, request.artifacts)
+    return _receipt(row)
+
+
+def say(action: Action, write: Write, request: SayRequest) -> Receipt:
+    """The moves that carry words: a question, an answer, a comment, or the reason for stopping."""
+    envelope = request.message or Envelope()
+    if request.text and request.text.strip():
+        envelope = envelope.model_copy(update={"parts": [Part(text=request.text), *envelope.parts]})
+    kind = _MUST_SAY.get(action, "reason")
+    row, detail = _begin(write, request, action)
+    if action in _MUST_SAY and not envelope.parts:
+        raise InvalidInput(f"text: give the {kind}.", field="text")
+    holder_speaks = action is not Action.COMMENT or (row.state in HELD and rights.is_holder(write, row, request.lease))
+    side = "holder" if holder_speaks and action not in (Action.ANSWER, Action.CANCEL) else "sender"
+    lets_go = action is Action.RELEASE or (action is not Action.COMMENT and row.state not in HELD)
+    seq = move(write, row, action, detail, **NO_HOLDER if lets_go else {})
+    if envelope.parts:
+        contents.add_message(write, row, seq, envelope, kind=kind, side=side)
+        reindex(write, row)
+    return _receipt(row)
+
+
+def keep(write: Write, request: Change) -> Receipt:
+    row, detail = _begin(write, request, Action.KEEP)
+    move(write, row, Action.KEEP, detail, kept=True)
+    if row.deadline:
+        write.notices.append(f"Its deadline of {say_time(row.deadline)} still holds; update expires_at to move it.")
+    return _receipt(row)
+
+
+def approve(write: Write, request: Change) -> Receipt:
+    row, detail = _begin(write, request, Action.APPROVE)
+    move(write, row, Action.APPROVE, detail, approved=True, **NO_HOLDER)
+    return _receipt(row)
+
+
+def renew(write: Write, request: Change) -> Receipt:
+    row, detail = _begin(write, request, Action.RENEW)
+    if detail:
+        raise Forbidden(f"Only its holder can renew the lease on {row.code}. Resume it with `force` to take over.")
+    return _receipt(row)
+
+
+def delete(write: Write, request: About) -> Deleted:
+    """The row stays, blank, so that its code is never reused and its chain and audit trail still lead somewhere."""
+    row = references.find(write, request.handoff_id, request)
+    projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
+    detail = {} if row.author == write.caller.subject else {"admin_override": True}
+    if detail and not projects.may(write, Scope.ADMIN, row.project_id):
+        raise Forbidden(f"Only its sender ({row.author}) or a project admin may delete {row.code}.")
+    if row.state in LIVE:
+        move(write, row, Action.CANCEL, detail)
+    contents.erase(write, row)
+    search_index.remove(write.tx, row.seq)
+    write.record("delete", row, detail, from_state=row.state, to_state=row.state)
+    blank = contents.header_columns(Packet(visibility="private" if row.visibility == "private" else "project"))
+    blank |= NO_HOLDER | {"thread_id": "", "session_id": None, "create_key": None, "create_digest": None}
+    write.tx.update(HandoffRow, row, **blank, deleted_at=write.tx.now)
+    return Deleted(handoff_id=row.id, code=row.code, deleted_at=to_time(write.tx.now))
+
+
+def deliver(
+    write: Write,
+    row: HandoffRow,
+    action: Action,
+    detail: dict[str, Any],
+    result: JsonValue,
+    artifacts: Sequence[Artifact],
+) -> None:
+    if result is not None:
+        part = Part(text=result) if isinstance(result, str) else Part(data=result)
+        artifacts = [Artifact(artifact_id=contents.RESULT_ID, name="result", parts=[part]), *artifacts]
+    contents.add_artifacts(write, row, move(write, row, action, detail), artifacts)
+    if action is Action.COMPLETE:  # Chunks are indexed once, at the end.
+        reindex(write, row)
+
+
+def _begin(write: Write, request: Change, action: Action) -> tuple[HandoffRow, dict[str, Any]]:
+    row = references.find(write, request.handoff_id, request)
+    if action in _FOLLOW_THE_CHAIN:
+        row = write.handoff = records.latest(write, row)
+    detail = rights.permit(write, row, action, request.lease, force=request.force)
+    if request.version not in (None, row.version):
+        raise StaleVersion(
+            f"{row.code} is at version {row.version}, not {request.version}. Get it again, then repeat your change.",
+            version=row.version,
+        )
+    if editing.packet_fields(request) or request.expires_at is not None:
+        may_edit = (
+            detail
+            if action is Action.UPDATE
+            else rights.permit(write, row, Action.UPDATE, request.lease, force=request.force)
+        )
+        _save_progress(write, row, request, may_edit)
+    return row, detail
+
+
+def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[str, Any]) -> None:
+    before = contents.load_packet(write, row)
+    packet = editing.edited(before, request)
+    if packet.status == "complete":
+        if not isinstance(request, CompleteRequest):
+            raise InvalidInput(
+                "status: 'complete' is the action `complete`, so it cannot go with another.", field="status"
+            )
+        packet.status = before.status  # The move that follows sets it.
+    changes: dict[str, Any] = {}
+    if request.expires_at is not None:
+        sends = write.caller.subject in records.senders(write, row)
+        if not sends and not projects.may(write, Scope.ADMIN, row.project_id):
+            raise Forbidden(f"Only its sender ({row.author}) may move the deadline of {row.code}. Ask them.")
+        changes["deadline"] = editing.deadline(write, request)
+    if packet.visibility != before.visibility and packet.visibility == "private":
+        editing.require_nobody_else_waits(write, row)
+    if packet != before:
+        changes |= contents.header_columns(packet) | {"version": row.version + 1}
+        if row.state not in HELD and (packet.target_agent, packet.assignee) != (before.target_agent, before.assignee):
+            changes |= NO_HOLDER  # Whoever let it lapse cannot carry on with work that now goes elsewhere.
+        encoded = contents.encode_packet(write, packet)
+        contents.add_version(write, row, move(write, row, Action.UPDATE, detail, **changes), encoded)
+        reindex(write, row)
+    elif changes:
+        move(write, row, Action.UPDATE, detail, **changes)
+
+
+def _receipt(row: HandoffRow) -> Receipt:
+    return Receipt(**vars(records.header(row)))

@@ -1,0 +1,155 @@
+"""Storing and loading what a handoff holds: packet versions, messages and artifacts. Only delete changes one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Table, bindparam, delete, select
+
+from handoff.gateway.access.agents import agent_key
+from handoff.gateway.call import Call, Write
+from handoff.gateway.errors import TooLarge
+from handoff.gateway.handoffs import ids
+from handoff.gateway.handoffs.content import Artifact, Envelope, Message
+from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.model import to_time
+from handoff.gateway.paging import LAST
+from handoff.gateway.store.sql import Query, new_row
+from handoff.gateway.store.tables import ArtifactRow, HandoffRow, MessageRow, VersionRow, table_of
+
+RESULT_ID = "result"
+HEADER_GOAL_LENGTH = 300
+
+_versions, _messages, _artifacts = _TABLES = [table_of(row) for row in (VersionRow, MessageRow, ArtifactRow)]
+
+
+def _in_chain(table: Table, content: str) -> Query:
+    return Query(
+        lambda: (
+            select(table.c.seq, table.c[content])
+            .join_from(handoffs, table, table.c.handoff_id == handoffs.c.id)
+            .where(handoffs.c.chain_id == bindparam("chain_id"), readable())
+            .where(table.c.seq > bindparam("after"), table.c.seq <= bindparam("until"))
+            .order_by(*table.primary_key)
+        )
+    )
+
+
+def _of_handoff(table: Table, content: str) -> Query:
+    return Query(
+        lambda: select(table.c[content]).where(table.c.handoff_id == bindparam("id")).order_by(*table.primary_key)
+    )
+
+
+def _erase(table: Table) -> Query:
+    return Query(lambda: delete(table).where(table.c.handoff_id == bindparam("id")))
+
+
+_PACKET = Query(
+    lambda: select(_versions.c.packet).where(
+        _versions.c.handoff_id == bindparam("id"), _versions.c.version == bindparam("version")
+    )
+)
+_CHAIN_MESSAGES, _CHAIN_ARTIFACTS = _in_chain(_messages, "message"), _in_chain(_artifacts, "artifact")
+_OWN_MESSAGES, _OWN_ARTIFACTS = _of_handoff(_messages, "message"), _of_handoff(_artifacts, "artifact")
+_ERASE = [_erase(table) for table in _TABLES]
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def header_columns(packet: Packet) -> dict[str, Any]:
+    return {
+        "goal": shorten(packet.goal, HEADER_GOAL_LENGTH),
+        "name": packet.name or None,
+        "name_key": ids.name_key(packet.name),
+        "status": packet.status,
+        "target_agent": packet.target_agent or None,
+        "target_key": agent_key(packet.target_agent),
+        "assignee": packet.assignee or None,
+        "visibility": packet.visibility,
+        "branch": packet.workspace.branch if packet.workspace else None,
+    }
+
+
+def encode_packet(call: Call, packet: Packet) -> str:
+    text = packet.model_dump_json(exclude_defaults=True)
+    size, limit = len(text.encode()), call.settings.max_packet_bytes
+    if size > limit:
+        raise TooLarge(
+            f"The packet is {size:,} bytes, and the limit is {limit:,} (max_packet_bytes). "
+            "Shorten it, and cite long material by its path or URL.",
+            limit="max_packet_bytes",
+        )
+    return text
+
+
+def add_version(write: Write, row: HandoffRow, seq: int, encoded: str) -> None:
+    write.tx.insert(VersionRow, new_row(VersionRow, handoff_id=row.id, version=row.version, seq=seq, packet=encoded))
+
+
+def load_packet(call: Call, row: HandoffRow, version: int | None = None) -> Packet:
+    return Packet.model_validate_json(call.tx.value(_PACKET, id=row.id, version=version or row.version))
+
+
+def add_message(write: Write, row: HandoffRow, seq: int, envelope: Envelope, **role: Any) -> Message:
+    """`role` gives the message's kind and side."""
+    message = Message(
+        **vars(envelope) | {"message_id": envelope.message_id or ids.new_id(write.tx.now)} | role,
+        subject=write.caller.subject,
+        agent=write.caller.agent,
+        created_at=to_time(write.tx.now),
+    )
+    encoded = message.model_dump_json(exclude_defaults=True)
+    write.tx.insert(MessageRow, new_row(MessageRow, seq=seq, handoff_id=row.id, message=encoded))
+    return message
+
+
+def add_artifacts(write: Write, row: HandoffRow, seq: int, artifacts: Sequence[Artifact]) -> None:
+    for position, artifact in enumerate(artifacts):
+        named = artifact.model_copy(update={"artifact_id": artifact.artifact_id or ids.new_id(write.tx.now)})
+        encoded = named.model_dump_json(exclude_defaults=True)
+        write.tx.insert(
+            ArtifactRow, new_row(ArtifactRow, seq=seq, position=position, handoff_id=row.id, artifact=encoded)
+        )
+
+
+def chain_messages(call: Call, row: HandoffRow, after: int = 0, until: int = LAST) -> dict[int, Message]:
+    """By the number of the event that each came with."""
+    found = call.tx.tuples(
+        _CHAIN_MESSAGES, chain_id=row.chain_id, subject=call.caller.subject, after=after, until=until
+    )
+    return {seq: Message.model_validate_json(text) for seq, text in found}
+
+
+def chain_chunks(call: Call, row: HandoffRow, after: int = 0, until: int = LAST) -> list[tuple[int, Artifact]]:
+    found = call.tx.tuples(
+        _CHAIN_ARTIFACTS, chain_id=row.chain_id, subject=call.caller.subject, after=after, until=until
+    )
+    return [(seq, Artifact.model_validate_json(text)) for seq, text in found]
+
+
+def chain_artifacts(call: Call, row: HandoffRow) -> list[Artifact]:
+    """Chunks are joined, and the result comes first."""
+    whole: dict[str, Artifact] = {}
+    for _, chunk in chain_chunks(call, row):
+        if chunk.append and (earlier := whole.get(chunk.artifact_id)):
+            earlier.parts += chunk.parts
+            earlier.last_chunk = chunk.last_chunk
+        else:
+            whole[chunk.artifact_id] = chunk.model_copy(update={"append": False})
+    return sorted(whole.values(), key=lambda artifact: artifact.artifact_id != RESULT_ID)
+
+
+def own_messages(call: Call, row: HandoffRow) -> list[Message]:
+    return [Message.model_validate_json(text) for (text,) in call.tx.tuples(_OWN_MESSAGES, id=row.id)]
+
+
+def own_artifacts(call: Call, row: HandoffRow) -> list[Artifact]:
+    return [Artifact.model_validate_json(text) for (text,) in call.tx.tuples(_OWN_ARTIFACTS, id=row.id)]
+
+
+def erase(write: Write, row: HandoffRow) -> None:
+    for query in _ERASE:
+        write.tx.run(query, id=row.id)

@@ -1,0 +1,67 @@
+"""From a request's packet fields to the packet that is stored."""
+
+from typing import Any
+
+from handoff.gateway.call import Call
+from handoff.gateway.errors import Forbidden, InvalidInput
+from handoff.gateway.handoffs import records
+from handoff.gateway.handoffs.contents import HEADER_GOAL_LENGTH, shorten
+from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.handoffs.requests import Change, CreateRequest
+from handoff.gateway.model import resolve
+from handoff.gateway.store.tables import HandoffRow
+
+_PACKET_FIELDS = frozenset(Packet.model_fields)
+
+
+def packet_fields(request: Packet) -> dict[str, Any]:
+    """Only those that the caller gave."""
+    return {name: getattr(request, name) for name in request.model_fields_set & _PACKET_FIELDS}
+
+
+def first_packet(request: CreateRequest) -> Packet:
+    packet = Packet(**packet_fields(request))
+    packet.goal = packet.goal.strip()
+    if not packet.goal and packet.summary:
+        first_line = packet.summary.strip().partition("\n")[0].strip()
+        packet.goal = shorten(first_line, HEADER_GOAL_LENGTH)
+    return _with_goal(packet)
+
+
+def edited(packet: Packet, request: Change) -> Packet:
+    changes = packet_fields(request)
+    for name, value in changes.items():
+        before = getattr(packet, name)
+        if name == "extra" and value:
+            changes[name] = before | value
+        elif isinstance(value, list) and request.append:
+            present = set(map(repr, before))
+            changes[name] = before + [item for item in value if repr(item) not in present]
+        elif isinstance(value, str):
+            changes[name] = value.strip() if name == "goal" else value or None
+    return _with_goal(packet.model_copy(update=changes))
+
+
+def deadline(call: Call, request: CreateRequest | Change) -> int | None:
+    if request.expires_at is None:
+        return None
+    time = resolve(request.expires_at, call.tx.now)
+    if time <= call.tx.now:
+        raise InvalidInput(
+            "expires_at: that time has passed. Give a later one, or a span such as 3h.", field="expires_at"
+        )
+    return time
+
+
+def require_nobody_else_waits(call: Call, row: HandoffRow) -> None:
+    if others := records.senders(call, row) - {call.caller.subject}:
+        raise Forbidden(
+            f"{min(others)} sent this work and waits for its result, so it cannot become private or a draft. "
+            "Save it for the project instead."
+        )
+
+
+def _with_goal(packet: Packet) -> Packet:
+    if not packet.goal:
+        raise InvalidInput("goal: say what is wanted. It is the one field that a handoff must have.", field="goal")
+    return packet

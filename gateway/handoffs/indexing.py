@@ -1,0 +1,58 @@
+"""Which search terms a handoff has: its words, its title's words once more, and its changed files."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from handoff.gateway.call import Write
+from handoff.gateway.handoffs import contents
+from handoff.gateway.handoffs.content import Artifact, Envelope
+from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.store import search_index
+from handoff.gateway.store.tables import HandoffRow
+from handoff.gateway.terms import index_terms
+
+# Attachments can be far larger than a packet, and every other write waits while they are split into terms.
+_MOST_ATTACHED_CHARACTERS = 256 * 1024
+_DEEPEST_PATH = 16
+
+
+def title_term(term: str) -> str:
+    return f"^{term}"
+
+
+def file_term(path: str) -> str:
+    return "@" + hashlib.blake2s("/".join(_segments(path)).encode(), digest_size=8).hexdigest()
+
+
+def terms_of(row: HandoffRow, packet: Packet, attached: Iterable[Envelope | Artifact]) -> set[str]:
+    texts = dict.fromkeys(_strings([packet.model_dump(exclude_defaults=True), row.token_agent, row.claimed_agent]))
+    parts = [[part.text, part.data, part.filename, part.url] for holder in attached for part in holder.parts]
+    more = "\n".join(text for text in _strings(parts) if text not in texts)[:_MOST_ATTACHED_CHARACTERS]
+    terms = index_terms("\n".join([*texts, more, *packet.extra]))
+    terms.update(map(title_term, index_terms(f"{row.name or ''}\n{row.goal}")))
+    for file in packet.changed_files:
+        steps = _segments(file.path)[-_DEEPEST_PATH:]
+        terms.add(file_term(file.path))
+        terms.update(file_term("/".join(run)) for cut in range(len(steps)) for run in (steps[cut:], steps[: cut + 1]))
+    return terms
+
+
+def reindex(write: Write, row: HandoffRow) -> None:
+    attached = [*contents.own_artifacts(write, row), *reversed(contents.own_messages(write, row))]
+    terms = terms_of(row, contents.load_packet(write, row), attached)
+    search_index.remove(write.tx, row.seq)
+    search_index.add(write.tx, row.seq, terms)
+    write.tx.update(HandoffRow, row, term_count=len(terms))
+
+
+def _segments(path: str) -> list[str]:
+    return [step for step in path.strip().casefold().replace("\\", "/").split("/") if step not in ("", ".")]
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

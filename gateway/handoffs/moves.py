@@ -1,0 +1,78 @@
+"""Making a move from the lifecycle table: the row, its one due time and its event change together."""
+
+from typing import Any
+
+from sqlalchemy import bindparam, select
+
+from handoff.gateway.call import Write
+from handoff.gateway.handoffs.lifecycle import LIVE, MAX_LAPSES, Action, State, next_state
+from handoff.gateway.handoffs.records import handoffs
+from handoff.gateway.model import SECOND
+from handoff.gateway.settings import Settings
+from handoff.gateway.store.sql import Query, Transaction
+from handoff.gateway.store.tables import HandoffRow
+
+NO_HOLDER = dict.fromkeys(("holder", "holder_agent", "holder_key", "holder_session", "resume_key", "lease"))
+
+_STATUS_ON_ENTRY = {State.COMPLETED: "complete", State.SUPERSEDED: "superseded"}
+_is_due = handoffs.c.due_at <= bindparam("now")
+_ANY_DUE = Query(lambda: select(handoffs.c.seq).where(_is_due).order_by(handoffs.c.due_at).limit(1))
+_DUE = Query(lambda: select(handoffs).where(_is_due).order_by(handoffs.c.due_at).limit(200))
+
+
+def due_time(row: HandoffRow, since: int, settings: Settings) -> int | None:
+    """When the clock next acts on a row that entered its state, or was renewed, at `since`."""
+    if row.state not in LIVE:
+        return None
+    if row.state == State.ACCEPTED:
+        lease_end = since + (row.lease_length or 0)
+        return min(lease_end, row.deadline or lease_end)
+    if row.deadline or row.kept:
+        return row.deadline
+    return since + int((settings.draft_lifetime if row.state == State.DRAFT else settings.open_lifetime) * SECOND)
+
+
+def move(
+    write: Write,
+    row: HandoffRow,
+    action: Action,
+    detail: dict[str, Any] | None = None,
+    *,
+    since: int | None = None,
+    **changes: Any,
+) -> int:
+    """Returns the event's number. Whether the caller may make the move has been settled before."""
+    before = State(row.state)
+    state = next_state(before, action, approved=changes.get("approved", row.approved))
+    changes |= {"state": state, "updated_at": write.tx.now}
+    if state in _STATUS_ON_ENTRY:
+        changes["status"] = _STATUS_ON_ENTRY[state]
+    after: HandoffRow = type(row)(**vars(row) | changes)
+    lifetime_changed = after.deadline != row.deadline or (after.kept != row.kept and state != State.ACCEPTED)
+    if state != before or action is Action.RESUME or lifetime_changed:
+        changes["due_at"] = due_time(after, since or write.tx.now, write.settings)
+    seq = write.record(action, after, detail or {}, from_state=before, to_state=state)
+    write.tx.update(HandoffRow, row, **changes, changed_seq=seq)
+    return seq
+
+
+def renew(write: Write, row: HandoffRow) -> None:
+    """No version and no event."""
+    if row.state == State.ACCEPTED:
+        write.tx.update(HandoffRow, row, due_at=due_time(row, write.tx.now, write.settings))
+
+
+def anything_due(tx: Transaction) -> bool:
+    return tx.value(_ANY_DUE, now=tx.now) is not None
+
+
+def settle_due(write: Write) -> None:
+    """Each move counts from its due time, so the outcome does not depend on when anyone looked."""
+    while rows := write.tx.rows(HandoffRow, _DUE, now=write.tx.now):
+        for row in rows:
+            if row.state != State.ACCEPTED or row.due_at == row.deadline:
+                move(write, row, Action.EXPIRE, **NO_HOLDER if row.state in (State.OPEN, State.DRAFT) else {})
+            else:
+                lapses = row.lapses + 1 if row.approved else 0
+                action = Action.GIVE_UP if lapses >= MAX_LAPSES else Action.LAPSE
+                move(write, row, action, since=row.due_at, lapses=lapses)

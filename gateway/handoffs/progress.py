@@ -1,0 +1,149 @@
+"""A chain as its senders follow it: where it stands, and each step that it takes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import and_, bindparam, func, or_, select
+
+from handoff.gateway.access import projects
+from handoff.gateway.access.agents import keys_matching
+from handoff.gateway.call import Call
+from handoff.gateway.errors import NotFound
+from handoff.gateway.handoffs import contents, records, references
+from handoff.gateway.handoffs.content import Message
+from handoff.gateway.handoffs.lifecycle import LIVE, MAX_LAPSES, Action, State
+from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
+from handoff.gateway.handoffs.replies import Progress, ProgressPage, Standing, Step, Steps
+from handoff.gateway.handoffs.requests import About, ProgressListRequest, StepsRequest
+from handoff.gateway.model import to_micros, to_time
+from handoff.gateway.paging import LAST, page_size, read_cursor, write_cursor
+from handoff.gateway.store.sql import Query, any_of, cached_query, spread
+from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
+
+_STEPS_AT_ONCE = 16  # Each may carry megabytes of artifacts.
+
+_events = table_of(EventRow)
+_CHANGES = Query(
+    lambda: (
+        select(_events)
+        .where(_events.c.chain_id == bindparam("chain_id"), _events.c.seq > bindparam("after"))
+        .where(_events.c.to_state.is_not(None))
+        .order_by(_events.c.seq)
+        .limit(_STEPS_AT_ONCE)
+    )
+)
+
+
+def progress(call: Call, request: About) -> Progress:
+    row = references.find(call, request.handoff_id, request)
+    if not row.approved:
+        raise NotFound(f"{row.code} is a draft. Approve it first.")
+    call.record_read("read", row)
+    return describe(call, row)
+
+
+def describe(call: Call, row: HandoffRow, *, with_messages: bool = True, with_artifacts: bool = True) -> Progress:
+    end = records.chain_end(call, row)
+    state = State(end.state)
+    needs_messages = with_messages or state is State.WAITING
+    messages = contents.chain_messages(call, row, after=0 if needs_messages else end.changed_seq - 1)
+    if state is State.WAITING:
+        said = next((message for message in reversed(messages.values()) if message.kind == "question"), None)
+    else:
+        said = messages.get(end.changed_seq)
+    own, untouched = header(row), end.changed_seq == end.seq and end.chain_id == end.id
+    return Progress(
+        handoff=own,
+        latest=header(records.latest(call, row)) if row.successor_id else own,
+        standing=_standing(end.changed_seq, state, end.updated_at, said, gave_up=end.lapses >= MAX_LAPSES),
+        messages=list(messages.values()) if with_messages else [],
+        artifacts=contents.chain_artifacts(call, row) if with_artifacts and not untouched else [],
+    )
+
+
+def steps(call: Call, request: StepsRequest) -> Steps:
+    """A deleted handoff still has steps, so that whoever follows it hears that it was cancelled."""
+    row = references.find(call, request.handoff_id, request, or_deleted=True)
+    events = call.tx.rows(EventRow, _CHANGES, chain_id=row.chain_id, after=request.after)
+    if not events:
+        call.awaited = row.chain_id
+        return Steps(items=[], cursor=request.after)
+    messages = contents.chain_messages(call, row, request.after, events[-1].seq)
+    chunks = contents.chain_chunks(call, row, request.after, events[-1].seq)
+    items = [
+        Step(artifacts=[chunk for seq, chunk in chunks if seq == event.seq], standing=_news(event, messages))
+        for event in events
+    ]
+    return Steps(items=[step for step in items if step.artifacts or step.standing], cursor=events[-1].seq)
+
+
+def list_progress(call: Call, request: ProgressListRequest) -> ProgressPage:
+    limit = page_size(request.limit, 50, call.settings)
+    changed, seq = read_cursor(request.cursor, "p", LAST, LAST)
+    targets = keys_matching(request.target_agent) if request.target_agent else ()
+    filters = {
+        "project_id": projects.named(call, request.project_id).project_id if request.project_id else None,
+        "thread_id": request.thread_id or None,
+        "since": to_micros(request.since) if request.since else None,
+    }
+    shape = (tuple(name for name, value in filters.items() if value is not None), len(request.state), len(targets))
+    parameters = filters | spread("state", request.state) | spread("target", targets)
+    rows = fetch(call, _listing(*shape, False), **parameters, changed=changed, seq=seq, limit=limit + 1)
+    items = [
+        describe(call, row, with_messages=request.with_messages, with_artifacts=request.with_artifacts)
+        for row in rows[:limit]
+    ]
+    call.record_read("list", found=len(items))
+    return ProgressPage(
+        items=items,
+        next_cursor=write_cursor("p", items[-1].standing.cursor, rows[limit - 1].seq) if len(rows) > limit else None,
+        total=call.tx.value(_listing(*shape, True), **parameters, subject=call.caller.subject),
+    )
+
+
+@cached_query
+def _listing(filters: tuple[str, ...], state_count: int, target_count: int, counting: bool) -> Any:
+    end = handoffs.alias("chain_end")
+    conditions = [readable(), handoffs.c.approved, end.c.project_id.in_(projects.CALLERS_PROJECTS)]
+    for name in filters:
+        conditions.append(end.c.updated_at >= bindparam(name) if name == "since" else end.c[name] == bindparam(name))
+    if state_count:
+        conditions.append(any_of(end.c.state, "state", state_count))
+    if target_count:
+        conditions.append(any_of(handoffs.c.target_key, "target", target_count))
+    chains = end.join(handoffs, and_(end.c.chain_id == handoffs.c.chain_id, end.c.successor_id.is_(None)))
+    if counting:
+        return select(func.count()).select_from(chains).where(*conditions)
+    changed = bindparam("changed", type_=end.c.changed_seq.type)
+    earlier = and_(end.c.changed_seq <= changed, or_(end.c.changed_seq < changed, handoffs.c.seq < bindparam("seq")))
+    newest_first = (end.c.changed_seq.desc(), handoffs.c.seq.desc())
+    return (
+        select(handoffs)
+        .select_from(chains)
+        .where(*conditions, earlier)
+        .order_by(*newest_first)
+        .limit(bindparam("limit"))
+    )
+
+
+def _news(event: EventRow, messages: Mapping[int, Message]) -> Standing | None:
+    """Passing work on is told by the successor's opening."""
+    state, said = State(event.to_state or ""), messages.get(event.seq)
+    silent = event.from_state == state and not (said and said.side == "holder" and state is not State.WAITING)
+    if silent or state is State.SUPERSEDED:
+        return None
+    return _standing(event.seq, state, event.at, said, gave_up=event.action == Action.GIVE_UP)
+
+
+def _standing(cursor: int, state: State, at: int, said: Message | None, *, gave_up: bool) -> Standing:
+    reason = None
+    if state is State.EXPIRED:
+        reason = "expired"
+    elif gave_up:
+        reason = f"Its lease lapsed {MAX_LAPSES} times."
+    elif said and said.kind == "reason" and state not in LIVE:
+        reason = said.text
+    goes_with_state = said and said.kind != "request" and (said.side == "holder" or said.kind == "reason")
+    return Standing(
+        cursor=cursor, state=state, at=to_time(at), message=said if goes_with_state else None, reason=reason
+    )

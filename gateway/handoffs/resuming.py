@@ -1,0 +1,205 @@
+"""Taking work: exactly one holder, under a lease."""
+
+import secrets
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, bindparam, case, or_
+
+from handoff.gateway.access import projects
+from handoff.gateway.access.agents import addresses, agent_key, same_agent
+from handoff.gateway.access.caller import Scope
+from handoff.gateway.call import Call, Write
+from handoff.gateway.errors import AlreadyAccepted, MeantForAnother, NothingToResume
+from handoff.gateway.handoffs import reading, records, references, rights
+from handoff.gateway.handoffs.brief import write_brief
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
+from handoff.gateway.handoffs.moves import move, renew
+from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
+from handoff.gateway.handoffs.replies import Resumed
+from handoff.gateway.handoffs.requests import ResumeRequest
+from handoff.gateway.model import SECOND, say_time
+from handoff.gateway.store.sql import Query, any_of, cached_query, spread
+from handoff.gateway.store.tables import HandoffRow
+
+_MOST_CANDIDATES = 50
+_MOST_OTHERS = 5
+
+
+def resume(write: Write, request: ResumeRequest) -> Resumed:
+    row, others = _choose(write, request)
+    projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
+    if row.state not in LIVE:
+        raise rights.illegal(write, row, Action.RESUME)
+    continuing = _is_continuing(write, row, request)
+    detail = {} if continuing else _claim(write, row, request)
+    if continuing and row.state in HELD and rights.is_holder(write, row, None):
+        write.tx.update(HandoffRow, row, lease_length=_lease_length(write, request.lease_seconds, row.lease_length))
+        renew(write, row)
+        write.record_read("read", row)
+    else:
+        take(
+            write,
+            row,
+            detail,
+            lease=row.lease if continuing else None,
+            lease_seconds=request.lease_seconds,
+            session=request.session_id,
+            key=request.idempotency_key,
+        )
+    return _briefed(write, row, request, others, row.lease)
+
+
+def peek(call: Call, request: ResumeRequest) -> Resumed:
+    request = request.model_copy(update={"peek": True})
+    row, others = _choose(call, request)
+    reading.note_read(call, row, request.lease)
+    return _briefed(call, row, request, others, None)
+
+
+def take(
+    write: Write,
+    row: HandoffRow,
+    detail: dict[str, Any],
+    *,
+    lease: str | None = None,
+    lease_seconds: float | None = None,
+    session: str | None = None,
+    key: str | None = None,
+) -> None:
+    move(
+        write,
+        row,
+        Action.RESUME,
+        detail,
+        holder=write.caller.subject,
+        holder_agent=write.caller.agent,
+        holder_key=agent_key(write.caller.agent),
+        holder_session=session or None,
+        resume_key=_resume_key(write, key),
+        lease=lease or secrets.token_hex(8),
+        lease_length=_lease_length(write, lease_seconds),
+    )
+
+
+def _lease_length(call: Call, seconds: float | None, otherwise: int | None = None) -> int:
+    return int(seconds * SECOND) if seconds else otherwise or int(call.settings.lease * SECOND)
+
+
+def _resume_key(call: Call, key: str | None) -> str | None:
+    return call.key.digest("idempotency", key)[:32] if key else None
+
+
+def _is_continuing(call: Call, row: HandoffRow, request: ResumeRequest) -> bool:
+    if request.lease and request.lease == row.lease:
+        return True
+    same_session = bool(request.session_id) and request.session_id == row.holder_session
+    same_request = bool(request.idempotency_key) and _resume_key(call, request.idempotency_key) == row.resume_key
+    return row.holder == call.caller.subject and (same_session or same_request)
+
+
+def _held_by_own_other_agent(call: Call, row: HandoffRow) -> bool:
+    """Both must have names: a caller without one may well be the same agent."""
+    caller = call.caller
+    named = bool(caller.agent and row.holder_agent)
+    return (
+        row.state in HELD and row.holder == caller.subject and named and not same_agent(row.holder_agent, caller.agent)
+    )
+
+
+def _claim(call: Call, row: HandoffRow, request: ResumeRequest) -> dict[str, Any]:
+    """Refuse a new holder, or return what the event should say about how they came in."""
+    if row.state in HELD:
+        holder = records.holder_of(row)
+        own = _held_by_own_other_agent(call, row)
+        if not own and not request.force:
+            until = (
+                f"whose lease ends at {say_time(row.due_at)}"
+                if row.state == State.ACCEPTED and row.due_at
+                else "who waits for an answer"
+            )
+            raise AlreadyAccepted(
+                f"{row.code} is held by {holder}, {until}. Read it without taking it (`peek`), pick another "
+                "(`list`), or take it over (`force`). If that holder is you, pass your `lease`.",
+                state=row.state,
+            )
+        call.notices.append(f"You took this over from {holder}, whose writes to it are refused from now on.")
+        return {"takeover": True, "forced": not own or None}
+    if rights.is_recipient(call, row):
+        return {}
+    if not request.force:
+        raise MeantForAnother(
+            f"{row.code} is meant for {rights.recipient_of(row)}. If that is you, say so with `agent`; "
+            "else read it with `peek`, or take it anyway with `force`.",
+            state=row.state,
+        )
+    return {"forced": True}
+
+
+@cached_query
+def _own_or_addressed(address_count: int) -> Any:
+    column, subject = handoffs.c, bindparam("subject")
+    addressed = or_(any_of(column.target_key, "address", address_count), column.assignee == subject)
+    unaddressed = and_(column.author == subject, column.target_key.is_(None), column.assignee.is_(None))
+    held = or_(*(column.state == state for state in HELD))
+    return _best_first(
+        or_(and_(~held, or_(addressed, unaddressed)), and_(held, column.holder == subject)), _MOST_CANDIDATES
+    )
+
+
+def _best_first(condition: ColumnElement[bool], limit: int) -> Any:
+    here_first = [
+        case((handoffs.c[name] == bindparam(name), 0), else_=1) for name in ("resume_key", "project_id", "branch")
+    ]
+    return select_readable(is_live(), condition).order_by(*here_first, handoffs.c.changed_seq.desc()).limit(limit)
+
+
+_OTHERS = Query(lambda: _best_first(handoffs.c.id != bindparam("id"), _MOST_OTHERS))
+
+
+def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow, list[HandoffRow]]:
+    if request.handoff_id:
+        named = references.find(call, request.handoff_id, request)
+        row = call.handoff = records.latest(call, named)
+        if row.id != named.id:
+            call.notices.append(f"{named.code} was passed on; this is its newest successor, {row.code}.")
+        return row, []
+
+    project = projects.current(call, request)
+    here = {
+        "project_id": project.project_id if project else None,
+        "branch": request.repository.branch if request.repository else None,
+        "resume_key": _resume_key(call, request.idempotency_key),
+    }
+    names = addresses(call.caller.agent)
+    candidates = fetch(call, _own_or_addressed(len(names)), **here, **spread("address", names))
+    call.handoff = next((row for row in candidates if _fits(call, row, request, here["project_id"])), None)
+    others = fetch(call, _OTHERS, **here, id=call.handoff.id if call.handoff else "")
+    if call.handoff is None:
+        lines, headers = records.as_choices(others)
+        advice = (
+            f" Resume one of these by its code:{lines}" if others else " No live handoff is in any of your projects."
+        )
+        raise NothingToResume(f"Nothing here is your own or meant for you.{advice}", candidates=headers)
+    return call.handoff, others
+
+
+def _fits(call: Call, row: HandoffRow, request: ResumeRequest, project_id: str | None) -> bool:
+    """Work that belongs to another repository is listed, not taken."""
+    if row.project_id != project_id:
+        other_repository = projects.named(call, row.project_id).kind == projects.REPOSITORY
+        if request.project_id or (request.repository and other_repository):
+            return False
+    if request.peek:
+        return row.state in HELD or rights.is_recipient(call, row)
+    if not projects.may(call, Scope.HANDOFF_WRITE, row.project_id):
+        return False
+    if row.state in HELD:
+        return request.force or _is_continuing(call, row, request) or _held_by_own_other_agent(call, row)
+    return rights.is_recipient(call, row)
+
+
+def _briefed(
+    call: Call, row: HandoffRow, request: ResumeRequest, others: list[HandoffRow], lease: str | None
+) -> Resumed:
+    brief = write_brief(reading.whole(call, row), request.budget)
+    return Resumed(**vars(header(row)), brief=brief, lease=lease, others=[header(other) for other in others])

@@ -1,0 +1,105 @@
+"""From a caller's raw arguments to a valid request that holds no secret. It needs no store, so clients run it too."""
+
+import base64
+from collections.abc import Iterator, Mapping
+from typing import Any, Generic, NamedTuple
+
+from pydantic import ValidationError
+
+from handoff.gateway.errors import InvalidInput, TooLarge
+from handoff.gateway.forgiving import reshape
+from handoff.gateway.handoffs.content import Part
+from handoff.gateway.json_input import dump_json, field_path, screen
+from handoff.gateway.operations import Asked
+from handoff.gateway.redaction import Redaction, find_secrets, redact
+from handoff.gateway.settings import Settings
+
+# Only ever compared or hashed; masking two different ones alike would make them equal.
+_OPAQUE = ("lease", "idempotency_key", "cursor")
+
+
+class Admitted(NamedTuple, Generic[Asked]):
+    request: Asked
+    arguments: dict[str, Any]
+    """The same request as JSON, with only the fields that were given."""
+    notices: list[str]
+    redactions: list[Redaction]
+
+
+def admit(model: type[Asked], arguments: Mapping[str, Any], settings: Settings) -> Admitted[Asked]:
+    try:
+        fields, notices = reshape(model, arguments)
+    except RecursionError:
+        raise TooLarge("The request is nested too deeply (max_nesting). Flatten it.", limit="max_nesting") from None
+    screen(fields, settings.max_nesting)
+    request = _validate(model, fields)
+    for path, part in _parts(request):
+        _check_part(path, part, settings)
+    if (result := getattr(request, "result", None)) is not None:
+        _check_part("result", Part.model_construct(data=result), settings)
+
+    given = request.model_dump(mode="json", exclude_unset=True)
+    opaque = {name: given.pop(name) for name in _OPAQUE if name in given}
+    files = [part.pop("raw") for part in _file_parts(given)]
+    clean, redactions = redact(given)
+    for part, raw in zip(_file_parts(clean), files, strict=True):
+        part["raw"] = raw
+    clean |= opaque
+    if redactions:
+        request = _validate(model, clean)
+        places = "; ".join(f"{found.kind} in {found.path}, line {found.line}" for found in redactions[:10])
+        notices.append(
+            f"Redacted {len(redactions)} likely secret(s): {places}{'; ...' if len(redactions) > 10 else ''}."
+        )
+    return Admitted(request, clean, notices, redactions)
+
+
+def _validate(model: type[Asked], fields: dict[str, Any]) -> Asked:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as invalid:
+        # The input itself is never repeated: it has not been redacted yet.
+        faults = invalid.errors(include_input=False, include_url=False, include_context=False)
+        problems = [f"{field_path(fault['loc'])}: {_explain(fault['type'], fault['msg'])}" for fault in faults[:5]]
+        raise InvalidInput(f"{'; '.join(problems)}.", field=field_path(faults[0]["loc"])) from None
+
+
+def _explain(kind: str, message: str) -> str:
+    if kind == "missing":
+        return "this field is required"
+    if kind == "model_type":
+        return "input should be an object or a string"
+    message = message.removeprefix("Value error, ")
+    return message[0].lower() + message[1:]
+
+
+def _parts(request: Any) -> Iterator[tuple[str, Part]]:
+    holders = {
+        f"artifacts[{index}]": artifact for index, artifact in enumerate(getattr(request, "artifacts", None) or ())
+    }
+    for name, holder in ({"message": getattr(request, "message", None)} | holders).items():
+        for index, part in enumerate(holder.parts if holder else ()):
+            yield f"{name}.parts[{index}]", part
+
+
+def _file_parts(arguments: dict[str, Any]) -> list[dict[str, Any]]:
+    holders = (arguments.get("message") or {}, *arguments.get("artifacts", ()))
+    return [part for holder in holders for part in holder.get("parts", ()) if not part.keys() & {"text", "data", "url"}]
+
+
+def _check_part(path: str, part: Part, settings: Settings) -> None:
+    content = (
+        base64.b64decode(part.raw) if part.raw is not None else (part.text or part.url or dump_json(part.data)).encode()
+    )
+    if len(content) > settings.max_attachment_bytes:
+        raise TooLarge(
+            f"{path} is {len(content):,} bytes, and the limit is {settings.max_attachment_bytes:,} "
+            "(max_attachment_bytes). Send a URL or a path instead.",
+            field=path,
+            limit="max_attachment_bytes",
+        )
+    # Masking would corrupt a file, so it is refused. Dropping NULs lets UTF-16 text be read too.
+    if part.raw and (found := find_secrets(content.replace(b"\x00", b"").decode("utf-8", "replace"))):
+        raise InvalidInput(
+            f"{path} is a file that holds a likely secret ({found[0].kind}). Remove it from the file.", field=path
+        )

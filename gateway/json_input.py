@@ -1,0 +1,62 @@
+"""Reading JSON that came from outside, and refusing what no store or protocol could hold."""
+
+import json
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from handoff.gateway.errors import InvalidInput, TooLarge
+from handoff.gateway.redaction import redact_text
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def parse_json(source: str | bytes) -> Any:
+    try:
+        return json.loads(source.removeprefix("\ufeff") if isinstance(source, str) else source)
+    except json.JSONDecodeError as error:
+        raise InvalidInput(
+            f"The JSON is broken at line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}. "
+            "Fix it and send it again.",
+            line=error.lineno,
+        ) from None
+    except UnicodeDecodeError as error:
+        raise InvalidInput(f"The JSON is not UTF-8 text (see byte {error.start}). Encode it as UTF-8.") from None
+    except RecursionError:
+        raise TooLarge("The JSON is nested too deeply (see max_nesting). Flatten it.", limit="max_nesting") from None
+    except ValueError:
+        raise InvalidInput("The JSON holds a number with thousands of digits. Send it as a string.") from None
+
+
+def dump_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def field_path(steps: Iterable[str | int]) -> str:
+    """`facts[2].text`. The names are the caller's own text, so they are made safe to repeat."""
+    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:200]}" for step in steps).removeprefix(".")
+    return "".join(char if char.isprintable() else "?" for char in redact_text(path)[:120])
+
+
+def screen(value: Any, max_nesting: int, path: tuple[str | int, ...] = ()) -> None:
+    if isinstance(value, str):
+        if ("\x00" in value or not value.isascii()) and (found := _UNSTORABLE.search(value)):
+            what = "a NUL byte" if found[0] == "\x00" else "half of a surrogate pair, which is not a character"
+            raise _unusable(path, f"holds {what}, at position {found.start()}. Remove it")
+    elif isinstance(value, dict | list):
+        if len(path) >= max_nesting:
+            raise TooLarge(
+                f"{field_path(path[:2])} is nested more than {max_nesting} levels deep (max_nesting). Flatten it.",
+                field=field_path(path[:2]),
+                limit="max_nesting",
+            )
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            screen(key, max_nesting, (*path, key))
+            screen(item, max_nesting, (*path, key))
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise _unusable(path, "is not a finite number. Send it as a string")
+
+
+def _unusable(path: tuple[str | int, ...], problem: str) -> InvalidInput:
+    return InvalidInput(f"{field_path(path)} {problem}.", field=field_path(path))

@@ -1,0 +1,42 @@
+"""What every request may say about where it comes from."""
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
+
+from pydantic import ConfigDict, Field
+
+from handoff.gateway.model import Label, Model, Seconds
+
+
+class Repository(Model):
+    """The git repository that the caller works in."""
+
+    name: Label
+    keys: list[Label] = Field(min_length=1, max_length=4, description="What identifies it in every clone, best first.")
+    branch: Label | None = None
+
+
+class Request(Model):
+    model_config = ConfigDict(extra="forbid")
+    aliases: ClassVar[Mapping[str, str]] = {"project": "project_id"}
+
+    agent: Label | None = Field(None, description="The calling agent. A token that names an agent overrides it.")
+    project_id: Label | None = Field(None, description="A project's id or name.")
+    repository: Repository | None = None
+
+    def claimed_agent(self) -> str | None:
+        return self.agent
+
+    def patience(self) -> float:
+        """How many seconds the caller will wait for something that has not happened yet."""
+        return 0
+
+
+Limit = Annotated[int, Field(ge=1, description="Items in a page, at most max_page (100).")]
+
+
+class Patient(Request):
+    wait: Annotated[Seconds, Field(ge=0, le=3600)] = Field(0, description="Seconds to wait, at most 3,600.")
+
+    def patience(self) -> float:
+        return self.wait

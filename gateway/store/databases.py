@@ -1,0 +1,138 @@
+"""All that differs between SQLite and PostgreSQL in connecting and in starting a transaction."""
+
+import os
+import re
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, Protocol
+
+from sqlalchemy import Dialect
+
+from handoff.gateway.errors import Misconfigured
+from handoff.gateway.settings import Settings
+from handoff.gateway.store.keys import operator_key, wrong_key
+
+LOCK_WAIT_SECONDS = 30
+
+
+class Database(Protocol):
+    name: str
+    embedded: bool
+    driver: Any
+    dialect: Dialect
+    engine_url: str
+    key: bytes
+    begin_read: str
+    begin_write: str
+    begin_migration: tuple[str, ...]
+    has_schema: str
+
+    def connect(self) -> Any:
+        """A connection that starts no transaction by itself."""
+
+    def prepare_for_writing(self, connection: Any) -> None: ...
+
+
+def find_database(settings: Settings) -> Database:
+    url = settings.database_url or f"sqlite:///{settings.home / 'handoff.db'}"
+    if match := re.fullmatch(r"sqlite(?:\+\w+)?:///(?!:memory:)(.+)", url):
+        return SQLite(Path(match[1]).expanduser().absolute(), settings)
+    if match := re.fullmatch(r"postgres(?:ql)?(?:\+\w+)?(://.*)", url):
+        return PostgreSQL(f"postgresql{match[1]}", settings)
+    raise Misconfigured("HANDOFF_DATABASE_URL must look like postgresql://user@host/name or sqlite:///path/to/file.")
+
+
+class SQLite:
+    name = "sqlite"
+    embedded = True
+    engine_url = "sqlite://"
+    begin_read = "BEGIN"
+    begin_write = "BEGIN IMMEDIATE"
+    begin_migration: tuple[str, ...] = (begin_write,)
+    has_schema = "SELECT count(*) FROM sqlite_master WHERE name = 'alembic_version'"
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        from sqlalchemy.dialects import sqlite
+        from sqlcipher3 import dbapi2
+
+        self.driver: Any = dbapi2
+        self.dialect: Dialect = sqlite.dialect(paramstyle="named")
+        self.path = path
+        self.key = operator_key(settings, store_exists=path.is_file() and path.stat().st_size > 0)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+
+    def connect(self) -> Any:
+        connection = self.driver.connect(
+            self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512
+        )
+        connection.execute("PRAGMA cipher_log_level = NONE")
+        connection.execute(f"PRAGMA key = \"x'{self.key.hex()}'\"")
+        try:
+            # Temporary files would not be encrypted.
+            for pragma in ("temp_store = MEMORY", "synchronous = FULL", "foreign_keys = ON", "cache_size = -8000"):
+                connection.execute(f"PRAGMA {pragma}")
+        except (self.driver.DatabaseError, MemoryError) as error:
+            connection.close()
+            if isinstance(error, self.driver.OperationalError):
+                raise
+            raise wrong_key() from None
+        return connection
+
+    def prepare_for_writing(self, connection: Any) -> None:
+        # Changing the journal mode does not wait for other processes as every other statement does.
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while True:
+            try:
+                connection.execute("PRAGMA journal_mode = WAL").fetchall()
+            except self.driver.OperationalError as error:
+                if "locked" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+            else:
+                return
+
+
+class PostgreSQL:
+    name = "postgresql"
+    embedded = False
+    engine_url = "postgresql+psycopg://"
+    begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED"
+    begin_migration: tuple[str, ...] = (begin_write, "SELECT pg_advisory_xact_lock(8470)")
+    has_schema = "SELECT count(*) FROM pg_tables WHERE tablename = 'alembic_version' AND schemaname = current_schema()"
+
+    def __init__(self, url: str, settings: Settings) -> None:
+        import psycopg
+        from sqlalchemy.dialects.postgresql import psycopg as dialects
+
+        self.driver: Any = psycopg
+        self.dialect: Dialect = dialects.dialect(paramstyle="pyformat")
+        try:
+            self._options: dict[str, Any] = {"connect_timeout": 5, **psycopg.conninfo.conninfo_to_dict(url)}
+        except psycopg.ProgrammingError:
+            # The driver's message would repeat the password.
+            raise Misconfigured("HANDOFF_DATABASE_URL is not a valid PostgreSQL URL.") from None
+        try:
+            with closing(self.connect()) as connection:
+                exists = bool(connection.execute(self.has_schema).fetchone()[0])
+                encoding = connection.info.parameter_status("server_encoding")
+        except psycopg.OperationalError as error:
+            cause = str(error).splitlines()[0]
+            raise Misconfigured(f"PostgreSQL cannot be reached: {cause}. Check HANDOFF_DATABASE_URL.") from None
+        if encoding != "UTF8":
+            raise Misconfigured(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
+        self.key = operator_key(settings, store_exists=exists)
+
+    def connect(self) -> Any:
+        return self.driver.connect(**self._options | {"client_encoding": "utf8"}, autocommit=True)
+
+    def prepare_for_writing(self, connection: Any) -> None:
+        # A frozen replica must not hold the log's head for ever, and success must mean "on disk" on any server.
+        connection.execute(
+            f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s';"
+            f"SET idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS // 2}s';"
+            "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
+        )

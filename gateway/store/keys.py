@@ -1,0 +1,89 @@
+"""The operator's key, and the store's own key that it protects."""
+
+import base64
+import hashlib
+import hmac
+import os
+import re
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from handoff.gateway.errors import Misconfigured
+from handoff.gateway.settings import Settings
+
+_SHORTEST_PASSPHRASE = 16
+
+
+def operator_key(settings: Settings, *, store_exists: bool) -> bytes:
+    """From the settings, else from the home folder, where it is made along with a new store."""
+    path = settings.home / "key"
+    if settings.encryption_key is None and not path.exists():
+        if store_exists:
+            raise Misconfigured(
+                f"The store exists, but its key is missing. Restore {path}, or set HANDOFF_ENCRYPTION_KEY to it."
+            )
+        create_private_file(path, secrets.token_hex(32) + "\n")
+    text = settings.encryption_key or path.read_text(encoding="utf-8-sig", errors="replace").strip()
+    if re.fullmatch("[0-9a-fA-F]{64}", text):
+        return bytes.fromhex(text)
+    if len(text) < _SHORTEST_PASSPHRASE:
+        raise Misconfigured(
+            f"The key in {'HANDOFF_ENCRYPTION_KEY' if settings.encryption_key else path} is too short. Give 64 hex "
+            f"digits (`openssl rand -hex 32`), or a passphrase of at least {_SHORTEST_PASSPHRASE} characters."
+        )
+    return hashlib.scrypt(text.encode(errors="replace"), salt=b"handoff", n=2**14, r=8, p=1, dklen=32)
+
+
+def wrong_key() -> Misconfigured:
+    return Misconfigured(
+        "The key does not open this store, or the store is damaged. Set HANDOFF_ENCRYPTION_KEY, or the file `key` in "
+        "the home folder, to the key that the store was made with. Nothing was changed."
+    )
+
+
+def create_private_file(path: Path, content: str) -> None:
+    """Whole or not at all. Where processes race, the first one's content stands."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(8)}")
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    with suppress(FileExistsError):
+        os.link(draft, path)
+    draft.unlink()
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)
+
+
+class Key:
+    """Each purpose gets a key of its own, so a value made for one is useless for another."""
+
+    def __init__(self, secret: bytes) -> None:
+        self._secret = secret
+        self._derived: dict[str, bytes] = {}
+
+    def digest(self, purpose: str, text: str) -> str:
+        return hmac.digest(self._for(purpose), text.encode(), "sha256").hex()
+
+    def seal(self, purpose: str, plain: bytes) -> str:
+        nonce = secrets.token_bytes(12)
+        return base64.b64encode(nonce + AESGCM(self._for(purpose)).encrypt(nonce, plain, None)).decode()
+
+    def unseal(self, purpose: str, sealed: str) -> bytes:
+        data = base64.b64decode(sealed)
+        try:
+            return AESGCM(self._for(purpose)).decrypt(data[:12], data[12:], None)
+        except InvalidTag:
+            raise wrong_key() from None
+
+    def _for(self, purpose: str) -> bytes:
+        if purpose not in self._derived:
+            self._derived[purpose] = hmac.digest(self._secret, purpose.encode(), "sha256")
+        return self._derived[purpose]

@@ -1,0 +1,102 @@
+"""One writer thread with group commit: it takes whatever is queued and pays for one sync to disk."""
+
+import logging
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
+
+from handoff.gateway.errors import HandoffError, Unavailable
+from handoff.gateway.store.log import Batch
+
+logger = logging.getLogger(__name__)
+
+_LARGEST_BATCH = 64
+_NOTE_DELAY_SECONDS = 0.5
+_MOST_NOTES = 100_000
+
+
+class _Job(NamedTuple):
+    work: Callable[[Batch], Any]
+    outcome: Future[Any]
+
+
+class Writer:
+    def __init__(self, begin: Callable[[], AbstractContextManager[Batch]]) -> None:
+        self._begin = begin
+        self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        self._notes: deque[dict[str, Any]] = deque(maxlen=_MOST_NOTES)
+        self._closed = False
+        self._thread = threading.Thread(target=self._run, name="handoff-writer", daemon=True)
+        self._thread.start()
+
+    def submit(self, work: Callable[[Batch], Any]) -> Future[Any]:
+        """The future ends after the commit. `work` may run twice, so it must change nothing but the batch."""
+        if self._closed:
+            raise Unavailable("The gateway is shutting down. Try again.")
+        job = _Job(work, Future())
+        self._jobs.put(job)
+        return job.outcome
+
+    def note(self, event: dict[str, Any]) -> None:
+        """Log a read or a refusal with the next batch, so that reading never waits for the disk."""
+        self._notes.append(event)
+
+    def close(self) -> None:
+        self._closed = True
+        self._jobs.put(None)
+        self._thread.join()
+
+    def _run(self) -> None:
+        stopping = False
+        while not stopping:
+            try:
+                taken = [self._jobs.get(timeout=_NOTE_DELAY_SECONDS)]
+            except queue.Empty:
+                taken = []
+            while len(taken) < _LARGEST_BATCH and not self._jobs.empty():
+                taken.append(self._jobs.get())
+            stopping = None in taken
+            jobs = [job for job in taken if job and job.outcome.set_running_or_notify_cancel()]
+            if jobs or self._notes:
+                self._commit(jobs)
+
+    def _commit(self, jobs: list[_Job]) -> None:
+        """A job that fails after writing is dropped and the batch is run again: cheaper than a savepoint for each."""
+        notes = [self._notes.popleft() for _ in range(len(self._notes))]
+        while True:
+            outcomes: list[Any] = []
+            running = None
+            try:
+                with self._begin() as batch:
+                    for event in notes:
+                        batch.append(**event)
+                    for running in jobs:
+                        outcomes.append(_attempt(running, batch))
+                    running = None
+            except Exception as error:
+                if running and not isinstance(error, Unavailable):
+                    running.outcome.set_exception(error)
+                    jobs.remove(running)
+                    continue
+                if isinstance(error, Unavailable):
+                    self._notes.extendleft(reversed(notes))
+                else:
+                    logger.error("A write batch failed with %s", type(error).__name__)
+                outcomes = [error] * len(jobs)
+            break
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            (job.outcome.set_exception if isinstance(outcome, Exception) else job.outcome.set_result)(outcome)
+
+
+def _attempt(job: _Job, batch: Batch) -> Any:
+    written = batch.statements_written
+    try:
+        return job.work(batch)
+    except HandoffError as refusal:
+        if batch.statements_written != written:
+            raise
+        return refusal
