@@ -24,6 +24,7 @@ from handoff.gateway.settings import Settings
 from handoff.gateway.store.log import Batch
 from handoff.gateway.store.sql import Transaction
 from handoff.gateway.store.store import Store
+from handoff.gateway.store.tables import HandoffRow
 from handoff.gateway.telemetry import ids_of, operation_span
 
 logger = logging.getLogger(__name__)
@@ -68,9 +69,7 @@ class Gateway:
                 raise
             except HandoffError as refusal:
                 detail = {"operation": operation.name, "code": refusal.code}
-                event = describe(
-                    attempt.caller, attempt.trace, "refused", attempt.call and attempt.call.handoff, detail
-                )
+                event = describe(attempt.caller, attempt.trace, "refused", attempt.handoff, detail)
                 self._store.note(event | {"at": self._clock()})
                 raise
             except Exception as error:
@@ -172,6 +171,10 @@ class _Attempt:
         self.waited = False
         self._settings, self._key, self._span = gateway.settings, gateway._store.key, span
 
+    @property
+    def handoff(self) -> HandoffRow | None:
+        return self.call.handoff if self.call else None
+
     def run(self, kind: type[Call], tx: Transaction, request: Request) -> tuple[Any, Call]:
         if self.waited:
             tokens.confirm(tx, self.caller)
@@ -181,7 +184,7 @@ class _Attempt:
     def describe_span(self) -> None:
         if not self._span.is_recording():
             return
-        caller, row = self.caller, self.call and self.call.handoff
+        caller, row = self.caller, self.handoff
         attributes = {
             "handoff.operation": self.operation.name,
             "handoff.door": caller.door,

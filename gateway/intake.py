@@ -42,8 +42,8 @@ def admit(model: type[Asked], arguments: Mapping[str, Any], settings: Settings) 
     opaque = {name: given.pop(name) for name in _OPAQUE if name in given}
     files = [part.pop("raw") for part in _file_parts(given)]
     clean, redactions = redact(given)
-    for part, raw in zip(_file_parts(clean), files, strict=True):
-        part["raw"] = raw
+    for file_part, raw in zip(_file_parts(clean), files, strict=True):
+        file_part["raw"] = raw
     clean |= opaque
     if redactions:
         request = _validate(model, clean)

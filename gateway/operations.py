@@ -83,8 +83,8 @@ ACTIONS: Mapping[str, Operation[Any, Any]] = {
 }
 """What `update` does instead when it is given an `action`."""
 
-_HANDOFF_OPERATIONS = (CREATE, GET, SEARCH, LIST, RESUME, PEEK, UPDATE, *ACTIONS.values(), DELETE)
-_ACCESS_OPERATIONS = (WHOAMI, AUDIT, PROJECT_LINK, TOKEN_CREATE)
+_HANDOFF_OPERATIONS: list[Any] = [CREATE, GET, SEARCH, LIST, RESUME, PEEK, UPDATE, *ACTIONS.values(), DELETE]
+_ACCESS_OPERATIONS: list[Any] = [WHOAMI, AUDIT, PROJECT_LINK, TOKEN_CREATE]
 OPERATIONS: Mapping[str, Operation[Any, Any]] = {
     operation.name: operation for operation in (*_HANDOFF_OPERATIONS, *_ACCESS_OPERATIONS)
 }

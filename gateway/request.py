@@ -20,8 +20,10 @@ class Request(Model):
     model_config = ConfigDict(extra="forbid")
     aliases: ClassVar[Mapping[str, str]] = {"project": "project_id"}
 
-    agent: Label | None = Field(None, description="The calling agent. A token that names an agent overrides it.")
-    project_id: Label | None = Field(None, description="A project's id or name.")
+    agent: Label | None = Field(
+        default=None, description="The calling agent. A token that names an agent overrides it."
+    )
+    project_id: Label | None = Field(default=None, description="A project's id or name.")
     repository: Repository | None = None
 
     def claimed_agent(self) -> str | None:
@@ -36,7 +38,7 @@ Limit = Annotated[int, Field(ge=1, description="Items in a page, at most max_pag
 
 
 class Patient(Request):
-    wait: Annotated[Seconds, Field(ge=0, le=3600)] = Field(0, description="Seconds to wait, at most 3,600.")
+    wait: Annotated[Seconds, Field(ge=0, le=3600)] = Field(default=0, description="Seconds to wait, at most 3,600.")
 
     def patience(self) -> float:
         return self.wait

@@ -40,10 +40,10 @@ class TokenRequest(Request):
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "scope": "scopes"}
 
     subject: Name
-    agent: Label | None = Field(None, description="The agent that the token speaks for.")
-    role: Role = Field(Role.WRITER, description="The subject gets at least this role in the project.")
+    agent: Label | None = Field(default=None, description="The agent that the token speaks for.")
+    role: Role = Field(default=Role.WRITER, description="The subject gets at least this role in the project.")
     scopes: list[Scope] = Field(default_factory=list, description="By default, those of the role.")
-    expires_at: Moment | None = Field(None, description="A time, or a span such as '90d'. By default, never.")
+    expires_at: Moment | None = Field(default=None, description="A time, or a span such as '90d'. By default, never.")
 
     def claimed_agent(self) -> None:
         """Here `agent` is the token's."""
@@ -60,7 +60,7 @@ class NewToken(Reply):
 
 
 class AuditRequest(Request):
-    handoff_id: Label | None = Field(None, description="One handoff's trail, which outlives its deletion.")
+    handoff_id: Label | None = Field(default=None, description="One handoff's trail, which outlives its deletion.")
     limit: Limit | None = None
     cursor: Label | None = None
 
@@ -69,7 +69,7 @@ class AuditEvent(Model):
     seq: int
     at: Time
     action: str
-    subject: str | None = Field(None, description="Absent when the clock made the move.")
+    subject: str | None = Field(default=None, description="Absent when the clock made the move.")
     agent: str | None = None
     door: str | None = None
     project_id: str | None = None

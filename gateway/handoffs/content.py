@@ -24,8 +24,10 @@ class Part(Model):
 
     text: str | None = None
     data: JsonValue = None
-    raw: Annotated[str, AfterValidator(_standard_base64)] | None = Field(None, description="File bytes, in base64.")
-    url: str | None = Field(None, description="Where a file is. Stored, never fetched.")
+    raw: Annotated[str, AfterValidator(_standard_base64)] | None = Field(
+        default=None, description="File bytes, in base64."
+    )
+    url: str | None = Field(default=None, description="Where a file is. Stored, never fetched.")
     media_type: Label | None = None
     filename: Label | None = None
     metadata: dict[str, JsonValue] | None = None
@@ -53,19 +55,21 @@ class Artifact(Model):
 
     model_config = ConfigDict(extra="forbid")
 
-    artifact_id: Label = Field("", description="Made by the gateway unless given.")
+    artifact_id: Label = Field(default="", description="Made by the gateway unless given.")
     name: Label | None = None
     description: str | None = None
     parts: Parts = Field(min_length=1)
     metadata: dict[str, JsonValue] | None = None
-    append: bool = Field(False, description="Add these parts to the artifact with this id instead of replacing it.")
-    last_chunk: bool = Field(True, description="False while more parts are to come.")
+    append: bool = Field(
+        default=False, description="Add these parts to the artifact with this id instead of replacing it."
+    )
+    last_chunk: bool = Field(default=True, description="False while more parts are to come.")
 
 
 class Envelope(Model):
     """What a sender wrote around a message's parts."""
 
-    message_id: Label = Field("", description="Made by the gateway unless given.")
+    message_id: Label = Field(default="", description="Made by the gateway unless given.")
     parts: Parts = Field(default_factory=list)
     metadata: dict[str, JsonValue] | None = None
     references: list[Label] = Field(default_factory=list, description="Ids of related handoffs.")

@@ -95,8 +95,9 @@ def load_packet(call: Call, row: HandoffRow, version: int | None = None) -> Pack
 
 def add_message(write: Write, row: HandoffRow, seq: int, envelope: Envelope, **role: Any) -> Message:
     """`role` gives the message's kind and side."""
+    given: dict[str, Any] = vars(envelope) | {"message_id": envelope.message_id or ids.new_id(write.tx.now)}
     message = Message(
-        **vars(envelope) | {"message_id": envelope.message_id or ids.new_id(write.tx.now)} | role,
+        **given | role,
         subject=write.caller.subject,
         agent=write.caller.agent,
         created_at=to_time(write.tx.now),

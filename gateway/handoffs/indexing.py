@@ -39,7 +39,8 @@ def terms_of(row: HandoffRow, packet: Packet, attached: Iterable[Envelope | Arti
 
 
 def reindex(write: Write, row: HandoffRow) -> None:
-    attached = [*contents.own_artifacts(write, row), *reversed(contents.own_messages(write, row))]
+    attached: list[Envelope | Artifact] = [*contents.own_artifacts(write, row)]
+    attached += reversed(contents.own_messages(write, row))
     terms = terms_of(row, contents.load_packet(write, row), attached)
     search_index.remove(write.tx, row.seq)
     search_index.add(write.tx, row.seq, terms)

@@ -46,7 +46,7 @@ class Check(Model):
 
 class Citation(Model):
     ref: str
-    kind: str = Field("file", description="memory, handoff, observation, url or file.")
+    kind: str = Field(default="file", description="memory, handoff, observation, url or file.")
 
 
 class Note(Model):
@@ -64,14 +64,14 @@ class Workspace(Model):
 class Packet(Model):
     """The part of a handoff that people and agents write. Every edit makes a new version of it."""
 
-    goal: str = Field("", description="What is wanted. Required, unless the first line of summary says it.")
-    name: Label | None = Field(None, description="A name to find it by, such as 'Q3 launch plan'.")
-    done_when: str | None = Field(None, description="How to tell that it is done.")
-    summary: str | None = Field(None, description="Where the work stands.")
-    status: Status = Field("active", description="The condition of the work. Setting 'complete' completes it.")
-    target_agent: Label | None = Field(None, description="The agent that it is meant for. Grants nothing.")
-    assignee: Label | None = Field(None, description="The person that it is meant for. Grants nothing.")
-    visibility: Visibility = Field("project", description="'private' hides it from everyone but its author.")
+    goal: str = Field(default="", description="What is wanted. Required, unless the first line of summary says it.")
+    name: Label | None = Field(default=None, description="A name to find it by, such as 'Q3 launch plan'.")
+    done_when: str | None = Field(default=None, description="How to tell that it is done.")
+    summary: str | None = Field(default=None, description="Where the work stands.")
+    status: Status = Field(default="active", description="The condition of the work. Setting 'complete' completes it.")
+    target_agent: Label | None = Field(default=None, description="The agent that it is meant for. Grants nothing.")
+    assignee: Label | None = Field(default=None, description="The person that it is meant for. Grants nothing.")
+    visibility: Visibility = Field(default="project", description="'private' hides it from everyone but its author.")
     next_steps: list[str] = Field(default_factory=list, description="What to do next, in order.")
     constraints: list[str] = Field(default_factory=list, description="Standing rules and warnings.")
     facts: list[Fact] = Field(default_factory=list, description="What is known, with guesses marked 'inferred'.")

@@ -28,7 +28,7 @@ class Origin(Model):
     """Who was authenticated when a handoff was made, apart from what they claimed."""
 
     subject: str
-    agent: str | None = Field(None, description="The agent that the token names.")
+    agent: str | None = Field(default=None, description="The agent that the token names.")
     claimed_agent: str | None = None
     door: str
 
@@ -52,7 +52,7 @@ class Header(Model):
     source_agent: str | None = None
     target_agent: str | None = None
     assignee: str | None = None
-    holder: Actor | None = Field(None, description="Who holds it, or held it when it ended.")
+    holder: Actor | None = Field(default=None, description="Who holds it, or held it when it ended.")
     version: int
     created_at: Time
     updated_at: Time
@@ -70,24 +70,24 @@ class Created(Receipt):
     retry_of_handoff_id: str | None = None
 
 
-class Handoff(Created, Packet):  # type: ignore[misc]  # The header's fields that the packet has too are the same.
+class Handoff(Created, Packet):
     """The whole record, flat."""
 
     created_by: Origin
     session_id: str | None = None
     save_intent: Literal["explicit", "auto"] = "explicit"
     superseded_by_handoff_id: str | None = None
-    latest: Header | None = Field(None, description="The newest successor, whose outcome this handoff shares.")
-    question: str | None = Field(None, description="What the holder is waiting to hear.")
+    latest: Header | None = Field(default=None, description="The newest successor, whose outcome this handoff shares.")
+    question: str | None = Field(default=None, description="What the holder is waiting to hear.")
     result: JsonValue = None
-    reason: str | None = Field(None, description="Why it ended without a result.")
+    reason: str | None = Field(default=None, description="Why it ended without a result.")
     messages: list[Message] = Field(default_factory=list)
     artifacts: list[Artifact] = Field(default_factory=list)
 
 
 class Resumed(Receipt):
     brief: str
-    lease: str | None = Field(None, description="Proof of holding, for later writes. Absent after a peek.")
+    lease: str | None = Field(default=None, description="Proof of holding, for later writes. Absent after a peek.")
     others: list[Header] = Field(default_factory=list, description="With no reference: what else is waiting.")
 
 
@@ -108,8 +108,10 @@ class Standing(Model):
     cursor: int
     state: State
     at: Time
-    message: Message | None = Field(None, description="The question, reason or comment that goes with the state.")
-    reason: str | None = Field(None, description="Why it ended without a result.")
+    message: Message | None = Field(
+        default=None, description="The question, reason or comment that goes with the state."
+    )
+    reason: str | None = Field(default=None, description="Why it ended without a result.")
 
 
 class Progress(Reply):

@@ -30,14 +30,18 @@ class CreateRequest(Request, Packet):
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, **_PACKET_ALIASES, "from_agent": "source_agent"}
 
     source_agent: Label | None = None
-    thread_id: Label | None = Field(None, description="The line of work; the A2A context id.")
+    thread_id: Label | None = Field(default=None, description="The line of work; the A2A context id.")
     session_id: Label | None = None
-    supersedes_handoff_id: Label | None = Field(None, description="The handoff that this one passes on or replaces.")
-    lease: Label | None = Field(None, description="The lease on the handoff that this one supersedes.")
-    save_intent: Literal["explicit", "auto"] = Field("explicit", description="'auto' saves a private draft.")
-    expires_at: Moment | None = Field(None, description="A deadline, as a time or a span such as '3h'.")
-    idempotency_key: Label | None = Field(None, description="A repeat with the same key returns the first handoff.")
-    message: Envelope | None = Field(None, description="Text, data and files that the recipient gets whole.")
+    supersedes_handoff_id: Label | None = Field(
+        default=None, description="The handoff that this one passes on or replaces."
+    )
+    lease: Label | None = Field(default=None, description="The lease on the handoff that this one supersedes.")
+    save_intent: Literal["explicit", "auto"] = Field(default="explicit", description="'auto' saves a private draft.")
+    expires_at: Moment | None = Field(default=None, description="A deadline, as a time or a span such as '3h'.")
+    idempotency_key: Label | None = Field(
+        default=None, description="A repeat with the same key returns the first handoff."
+    )
+    message: Envelope | None = Field(default=None, description="Text, data and files that the recipient gets whole.")
 
     def claimed_agent(self) -> str | None:
         return self.source_agent or self.agent
@@ -53,16 +57,18 @@ class GetRequest(About, Patient):
     """`wait` waits for the end or a question; for a holder who has asked, it waits for the answer."""
 
     lease: Label | None = None
-    version: int | None = Field(None, ge=1, lt=2**31, description="An earlier version of the packet.")
+    version: int | None = Field(default=None, ge=1, lt=2**31, description="An earlier version of the packet.")
 
 
 class ResumeRequest(Request):
     aliases: ClassVar[Mapping[str, str]] = {**_REFERENCE_ALIASES, "name": "handoff_id"}
 
-    handoff_id: Label | None = Field(None, description="An id, code or name; else the newest work meant for you.")
+    handoff_id: Label | None = Field(
+        default=None, description="An id, code or name; else the newest work meant for you."
+    )
     budget: Budget = 2000
-    peek: bool = Field(False, description="Read the brief without taking the work.")
-    force: bool = Field(False, description="Take work that is held by, or meant for, someone else.")
+    peek: bool = Field(default=False, description="Read the brief without taking the work.")
+    force: bool = Field(default=False, description="Take work that is held by, or meant for, someone else.")
     lease: Label | None = None
     lease_seconds: Lease | None = None
     session_id: Label | None = None
@@ -74,11 +80,13 @@ class Change(About, Packet):
 
     aliases: ClassVar[Mapping[str, str]] = {**_REFERENCE_ALIASES, **_PACKET_ALIASES}
 
-    lease: Label | None = Field(None, description="From resume.")
-    version: int | None = Field(None, ge=1, description="Refuse the write unless the packet is at this version.")
-    append: bool = Field(False, description="Add to the lists instead of replacing them.")
-    force: bool = Field(False, description="Write as sender or admin, though you lost the work as its holder.")
-    expires_at: Moment | None = Field(None, description="A new deadline.")
+    lease: Label | None = Field(default=None, description="From resume.")
+    version: int | None = Field(
+        default=None, ge=1, description="Refuse the write unless the packet is at this version."
+    )
+    append: bool = Field(default=False, description="Add to the lists instead of replacing them.")
+    force: bool = Field(default=False, description="Write as sender or admin, though you lost the work as its holder.")
+    expires_at: Moment | None = Field(default=None, description="A new deadline.")
 
 
 class AttachRequest(Change):
@@ -88,7 +96,7 @@ class AttachRequest(Change):
 class CompleteRequest(Change):
     aliases: ClassVar[Mapping[str, str]] = {**Change.aliases, "text": "result"}
 
-    result: JsonValue = Field(None, description="What was delivered: text, or any JSON.")
+    result: JsonValue = Field(default=None, description="What was delivered: text, or any JSON.")
     artifacts: list[Artifact] = Field(default_factory=list)
 
 
@@ -98,25 +106,33 @@ class SayRequest(Change):
         **dict.fromkeys(("question", "answer", "reason", "comment", "error", "result"), "text"),
     }
 
-    text: str | None = Field(None, description="The question, answer, comment or reason; each word is an alias.")
-    message: Envelope | None = Field(None, description="Data and files to go with it.")
+    text: str | None = Field(
+        default=None, description="The question, answer, comment or reason; each word is an alias."
+    )
+    message: Envelope | None = Field(default=None, description="Data and files to go with it.")
 
 
 class SearchRequest(Request):
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "q": "query", "path": "file", "states": "state"}
 
-    query: str | None = Field(None, max_length=10_000, description="Words, a question or a path. Else newest first.")
+    query: str | None = Field(
+        default=None, max_length=10_000, description="Words, a question or a path. Else newest first."
+    )
     state: list[State] = Field(default_factory=list, description="Any of these states; 'live' for the four live ones.")
     name: Label | None = None
     status: Status | None = None
-    file: str | None = Field(None, max_length=4096, description="A changed file: its path, the end of it, or a folder.")
-    agent: Label | None = Field(None, description="Sent by, meant for or held by this agent.")
+    file: str | None = Field(
+        default=None, max_length=4096, description="A changed file: its path, the end of it, or a folder."
+    )
+    agent: Label | None = Field(default=None, description="Sent by, meant for or held by this agent.")
     source_agent: Label | None = None
     target_agent: Label | None = None
     assignee: Label | None = None
     thread_id: Label | None = None
-    since: Moment | None = Field(None, description="Changed at or after this time, or this long ago, such as '2d'.")
-    until: Moment | None = Field(None, description="Changed before this time.")
+    since: Moment | None = Field(
+        default=None, description="Changed at or after this time, or this long ago, such as '2d'."
+    )
+    until: Moment | None = Field(default=None, description="Changed before this time.")
     limit: Limit | None = None
     cursor: Label | None = None
 

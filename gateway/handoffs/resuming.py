@@ -137,7 +137,7 @@ def _claim(call: Call, row: HandoffRow, request: ResumeRequest) -> dict[str, Any
 
 @cached_query
 def _own_or_addressed(address_count: int) -> Any:
-    column, subject = handoffs.c, bindparam("subject")
+    column, subject = handoffs.c, bindparam("subject", type_=handoffs.c.author.type)
     addressed = or_(any_of(column.target_key, "address", address_count), column.assignee == subject)
     unaddressed = and_(column.author == subject, column.target_key.is_(None), column.assignee.is_(None))
     held = or_(*(column.state == state for state in HELD))

@@ -97,7 +97,8 @@ def _lease_lost(row: HandoffRow) -> LeaseLost:
     holder = records.holder_of(row)
     return LeaseLost(
         f"You no longer hold {row.code}, so nothing was written. It is {row.state}"
-        f"{f', and {holder} took it over' if holder else ''}. Read it with `get`, and resume it if the work is still yours.",
+        f"{f', and {holder} took it over' if holder else ''}. "
+        "Read it with `get`, and resume it if the work is still yours.",
         state=row.state,
     )
 

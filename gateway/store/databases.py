@@ -109,7 +109,7 @@ class PostgreSQL:
         from sqlalchemy.dialects.postgresql import psycopg as dialects
 
         self.driver: Any = psycopg
-        self.dialect: Dialect = dialects.dialect(paramstyle="pyformat")
+        self.dialect: Dialect = dialects.dialect(paramstyle="pyformat")  # type: ignore[no-untyped-call]
         try:
             self._options: dict[str, Any] = {"connect_timeout": 5, **psycopg.conninfo.conninfo_to_dict(url)}
         except psycopg.ProgrammingError:

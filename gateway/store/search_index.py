@@ -33,7 +33,7 @@ def _compile_terms(element: _Terms, compiler: SQLCompiler, **options: Any) -> st
 @compiles(_HasAll)
 def _compile_has_all(element: _HasAll, compiler: SQLCompiler, **options: Any) -> str:
     stored, wanted = (compiler.process(clause, **options) for clause in element.clauses)
-    return f"{stored} {'MATCH' if compiler.dialect.name == 'sqlite' else '@>'} {wanted}"
+    return f"{INDEX.name} MATCH {wanted}" if compiler.dialect.name == "sqlite" else f"{stored} @> {wanted}"
 
 
 def has_all(parameter: str) -> ColumnElement[Any]:

@@ -46,7 +46,7 @@ def spread(name: str, values: Iterable[Any]) -> dict[str, Any]:
 
 
 class Transaction:
-    """Rows come back as plain namespaces, typed as their table's class: building the real one costs more than the query."""
+    """Rows come back as namespaces typed as their table's class: building the real one costs more than the query."""
 
     def __init__(self, cursor: Any, dialect: Dialect, now: int) -> None:
         self.now = now
