@@ -1,0 +1,117 @@
+"""Where the CLI and the stdio server send operations: the embedded store, or the gateway at `HANDOFF_URL`."""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from concurrent.futures import Future
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any, NamedTuple
+
+from handoff.adapters.git import Checkout, find_checkout, normalize_remote
+from handoff.gateway.access.caller import owner
+from handoff.gateway.intake import admit
+from handoff.gateway.operations import CREATE, Operation, Replied, intended
+from handoff.gateway.redaction import Redaction, redact
+from handoff.gateway.settings import Settings
+
+_Send = Callable[[Operation[Any, Any], Mapping[str, Any], str | None], Awaitable[Any]]
+
+
+class Prepared(NamedTuple):
+    """Exactly what will be sent: valid, with its defaults, and without its secrets."""
+
+    operation: Operation[Any, Any]
+    arguments: dict[str, Any]
+    notices: list[str]
+    redactions: list[Redaction]
+
+
+class Backend:
+    def __init__(self, settings: Settings, send: _Send) -> None:
+        self.settings = settings
+        self._send = send
+
+    async def call(
+        self, operation: Operation[Any, Replied], arguments: Mapping[str, Any], agent: str | None = None
+    ) -> Replied:
+        """`agent` is the name that a client gave itself. One that the user has set comes first."""
+        prepared = await asyncio.to_thread(prepare, self.settings, operation, arguments)
+        reply: Replied = await self.send(prepared, agent)
+        return reply
+
+    async def send(self, prepared: Prepared, agent: str | None = None) -> Any:
+        reply = await self._send(prepared.operation, prepared.arguments, self.settings.agent or agent)
+        reply.notices = [*prepared.notices, *reply.notices]
+        return reply
+
+
+def open_backend(settings: Settings, door: str) -> AbstractAsyncContextManager[Backend]:
+    return _remote(settings, settings.url) if settings.url else _embedded(settings, door)
+
+
+def prepare(settings: Settings, operation: Operation[Any, Any], arguments: Mapping[str, Any]) -> Prepared:
+    operation, arguments = intended(operation, arguments)
+    if checkout := find_checkout():
+        # Where the caller works is for git to say: a model that guesses spells one project five ways.
+        repository = {"name": checkout.name, "keys": list(checkout.keys), "branch": checkout.branch}
+        arguments = {**arguments, "repository": repository}
+    _, clean, notices, redactions = admit(operation.request, arguments, settings)
+    if settings.project and not clean.get("project_id"):
+        clean["project_id"] = settings.project
+    if checkout and operation is CREATE:
+        clean["workspace"], _ = redact(_workspace(checkout, clean.get("workspace") or {}))
+    return Prepared(operation, clean, notices, redactions)
+
+
+def _workspace(checkout: Checkout, given: dict[str, str]) -> dict[str, str]:
+    """What the packet says stands, and nothing is added that would contradict it."""
+    given = {name: value for name, value in given.items() if value}
+    repo = given.get("repo", checkout.name)
+    last_part = (normalize_remote(repo) or repo).replace("\\", "/").rstrip("/").rpartition("/")[2]
+    if last_part.casefold() != checkout.name.casefold():
+        return given
+    head = checkout.head if given.get("branch", checkout.branch) == checkout.branch else None
+    here = {"repo": checkout.remote or checkout.name, "cwd": checkout.cwd, "branch": checkout.branch, "head": head}
+    return {name: value for name, value in here.items() if value} | given
+
+
+@asynccontextmanager
+async def _embedded(settings: Settings, door: str) -> AsyncIterator[Backend]:
+    from handoff.gateway.dispatcher import Gateway  # A remote caller need not wait for the database libraries.
+
+    async with Gateway(settings) as gateway:
+
+        async def send(operation: Operation[Any, Any], arguments: Mapping[str, Any], agent: str | None) -> Any:
+            # For each call, since a token may be revoked while a stdio server runs.
+            caller = await gateway.authenticate(settings.token, door) if settings.token else owner(door)
+            return await gateway.call(operation, caller.claiming(agent), arguments)
+
+        yield Backend(settings, send)
+
+
+@asynccontextmanager
+async def _remote(settings: Settings, url: str) -> AsyncIterator[Backend]:
+    from handoff.adapters.http.client import Client
+
+    with Client(url, settings.token) as client:
+
+        async def send(operation: Operation[Any, Any], arguments: Mapping[str, Any], agent: str | None) -> Any:
+            return await _in_background(lambda: client.call(operation, arguments, agent=agent))
+
+        yield Backend(settings, send)
+
+
+async def _in_background(work: Callable[[], Any]) -> Any:
+    """Like `asyncio.to_thread`, but an abandoned wait of an hour does not keep the process alive."""
+    outcome: Future[Any] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+    return await asyncio.wrap_future(outcome)
