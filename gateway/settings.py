@@ -10,8 +10,12 @@ from typing import Any
 
 from handoff.gateway.errors import Misconfigured
 
-_DURATION = re.compile(r"\s*(\d{1,10}(?:\.\d+)?)\s*([smhdw])\s*", re.IGNORECASE)
+_DURATION = re.compile(
+    r"\s*(\d{1,10}(?:\.\d+)?)\s*([smhdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)\s*", re.IGNORECASE | re.ASCII
+)
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_MAY_BE_ZERO = ("port", "dedupe_window", "unclaimed_wait")
+_LARGEST = {"port": 65535, "max_nesting": 100}  # JSON nested much deeper could be stored, but not read back.
 _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
@@ -71,7 +75,11 @@ def load_settings(environ: Mapping[str, str] = os.environ, /, **flags: Any) -> S
 def parse_duration(value: Any) -> Any:
     """`90m` or `2h` in seconds; anything else is returned as it came."""
     match = _DURATION.fullmatch(value) if isinstance(value, str) else None
-    return float(match[1]) * _UNIT_SECONDS[match[2].lower()] if match else value
+    return float(match[1]) * _UNIT_SECONDS[match[2][0].lower()] if match else value
+
+
+def is_loopback(host: str) -> bool:
+    return bool(re.fullmatch(r"localhost|127(\.\d{1,3}){3}|::1", host.lower().strip("[]")))
 
 
 def _read_config(path: Path) -> dict[str, Any]:
@@ -99,8 +107,10 @@ def _convert(name: str, kind: Any, source: str, value: Any) -> Any:
             number = int(text) if kind is int else float(parse_duration(text))
         except ValueError:
             number = math.nan
-        if not 0 <= number <= (65535 if name == "port" else 2**31):
-            wanted = "a whole number in range" if kind is int else "a duration, such as 20, 90m or 7d"
+        least, most = int(name not in _MAY_BE_ZERO), _LARGEST.get(name, 2**31)
+        if not (0 < number <= most or number == least):
+            duration = f"a duration{' above zero' if least else ''}, such as 20, 90m or 7d"
+            wanted = f"a whole number from {least} to {most}" if kind is int else duration
             raise Misconfigured(f"{source} must be {wanted}.")
         return number
     if name in ("url", "public_url"):

@@ -3,16 +3,14 @@
 import base64
 import hashlib
 import hmac
-import os
 import re
 import secrets
-from contextlib import suppress
-from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from handoff.gateway.errors import Misconfigured
+from handoff.gateway.private_files import create_private_file
 from handoff.gateway.settings import Settings
 
 _SHORTEST_PASSPHRASE = 16
@@ -43,23 +41,6 @@ def wrong_key() -> Misconfigured:
         "The key does not open this store, or the store is damaged. Set HANDOFF_ENCRYPTION_KEY, or the file `key` in "
         "the home folder, to the key that the store was made with. Nothing was changed."
     )
-
-
-def create_private_file(path: Path, content: str) -> None:
-    """Whole or not at all. Where processes race, the first one's content stands."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(8)}")
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    with suppress(FileExistsError):
-        os.link(draft, path)
-    draft.unlink()
-    if os.name == "posix":
-        folder = os.open(path.parent, os.O_RDONLY)
-        os.fsync(folder)
-        os.close(folder)
 
 
 class Key:

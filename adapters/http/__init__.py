@@ -1,0 +1,1 @@
+"""The HTTP door: the routes, their OpenAPI document and the Python client."""

@@ -1,0 +1,1 @@
+"""Wires the doors into one server."""

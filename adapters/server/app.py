@@ -1,0 +1,44 @@
+"""Every door's routes as one ASGI app."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.exceptions import ExceptionMiddleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Router
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from handoff.adapters.a2a import routes as a2a
+from handoff.adapters.http import api
+from handoff.adapters.mcp import streamable
+from handoff.adapters.server.guard import Guard
+from handoff.adapters.web import problem
+from handoff.gateway.dispatcher import Gateway
+
+
+@asynccontextmanager
+async def open_app(gateway: Gateway) -> AsyncIterator[ASGIApp]:
+    settings = gateway.settings
+    async with streamable.routes(gateway) as mcp_routes:
+        router = Router([*a2a.routes(gateway), *mcp_routes, *api.routes(gateway)], redirect_slashes=False)
+
+        async def routed(scope: Scope, receive: Receive, send: Send) -> None:
+            scope["app"] = router  # Makes the router raise for an unknown path instead of answering in plain text.
+            await router(scope, receive, send)
+
+        app: ASGIApp = ExceptionMiddleware(routed, {HTTPException: _no_route})
+        if settings.allowed_origins:
+            origins = [origin.rstrip("/") for origin in settings.allowed_origins]
+            app = CORSMiddleware(app, origins, ["*"], ["*"], expose_headers=["WWW-Authenticate", "Retry-After"])
+        yield Guard(app, settings)
+
+
+async def _no_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    detail = "Nothing answers to that method and path. /openapi.json lists the routes; A2A is at /a2a and MCP at /mcp."
+    response = problem(error.status_code, "no_route", detail)
+    response.headers.update(error.headers or {})
+    return response

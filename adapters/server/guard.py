@@ -1,0 +1,96 @@
+"""The checks that every request passes before any door sees it: Host, Origin and size."""
+
+import ipaddress
+import re
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from starlette.requests import ClientDisconnect
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from handoff.adapters.web import header, problem, problem_for
+from handoff.gateway.dispatcher import masked
+from handoff.gateway.errors import TooLarge
+from handoff.gateway.settings import Settings
+
+_HOST = re.compile(r"([a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\])(?::\d{1,5})?")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings = app, settings
+        public = urlsplit((settings.public_url or "").lower())
+        self._hosts = {"localhost", settings.host.lower(), public.hostname, *map(str.lower, settings.allowed_hosts)}
+        self._origins = {origin.lower().rstrip("/") for origin in settings.allowed_origins}
+        self._origins |= {f"{public.scheme}://{public.netloc}"} if public.netloc else set()
+        self._is_ours = lru_cache(maxsize=64)(self._check_host)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = False
+
+        async def send_noting(message: Message) -> None:
+            nonlocal started
+            started = True
+            await send(message)
+
+        try:
+            refusal = self._refusal(scope)
+            await (refusal or self._app)(
+                scope, receive if refusal else await self._buffered(scope, receive), send_noting
+            )
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            # Left to the server, the exception's message would be logged, and it may quote a packet.
+            response = problem_for(error if isinstance(error, TooLarge) else masked(error))
+            if not started:
+                await response(scope, receive, send)
+
+    def _refusal(self, scope: Scope) -> Response | None:
+        host, origin = header(scope, b"host").lower(), header(scope, b"origin").lower()
+        if not self._is_ours(host):
+            advice = "Set HANDOFF_PUBLIC_URL, or add the name to HANDOFF_ALLOWED_HOSTS."
+            return problem(421, "unknown_host", f"The gateway does not answer to that host name. {advice}")
+        if origin and origin not in self._origins and origin.partition("://")[2] != host:
+            advice = "To allow it, add it to HANDOFF_ALLOWED_ORIGINS."
+            return problem(403, "foreign_origin", f"The request came from another site's page. {advice}")
+        return None
+
+    def _check_host(self, host: str) -> bool:
+        match = _HOST.fullmatch(host)
+        if match is None:
+            return False
+        if self._hosts & {"*", host, match[1]}:
+            return True
+        try:
+            # DNS rebinding needs a name, so a bare address is safe.
+            return bool(ipaddress.ip_address(match[1].strip("[]")))
+        except ValueError:
+            return False
+
+    async def _buffered(self, scope: Scope, receive: Receive) -> Receive:
+        """Reads the body first, so that every door refuses an oversized one alike."""
+        limit = self._settings.max_request_bytes
+        declared = header(scope, b"content-length")
+        chunks: list[bytes] = []
+        size, more = 0, True
+        while more:
+            if max(size, int(declared or 0)) > limit:
+                break
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                raise ClientDisconnect
+            chunks.append(message.get("body", b""))
+            size, more = size + len(chunks[-1]), message.get("more_body", False)
+        if more or size > limit:
+            raise TooLarge(
+                f"The request is over {limit:,} bytes (max_request_bytes). Send a URL or a path for long material.",
+                limit="max_request_bytes",
+            )
+        unread: list[Message] = [{"type": "http.request", "body": b"".join(chunks)}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return replay

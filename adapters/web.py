@@ -1,0 +1,123 @@
+"""What every door on HTTP shares: who is calling, the gateway's own URL, and errors as RFC 9457 problems."""
+
+import asyncio
+from collections.abc import Awaitable
+from http import HTTPStatus
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from starlette.requests import ClientDisconnect
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from handoff.gateway import errors
+from handoff.gateway.access.caller import Caller, owner
+from handoff.gateway.dispatcher import Gateway
+from handoff.gateway.intake import admit
+from handoff.gateway.json_input import dump_json
+from handoff.gateway.request import Request
+from handoff.gateway.settings import Settings
+
+Result = TypeVar("Result")
+
+PROBLEM_TYPE = "application/problem+json"
+
+_CALLER = "handoff.caller"
+_STATUSES = {
+    errors.TooLarge: 413,
+    errors.InvalidInput: 400,
+    errors.Unauthenticated: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.Unavailable: 503,
+}
+
+
+def header(scope: Scope, name: bytes) -> str:
+    """`name` is in lower case."""
+    for given, value in scope["headers"]:
+        if given == name:
+            return str(value.decode(errors="replace"))
+    return ""
+
+
+def base_url(scope: Scope, settings: Settings) -> str:
+    """The server has checked the Host header before any door sees it."""
+    return settings.public_url or f"{scope['scheme']}://{header(scope, b'host')}"
+
+
+def caller_of(scope: Scope) -> Caller:
+    caller: Caller = scope[_CALLER]
+    return caller
+
+
+async def identify(gateway: Gateway, door: str, authorization: str, agent: str = "") -> Caller:
+    """From the values of the Authorization and Handoff-Agent headers."""
+    scheme, _, token = authorization.strip().partition(" ")
+    if scheme.lower() == "bearer" and token.strip():
+        caller = await gateway.authenticate(token.strip(), door)
+    elif gateway.settings.no_auth:
+        caller = owner(door)
+    else:
+        raise errors.Unauthenticated("Send a token as `Authorization: Bearer ...`. `handoff token create` makes one.")
+    return (
+        caller.claiming(admit(Request, {"agent": unquote(agent)}, gateway.settings).request.agent) if agent else caller
+    )
+
+
+class Protected:
+    """A class, since Starlette takes a plain function for a request handler."""
+
+    def __init__(self, app: ASGIApp, gateway: Gateway, door: str) -> None:
+        self._app, self._gateway, self._door = app, gateway, door
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            scope[_CALLER] = await identify(
+                self._gateway, self._door, header(scope, b"authorization"), header(scope, b"handoff-agent")
+            )
+        except errors.HandoffError as refusal:
+            await problem_for(refusal)(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+
+
+def protected(app: ASGIApp, gateway: Gateway, door: str) -> ASGIApp:
+    return Protected(app, gateway, door)
+
+
+async def unless_dropped(receive: Receive, waiting: Awaitable[Result]) -> Result:
+    """Stop a long wait when its client hangs up. The request's body must have been read."""
+
+    async def hang_up() -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+
+    work, watch = asyncio.ensure_future(waiting), asyncio.ensure_future(hang_up())
+    try:
+        await asyncio.wait((work, watch), return_when=asyncio.FIRST_COMPLETED)
+        if not work.done():
+            raise ClientDisconnect
+        return work.result()
+    finally:
+        work.cancel()
+        watch.cancel()
+
+
+def status_of(error: errors.HandoffError) -> int:
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+
+
+def problem_for(error: errors.HandoffError) -> Response:
+    response = problem(status_of(error), error.code, error.message, **error.details)
+    if response.status_code == 401:
+        response.headers["WWW-Authenticate"] = 'Bearer realm="handoff"'
+    elif response.status_code == 503:
+        response.headers["Retry-After"] = "1"
+    return response
+
+
+def problem(status: int, code: str, detail: str, /, **members: Any) -> Response:
+    standard = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    return Response(dump_json(members | standard | {"code": code}), status, media_type=PROBLEM_TYPE)

@@ -1,0 +1,91 @@
+import inspect
+import os
+from contextlib import ExitStack
+from dataclasses import replace
+
+import pytest
+
+from handoff.gateway.dispatcher import Gateway
+from handoff.gateway.settings import Settings
+from tests.support.postgresql import PostgreSQL
+from tests.support.servers import Clock, Served, Spawned
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(collector, name, obj):
+    if collector.istestfunction(obj, name) and inspect.iscoroutinefunction(obj):
+        pytest.mark.anyio(obj)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("HANDOFF_TESTS_MUST_RUN"):
+        report.outcome, report.longrepr = "failed", f"No test may be skipped here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings_of_the_user(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("HANDOFF_", "OTEL_EXPORTER", "TRACEPARENT")) and name != "HANDOFF_TESTS_MUST_RUN":
+                patch.delenv(name)
+        patch.setenv("HANDOFF_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("no_proxy", "127.0.0.1,localhost")
+        yield
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request):
+    """Runs a test on each database. Its value is the `database_url` setting."""
+    return request.getfixturevalue("postgresql").new_database() if request.param == "postgresql" else None
+
+
+@pytest.fixture
+def settings(request, tmp_path):
+    """For the embedded store, unless the test also asks for `database`."""
+    url = request.getfixturevalue("database") if "database" in request.fixturenames else None
+    return Settings(tmp_path / "home", database_url=url, port=0)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+async def gateway(settings, clock):
+    async with Gateway(settings, clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def serve(settings, clock):
+    with ExitStack() as servers:
+        yield lambda **changes: servers.enter_context(Served(replace(settings, **changes), clock))
+
+
+@pytest.fixture
+def served(serve):
+    return serve()
+
+
+@pytest.fixture
+def spawn(settings):
+    """Starts `handoff serve` processes on the test's store."""
+    with ExitStack() as servers:
+        yield lambda *flags, **changes: servers.enter_context(
+            Spawned(settings.home, *flags, database_url=settings.database_url, **changes)
+        )
