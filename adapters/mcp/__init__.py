@@ -1,0 +1,1 @@
+"""The Model Context Protocol door: tools, prompts and resources, over Streamable HTTP and stdio."""

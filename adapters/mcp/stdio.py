@@ -1,0 +1,60 @@
+"""MCP over standard input and output, on the embedded store or the gateway at `HANDOFF_URL`."""
+
+import asyncio
+import codecs
+import sys
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack
+from functools import partial
+from typing import Any, cast
+
+import anyio
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from handoff.adapters.backend import Backend, open_backend
+from handoff.adapters.mcp.framing import parse_error
+from handoff.adapters.mcp.server import Context, build_server, client_agent
+from handoff.gateway.operations import Operation
+from handoff.gateway.settings import Settings
+
+
+def serve_stdio(settings: Settings) -> None:
+    """Returns when the client closes standard input."""
+    asyncio.run(_serve(settings))
+
+
+async def _serve(settings: Settings) -> None:
+    async def readable_lines() -> AsyncIterator[str]:
+        async for line in anyio.wrap_file(sys.stdin.buffer):
+            if not (message := line.removeprefix(codecs.BOM_UTF8).strip()):
+                continue
+            if refusal := parse_error(message, settings):
+                await outgoing.send(SessionMessage(refusal))
+            else:
+                yield message.decode()
+
+    lines = cast("anyio.AsyncFile[str]", readable_lines())  # The SDK only iterates over it.
+    async with AsyncExitStack() as cleanup, stdio_server(lines) as (incoming, outgoing):
+        backend = _LazyBackend(settings, cleanup)
+        server = build_server(lambda ctx: partial(backend.call, ctx))
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+class _LazyBackend:
+    """Opens at the first call, since clients leave out a server that is slow to list its tools.
+
+    If it cannot open, that call fails with the reason, and the next one tries again.
+    """
+
+    def __init__(self, settings: Settings, cleanup: AsyncExitStack) -> None:
+        self._settings = settings
+        self._cleanup = cleanup
+        self._opening = asyncio.Lock()
+        self._backend: Backend | None = None
+
+    async def call(self, ctx: Context, operation: Operation[Any, Any], arguments: Mapping[str, Any]) -> Any:
+        async with self._opening:
+            if self._backend is None:
+                self._backend = await self._cleanup.enter_async_context(open_backend(self._settings, "mcp"))
+        return await self._backend.call(operation, arguments, client_agent(ctx, self._settings))
