@@ -1,0 +1,3 @@
+from handoff.adapters.cli import main
+
+main()

@@ -1,0 +1,81 @@
+"""Callers, projects, tokens and the audit trail."""
+
+from typing import Any
+
+import click
+
+from handoff.adapters.cli import inputs, views
+from handoff.adapters.cli.invocation import Family, Invocation
+
+family = Family("Access", project="Work with projects.", token="Make API tokens.", audit="Read the audit trail.")
+
+
+@family.command("whoami")
+def whoami(run: Invocation) -> None:
+    """Show who you are, and your projects."""
+
+    def view(me: Any) -> str:
+        gateway = run.settings.url or f"embedded, with its home at {run.settings.home}"
+        who = {"Subject": me.subject, "Agent": me.agent, "Scopes": ", ".join(me.scopes), "Gateway": gateway}
+        projects = [(project.project_id, project.role, project.kind, project.name) for project in me.projects]
+        listed = (
+            views.table(("PROJECT", "ROLE", "KIND", "NAME"), projects) if projects else "You are in no project yet."
+        )
+        return f"{views.labelled(who)}\n\n{listed}"
+
+    run.perform("whoami", {}, view)
+
+
+@family.command("project link")
+@click.argument("project_id", required=False, metavar="PROJECT")
+def link_project(run: Invocation, project_id: str | None) -> None:
+    """Send this repository's handoffs to a project.
+
+    The link holds in every worktree, subfolder and clone.
+    """
+    from handoff.adapters.git import find_checkout
+
+    if not (project_id := project_id or run.settings.project):
+        raise click.UsageError("Name the project. `handoff whoami` lists yours.")
+    if not (checkout := find_checkout()):
+        raise click.UsageError("Git finds no repository here. Run this inside the one that you want to link.")
+    run.perform(
+        "project_link",
+        {"project_id": project_id},
+        lambda linked: f"Handoffs from {checkout.remote or checkout.name} now go to project {linked.project_id}.",
+    )
+
+
+@family.command("token create", agent=False)
+@click.option("--subject", required=True, metavar="NAME", help="The person or service that it is for.")
+@click.option("--agent", metavar="AGENT", help="The agent that it speaks for.")
+@click.option("--role", metavar="ROLE", help="The role in the project: reader, writer (the default) or admin.")
+@click.option("--scope", "scopes", multiple=True, metavar="SCOPE", help="Limit it, as in handoff:read. Repeatable.")
+@click.option("--expires", "expires_at", metavar="WHEN", help="A time, or a span such as 90d. By default, never.")
+def create_token(run: Invocation, **arguments: Any) -> None:
+    """Make an API token and print it, this once.
+
+    With --project, it also makes the project and the membership if need be.
+    """
+    run.perform("token_create", arguments, lambda made: made.token)
+
+
+@family.command("audit list")
+@click.argument("handoff_id", required=False, metavar="[REF]")
+@inputs.paging_options
+def list_audit(run: Invocation, **arguments: Any) -> None:
+    """List who did what, oldest first.
+
+    It covers one handoff, else the --project, else everything.
+    """
+    page = run.call("audit", arguments)
+    headings = ("SEQ", "TIME (UTC)", "ACTION", "BY", "DOOR", "HANDOFF", "DETAIL")
+    run.show(page, lambda page: views.table(headings, map(_event_row, page.items)))
+    run.advise(views.more(page.next_cursor))
+
+
+def _event_row(event: Any) -> tuple[object, ...]:
+    by = " for ".join(filter(None, (event.agent, event.subject))) or "the clock"
+    move = " -> ".join(dict.fromkeys(filter(None, (event.from_state, event.to_state))))
+    detail = " ".join([move, *(f"{name}={value}" for name, value in event.detail.items())]).strip()
+    return event.seq, f"{event.at:%Y-%m-%d %H:%M:%S}", event.action, by, event.door, event.handoff_id, detail

@@ -1,0 +1,26 @@
+"""What a sender does with work that is out."""
+
+from handoff.adapters.cli import inputs, terminal, views
+from handoff.adapters.cli.commands.actions import action
+from handoff.adapters.cli.invocation import Family, Invocation
+
+family = Family("Look after work that you sent")
+
+action(family, "answer", "Answer the holder's question.", says="answer")
+action(family, "comment", "Tell the holder, or the sender, something.", says="comment")
+action(family, "approve", "Open your draft to the project.")
+action(family, "keep", "Stop a handoff from expiring.")
+action(family, "cancel", "Withdraw a handoff.", says="reason")
+action(family, "retry", "Open a linked copy of a handoff that has ended.", inputs.packet_options)
+
+
+@family.command("delete")
+@inputs.reference
+@inputs.yes_option
+def delete(run: Invocation, handoff_id: str, yes: bool) -> None:
+    """Erase a handoff; its audit trail stays."""
+    if not yes and terminal.can_ask():
+        doomed = run.call("get", {"handoff_id": handoff_id})
+        terminal.confirm(f"{views.receipt(doomed)}\nErase it for good?")
+        handoff_id = doomed.handoff_id  # A name could mean another handoff by now.
+    run.perform("delete", {"handoff_id": handoff_id}, lambda deleted: f"{deleted.code} is erased.")

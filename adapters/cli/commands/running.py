@@ -1,0 +1,37 @@
+"""The commands that keep running. Each imports its own protocol SDK."""
+
+from typing import Any
+
+import click
+
+from handoff.adapters.cli.invocation import Family, Invocation, given
+
+family = Family("Run")
+
+
+@family.command("serve", agent=False)
+@click.option("--host", metavar="HOST", help="The address to listen on; 127.0.0.1 by default.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="PORT", help="8470 by default; 0 picks a free one.")
+@click.option("--no-auth", is_flag=True, help="Treat every caller as the owner. Loopback only.")
+def serve(run: Invocation, **flags: Any) -> None:
+    """Run the gateway: A2A, MCP and HTTP on one port."""
+    from handoff.adapters.server import serving
+
+    run.flags |= given(flags)
+    serving.serve(run.settings)
+
+
+@family.command("mcp")
+def mcp(run: Invocation) -> None:
+    """Serve MCP on standard input and output."""
+    from handoff.adapters.mcp.stdio import serve_stdio
+
+    serve_stdio(run.settings)
+
+
+@family.command("demo", agent=False)
+def demo(run: Invocation) -> None:
+    """Watch a task go from an A2A agent to an MCP client and back."""
+    from handoff.adapters.demo import run_demo
+
+    run_demo()

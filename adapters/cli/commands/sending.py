@@ -1,0 +1,61 @@
+"""Saving work for someone else."""
+
+from typing import Any
+
+import click
+
+from handoff.adapters.cli import inputs, terminal, views
+from handoff.adapters.cli.invocation import Family, Invocation, given
+
+family = Family("Hand work over")
+
+
+@family.command("create")
+@click.argument("file", required=False, metavar="[FILE|-]")
+@inputs.packet_options
+@click.option("--supersedes", "supersedes_handoff_id", metavar="REF", help="The handoff that this one passes on.")
+@inputs.lease_option
+@click.option("--thread", "thread_id", metavar="ID", help="The line of work that it belongs to.")
+@click.option("--draft", "save_intent", flag_value="auto", default=None, help="Keep it to yourself until approved.")
+@click.option("--idempotency-key", metavar="KEY", help="A repeat with this key returns the first handoff.")
+@inputs.yes_option
+def create(run: Invocation, file: str | None, yes: bool, **flags: Any) -> None:
+    """Save unfinished work as a handoff.
+
+    FILE holds JSON or Markdown, such as a HANDOFF.md. Options replace its fields, and --goal needs no file.
+    On a terminal you see exactly what will be saved, and are asked first.
+    """
+    if file is None and not flags["goal"] and not flags["summary"]:
+        if not inputs.has_piped_input():
+            raise click.UsageError('Give a file, as in `handoff create HANDOFF.md`, or --goal "What is wanted".')
+        file = "-"
+    text = inputs.read_text(run, file)
+    sender = {"project_id": run.flags.get("project"), "source_agent": run.flags.get("agent")}
+    prepared = run.prepare("create", inputs.fields(text, flags | sender))
+    if not yes and terminal.can_ask():
+        from handoff.adapters.cli.preview import preview
+
+        terminal.tell(preview(prepared, text))
+        terminal.confirm(f"Save this handoff{f' to {run.settings.url}' if run.settings.url else ''}?")
+    created = run.send(prepared)
+    run.show(created, views.receipt)
+    if created.state in ("open", "draft"):
+        score, reasons = created.confidence.score, created.confidence.reasons
+        run.advise(" ".join([f"Saved in project {created.project_id}, {score:.0%} complete.", *reasons[:2]]))
+        agent = f" --agent {views.quoted(created.target_agent)}" if created.target_agent else ""
+        run.advise(f"To pick it up: handoff resume {created.code}{agent}")
+
+
+@family.command("update")
+@inputs.reference
+@click.argument("file", required=False, metavar="[FILE|-]")
+@inputs.packet_options
+@inputs.change_options
+def update(run: Invocation, file: str | None, **flags: Any) -> None:
+    """Save progress as a new version of the packet.
+
+    The fields in FILE (JSON or Markdown) and in the options are replaced. The others stay.
+    """
+    if file is None and given(flags).keys() == {"handoff_id"}:
+        raise click.UsageError("Say what to change: give a file, - for standard input, or an option such as --summary.")
+    run.perform("update", inputs.fields(inputs.read_text(run, file), flags), views.receipt)

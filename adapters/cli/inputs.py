@@ -1,0 +1,130 @@
+"""What commands read: files, standard input, and the options that fill a packet."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import click
+
+from handoff.adapters.cli.invocation import Invocation, given
+from handoff.gateway.errors import TooLarge
+
+Function = TypeVar("Function", bound=Callable[..., None])
+
+
+def options(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    """Several options as one decorator."""
+
+    def decorate(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def _each(flag: str, field: str, help: str, metavar: str = "TEXT") -> Callable[[Any], Any]:
+    return click.option(flag, field, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
+
+
+reference = click.argument("handoff_id", metavar="REF")
+lease_option = click.option("--lease", metavar="ID", help="The lease from resume, if you share an agent name.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+paging_options = options(
+    click.option("--limit", type=int, metavar="N", help="Items in a page."),
+    click.option("--cursor", metavar="CURSOR", help="Go on from an earlier page."),
+)
+progress_options = options(
+    click.option("--summary", help="Where the work stands."),
+    _each("--next", "next_steps", "A next step."),
+    _each("--done", "completed", "Something that is done."),
+)
+packet_options = options(
+    click.option("--goal", help="What is wanted."),
+    click.option("--name", help="A name to find it by."),
+    click.option("--to", "target_agent", metavar="AGENT", help="The agent that it is meant for."),
+    click.option("--assignee", metavar="PERSON", help="The person that it is meant for."),
+    click.option("--done-when", help="How to tell that it is done."),
+    progress_options,
+    _each("--constraint", "constraints", "A standing rule or warning."),
+    _each("--fact", "facts", "Something known or guessed."),
+    _each("--decision", "decisions", "Something decided."),
+    _each("--rejected", "rejected", "A dead end."),
+    _each("--blocker", "blockers", "Something in the way."),
+    _each("--question", "open_questions", "Something undecided."),
+    _each("--changed", "changed_files", "A changed file.", "PATH"),
+    _each("--note", "notes", "Anything else."),
+    click.option("--status", metavar="STATUS", help="active, blocked, waiting_for_review or complete."),
+    click.option("--private", "visibility", flag_value="private", default=None, help="Hide it from everyone else."),
+    click.option("--expires", "expires_at", metavar="WHEN", help="A deadline: a time, or a span such as 3h."),
+)
+change_options = options(
+    lease_option,
+    click.option("--version", type=int, metavar="N", help="Refuse unless the packet is at this version."),
+    click.option("--append", is_flag=True, help="Add to the packet's lists instead of replacing them."),
+    click.option("--force", is_flag=True, help="Write as sender or admin, though you lost the work as holder."),
+)
+input_option = click.option("--input", "file", metavar="FILE", help="More fields, as JSON or Markdown; - reads stdin.")
+
+
+def read_bytes(run: Invocation, path: str) -> bytes:
+    limit = run.settings.max_request_bytes
+    try:
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise click.UsageError(f"{source_name(path)} cannot be read: {error.strerror}.") from None
+    if len(content) > limit:
+        raise TooLarge(
+            f"{source_name(path)} is over {limit:,} bytes (max_request_bytes). Cite long material by its path or URL.",
+            limit="max_request_bytes",
+        )
+    return content
+
+
+def read_text(run: Invocation, path: str | None) -> str | None:
+    from handoff.adapters.files.reading import decode
+
+    return None if path is None else decode(read_bytes(run, path))
+
+
+def source_name(path: str) -> str:
+    return "Standard input" if path == "-" else path
+
+
+def fields(text: str | None, flags: Mapping[str, Any]) -> dict[str, Any]:
+    """A file's fields, then the options, each of which replaces the field however the file spells it."""
+    chosen = given(flags)
+    if text is None:
+        return chosen
+    from handoff.adapters.files.reading import read_packet
+    from handoff.gateway.handoffs.requests import Change, CreateRequest
+
+    aliases = {**CreateRequest.aliases, **Change.aliases}
+    return {name: value for name, value in read_packet(text).items() if aliases.get(name) not in chosen} | chosen
+
+
+def artifact(run: Invocation, path: str) -> dict[str, Any]:
+    import base64
+    import mimetypes
+
+    name = "stdin" if path == "-" else os.path.basename(path).encode(errors="surrogateescape").decode(errors="replace")
+    part = {
+        "raw": base64.b64encode(read_bytes(run, path)).decode(),
+        "filename": name,
+        "media_type": mimetypes.guess_type(name)[0] or "application/octet-stream",
+    }
+    return {"name": name, "parts": [part]}
+
+
+def words(run: Invocation, positional: str | None, option: str | None) -> str | None:
+    """Text that may come as an argument, as an option, or on standard input as `-`."""
+    if positional is not None and option is not None:
+        raise click.UsageError("The text was given twice, as an argument and as an option. Give it once.")
+    text = option if positional is None else positional
+    return (read_text(run, "-") or "").rstrip("\n") if text == "-" else text
+
+
+def has_piped_input() -> bool:
+    return sys.stdin is not None and not sys.stdin.isatty()

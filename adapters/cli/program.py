@@ -1,0 +1,88 @@
+"""The top command, and how each kind of failure ends it."""
+
+import re
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from handoff.adapters.cli import terminal
+from handoff.adapters.cli.commands import FAMILIES
+from handoff.adapters.cli.invocation import Invocation, shared_options
+from handoff.gateway.errors import HandoffError, InvalidInput
+
+_REFUSED, _MISUSE, _INTERRUPTED = 1, 2, 130
+
+
+class _Program(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for family in FAMILIES:
+            with formatter.section(family.heading):
+                formatter.write_dl(
+                    [(f"{name:<8}", command.get_short_help_str(66)) for name, command in family.commands.items()]
+                )
+
+
+@click.group(
+    "handoff",
+    cls=_Program,
+    commands={name: command for family in FAMILIES for name, command in family.commands.items()},
+    params=shared_options(agent=True),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="handoff-gateway", message="handoff %(version)s")
+def program() -> None:
+    """Carry unfinished work from one agent to the next.
+
+    \b
+      handoff create HANDOFF.md
+      handoff resume
+      handoff complete REF "What came of it"
+
+    REF is a handoff's code, name or id. Commands use the store on this machine, or the gateway at HANDOFF_URL.
+    """
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    terminal.set_up_streams()
+    run = Invocation()
+    try:
+        status = program.main(arguments, "handoff", standalone_mode=False, obj=run, windows_expand_args=False) or 0
+    except (click.Abort, KeyboardInterrupt):
+        status = _INTERRUPTED
+    except click.exceptions.NoArgsIsHelpError as bare:
+        terminal.tell(bare.format_message())
+        status = _MISUSE
+    except click.UsageError as misuse:
+        advice = f"See `{misuse.ctx.command_path if misuse.ctx else 'handoff'} --help`."
+        # Parsing may have stopped before it came to --json.
+        _report(InvalidInput(f"{misuse.format_message()}\n{advice}"), "--json" in arguments, None)
+        status = _MISUSE
+    except HandoffError as refusal:
+        _report(refusal, run.as_json, run.command)
+        status = _REFUSED
+    except Exception as fault:
+        from handoff.gateway.dispatcher import masked
+
+        _report(masked(fault), run.as_json, None)
+        status = _REFUSED
+    sys.exit(status)
+
+
+def _report(error: HandoffError, as_json: bool, command: click.Command | None) -> None:
+    if as_json:
+        terminal.say_json({"code": error.code, "detail": error.message} | error.details)
+        return
+    sentence, *rest = error.message.split("\n")
+    if command:
+        sentence = re.sub(r"`(\w+)`", lambda word: f"`{_as_typed(word[1], command)}`", sentence)
+    terminal.tell("\n".join([f"{error.code}: {sentence}", *rest, *getattr(error, "__notes__", ())]))
+
+
+def _as_typed(word: str, command: click.Command) -> str:
+    """The core names arguments and operations the same way for every door; here they are options and commands."""
+    options: list[Any] = [parameter for parameter in command.params if isinstance(parameter, click.Option)]
+    if any(f"--{word}" in option.opts for option in options):
+        return f"--{word}"
+    return f"handoff {word}" if word in program.commands else word
