@@ -1,0 +1,27 @@
+"""Runs the named parts of the benchmark, or all of them."""
+
+import argparse
+import os
+import platform
+
+from conformance.benchmark import a2a_rates
+from conformance.benchmark.report import Effort
+
+PARTS = {"a2a": a2a_rates.run}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m conformance.benchmark", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
+    parser.add_argument("--rounds", type=int, default=5, help="how often each contender is measured, in turn")
+    parser.add_argument("--seconds", type=float, default=3, help="the length of one measurement under load")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - PARTS.keys():
+        parser.error(f"there is no part {min(unknown)}; choose from {', '.join(PARTS)}")
+    print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}, {os.cpu_count()} cores")
+    for name in options.parts or PARTS:
+        PARTS[name](Effort(options.rounds, options.seconds))
+
+
+if __name__ == "__main__":
+    main()
