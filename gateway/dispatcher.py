@@ -6,6 +6,7 @@ import time
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from opentelemetry.trace import Span
@@ -17,7 +18,7 @@ from handoff.gateway.errors import Forbidden, HandoffError, Internal, InvalidInp
 from handoff.gateway.feed import Feed
 from handoff.gateway.handlers import HANDLERS, SCANS
 from handoff.gateway.handoffs.moves import anything_due, settle_due
-from handoff.gateway.intake import admit
+from handoff.gateway.intake import admit, is_bulky
 from handoff.gateway.operations import Operation, Replied, intended
 from handoff.gateway.request import Request
 from handoff.gateway.settings import Settings
@@ -99,7 +100,8 @@ class Gateway:
                 f"`{operation.name}` needs the {operation.scope} scope, which this token lacks. Use one that has it.",
                 scope=operation.scope,
             )
-        request, _, notices, _ = admit(operation.request, arguments, self.settings)
+        admitting = partial(admit, operation.request, arguments, self.settings)
+        request, _, notices, _ = await asyncio.to_thread(admitting) if is_bulky(arguments) else admitting()
         attempt.caller = attempt.caller.claiming(request.claimed_agent())
         reply, call = await self._run(attempt, request)
         if call.awaited and request.patience():

@@ -16,6 +16,7 @@ from handoff.gateway.settings import Settings
 
 # Only ever compared or hashed; masking two different ones alike would make them equal.
 _OPAQUE = ("lease", "idempotency_key", "cursor")
+_BULKY_CHARACTERS = 32 * 1024
 
 
 class Admitted(NamedTuple, Generic[Asked]):
@@ -52,6 +53,17 @@ def admit(model: type[Asked], arguments: Mapping[str, Any], settings: Settings) 
             f"Redacted {len(redactions)} likely secret(s): {places}{'; ...' if len(redactions) > 10 else ''}."
         )
     return Admitted(request, clean, notices, redactions)
+
+
+def is_bulky(arguments: Mapping[str, Any]) -> bool:
+    """Whether admitting these could take long enough to hold up other callers."""
+    room, unseen = _BULKY_CHARACTERS, list(arguments.values())
+    while unseen and room > 0:
+        value = unseen.pop()
+        room -= len(value) + 16 if isinstance(value, str) else 16
+        if isinstance(value, dict | list):
+            unseen += [*value, *value.values()] if isinstance(value, dict) else value
+    return room <= 0
 
 
 def _validate(model: type[Asked], fields: dict[str, Any]) -> Asked:
