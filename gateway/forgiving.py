@@ -8,7 +8,7 @@ from types import UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from handoff.gateway.errors import InvalidInput
-from handoff.gateway.handoffs.content import Artifact, Envelope
+from handoff.gateway.handoffs.content import Artifact, Envelope, Part
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.packet import Citation, Packet
 from handoff.gateway.handoffs.replies import Handoff
@@ -17,7 +17,8 @@ from handoff.gateway.model import Model
 from handoff.gateway.request import Request
 
 _TRUST_ALIASES = ("verified", "inferred", "refuted")
-_MAIN_TEXT_ALIASES = ("text", "description", "step", "task", "question", "decision", "option", "fact", "file", "name")
+_TEXT_ALIASES = ("text", "description", "content", "step", "task", "question", "decision", "option", "fact", "name")
+_MAIN_ALIASES = {"path": ("file", "filename", "name"), "ref": ("url", "path", "file"), "command": ("cmd",)}
 _ITEM_ALIASES = {"reason": "rationale", "why": "rationale"}
 _WORD_ALIASES = {"in_progress": "active", "completed": "complete", "done": "complete", "canceled": "cancelled"}
 _PROSE_FIELDS = ("summary", "done_when")
@@ -57,6 +58,8 @@ def reshape(model: type[Request], arguments: Mapping[str, Any]) -> tuple[dict[st
             elif value != []:
                 unknown[given] = value
             continue
+        if value == "" and not (shapes[name].is_list or shapes[name].item is str or name == "result"):
+            continue  # Models that must fill in every field leave it empty to say nothing.
         earlier = fields.get(name)
         value = _fit(value, shapes[name], (name,), unknown)
         if isinstance(earlier, list) and isinstance(value, list):
@@ -162,7 +165,7 @@ def _fit_item(value: Any, kind: Any, path: Path, unknown: dict[str, Any]) -> Any
     if isinstance(decoded := _decoded(value), dict):
         value = decoded
     if kind in (Artifact, Envelope):
-        return {"parts": [value]} if isinstance(value, str) else value
+        return _with_parts(value)
     shapes = _shapes(kind)
     if isinstance(value, str):
         value = {next(iter(shapes)): value}
@@ -174,11 +177,23 @@ def _fit_item(value: Any, kind: Any, path: Path, unknown: dict[str, Any]) -> Any
     return item
 
 
+def _with_parts(value: Any) -> Any:
+    """A message or an artifact of one part may be written as that part."""
+    if not isinstance(value, dict):
+        return {"parts": [value]} if isinstance(value, str) else value
+    given = {name: member for name, member in value.items() if member is not None}
+    if "parts" in given:
+        return given | {"parts": _as_list(given["parts"])}
+    part = {name: given.pop(name) for name in Part.model_fields if name in given and name != "metadata"}
+    return given | {"parts": [part]} if part else given
+
+
 def _fit_object(
     value: dict[str, Any], shapes: Mapping[str, _Shape | None], path: Path, unknown: dict[str, Any]
 ) -> dict[str, Any]:
     main = next(iter(shapes))
-    aliases = _ITEM_ALIASES | {next((name for name in _MAIN_TEXT_ALIASES if name in value), main): main}
+    stand_ins = (*_MAIN_ALIASES.get(main, ()), *_TEXT_ALIASES)
+    aliases = _ITEM_ALIASES | {next((name for name in stand_ins if name in value), main): main}
     item: dict[str, Any] = {}
     for given, member in value.items():
         name = aliases[given] if given not in shapes and given in aliases and aliases[given] not in value else given

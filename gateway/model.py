@@ -10,6 +10,7 @@ from pydantic import (
     ConfigDict,
     PlainSerializer,
     StringConstraints,
+    ValidationError,
     ValidatorFunctionWrapHandler,
     WrapValidator,
 )
@@ -49,7 +50,10 @@ def _in_utc(time: datetime) -> datetime:
 def _time_or_span(value: Any, as_time: ValidatorFunctionWrapHandler) -> datetime | timedelta:
     seconds = parse_duration(value)
     if seconds is value:
-        time: datetime = as_time(value)
+        try:
+            time: datetime = as_time(value)
+        except ValidationError:
+            raise ValueError("give a time from 1970 on, such as 2026-03-01T12:00Z, or a span such as 3h") from None
         return time
     return timedelta(seconds=min(seconds, _CENTURY_SECONDS))
 

@@ -152,7 +152,7 @@ def _begin(write: Write, request: Change, action: Action) -> tuple[HandoffRow, d
 def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[str, Any]) -> None:
     before = contents.load_packet(write, row)
     packet = editing.edited(before, request)
-    if packet.status == "complete":
+    if request.status == "complete":
         if not isinstance(request, CompleteRequest):
             raise InvalidInput(
                 "status: 'complete' is the action `complete`, so it cannot go with another.", field="status"

@@ -69,6 +69,8 @@ class Artifact(Model):
 class Envelope(Model):
     """What a sender wrote around a message's parts."""
 
+    model_config = ConfigDict(extra="forbid")
+
     message_id: Label = Field(default="", description="Made by the gateway unless given.")
     parts: Parts = Field(default_factory=list)
     metadata: dict[str, JsonValue] | None = None

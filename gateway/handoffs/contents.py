@@ -68,6 +68,7 @@ def header_columns(packet: Packet) -> dict[str, Any]:
         "target_agent": packet.target_agent or None,
         "target_key": agent_key(packet.target_agent),
         "assignee": packet.assignee or None,
+        "assignee_key": ids.name_key(packet.assignee),
         "visibility": packet.visibility,
         "branch": packet.workspace.branch if packet.workspace else None,
     }

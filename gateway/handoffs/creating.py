@@ -188,7 +188,8 @@ def _made_before(write: Write, keys: dict[str, str]) -> HandoffRow | None:
 
 def _own_namesake(write: Write, request: CreateRequest, project_id: str) -> HandoffRow | None:
     """An automatic save never replaces what someone saved on purpose."""
-    for row in references.bearing_name(write, request.name, project_id) if request.name else ():
+    namesakes = references.bearing_name(write, request.name, project_id) if request.name else []
+    for row in sorted(namesakes, key=lambda row: not row.approved):
         own = row.author == write.caller.subject or (
             records.holder_of(row) and rights.is_holder(write, row, request.lease)
         )

@@ -49,7 +49,7 @@ def move(
         changes["status"] = _STATUS_ON_ENTRY[state]
     after: HandoffRow = type(row)(**vars(row) | changes)
     lifetime_changed = after.deadline != row.deadline or (after.kept != row.kept and state != State.ACCEPTED)
-    if state != before or action is Action.RESUME or lifetime_changed:
+    if state != before or (action is Action.RESUME and state is State.ACCEPTED) or lifetime_changed:
         changes["due_at"] = due_time(after, since or write.tx.now, write.settings)
     seq = write.record(action, after, detail or {}, from_state=before, to_state=state)
     write.tx.update(HandoffRow, row, **changes, changed_seq=seq)

@@ -10,10 +10,10 @@ from handoff.gateway.access.agents import addresses, agent_key, same_agent
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import AlreadyAccepted, MeantForAnother, NothingToResume
-from handoff.gateway.handoffs import reading, records, references, rights
+from handoff.gateway.handoffs import ids, reading, records, references, rights
 from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
-from handoff.gateway.handoffs.moves import move, renew
+from handoff.gateway.handoffs.moves import NO_HOLDER, move, renew
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
 from handoff.gateway.handoffs.replies import Resumed
 from handoff.gateway.handoffs.requests import ResumeRequest
@@ -32,20 +32,19 @@ def resume(write: Write, request: ResumeRequest) -> Resumed:
         raise rights.illegal(write, row, Action.RESUME)
     continuing = _is_continuing(write, row, request)
     detail = {} if continuing else _claim(write, row, request)
+    asked = {
+        "lease_length": int(request.lease_seconds * SECOND) if request.lease_seconds else None,
+        "holder_session": request.session_id,
+        "resume_key": _resume_key(write, request.idempotency_key),
+    }
+    earlier = {name: getattr(row, name) for name in ("lease", *asked)} if continuing else {}
+    terms = earlier | {name: value for name, value in asked.items() if value}
     if continuing and row.state in HELD and rights.is_holder(write, row, None):
-        write.tx.update(HandoffRow, row, lease_length=_lease_length(write, request.lease_seconds, row.lease_length))
+        write.tx.update(HandoffRow, row, **terms)
         renew(write, row)
         write.record_read("read", row)
     else:
-        take(
-            write,
-            row,
-            detail,
-            lease=row.lease if continuing else None,
-            lease_seconds=request.lease_seconds,
-            session=request.session_id,
-            key=request.idempotency_key,
-        )
+        take(write, row, detail, **terms)
     return _briefed(write, row, request, others, row.lease)
 
 
@@ -56,33 +55,16 @@ def peek(call: Call, request: ResumeRequest) -> Resumed:
     return _briefed(call, row, request, others, None)
 
 
-def take(
-    write: Write,
-    row: HandoffRow,
-    detail: dict[str, Any],
-    *,
-    lease: str | None = None,
-    lease_seconds: float | None = None,
-    session: str | None = None,
-    key: str | None = None,
-) -> None:
-    move(
-        write,
-        row,
-        Action.RESUME,
-        detail,
-        holder=write.caller.subject,
-        holder_agent=write.caller.agent,
-        holder_key=agent_key(write.caller.agent),
-        holder_session=session or None,
-        resume_key=_resume_key(write, key),
-        lease=lease or secrets.token_hex(8),
-        lease_length=_lease_length(write, lease_seconds),
-    )
-
-
-def _lease_length(call: Call, seconds: float | None, otherwise: int | None = None) -> int:
-    return int(seconds * SECOND) if seconds else otherwise or int(call.settings.lease * SECOND)
+def take(write: Write, row: HandoffRow, detail: dict[str, Any], **terms: Any) -> None:
+    """`terms` are the lease's columns that are asked for or carried on; the rest start afresh."""
+    fresh = {
+        "holder": write.caller.subject,
+        "holder_agent": write.caller.agent,
+        "holder_key": agent_key(write.caller.agent),
+        "lease": secrets.token_hex(8),
+        "lease_length": int(write.settings.lease * SECOND),
+    }
+    move(write, row, Action.RESUME, detail, **NO_HOLDER | fresh | terms)
 
 
 def _resume_key(call: Call, key: str | None) -> str | None:
@@ -138,7 +120,7 @@ def _claim(call: Call, row: HandoffRow, request: ResumeRequest) -> dict[str, Any
 @cached_query
 def _own_or_addressed(address_count: int) -> Any:
     column, subject = handoffs.c, bindparam("subject", type_=handoffs.c.author.type)
-    addressed = or_(any_of(column.target_key, "address", address_count), column.assignee == subject)
+    addressed = or_(any_of(column.target_key, "address", address_count), column.assignee_key == bindparam("person"))
     unaddressed = and_(column.author == subject, column.target_key.is_(None), column.assignee.is_(None))
     held = or_(*(column.state == state for state in HELD))
     return _best_first(
@@ -171,8 +153,9 @@ def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow, list[Handof
         "resume_key": _resume_key(call, request.idempotency_key),
     }
     names = addresses(call.caller.agent)
-    candidates = fetch(call, _own_or_addressed(len(names)), **here, **spread("address", names))
-    call.handoff = next((row for row in candidates if _fits(call, row, request, here["project_id"])), None)
+    person = ids.name_key(call.caller.subject)
+    candidates = fetch(call, _own_or_addressed(len(names)), **here, **spread("address", names), person=person)
+    call.handoff = _pick(call, [row for row in candidates if _fits(call, row, request, here["project_id"])], request)
     others = fetch(call, _OTHERS, **here, id=call.handoff.id if call.handoff else "")
     if call.handoff is None:
         lines, headers = records.as_choices(others)
@@ -181,6 +164,15 @@ def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow, list[Handof
         )
         raise NothingToResume(f"Nothing here is your own or meant for you.{advice}", candidates=headers)
     return call.handoff, others
+
+
+def _pick(call: Call, fitting: list[HandoffRow], request: ResumeRequest) -> HandoffRow | None:
+    """An agent with work addressed to it takes that first, or one person's workers would rob each other."""
+    best = next(iter(fitting), None)
+    if best and _held_by_own_other_agent(call, best) and not _is_continuing(call, best, request):
+        nearby = (row for row in fitting if row.project_id == best.project_id)
+        return next((row for row in nearby if row.state == State.OPEN and row.target_key), best)
+    return best
 
 
 def _fits(call: Call, row: HandoffRow, request: ResumeRequest, project_id: str | None) -> bool:

@@ -9,7 +9,7 @@ from handoff.gateway.access.agents import addresses, same_agent
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import Forbidden, IllegalTransition, LeaseLost
-from handoff.gateway.handoffs import records
+from handoff.gateway.handoffs import ids, records
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Action, Party, State, possible_actions
 from handoff.gateway.handoffs.moves import move, renew
 from handoff.gateway.store.sql import Query
@@ -37,7 +37,8 @@ def is_holder(call: Call, row: HandoffRow, lease: str | None) -> bool:
 
 def is_recipient(call: Call, row: HandoffRow) -> bool:
     """True for everyone when the handoff names nobody."""
-    return row.assignee in (None, call.caller.subject) and row.target_key in (None, *addresses(call.caller.agent))
+    right_person = row.assignee_key is None or row.assignee_key == ids.name_key(call.caller.subject)
+    return right_person and row.target_key in (None, *addresses(call.caller.agent))
 
 
 def recipient_of(row: HandoffRow) -> str:

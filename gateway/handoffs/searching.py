@@ -36,6 +36,7 @@ _COLUMNS = {
     "source_agent": ("source_key",),
     "target_agent": ("target_key",),
     "name": ("name_key",),
+    "assignee": ("assignee_key",),
 }
 
 Shape = tuple[tuple[str, int], ...]
@@ -75,14 +76,15 @@ def _filters(call: Call, request: SearchRequest) -> dict[str, list[Any]]:
     for name in ("agent", "source_agent", "target_agent"):
         if agent := getattr(request, name):
             filters[name] = list(keys_matching(agent))
-    for name in ("status", "assignee", "thread_id"):
+    for name in ("status", "thread_id"):
         if value := getattr(request, name):
             filters[name] = [value]
     for name in ("since", "until"):
         if (moment := getattr(request, name)) is not None:
             filters[name] = [resolve(moment, call.tx.now, ago=True)]
-    if request.name:
-        filters["name"] = [ids.name_key(request.name)]
+    for name in ("name", "assignee"):
+        if value := getattr(request, name):
+            filters[name] = [ids.name_key(value)]
     if request.file:
         filters["file"] = [encode([file_term(request.file)])]
     if request.project_id:

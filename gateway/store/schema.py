@@ -5,6 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy.exc import DBAPIError
+
 from handoff.gateway.errors import Misconfigured
 from handoff.gateway.store.databases import Database
 from handoff.gateway.store.keys import Key
@@ -24,7 +26,10 @@ def open_schema(database: Database) -> Key:
         if revision is not None:
             _store_key(database, connection)  # A wrong key must change nothing.
         if revision != REVISIONS[-1]:
-            _migrate(database, connection)
+            try:
+                _migrate(database, connection)
+            except DBAPIError as error:
+                raise error.orig or error from None  # The store explains a driver's errors.
         return _store_key(database, connection)
 
 

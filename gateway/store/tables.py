@@ -154,6 +154,7 @@ class HandoffRow(SQLModel, table=True):
     target_agent: str | None = None
     target_key: str | None = None
     assignee: str | None = None
+    assignee_key: str | None = None
     visibility: str
     branch: str | None = None
     term_count: int

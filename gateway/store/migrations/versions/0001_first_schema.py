@@ -72,6 +72,7 @@ def upgrade() -> None:
         sa.Column("target_agent", sa.String()),
         sa.Column("target_key", sa.String()),
         sa.Column("assignee", sa.String()),
+        sa.Column("assignee_key", sa.String()),
         sa.Column("visibility", sa.String(), nullable=False),
         sa.Column("branch", sa.String()),
         sa.Column("term_count", sa.Integer(), nullable=False),
