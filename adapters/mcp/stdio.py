@@ -2,9 +2,10 @@
 
 import asyncio
 import codecs
-import sys
+import signal
+import threading
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import Any, cast
 
@@ -20,13 +21,13 @@ from handoff.gateway.settings import Settings
 
 
 def serve_stdio(settings: Settings) -> None:
-    """Returns when the client closes standard input."""
+    """Returns when the client closes standard input, or sends SIGINT or SIGTERM."""
     asyncio.run(_serve(settings))
 
 
 async def _serve(settings: Settings) -> None:
     async def readable_lines() -> AsyncIterator[str]:
-        async for line in anyio.wrap_file(sys.stdin.buffer):
+        async for line in _input_lines():
             if not (message := line.removeprefix(codecs.BOM_UTF8).strip()):
                 continue
             if refusal := parse_error(message, settings):
@@ -39,6 +40,28 @@ async def _serve(settings: Settings) -> None:
         backend = _LazyBackend(settings, cleanup)
         server = build_server(lambda ctx: partial(backend.call, ctx))
         await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+async def _input_lines() -> AsyncIterator[bytes]:
+    """A signal counts as the end of input, so that the store is closed. The SDK's own reader cannot be interrupted."""
+    loop, lines = asyncio.get_running_loop(), asyncio.Queue[bytes]()
+
+    def put(line: bytes) -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            loop.call_soon_threadsafe(lines.put_nowait, line)
+
+    def read() -> None:
+        # Not `sys.stdin`: Python aborts at exit if a thread is still reading that.
+        with suppress(OSError), open(0, "rb", closefd=False) as stdin:
+            for line in stdin:
+                put(line)
+        put(b"")
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: put(b""))
+    threading.Thread(target=read, daemon=True).start()
+    while line := await lines.get():
+        yield line
 
 
 class _LazyBackend:
