@@ -1,0 +1,100 @@
+"""A2A 0.3's JSON to and from 1.0's. The SDK's converters pass through protobuf, which rounds large integers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from handoff.adapters.a2a.params import Json
+
+METHODS: Mapping[str, str] = {
+    "message/send": "SendMessage",
+    "message/stream": "SendStreamingMessage",
+    "tasks/get": "GetTask",
+    "tasks/cancel": "CancelTask",
+    "tasks/resubscribe": "SubscribeToTask",
+    "tasks/pushNotificationConfig/set": "CreateTaskPushNotificationConfig",
+    "tasks/pushNotificationConfig/get": "GetTaskPushNotificationConfig",
+    "tasks/pushNotificationConfig/list": "ListTaskPushNotificationConfigs",
+    "tasks/pushNotificationConfig/delete": "DeleteTaskPushNotificationConfig",
+    "agent/getAuthenticatedExtendedCard": "GetExtendedAgentCard",
+}
+
+_FILE_FIELDS = {"bytes": "raw", "uri": "url", "mimeType": "mediaType", "name": "filename"}
+_WRAPPED = "data_part_compat"  # The SDK's mark on data that is not an object, which 0.3 cannot carry bare.
+_ENDED = ("completed", "failed", "canceled", "rejected")
+
+
+def upgrade(params: Json) -> Json:
+    """What is malformed is passed on as it is, for the service to refuse."""
+    params = dict(params)
+    if isinstance(message := params.get("message"), dict):
+        params["message"] = message = dict(message)
+        if message.get("role") in ("user", "agent"):
+            message["role"] = f"ROLE_{message['role'].upper()}"
+        if isinstance(message.get("parts"), list):
+            message["parts"] = [_upgrade_part(part) for part in message["parts"]]
+    if isinstance(configuration := params.get("configuration"), dict):
+        params["configuration"] = configuration | {
+            "returnImmediately": configuration.get("blocking") is False,
+            "taskPushNotificationConfig": configuration.get("pushNotificationConfig"),
+        }
+    return params
+
+
+def downgrade(method: str, result: Json) -> Json:
+    """`method` is the 1.0 name."""
+    if method == "GetExtendedAgentCard":
+        return result  # A card has the fields of both versions.
+    if method in ("GetTask", "CancelTask"):
+        return _task(result)
+    [(kind, content)] = result.items()
+    if kind == "statusUpdate":
+        status = _status(content["status"])
+        final = status["state"] in _ENDED or (status["state"] == "input-required" and method != "SubscribeToTask")
+        return {**content, "kind": "status-update", "status": status, "final": final}
+    if kind == "artifactUpdate":
+        return {**content, "kind": "artifact-update", "artifact": _with_parts(content["artifact"])}
+    return _task(content) if kind == "task" else _message(content)
+
+
+def _upgrade_part(part: Any) -> Any:
+    match part:
+        case {"file": dict(file)}:
+            return part | {new: file[old] for old, new in _FILE_FIELDS.items() if old in file}
+        case {"data": {"value": value}, "metadata": dict(metadata)} if metadata.get(_WRAPPED):
+            return {"data": value, "metadata": {key: metadata[key] for key in metadata if key != _WRAPPED} or None}
+    return part
+
+
+def _task(task: Json) -> Json:
+    old = task | {"kind": "task", "status": _status(task["status"])}
+    if "history" in task:
+        old["history"] = [_message(message) for message in task["history"]]
+    if "artifacts" in task:
+        old["artifacts"] = [_with_parts(artifact) for artifact in task["artifacts"]]
+    return old
+
+
+def _status(status: Json) -> Json:
+    old = status | {"state": status["state"].removeprefix("TASK_STATE_").lower().replace("_", "-")}
+    if "message" in status:
+        old["message"] = _message(status["message"])
+    return old
+
+
+def _message(message: Json) -> Json:
+    return _with_parts(message) | {"kind": "message", "role": message["role"].removeprefix("ROLE_").lower()}
+
+
+def _with_parts(holder: Json) -> Json:
+    return holder | {"parts": [_part(part) for part in holder["parts"]]}
+
+
+def _part(part: Json) -> Json:
+    kept = {"metadata": part["metadata"]} if "metadata" in part else {}
+    if "text" in part:
+        return kept | {"kind": "text", "text": part["text"]}
+    if "data" not in part:
+        return kept | {"kind": "file", "file": {old: part[new] for old, new in _FILE_FIELDS.items() if new in part}}
+    if isinstance(part["data"], dict):
+        return kept | {"kind": "data", "data": part["data"]}
+    return {"kind": "data", "data": {"value": part["data"]}, "metadata": part.get("metadata", {}) | {_WRAPPED: True}}

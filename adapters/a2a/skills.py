@@ -1,0 +1,111 @@
+"""Messages that call an operation, by a data part or a slash command, and the Message that answers them."""
+
+import re
+import uuid
+from typing import Any, NamedTuple
+
+from handoff.adapters.a2a.delegation import idempotency_key
+from handoff.adapters.a2a.params import Json, Message, Send
+from handoff.gateway.errors import InvalidInput
+from handoff.gateway.handoffs.replies import Handoff, Header, Page, Reply, Resumed
+from handoff.gateway.json_input import dump_json, parse_json
+from handoff.gateway.operations import CREATE, OPERATIONS, UPDATE, Operation
+
+_COMMAND = re.compile(r"\s*/(\w+)(?:\s+|\Z)")
+_REFERENCE_THEN_WORDS = re.compile(r'(?:"([^"]*)"|(\S+))\s*(.*)', re.DOTALL)
+
+
+class SkillCall(NamedTuple):
+    operation: Operation[Any, Any]
+    arguments: Json
+
+
+def called(send: Send) -> SkillCall | None:
+    message = send.message
+    if not (call := _in_data(message) or _in_text(message)):
+        return None
+    operation, arguments = call
+    implied = send.routing("project_id") if "project" not in arguments else {}
+    if message.task_id and "handoff_id" in operation.request.model_fields:
+        implied["handoff_id"] = message.task_id
+    if operation is CREATE:
+        implied |= send.routing("target_agent")
+        if message.context_id and not arguments.get("supersedes_handoff_id"):
+            implied["thread_id"] = message.context_id
+        implied["idempotency_key"] = idempotency_key(message.message_id, implied | arguments)
+    return SkillCall(operation, implied | arguments)
+
+
+def answer(message: Message, reply: Reply) -> Json:
+    if len(message.parts) > 1:
+        reply.notices.append("Only the part that names the operation was used.")
+    data = reply.model_dump(mode="json", exclude_none=True)
+    return {
+        "messageId": str(uuid.uuid4()),
+        "contextId": message.context_id or data.get("thread_id") or str(uuid.uuid4()),
+        "role": "ROLE_AGENT",
+        "parts": [{"text": _in_words(reply) or dump_json(data)}, {"data": data, "mediaType": "application/json"}],
+    }
+
+
+def _in_data(message: Message) -> SkillCall | None:
+    for part in message.parts:
+        if isinstance(part.data, dict) and "operation" in part.data:
+            arguments = dict(part.data)
+            if operation := OPERATIONS.get(str(arguments.pop("operation")).strip().lower()):
+                return SkillCall(operation, arguments)
+            if len(message.parts) == 1:
+                raise InvalidInput(
+                    f"operation must be one of {', '.join(OPERATIONS)}. "
+                    "To send data that has its own `operation`, add a text part that says what is wanted.",
+                    field="operation",
+                )
+    return None
+
+
+def _in_text(message: Message) -> SkillCall | None:
+    text = next((part.text for part in message.parts if part.text), "")
+    command = _COMMAND.match(text)
+    if not command or not (operation := OPERATIONS.get(command[1].lower())):
+        return None
+    words = text[command.end() :].strip()
+    if words.startswith("{") and not message.task_id:
+        return SkillCall(operation, parse_json(words))
+    return SkillCall(operation, _arguments_in(words, operation, message) if words else {})
+
+
+def _arguments_in(words: str, operation: Operation[Any, Any], message: Message) -> Json:
+    fields = operation.request.model_fields
+    if operation is CREATE:
+        return {"summary": words}
+    if "query" in fields:
+        return {"query": words}
+    if "handoff_id" not in fields:
+        raise InvalidInput(f"/{operation.name} takes no words. Give any arguments as a JSON object.")
+    said = "summary" if operation is UPDATE else next((name for name in ("text", "result") if name in fields), None)
+    if not said:
+        return {"handoff_id": words.strip('"')}
+    if message.task_id:
+        return {said: words}
+    match = _REFERENCE_THEN_WORDS.fullmatch(words)
+    assert match
+    return {"handoff_id": match[1] or match[2], said: match[3] or None}
+
+
+def _in_words(reply: Reply) -> str | None:
+    """For a caller that reads only text. None if nothing shorter than the JSON would be complete."""
+    if isinstance(reply, Resumed):
+        lines = [reply.brief, *([f"Your lease on {reply.code}: {reply.lease}"] if reply.lease else [])]
+        lines += [f"Also waiting: {_line(other)}" for other in reply.others]
+    elif isinstance(reply, Page):
+        lines = [_line(item) for item in reply.items] or ["No handoffs found."]
+        lines += [f"There are more; the next cursor is {reply.next_cursor}."] if reply.next_cursor else []
+    elif isinstance(reply, Header) and not isinstance(reply, Handoff):
+        lines = [_line(reply)]
+    else:
+        return None
+    return "\n".join([*lines, *reply.notices])
+
+
+def _line(handoff: Header) -> str:
+    return f"{handoff.code} is {handoff.state}: {' '.join(handoff.goal.split())}"
