@@ -30,8 +30,9 @@ def input_schema(models: tuple[type[BaseModel], ...], arguments: Mapping[str, st
 
 def output_schema(model: type[BaseModel]) -> Schema:
     """A reply's fields and their types. None is required: some clients hold an error's content to this schema too."""
-    typed = {name: field.annotation for name, field in model.model_fields.items() if field.annotation is not JsonValue}
-    return {"type": "object", "properties": {name: _in_outline(kind) for name, kind in typed.items()}}
+    kinds: dict[str, Any] = {name: field.annotation for name, field in model.model_fields.items()}
+    properties = {name: _in_outline(kind) for name, kind in kinds.items() if kind is not JsonValue}
+    return {"type": "object", "properties": properties}
 
 
 def _in_outline(annotation: Any) -> Schema:
