@@ -48,10 +48,14 @@ class Key:
 
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
-        self._derived: dict[str, bytes] = {}
+        self._keyed: dict[str, hmac.HMAC] = {}
 
     def digest(self, purpose: str, text: str) -> str:
-        return hmac.digest(self._for(purpose), text.encode(), "sha256").hex()
+        if purpose not in self._keyed:
+            self._keyed[purpose] = hmac.new(self._for(purpose), digestmod="sha256")
+        digest = self._keyed[purpose].copy()  # Several times quicker than keying it again.
+        digest.update(text.encode())
+        return digest.hexdigest()
 
     def seal(self, purpose: str, plain: bytes) -> str:
         nonce = secrets.token_bytes(12)
@@ -65,6 +69,4 @@ class Key:
             raise wrong_key() from None
 
     def _for(self, purpose: str) -> bytes:
-        if purpose not in self._derived:
-            self._derived[purpose] = hmac.digest(self._secret, purpose.encode(), "sha256")
-        return self._derived[purpose]
+        return hmac.digest(self._secret, purpose.encode(), "sha256")
