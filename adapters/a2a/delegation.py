@@ -15,6 +15,7 @@ _USUAL_IN_PACKETS = {"summary", "constraints", "facts", "decisions", "rejected",
 _USUAL_IN_PACKETS |= {"target_agent", "to_agent", "files_touched", "supersedes_handoff_id"}
 _GOAL_LENGTH = 300
 _ROOM_FOR_GOAL = 2048
+_LONGEST_SECRET = 16_384
 _SHORTENED = "\n\n[Shortened. The handoff's message has the whole text.]"
 
 
@@ -69,5 +70,8 @@ def _size(value: Any) -> int:
 
 def _cut(text: str, length: int, mark: str) -> str:
     """Redacts first, as half of a secret would no longer be recognised."""
-    text = redact_text(text.strip())
-    return text if len(text) <= length else text[:length].rstrip() + mark
+    text = text.strip()
+    head = redact_text(text[: length + _LONGEST_SECRET])
+    if len(text) > length + _LONGEST_SECRET:
+        return head[:-_LONGEST_SECRET][:length].rstrip() + mark
+    return head if len(head) <= length else head[:length].rstrip() + mark

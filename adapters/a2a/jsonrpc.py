@@ -10,8 +10,8 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
 from functools import partial
 
-from a2a.server.request_handlers.response_helpers import build_error_response
 from a2a.utils import errors as a2a
+from a2a.utils.error_handlers import build_error_details
 from pydantic_core import to_json
 from sse_starlette import EventSourceResponse
 from starlette.requests import Request
@@ -67,7 +67,7 @@ class JsonRpc:
             request_id = _id_of(call)
             response = await self._respond(request, request_id, call)
         except Exception as error:
-            response = _json(build_error_response(request_id, to_a2a(error)))
+            response = _json(_failure(request_id, error))
         await response(scope, receive, send)
 
     async def _respond(self, request: Request, request_id: RequestId, call: Json) -> Response:
@@ -106,7 +106,7 @@ class JsonRpc:
                     async for event in events:
                         yield _frame(success(event))
                 except Exception as error:
-                    yield _frame(build_error_response(request_id, to_a2a(error)))
+                    yield _frame(_failure(request_id, error))
 
         return EventSourceResponse(frames(), ping=_PING_SECONDS)
 
@@ -139,6 +139,13 @@ def _check_version(request: Request) -> None:
         version = request.query_params.get("A2A-Version")
     if version and not _VERSION.fullmatch(version.strip()):
         raise malformed(a2a.VersionNotSupportedError, f"Set A2A-Version to {' or '.join(PROTOCOL_VERSIONS)}.")
+
+
+def _failure(request_id: RequestId, cause: Exception) -> Json:
+    error = to_a2a(cause)
+    code = a2a.JSON_RPC_ERROR_CODE_MAP[type(error)]
+    details = build_error_details(error)
+    return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": error.message, "data": details}}
 
 
 def _json(reply: Json) -> Response:
