@@ -162,7 +162,9 @@ def _fit_item(value: Any, kind: Any, path: Path, unknown: dict[str, Any]) -> Any
         return word if word == State.COMPLETED and kind is State else _WORD_ALIASES.get(word, word)
     if not (isinstance(kind, type) and issubclass(kind, Model)):
         return value
-    if isinstance(decoded := _decoded(value), dict):
+    # JSON with none of the item's fields, such as a pasted config file, is the item's text.
+    decoded, known = _decoded(value), (_shapes(kind), _shapes(Part), _TEXT_ALIASES, *_MAIN_ALIASES.values())
+    if isinstance(decoded, dict) and any(name in names for name in decoded for names in known):
         value = decoded
     if kind in (Artifact, Envelope):
         return _with_parts(value)
