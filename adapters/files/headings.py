@@ -35,7 +35,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|^(?:do not|dont|never)(?: touch| change| do)?|what not to do|donts|non negotiables?|reminders?|boundaries"
      r"|watch out(?: for)?|traps?|landmines?|out of scope|non goals?|load bearing(?: context)?|^critical$|^important$"
      r"|important notes?|ограничения|правила|^важно|не трогать|подводные камни|reglas|restricciones|advertencias"
-     r"|alertas",
+     r"|alertas|^safety(?: notes)?$|forbidden$|^(?:cod(?:e|ing) )?conventions$",
      "注意(?:事项|事項|点)?|约束|禁止(?:事项|事項)?|规则|制約|주의 ?(?:사항)?|금지 ?(?:사항)?|제약 ?(?:사항)?|규칙"),
     ("later", r"backlog|future(?: work)?|someday|deferred|nice to have|roadmap|next after|^later|^queued",
      "백로그|今後"),
@@ -45,6 +45,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|how to (?:resume|continue)"
      r"|resum(?:e|ption) (?:point|instructions|prompt)|to resume|^resume$|^next session$", "从这里开始"),
     ("next", r"next(?: \w+)? (?:steps?|actions?|tasks?|moves?|priorit(?:y|ies)|work)|^next(?: up)?$|^next session"
+     r"|^(?:recommended |suggested )next \w+$|^next (?:runs|experiments|milestones?|phase|sprint)$"
      r"|(?:whats|what is|what to do|what comes|do|up) next|(?:first|immediate) (?:actions?|steps?|tasks?)|action items"
      r"|what (?:you |we )?needs? to (?:do|be done|happen)|^priorities|your (?:tasks?|job)"
      r"|следующи\w+ (?:шаги?|задач\w)|(?:что )?дальше|pr[oó]ximos? pas+os?|siguientes? pasos?|prossim\w pass\w"
@@ -79,8 +80,8 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|situation|snapshot|(?:last|latest|this|current) (?:agent )?session|(?:текущее )?состояние|статус|в работе"
      r"|estado(?: actual| atual)?|resumen|stato",
      "状态|现状|进度|进展|現状|状況|状態|상태|현황|요약|진행 중(?:인 작업)?"),
-    ("overview", r"overview|intent|^about|^background|^context$|^scope|^project$|what (?:this|it) is|active plan"
-     r"|о проекте|^проект$|^контекст|^contexto", "概况|概述|简介|背景|概要|개요"),
+    ("overview", r"overview|intent|^about|^background|^context$|^scope|^project$|what (?:this(?: \w+)?|it) is"
+     r"|active plan|at a glance|о проекте|^проект$|^контекст|^contexto", "概况|概述|简介|背景|概要|개요"),
     ("facts", r"(?:verified )?facts?|findings?|assumptions?|learnings?|lessons(?: learned)?|discoveries"
      r"|hypothes[ie]s|root cause",
      "发现|判明|발견"),
@@ -88,21 +89,24 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
 _FILLER = re.compile(
     r"\b(?:the|this|that|our|current(?:ly)?|key|main|primary|important|critical|immediate|recommended|suggested"
     r"|project|repo|session|today|work(?:ing)?|what|was|were|is|has|have|been|already|made|locked|so far|overall"
-    r"|(?:top|high|highest) priority"
+    r"|(?:top|high|highest) priority|hard|golden|ground|standing|recently|in(?= this)"
     r"|сегодня|текущ\w+|ключевые|принятые)\b|当前|本次|项目|关键|現在の?|현재|핵심|주요|프로젝트|작업"
 )
 _NUMBERING = re.compile(r"^\W*+(?:\d{1,2}(?:\.\d{1,2})*[.)]?\s+|[一二三四五六七八九十]+、|\d{1,2}、)")
 _ASIDE = re.compile(r"[(\[【][^)\]】]*[)\]】]")
-_JOINT = re.compile(r"[—–:/&+,|·、与]| - | (?:and|и|y) ")
+# "Safety and troubleshooting" is mostly the latter, whose long tables must not pass for rules.
+_JOINT = re.compile(r"(?:[—–:/&+,|·、与]| - | (?:and|и|y) )(?! ?troubleshooting)")
 _NONE = re.compile(
     r"(?:none|nothing|n a|na|nil|no(?: known| open| current)?(?: blockers?| issues?| questions?)?|нет|ничего|ninguno"
     r"|nada|nessuno|keine|없음|없습니다|無し|なし|特になし|无|暂无|没有|無)"
     r"(?: (?:yet|known|currently|so far|right now|at (?:this time|the moment|present)|identified|open|pending))?"
 )
 _GENERIC = re.compile(
-    r"\b(?:(?:session|project|agent|context|claude code|claude|ai)[ _-]){0,2}hand[ -]?(?:off|over)"
+    r"\b(?:(?:session|project|agent|team|(?:working )?context|cold[ -]start|claude code|claude|ai)[ _-]){0,2}"
+    r"hand[ -]?(?:off|over)"
     r"(?:\.md| (?:document|doc|notes?|context|prompt|summary|file|log))?\b"
-    r"|(?:项目|会话|工作)?交接(?:文档|说明)?|(?:セッション)?引き?継ぎ|(?:세션 )?(?:인수인계|핸드오프)"
+    r"|(?:项目|会话|工作)?交接(?:文档|说明)?|(?:セッション|AI)?引き?継ぎ(?:プロンプト|資料|メモ|書)?"
+    r"|(?:세션 )?(?:인수인계|핸드오프)"
     r"|(?:журнал )?передач[аи] (?:контекста|сессии|дел)|\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?"
     r"|\b(?:latest|최신|session \d+)\b"
     r"|\b(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?(?: \d\d?\w{0,2})?,? 20\d\d"

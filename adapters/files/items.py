@@ -114,6 +114,9 @@ def _rows(table: str) -> list[Item]:
     for row in rows:
         cells = [(name, cell) for name, cell in zip_longest(header, row, fillvalue="") if cell]
         parts = [f"{name}: {cell}" if name and index else cell for index, (name, cell) in enumerate(cells)]
+        if cells and cells[0][1].isdigit():  # A bare number says nothing without its column.
+            parts[0] = " ".join(cells[0]).strip()
+            unsaid.pop(cells[0][0], None)
         for name, _cell in cells[1:]:
             unsaid.pop(name, None)
         ticked = any(_TICKED_CELL.fullmatch(cell) for cell in row)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import Any
 
 from handoff.adapters.files import headings, sessions
@@ -29,6 +29,7 @@ _LISTS: dict[Topic, tuple[str, str | None]] = {
 # The goal and the summary come early in a brief, so long ones would crowd out the blockers and decisions.
 _GOAL_BYTES = 600
 _SUMMARY_BYTES = 1500
+_STAMP = re.compile(r"[*_> ]*+(?:last updated|generated (?:by|on|at)|最終更新|最后更新|최종 (?:수정|업데이트))", re.I)
 
 
 def from_markdown(text: str) -> dict[str, Any]:
@@ -54,6 +55,7 @@ class _Import:
         self.older: list[Section] = []
         self.replaced_headings: list[str] = []
 
+        footer = _take_footer(root)
         self.title = self._take_title(root)
         self.opening = root.blocks[:]
         self.intro = self._lift(root, None)
@@ -66,12 +68,14 @@ class _Import:
             else:
                 self.older.append(Section(log.title, blocks=log.blocks))
                 self._read_children(log)
+        self.older.append(Section(blocks=footer))
 
     def packet(self, *, has_goal: bool) -> dict[str, Any]:
         packet: dict[str, Any] = stated(
             self.opening, [block for part in self.prose["summary"] for block in part.blocks]
         )
-        packet["next_steps"] = [step for topic in _STEPS for step in self.items[topic]] or self._unticked()
+        steps = [step for topic in _STEPS for step in self.items[topic]] or self._unticked()
+        packet["next_steps"] = [step.removeprefix(f"{number}. ") for number, step in enumerate(steps, 1)]
         for topic, (name, key) in _LISTS.items():
             packet[name] = [{key: text} if key else text for text in self.items[topic]]
         packet["changed_files"] = self._changed_files()
@@ -143,7 +147,7 @@ class _Import:
             self._add("remaining", items_of([block for block, box in zip(blocks, boxed, strict=True) if box]))
             blocks = [block for block, box in zip(blocks, boxed, strict=True) if not box]
         if blocks:
-            self.prose[topic].append(Section(section.title, blocks=blocks))
+            self.prose[topic].append(Section(section.title, section.level, blocks))
         else:
             self._replace_heading(section.title)
         if sessions.is_session(section) and not headings.named_topic(section.title):
@@ -171,7 +175,9 @@ class _Import:
             self._replace_heading(section.title)
         old = sessions.older(section.children) if topic in _STEPS else set()
         for position, child in enumerate(section.children):
-            own = headings.named_topic(child.title)
+            # "1. Test" below "Next steps" is a step, though "Test" alone would name a topic.
+            is_step = topic in _STEPS and re.match(r"\d+[.)] ", child.title)
+            own = None if is_step else headings.named_topic(child.title)
             if position in old:
                 self.older.append(child)
             elif own and own not in _PROSE:
@@ -218,7 +224,9 @@ class _Import:
                 used, count = used + size, count + 1
             if count < len(section.blocks):
                 left.append(Section(section.title, blocks=section.blocks[count:]))
-            titled = taken or (topic == "summary" and section.level > 2 and not headings.named_topic(section.title))
+            # "Schema state" is about one part of the work, which its text alone may not say.
+            narrower = section.level and not headings.named_topic(section.title) and not sessions.is_session(section)
+            titled = taken or (topic == "summary" and narrower)
             if count and titled and section.title:
                 taken.append(f"{section.title}:\n{join(section.blocks[:count])}")
             elif count:
@@ -263,6 +271,20 @@ class _Import:
         )
         notes = ({"title": section.title, "text": section.body} for section in sections)
         return [note if note["title"] else {"text": note["text"]} for note in notes if note["text"]]
+
+
+def _take_footer(root: Section) -> list[Block]:
+    """A closing "Last updated ..." is about the file, and is no item of the section that happens to be last."""
+    last = root
+    while last.children:
+        last = last.children[-1]
+    closing = list(takewhile(lambda block: block.kind == "text", reversed(last.blocks[1:]))) if last.level else []
+    footer = list(dropwhile(lambda block: not _STAMP.match(block.source), reversed(closing)))
+    # A label that names a topic is content, wherever it stands.
+    if not footer or lift_labels(footer)[1]:
+        return []
+    del last.blocks[-len(footer) :]
+    return footer
 
 
 def _states_a_value(block: Block) -> bool:

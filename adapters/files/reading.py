@@ -26,6 +26,7 @@ _FENCE = re.compile(r"^[ \t]*+(?:`{3,}+|~{3,}+)[ \t]*+([\w-]*+)[ \t]*+$", re.MUL
 _BARE_OBJECT = re.compile(r"^\{", re.MULTILINE)
 _PACKET_KEY = re.compile(r"""[{,]\s*+["'“‘]?(?:goal|summary|next_steps)["'”’]?\s*+:""")
 _STRUCTURE = re.compile(r"^ {0,3}(?:#{1,6} |[-*+] |\d{1,3}[.)] |={3})", re.MULTILINE)
+_SLIP = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|(?P<comment>/[/*])|(?P<comma>,\s*+[}\]])""")
 _LONGEST_CHAT = 600
 
 
@@ -63,10 +64,27 @@ def read_packet(text: str) -> dict[str, Any]:
         from handoff.adapters.files.markdown_import import from_markdown  # JSON need not wait for the parser to load.
 
         return from_markdown(text)
-    packet = parse_json(source)
+    try:
+        packet = parse_json(source)
+    except InvalidInput as broken:
+        raise _slip_of_the_hand(source, broken.details.get("line")) or broken from None
     if not isinstance(packet, dict):
         raise InvalidInput('A handoff in JSON is one object, such as {"goal": "..."}, not a list or a single value.')
     return packet
+
+
+def _slip_of_the_hand(source: str, line: int | None) -> InvalidInput | None:
+    """The parser says what it expected. For the two commonest slips in an edited file, say what to remove."""
+    for found in _SLIP.finditer(source):
+        if found.lastgroup:
+            first, last = (source.count("\n", 0, position) + 1 for position in found.span())
+            if line is None or not first <= line <= last:
+                return None
+            what = "a comment" if found.lastgroup == "comment" else "a comma after the last item"
+            return InvalidInput(
+                f"The JSON is broken at line {first}: JSON does not allow {what}. Remove it.", line=first
+            )
+    return None
 
 
 def _normalize(text: str) -> str:

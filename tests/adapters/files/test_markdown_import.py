@@ -83,6 +83,7 @@ def test_a_typical_file_lands_in_the_right_fields():
         "```markdown\n# Handoff\n## Goal: Ship it\n## TODO\n- Test\n- Tag\n```",
         "## Goal\nShip it\n## Remaining work\n- Tag\n## Immediate next step\nTest",
         "\x1b[32m##\xa0Goal\x1b[0m\nShip\xa0it\n##\xa0Next\n-\xa0Test\n-\xa0Tag",
+        "## Goal\nShip it\n## Next\n### 1. Test\n### 2. Tag",
         "## 目标\nShip it\n## 下一步：\n- Test\n- Tag",
     ],
 )
@@ -105,6 +106,12 @@ def test_every_way_to_write_a_section_gives_the_same_packet(text):
         ("다음 세션 가이드", "next"),
         ("残っている判断", "questions"),
         ("二、当前状态", "summary"),
+        ("Recommended next runs", "next"),
+        ("Safety", "constraints"),
+        ("Safety + troubleshooting", None),
+        ("Why deploying on Fridays is forbidden", "constraints"),
+        ("1. Project at a glance", "overview"),
+        ("Next.js routes", None),
         ("Statement parser", None),
     ],
 )
@@ -122,6 +129,8 @@ def test_headings(heading, topic):
         ("---\ntitle: Speed up thumbnails\n---\nHalf done.", "Speed up thumbnails"),
         ("Fix the crop tool\n\nIt is off by one.", "Fix the crop tool"),
         ("# Handoff for the next agent, May 1, 2026\n## What needs to be done\n- Crop", "Crop"),
+        ("# Cold-Start Hand-Off\n## Project at a glance\nA robot that sorts socks.", "A robot that sorts socks."),
+        ("# Lumen — Working Context Handoff\n## What this product is\nA photo sorter.", "Lumen: A photo sorter."),
         ("# Handoff", "Handoff"),
     ],
 )
@@ -160,6 +169,25 @@ def test_start_here_gives_the_state_to_the_summary_and_the_rest_to_the_steps():
     assert (packet["summary"], packet["next_steps"]) == ("**Last merge:** the parser", ["Rebase"])
 
 
+def test_a_closing_stamp_is_not_a_step():
+    packet = from_markdown("## Goal\nShip\n## Next\n- Tag\n\n---\n*Last updated by Ana.*")
+    assert (packet["next_steps"], packet["notes"]) == (["Tag"], [{"text": "*Last updated by Ana.*"}])
+
+
+def test_a_hard_rule_in_the_summary_is_a_constraint():
+    packet = from_markdown("## TL;DR\nIt runs.\n\n**The hard rule:** never replay from a laptop.")
+    assert packet["constraints"] == ["never replay from a laptop."]
+
+
+def test_the_state_of_one_part_says_which_part():
+    assert from_markdown("# Lumen\n## Schema state\nThree tables.")["summary"] == "Schema state:\nThree tables."
+
+
+def test_a_numbered_row_says_what_its_number_is():
+    packet = from_markdown("## Next\n| Priority | Task |\n|-|-|\n| 1 | Crop |\n| 2 | Rotate |")
+    assert packet["next_steps"] == ["Priority 1; Task: Crop", "Priority 2; Task: Rotate"]
+
+
 def test_only_a_word_for_none_empties_a_section():
     assert "blockers" not in from_markdown("## Blockers\n- 없음")
     assert from_markdown("## Blockers\nNone of the keys work")["blockers"] == [{"text": "None of the keys work"}]
@@ -184,7 +212,7 @@ TOPICS += ["History", "Previous session", "Handoff", "Session 1", "Session 2", "
 PIECES = [form % topic for topic in TOPICS for form in ("# %s", "## %s", "### %s (@)", "## %s: @", "**%s:** @", "%s:")]
 PIECES += ["**Next (@):**", "- Goal: @", "**Done — @**", "- `@.py` @", "| @ | @ |\n|-|-|\n| @ | | @ |", "| @ |\n|-|"]
 PIECES += ["", "", "@", "@:", "- @", "  - @", "1. @", "- [x] @", "- [ ] @", "-", "```@", "```", "---", "===", "> @"] * 4
-PIECES += ["[@]: @", "<!-- @ -->", "    @", "None (@)", "@: @", "![@](@ '@')", "#"]
+PIECES += ["[@]: @", "<!-- @ -->", "    @", "None (@)", "@: @", "![@](@ '@')", "#", "Last updated @"]
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)

@@ -54,7 +54,7 @@ def test_json_is_returned_as_parsed(wrapping):
         ('{"goal": "Ship"\n "summary": "x"}', "line 2, column 2"),
         ("{'goal': 'Ship'}", "line 1, column 2"),
         ("{goal: 1}", "line 1, column 2"),
-        ('// mine\n{"goal": "Ship"}', "line 1, column 1"),
+        ('// mine\n{"goal": "Ship"}', "line 1:"),
         ('Here it is:\n\n```json\n{"goal": Ship}\n```', "line 4, column 10"),
         ('[{"goal": ', "line 1, column 11"),
     ],
@@ -91,3 +91,16 @@ def test_json_that_a_text_only_quotes_is_not_the_packet():
 def test_reading_json_does_not_load_the_markdown_parser():
     script = "from handoff.adapters.files.reading import read_packet; import sys; read_packet('{}')"
     subprocess.run([sys.executable, "-c", f"{script}; assert 'markdown_it' not in sys.modules"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n"goal": "see http://a, }",\n}', "line 2: JSON does not allow a comma after the last item"),
+        ('// saved by hand\n{"goal": "Ship"}', "line 1: JSON does not allow a comment"),
+        ('{"goal" "Ship",\n"next": ["Tag",]}', "line 1, column 9"),
+    ],
+)
+def test_a_slip_in_an_edited_file_is_named(text, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        read_packet(text)
