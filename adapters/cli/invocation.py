@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -105,10 +106,18 @@ class _Command(click.Command):
 def given(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Without the options that were left out, which click reports as None, False or an empty tuple."""
     return {
-        name: list(value) if isinstance(value, tuple) else value
+        name: [*map(_retyped, value)] if isinstance(value, tuple) else _retyped(value)
         for name, value in arguments.items()
         if value is not None and value is not False and value != ()
     }
+
+
+def _retyped(value: Any) -> Any:
+    """In an ASCII locale, Python hands over what was typed in UTF-8 as escaped bytes."""
+    if isinstance(value, str) and not value.isascii():
+        with suppress(UnicodeError):
+            return value.encode(errors="surrogateescape").decode()
+    return value
 
 
 def shared_options(*, agent: bool) -> list[click.Parameter]:
@@ -126,4 +135,4 @@ def _remember(context: click.Context, option: click.Parameter, value: Any) -> No
     if value and option.name == "json":
         context.obj.as_json = True
     elif value:
-        context.obj.flags[option.name] = value
+        context.obj.flags[option.name] = _retyped(value)

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import click
 
@@ -82,7 +82,6 @@ def _report(error: HandoffError, as_json: bool, command: click.Command | None) -
 
 def _as_typed(word: str, command: click.Command) -> str:
     """The core names arguments and operations the same way for every door; here they are options and commands."""
-    options: list[Any] = [parameter for parameter in command.params if isinstance(parameter, click.Option)]
-    if any(f"--{word}" in option.opts for option in options):
+    if any(f"--{word}" in parameter.opts for parameter in command.params):
         return f"--{word}"
     return f"handoff {word}" if word in program.commands else word

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from handoff.adapters.cli.terminal import is_terminal, one_line
@@ -46,7 +46,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(lines)
 
 
-def labelled(values: dict[str, object]) -> str:
+def labelled(values: Mapping[str, object]) -> str:
     shown = {label: one_line(str(value)) for label, value in values.items() if value}
     width = max(map(len, shown)) + 2
     return "\n".join(f"{label + ':':<{width}}{value}" for label, value in shown.items())

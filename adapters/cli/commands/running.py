@@ -25,7 +25,9 @@ def serve(run: Invocation, **flags: Any) -> None:
 def mcp(run: Invocation) -> None:
     """Serve MCP on standard input and output."""
     from handoff.adapters.mcp.stdio import serve_stdio
+    from handoff.gateway.telemetry import start_exporting
 
+    start_exporting()
     serve_stdio(run.settings)
 
 
