@@ -38,6 +38,8 @@ def admit(model: type[Asked], arguments: Mapping[str, Any], settings: Settings) 
         _check_part(path, part, settings)
     if (result := getattr(request, "result", None)) is not None:
         _check_part("result", Part.model_construct(data=result), settings)
+    if text := getattr(request, "text", None):
+        _check_part("text", Part.model_construct(text=text), settings)
 
     given = request.model_dump(mode="json", exclude_unset=True)
     opaque = {name: given.pop(name) for name in _OPAQUE if name in given}
