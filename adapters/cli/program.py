@@ -1,5 +1,7 @@
 """The top command, and how each kind of failure ends it."""
 
+import atexit
+import gc
 import re
 import sys
 from typing import NoReturn
@@ -45,6 +47,7 @@ def program() -> None:
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
+    atexit.register(gc.freeze)  # Spares Python a last search for garbage, which outlasts the work of most commands.
     terminal.set_up_streams()
     run = Invocation()
     try:
