@@ -10,6 +10,7 @@ from handoff.gateway.errors import InvalidInput
 from handoff.gateway.handoffs.replies import Handoff, Header, Page, Reply, Resumed
 from handoff.gateway.json_input import dump_json, parse_json
 from handoff.gateway.operations import CREATE, OPERATIONS, UPDATE, Operation
+from handoff.gateway.redaction import redact_text
 
 _COMMAND = re.compile(r"\s*/(\w+)(?:\s+|\Z)")
 _REFERENCE_THEN_WORDS = re.compile(r'(?:"([^"]*)"|(\S+))\s*(.*)', re.DOTALL)
@@ -42,7 +43,7 @@ def answer(message: Message, reply: Reply) -> Json:
     data = reply.model_dump(mode="json", exclude_none=True)
     return {
         "messageId": str(uuid.uuid4()),
-        "contextId": message.context_id or data.get("thread_id") or str(uuid.uuid4()),
+        "contextId": redact_text(message.context_id or "") or data.get("thread_id") or str(uuid.uuid4()),
         "role": "ROLE_AGENT",
         "parts": [{"text": _in_words(reply) or dump_json(data)}, {"data": data, "mediaType": "application/json"}],
     }
