@@ -7,6 +7,7 @@ import mcp_types as types
 
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.json_input import dump_json, field_path
+from handoff.gateway.redaction import redact_text
 
 # Some clients hide tools until a model asks for them, so this names each one.
 INSTRUCTIONS = """\
@@ -75,7 +76,7 @@ def get_prompt(name: str, arguments: Mapping[str, str]) -> types.GetPromptResult
     if name not in _PROMPTS:
         raise InvalidInput(f"There is no such prompt. Use {' or '.join(_PROMPTS)}.", field="name")
     prompt = _PROMPTS[name]
-    given = {argument: value.strip() for argument, value in arguments.items() if value.strip()}
+    given = {argument: redact_text(value.strip()) for argument, value in arguments.items() if value.strip()}
     if unknown := given.keys() - prompt.arguments.keys():
         field = field_path([min(unknown)])
         raise InvalidInput(f"{field} is not an argument here. Use: {', '.join(prompt.arguments)}.", field=field)

@@ -17,6 +17,7 @@ from handoff.adapters.mcp.tools import Dispatch, error_data
 from handoff.gateway.access.agents import addresses
 from handoff.gateway.errors import Conflict, HandoffError, InvalidInput, NotFound
 from handoff.gateway.intake import admit
+from handoff.gateway.redaction import redact_text
 from handoff.gateway.request import Request
 from handoff.gateway.settings import Settings
 
@@ -50,7 +51,7 @@ def build_server(dispatch_for: Callable[[Context], Dispatch]) -> Server[Any]:
             return await resources.list_resources(dispatch_for(ctx), params.cursor if params else None)
 
     async def read_resource(ctx: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
-        with _as_protocol_error(uri=params.uri):
+        with _as_protocol_error(uri=redact_text(params.uri)):
             return await resources.read_resource(dispatch_for(ctx), params.uri)
 
     server: Server[Any] = Server(
