@@ -4,7 +4,7 @@ import itertools
 import json
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
@@ -19,7 +19,7 @@ _TASKS_TO_READ = 50
 
 
 def run(effort: Effort) -> None:
-    contenders = {
+    contenders: dict[str, Callable[[], AbstractContextManager[processes.Running]]] = {
         "Handoff": processes.handoff,
         "a2a-sdk, SQLite task store": partial(_peer, "sqlite"),
         "a2a-sdk, tasks in memory": partial(_peer, "memory"),

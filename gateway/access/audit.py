@@ -52,4 +52,6 @@ def list_events(call: Call, request: AuditRequest) -> AuditPage:
 
 
 def _shown(event: EventRow) -> AuditEvent:
-    return AuditEvent.model_validate(vars(event) | {"at": to_time(event.at), "detail": json.loads(event.detail or "{}")})
+    return AuditEvent.model_validate(
+        vars(event) | {"at": to_time(event.at), "detail": json.loads(event.detail or "{}")}
+    )

@@ -57,7 +57,7 @@ def peek(call: Call, request: ResumeRequest) -> Resumed:
 
 def take(write: Write, row: HandoffRow, detail: dict[str, Any], **terms: Any) -> None:
     """`terms` are the lease's columns that are asked for or carried on; the rest start afresh."""
-    fresh = {
+    fresh: dict[str, Any] = {
         "holder": write.caller.subject,
         "holder_agent": write.caller.agent,
         "holder_key": agent_key(write.caller.agent),

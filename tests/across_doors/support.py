@@ -1,0 +1,61 @@
+"""Ways to call a door and to see what it did."""
+
+import asyncio
+import sys
+from contextlib import chdir
+
+import pytest
+from click.testing import CliRunner
+from sqlmodel import SQLModel
+
+from conformance.doors import DOORS as REAL_DOORS
+from conformance.doors.cli import CliDoor, Finished
+from handoff import HandoffError
+from handoff.adapters.cli import main
+from handoff.gateway.store.connections import Connections
+from handoff.gateway.store.databases import find_database
+
+
+class InProcessCli(CliDoor):
+    """The same command line, without half a second of start-up for each call. Only one may run at a time."""
+
+    async def run(self, *words, folder=None):
+        def invoke():
+            with chdir(folder or self.folder), CliRunner().isolation(env=self.environment) as (stdout, stderr, _):
+                with pytest.raises(SystemExit) as ended:
+                    main(list(words))
+                sys.stdout.flush()
+                sys.stderr.flush()
+                return Finished(ended.value.code, stdout.getvalue().decode(), stderr.getvalue().decode())
+
+        return await asyncio.to_thread(invoke)
+
+
+DOORS = {**REAL_DOORS, "cli": InProcessCli}
+
+
+async def outcome(call):
+    """The reply, or all that the refusal says."""
+    try:
+        return await call
+    except HandoffError as refusal:
+        return {"refused": refusal.code, "message": refusal.message, **refusal.details}
+
+
+class StoredRows:
+    """Call it for every row in the store, but for the log's record of reads and refusals."""
+
+    def __init__(self, settings):
+        self._connections = Connections(find_database(settings))
+
+    def __call__(self):
+        looks = "WHERE action NOT IN ('read', 'search', 'list', 'refused')"
+        with self._connections.transaction(writing=False) as cursor:
+            return {
+                (table, repr(row))
+                for table in SQLModel.metadata.tables.keys() - {"log_head"}
+                for row in cursor.execute(f"SELECT * FROM {table} {looks if table == 'events' else ''}").fetchall()
+            }
+
+    def close(self):
+        self._connections.close()

@@ -1,0 +1,97 @@
+import asyncio
+
+import pytest
+
+from handoff.gateway.access.caller import owner
+from handoff.gateway.dispatcher import Gateway
+from handoff.gateway.errors import AlreadyAccepted, Forbidden, InvalidInput
+from handoff.gateway.store.databases import find_database
+from handoff.gateway.store.log import event_hash
+from handoff.gateway.store.schema import open_schema
+from handoff.gateway.store.sql import as_row
+from handoff.gateway.store.tables import EventRow
+from tests.gateway.team import Member
+
+
+async def test_the_trail_tells_who_did_what_and_holds_no_content(database, team, clock):
+    sent = await team.ana.using("codex").create(goal="Zebra", save_intent="auto")
+    await team.ana.approve(sent)
+    await team.rita.get(sent)
+    await team.ben.resume(sent)
+    with pytest.raises(AlreadyAccepted):
+        await team.cy.resume(sent)
+    await team.ben.update(sent, summary="Zebra")
+    await team.ben.ask(sent, question="Zebra?")
+    await team.ana.answer(sent, answer="Zebra!")
+    await team.ben.release(sent, reason="Zebra")
+    await team.cy.resume(sent)
+    clock.advance(hours=3)
+    successor = await team.ana.create(goal="Zebra", supersedes_handoff_id=sent.code)
+    await team.ana.delete(sent)
+
+    events = (await team.rita.audit(sent)).items
+    assert [(event.subject, event.action, event.from_state, event.to_state) for event in events] == [
+        ("ana", "create", None, "draft"),
+        ("ana", "approve", "draft", "open"),
+        ("rita", "read", None, None),
+        ("ben", "resume", "open", "accepted"),
+        ("cy", "refused", None, None),
+        ("ben", "update", "accepted", "accepted"),
+        ("ben", "ask", "accepted", "waiting"),
+        ("ana", "answer", "waiting", "accepted"),
+        ("ben", "release", "accepted", "open"),
+        ("cy", "resume", "open", "accepted"),
+        (None, "lapse", "accepted", "open"),
+        ("ana", "supersede", "open", "superseded"),
+        ("ana", "delete", "superseded", "superseded"),
+    ]
+    assert (events[0].agent, events[0].door, events[5].version) == ("codex", "http", 2)
+    assert events[4].detail == {"operation": "resume", "code": "already_accepted"}
+    assert events[11].detail == {"successor": successor.handoff_id}
+    assert "Zebra" not in (await team.owner.audit()).model_dump_json()
+
+
+async def test_a_projects_trail_is_for_its_admins_and_the_whole_log_for_the_owner(team):
+    await team.olga.create(goal="G")
+    assert {event.project_id for event in (await team.adam.audit(project_id="shop")).items} == {"shop"}
+    with pytest.raises(Forbidden):
+        await team.ana.audit(project_id="shop")
+    with pytest.raises(InvalidInput):
+        await team.adam.audit()
+
+    first = await team.owner.audit(limit=5)
+    rest = await team.owner.audit(cursor=first.next_cursor)
+    assert first.items + rest.items == (await team.owner.audit()).items
+
+
+async def test_a_read_just_before_exit_is_still_logged(settings, clock):
+    async with Gateway(settings, clock) as gateway:
+        me = Member(gateway, owner("cli"))
+        sent = await me.create(goal="G")
+        await me.get(sent)
+    async with Gateway(settings, clock) as gateway:
+        assert await Member(gateway, owner("cli")).trail(sent) == ["create", "read"]
+
+
+async def test_two_gateways_write_one_gapless_hash_chain_that_shows_an_edit(database, team, settings, clock, sql):
+    async with Gateway(settings, clock) as replica:
+        senders = [team.ana, Member(replica, team.ben.caller)] * 15
+        for sent in await asyncio.gather(*(sender.create(goal="G") for sender in senders)):
+            await senders[1].get(sent)
+    assert broken_links(settings, sql) == []
+
+    sql("UPDATE events SET subject = 'cy' WHERE seq = 30")
+    sql("DELETE FROM events WHERE seq = 40")
+    assert broken_links(settings, sql) == [30, 41]
+
+
+def broken_links(settings, sql):
+    key = open_schema(find_database(settings))
+    events = [as_row(EventRow, values) for values in sql("SELECT * FROM events ORDER BY seq")]
+    assert sql("SELECT seq, hash FROM log_head") == [(events[-1].seq, events[-1].hash)]
+    earlier = [(0, ""), *((event.seq, event.hash) for event in events)]
+    return [
+        event.seq
+        for (seq, previous), event in zip(earlier, events, strict=False)
+        if (event.seq, event.hash) != (seq + 1, event_hash(key, previous, event))
+    ]

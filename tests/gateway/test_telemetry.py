@@ -1,0 +1,68 @@
+from contextlib import suppress
+
+import pytest
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+
+from handoff.gateway import telemetry
+from handoff.gateway.errors import HandoffError, Internal
+from handoff.gateway.handlers import HANDLERS
+from handoff.gateway.operations import OPERATIONS, UPDATE
+
+
+@pytest.fixture
+def spans(team, monkeypatch):
+    exporter, provider = InMemorySpanExporter(), TracerProvider()
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    # The global provider can be set only once in a process.
+    monkeypatch.setattr(telemetry, "_tracer", provider.get_tracer("handoff"))
+    return exporter.get_finished_spans
+
+
+async def test_each_operation_has_one_span_with_no_content(team, spans):
+    await team.ana.create(goal="Zebra", name="zebra")
+    for operation in OPERATIONS.values():
+        fields = operation.request.model_fields.keys() & {"handoff_id", "goal", "query", "text", "result"}
+        with suppress(HandoffError):
+            await team.gateway.call(operation, team.ana.caller, dict.fromkeys(fields, "Zebra"))
+
+    assert [span.name for span in spans()[1:]] == [f"handoff.{name}" for name in OPERATIONS]
+    assert not any("zebra" in span.to_json().lower() for span in spans())
+
+
+async def test_a_span_names_the_handoff_and_its_event_names_the_span(team, spans):
+    sent = await team.ana.using("codex").create(goal="G")
+    with pytest.raises(HandoffError):
+        await team.ben.update(sent, action="complete")
+    created, refused = spans()
+
+    assert dict(created.attributes) == {
+        "handoff.operation": "create",
+        "handoff.door": "http",
+        "enduser.id": "ana",
+        "gen_ai.agent.id": "codex",
+        "handoff.id": sent.handoff_id,
+        "handoff.project_id": "shop",
+        "handoff.state": "open",
+    }
+    assert (refused.name, refused.attributes["error.type"]) == ("handoff.complete", "illegal_transition")
+    traces = [event.trace_id for event in (await team.ana.audit(sent)).items]
+    assert traces == [f"{span.context.trace_id:032x}" for span in (created, refused)]
+
+
+async def test_a_fault_of_the_gateway_changes_nothing_and_quotes_no_packet(team, spans, monkeypatch, caplog):
+    update = HANDLERS[UPDATE]
+
+    def update_then_crash(write, request):
+        update(write, request)
+        raise ValueError(request.summary)
+
+    monkeypatch.setitem(HANDLERS, UPDATE, update_then_crash)
+    sent = await team.ana.create(goal="G")
+    with pytest.raises(Internal) as fault:
+        await team.ana.update(sent, summary="Zebra")
+
+    assert (await team.ana.get(sent)).version == 1
+    assert "update_then_crash" in caplog.text
+    assert "Zebra" not in caplog.text + fault.value.message + spans()[1].to_json()
