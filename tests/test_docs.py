@@ -50,7 +50,7 @@ def test_every_setting_is_documented():
 @pytest.mark.parametrize("page", PAGES, ids=str)
 def test_links_and_named_tests_exist(page):
     text = page.read_text()
-    linked = [page.parent / target for target in re.findall(r"\]\((?!\w+:)([^)#]+)", text)]
+    linked = [page.parent / target for target in re.findall(r"\]\((?!\w+:)([^)#\s]+)[)#]", text)]
     named = [Path(path) for path in re.findall(r"`((?:tests|conformance|adapters|gateway)/[\w/.]+)`", text)]
     assert [path for path in linked + named if not path.exists()] == []
 

@@ -60,7 +60,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except click.UsageError as misuse:
         advice = f"See `{misuse.ctx.command_path if misuse.ctx else 'handoff'} --help`."
         # Parsing may have stopped before it came to --json.
-        _report(InvalidInput(f"{misuse.format_message()}\n{advice}"), "--json" in arguments, None)
+        _report(InvalidInput(f"{_describe(misuse, arguments)}\n{advice}"), "--json" in arguments, None)
         status = _MISUSE
     except HandoffError as refusal:
         _report(refusal, run.as_json, run.command)
@@ -71,6 +71,18 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _report(masked(fault), run.as_json, None)
         status = _REFUSED
     sys.exit(status)
+
+
+def _describe(misuse: click.UsageError, arguments: list[str]) -> str:
+    """Click repeats the words that it could not use, escaped so that a secret would no longer be recognised."""
+    from handoff.gateway.redaction import find_secrets
+
+    message = misuse.format_message()
+    for word in arguments:
+        word = word.partition("=")[2] if re.match(r"--[\w-]+=", word) else word
+        if find_secrets(word):
+            message = message.replace(repr(word)[1:-1], "[a likely secret]").replace(word, "[a likely secret]")
+    return message
 
 
 def _report(error: HandoffError, as_json: bool, command: click.Command | None) -> None:

@@ -48,7 +48,7 @@ class Store:
 
     async def write(self, work: Callable[[Batch], Result]) -> Result:
         """Returns once the change is on disk."""
-        result: Result = await asyncio.wrap_future(self._writer.submit(work))
+        result: Result = await self._writer.submit(work)
         return result
 
     async def flush(self) -> None:

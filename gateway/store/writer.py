@@ -1,12 +1,12 @@
 """One writer thread with group commit: it takes whatever is queued and pays for one sync to disk."""
 
+import asyncio
 import logging
 import queue
 import threading
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any, NamedTuple
 
 from handoff.gateway.errors import HandoffError, Unavailable
@@ -21,7 +21,7 @@ _MOST_NOTES = 100_000
 
 class _Job(NamedTuple):
     work: Callable[[Batch], Any]
-    outcome: Future[Any]
+    outcome: asyncio.Future[Any]
 
 
 class Writer:
@@ -33,11 +33,11 @@ class Writer:
         self._thread = threading.Thread(target=self._run, name="handoff-writer", daemon=True)
         self._thread.start()
 
-    def submit(self, work: Callable[[Batch], Any]) -> Future[Any]:
+    def submit(self, work: Callable[[Batch], Any]) -> asyncio.Future[Any]:
         """The future ends after the commit. `work` may run twice, so it must change nothing but the batch."""
         if self._closed:
             raise Unavailable("The gateway is shutting down. Try again.")
-        job = _Job(work, Future())
+        job = _Job(work, asyncio.get_running_loop().create_future())
         self._jobs.put(job)
         return job.outcome
 
@@ -60,7 +60,7 @@ class Writer:
             while len(taken) < _LARGEST_BATCH and not self._jobs.empty():
                 taken.append(self._jobs.get())
             stopping = None in taken
-            jobs = [job for job in taken if job and job.outcome.set_running_or_notify_cancel()]
+            jobs = [job for job in taken if job and not job.outcome.cancelled()]
             if jobs or self._notes:
                 self._commit(jobs)
 
@@ -79,7 +79,7 @@ class Writer:
                     running = None
             except Exception as error:
                 if running and not isinstance(error, Unavailable):
-                    running.outcome.set_exception(error)
+                    _report([running], [error])
                     jobs.remove(running)
                     continue
                 if isinstance(error, Unavailable):
@@ -88,8 +88,8 @@ class Writer:
                     logger.error("A write batch failed with %s", type(error).__name__)
                 outcomes = [error] * len(jobs)
             break
-        for job, outcome in zip(jobs, outcomes, strict=True):
-            (job.outcome.set_exception if isinstance(outcome, Exception) else job.outcome.set_result)(outcome)
+        if jobs:
+            _report(jobs, outcomes)
 
 
 def _attempt(job: _Job, batch: Batch) -> Any:
@@ -100,3 +100,15 @@ def _attempt(job: _Job, batch: Batch) -> Any:
         if batch.statements_written != written:
             raise
         return refusal
+
+
+def _report(jobs: list[_Job], outcomes: list[Any]) -> None:
+    """Wakes the event loop once for the whole batch."""
+
+    def settle() -> None:
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            if not job.outcome.cancelled():
+                (job.outcome.set_exception if isinstance(outcome, Exception) else job.outcome.set_result)(outcome)
+
+    with suppress(RuntimeError):  # The loop has closed, so nobody waits.
+        jobs[0].outcome.get_loop().call_soon_threadsafe(settle)

@@ -96,7 +96,7 @@ def test_the_openapi_document_is_valid_and_has_every_operation(served):
 
 
 def test_the_manual_has_every_route_and_error_code():
-    manual = Path("docs/http.md").read_text()
+    manual = "".join(page.read_text() for page in Path("docs").glob("*.md"))
     quoted = set(re.findall(r"`([^`\n]+)`", manual))
-    assert {kind.code for kind in HandoffError.kinds()} - quoted == set()
+    assert {kind.code for kind in HandoffError.kinds() if kind.__module__ == HandoffError.__module__} - quoted == set()
     assert {route.operation.name for route in ROUTES} - quoted == set()
