@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 
 from handoff.adapters.git import Checkout, find_checkout, normalize_remote
 from handoff.gateway.access.caller import owner
+from handoff.gateway.handoffs.operations import CREATE
 from handoff.gateway.intake import admit
-from handoff.gateway.operations import CREATE, Operation, Replied, intended
+from handoff.gateway.operation import Operation, Replied
+from handoff.gateway.operations import intended
 from handoff.gateway.redaction import Redaction, redact
 from handoff.gateway.settings import Settings
 

@@ -20,8 +20,8 @@ from a2a.types import Part, Role, SendMessageRequest, StreamResponse, TaskState
 from mcp.client.streamable_http import streamable_http_client
 
 from handoff.adapters.server.serving import Server, running
-from handoff.gateway import operations as ops
 from handoff.gateway.access.caller import owner
+from handoff.gateway.access.operations import AUDIT, TOKEN_CREATE
 from handoff.gateway.errors import HandoffError, Internal
 from handoff.gateway.settings import Settings
 
@@ -89,7 +89,7 @@ async def _play(planner: a2a.Client, coder: mcp.Client) -> str:
 
 async def _client_options(server: Server, subject: str, agent: str) -> dict[str, Any]:
     arguments = {"subject": subject, "agent": agent, "project_id": "demo"}
-    made = await server.gateway.call(ops.TOKEN_CREATE, owner("cli"), arguments)
+    made = await server.gateway.call(TOKEN_CREATE, owner("cli"), arguments)
     # A proxy that the environment names could not reach this loopback address.
     return {"headers": {"Authorization": f"Bearer {made.token}"}, "timeout": _TIMEOUT_SECONDS, "trust_env": False}
 
@@ -141,7 +141,7 @@ async def _use(client: mcp.Client, tool: str, **arguments: Any) -> dict[str, Any
 
 
 async def _print_audit_trail(server: Server, handoff_id: str) -> None:
-    trail = await server.gateway.call(ops.AUDIT, owner("cli"), {"handoff_id": handoff_id})
+    trail = await server.gateway.call(AUDIT, owner("cli"), {"handoff_id": handoff_id})
     print(f"\nAudit trail of {handoff_id}, which is also the A2A task's id")
     row = "   {:<5} {:<12}  {:<15}  {:<4}  {:<8}  {}".format
     print(row("event", "time (UTC)", "who", "door", "action", "state"))

@@ -29,8 +29,10 @@ class Call:
         self.handoff: HandoffRow | None = None
         """The handoff that the call turned out to be about, for its span and for the record of a refusal."""
         self.projects: list[Project] | None = None
-        self.awaited: str | None = None
-        """Set to a topic of the feed when a patient caller would rather wait than have this reply."""
+        self.awaited: tuple[str, ...] = ()
+        """Set to topics of the feed when a patient caller would rather wait than have this reply."""
+        self.awaited_until: int | None = None
+        """A time at which to look again even if nothing has changed."""
 
     def record_read(self, action: str, row: HandoffRow | None = None, **detail: Any) -> None:
         self.reads.append(describe(self.caller, self.trace, action, row, detail) | {"at": self.tx.now})

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -16,10 +16,11 @@ from handoff.gateway.access.caller import CLOCK, Caller
 from handoff.gateway.call import Call, NeedsWriting, Write, describe
 from handoff.gateway.errors import Forbidden, HandoffError, Internal, InvalidInput, Unavailable
 from handoff.gateway.feed import Feed
-from handoff.gateway.handlers import HANDLERS, SCANS
 from handoff.gateway.handoffs.moves import anything_due, settle_due
 from handoff.gateway.intake import admit, is_bulky
-from handoff.gateway.operations import Operation, Replied, intended
+from handoff.gateway.model import SECOND
+from handoff.gateway.operation import Operation, Replied, Runs
+from handoff.gateway.operations import intended
 from handoff.gateway.request import Request
 from handoff.gateway.settings import Settings
 from handoff.gateway.store.log import Batch
@@ -88,6 +89,10 @@ class Gateway:
         await self._store.flush()
         return self._store.database.name
 
+    def secret(self, purpose: str) -> bytes:
+        """32 bytes that are the same for every process on this store, and for no other purpose."""
+        return bytes.fromhex(self._store.key.digest("door secrets", purpose))
+
     def drain(self) -> None:
         """End every wait, now and from now on, so that a server can stop."""
         self._draining = True
@@ -111,12 +116,12 @@ class Gateway:
         reply.notices = notices + call.notices
         return reply
 
-    async def _wait(self, attempt: "_Attempt", request: Request, topic: str) -> tuple[Any, Call]:
+    async def _wait(self, attempt: "_Attempt", request: Request, topics: Collection[str]) -> tuple[Any, Call]:
         """Run the operation again after each change, until its reply is worth giving or the time is up."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + request.patience()
         attempt.waited = True
-        async with self._feed.watch(topic) as changed:
+        async with self._feed.watch(topics) as changed:
             while True:
                 changed.clear()
                 reply, call = await self._run(attempt, request)
@@ -124,14 +129,16 @@ class Gateway:
                     return reply, call
                 if self._draining:
                     raise Unavailable("The gateway is stopping. Nothing is lost: ask again.")
+                due = loop.time() + (call.awaited_until - self._clock()) / SECOND if call.awaited_until else deadline
                 with suppress(TimeoutError):
-                    async with asyncio.timeout_at(deadline):
+                    async with asyncio.timeout_at(min(due, deadline)):
                         await changed.wait()
 
     async def _run(self, attempt: "_Attempt", request: Request) -> tuple[Any, Call]:
-        if not attempt.operation.writes:
+        runs = attempt.operation.runs
+        if runs is not Runs.WRITE:
             with suppress(NeedsWriting):
-                return await self._read(lambda tx: attempt.run(Call, tx, request), scans=attempt.operation in SCANS)
+                return await self._read(lambda tx: attempt.run(Call, tx, request), scans=runs is Runs.SCAN)
         return await self._write(lambda batch: attempt.run(Write, batch, request))
 
     async def _read(self, work: Callable[[Transaction], Result], *, scans: bool = False) -> Result:
@@ -181,7 +188,7 @@ class _Attempt:
         if self.waited:
             tokens.confirm(tx, self.caller)
         self.call = kind(tx, self.caller, self._settings, self._key, self.trace)
-        return HANDLERS[self.operation](self.call, request), self.call
+        return self.operation.run(self.call, request), self.call
 
     def describe_span(self) -> None:
         if not self._span.is_recording():

@@ -1,24 +1,32 @@
 """Wakes whoever waits for a change. It follows the event log, so it hears of changes made by any process."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import and_, bindparam, select
 
 from handoff.gateway.errors import Unavailable
 from handoff.gateway.store.log import LAST_SEQ
 from handoff.gateway.store.sql import Query, Transaction
-from handoff.gateway.store.tables import EventRow, table_of
+from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
 _POLL_SECONDS = 0.1
 _EVENTS_AT_ONCE = 1000
 
-_events = table_of(EventRow)
+ANY_CHANGE = "*"
+"""The topic of every event but reads and refusals."""
+
+_LOOKS = ("read", "search", "list", "refused")
+_ENDS_ACCESS = ("_remove", "_revoke")
+"""An event whose action ends so wakes everyone, so that a wait ends when its caller's access does."""
+
+_events, _handoffs = table_of(EventRow), table_of(HandoffRow)
 _AFTER = Query(
     lambda: (
-        select(_events.c.seq, _events.c.chain_id, _events.c.to_state)
+        select(_events.c.seq, _events.c.action, _events.c.chain_id, _events.c.to_state, _handoffs.c.target_key)
+        .outerjoin(_handoffs, and_(_events.c.to_state == "open", _handoffs.c.id == _events.c.handoff_id))
         .where(_events.c.seq > bindparam("after"))
         .order_by(_events.c.seq)
         .limit(_EVENTS_AT_ONCE)
@@ -26,8 +34,13 @@ _AFTER = Query(
 )
 
 
+def inbox(target_key: str | None) -> str:
+    """The topic of work that opens for this agent, or for none."""
+    return f"for {target_key or ''}"
+
+
 class Feed:
-    """A topic is a chain's id. One task reads the log for all watchers, and only while there are any."""
+    """A topic is a chain's id, an `inbox` or `ANY_CHANGE`. One task reads the log, and only while someone watches."""
 
     def __init__(self, read: Callable[[Callable[[Transaction], Any]], Awaitable[Any]]) -> None:
         self._read = read
@@ -40,18 +53,20 @@ class Feed:
         self._doorbell.set()
 
     @asynccontextmanager
-    async def watch(self, topic: str) -> AsyncIterator[asyncio.Event]:
+    async def watch(self, topics: Collection[str]) -> AsyncIterator[asyncio.Event]:
         """The event is set at least once after every change that commits once the block has been entered."""
         changed = asyncio.Event()
-        self._watchers.setdefault(topic, set()).add(changed)
+        for topic in topics:
+            self._watchers.setdefault(topic, set()).add(changed)
         if self._follower is None or self._follower.done():
             self._follower = asyncio.create_task(self._follow())
         try:
             yield changed
         finally:
-            self._watchers[topic].discard(changed)
-            if not self._watchers[topic]:
-                del self._watchers[topic]
+            for topic in set(topics):
+                self._watchers[topic].discard(changed)
+                if not self._watchers[topic]:
+                    del self._watchers[topic]
 
     def wake_all(self) -> None:
         for topic in self._watchers:
@@ -77,9 +92,15 @@ class Feed:
 
     async def _catch_up(self, position: int) -> int:
         events = await self._read(lambda tx: tx.tuples(_AFTER, after=position))
-        for _, chain_id, to_state in events:
+        for _, action, chain_id, to_state, target_key in events:
+            if action not in _LOOKS:
+                self._wake(ANY_CHANGE)
             if to_state:
                 self._wake(chain_id)
+            if to_state == "open":
+                self._wake(inbox(target_key))
+            if action.endswith(_ENDS_ACCESS):
+                self.wake_all()
         if len(events) == _EVENTS_AT_ONCE:
             self.ring()
         return events[-1][0] if events else position

@@ -10,7 +10,7 @@ from handoff.gateway.errors import InvalidInput, TooLarge
 from handoff.gateway.forgiving import reshape
 from handoff.gateway.handoffs.content import Part
 from handoff.gateway.json_input import dump_json, field_path, screen
-from handoff.gateway.operations import Asked
+from handoff.gateway.operation import Asked
 from handoff.gateway.redaction import Redaction, find_secrets, redact
 from handoff.gateway.settings import Settings
 
@@ -42,7 +42,7 @@ def admit(model: type[Asked], arguments: Mapping[str, Any], settings: Settings) 
         _check_part("text", Part.model_construct(text=text), settings)
 
     given = request.model_dump(mode="json", exclude_unset=True)
-    opaque = {name: given.pop(name) for name in _OPAQUE if name in given}
+    opaque = {name: given.pop(name) for name in (*_OPAQUE, *model.credentials) if name in given}
     files = [part.pop("raw") for part in _file_parts(given)]
     clean, redactions = redact(given)
     for file_part, raw in zip(_file_parts(clean), files, strict=True):

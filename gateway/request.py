@@ -19,6 +19,8 @@ class Repository(Model):
 class Request(Model):
     model_config = ConfigDict(extra="forbid")
     aliases: ClassVar[Mapping[str, str]] = {"project": "project_id"}
+    credentials: ClassVar[tuple[str, ...]] = ()
+    """Fields that are meant to hold a secret. They are not redacted, so a handler must seal or hash them."""
 
     agent: Label | None = Field(
         default=None, description="The calling agent. A token that names an agent overrides it."

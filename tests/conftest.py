@@ -2,6 +2,8 @@ import inspect
 import os
 from contextlib import ExitStack
 from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +11,9 @@ from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.settings import Settings
 from tests.support.postgresql import PostgreSQL
 from tests.support.servers import Clock, Served, Spawned
+
+for _tables in Path(__file__).parent.parent.glob("gateway/*/tables.py"):  # Some tests walk every table.
+    import_module(f"handoff.gateway.{_tables.parent.name}.tables")
 
 
 @pytest.hookimpl(tryfirst=True)

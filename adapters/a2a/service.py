@@ -16,8 +16,8 @@ from handoff.gateway.access.caller import Caller
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import IllegalTransition, InvalidInput, KeyReused, NotFound
 from handoff.gateway.handoffs.lifecycle import LIVE, State
+from handoff.gateway.handoffs.operations import ANSWER, CANCEL, COMMENT, DELEGATE, PROGRESS, PROGRESS_LIST, STEPS
 from handoff.gateway.handoffs.replies import Progress, Standing, Steps
-from handoff.gateway.operations import ANSWER, CANCEL, COMMENT, DELEGATE, PROGRESS, PROGRESS_LIST, STEPS
 
 _UNCLAIMED = (State.DRAFT, State.OPEN)
 _UNDER_WAY = (*_UNCLAIMED, State.ACCEPTED)

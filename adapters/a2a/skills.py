@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 from handoff.adapters.a2a.delegation import idempotency_key
 from handoff.adapters.a2a.params import Json, Message, Send
 from handoff.gateway.errors import InvalidInput
+from handoff.gateway.handoffs.operations import CREATE, UPDATE
 from handoff.gateway.handoffs.replies import Handoff, Header, Page, Reply, Resumed
 from handoff.gateway.json_input import dump_json, parse_json
-from handoff.gateway.operations import CREATE, OPERATIONS, UPDATE, Operation
+from handoff.gateway.operation import Operation
+from handoff.gateway.operations import OPERATIONS
 from handoff.gateway.redaction import redact_text
 
 _COMMAND = re.compile(r"\s*/(\w+)(?:\s+|\Z)")

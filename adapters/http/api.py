@@ -11,7 +11,8 @@ from starlette.routing import Route as StarletteRoute
 
 from handoff.adapters import web
 from handoff.adapters.http.openapi import document
-from handoff.adapters.http.routes import ROUTES, Route
+from handoff.adapters.http.route import Route
+from handoff.adapters.http.routes import ROUTES
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import HandoffError, InvalidInput
 from handoff.gateway.json_input import parse_json

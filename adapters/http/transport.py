@@ -10,10 +10,12 @@ import httpx
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from handoff.adapters.http.routes import ROUTES, Route
+from handoff.adapters.http.route import Route
+from handoff.adapters.http.routes import ROUTES
 from handoff.gateway.errors import HandoffError, InvalidInput, Misconfigured, Unavailable
 from handoff.gateway.json_input import screen
-from handoff.gateway.operations import Operation, Replied, intended
+from handoff.gateway.operation import Operation, Replied
+from handoff.gateway.operations import intended
 from handoff.gateway.settings import is_loopback, parse_duration
 
 _LONGEST_WAIT = 3600
@@ -85,6 +87,11 @@ class Transport:
                 f"The gateway at {self.url} gave no answer ({type(error).__name__}). Check the URL, and that it runs."
             ) from error
         return self._reply(operation, response)
+
+    def _about(
+        self, operation: Operation[Any, Replied], handoff_id: str | None, fields: dict[str, Any], **named: Any
+    ) -> Replied:
+        return self.call(operation, {"handoff_id": handoff_id, **named, **fields})
 
     def _reply(self, operation: Operation[Any, Replied], response: httpx.Response) -> Replied:
         try:

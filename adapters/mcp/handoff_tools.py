@@ -1,7 +1,7 @@
 """The five handoff tools. Every word here costs every session some context, so together they stay under 8 KB."""
 
 from handoff.adapters.mcp.tools import Tool
-from handoff.gateway import operations as ops
+from handoff.gateway.handoffs import operations as ops
 from handoff.gateway.handoffs.requests import SayRequest
 
 _REFERENCE = "Id, code or name."

@@ -7,8 +7,8 @@ import mcp_types as types
 
 from handoff.adapters.mcp.files import HANDOFFS_URI, files_of
 from handoff.adapters.mcp.tools import Dispatch
-from handoff.gateway import operations as ops
 from handoff.gateway.errors import NotFound
+from handoff.gateway.handoffs import operations as ops
 from handoff.gateway.handoffs.replies import Header, Page, Resumed
 
 _MARKDOWN = "text/markdown"

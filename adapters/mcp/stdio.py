@@ -16,7 +16,7 @@ from mcp.shared.message import SessionMessage
 from handoff.adapters.backend import Backend, open_backend
 from handoff.adapters.mcp.framing import parse_error
 from handoff.adapters.mcp.server import Context, build_server, client_agent
-from handoff.gateway.operations import Operation
+from handoff.gateway.operation import Operation
 from handoff.gateway.settings import Settings
 
 

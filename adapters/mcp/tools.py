@@ -13,7 +13,7 @@ from handoff.adapters.mcp.schemas import Schema, input_schema, output_schema
 from handoff.gateway.errors import HandoffError
 from handoff.gateway.handoffs.replies import Handoff, Reply
 from handoff.gateway.json_input import dump_json
-from handoff.gateway.operations import Operation
+from handoff.gateway.operation import Operation
 from handoff.gateway.request import Request
 
 Dispatch = Callable[[Operation[Any, Any], Mapping[str, Any]], Awaitable[Any]]

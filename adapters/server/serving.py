@@ -17,9 +17,9 @@ from uvicorn.loops.auto import auto_loop_factory
 
 from handoff.adapters.server.app import open_app
 from handoff.gateway.access.caller import OWNER, Role, owner
+from handoff.gateway.access.operations import TOKEN_CREATE
 from handoff.gateway.dispatcher import Gateway, system_clock
 from handoff.gateway.errors import Misconfigured, Unavailable
-from handoff.gateway.operations import TOKEN_CREATE
 from handoff.gateway.private_files import create_private_file
 from handoff.gateway.settings import Settings, is_loopback
 from handoff.gateway.telemetry import start_exporting

@@ -14,13 +14,11 @@ from uuid import uuid4
 from conformance.doors.door import TIMEOUT, Door, Json, Nonconforming
 from handoff import HandoffError
 
-_WORDS = {
-    "peek": ("resume", "--peek"),
-    "audit": ("audit", "list"),
-    "project_link": ("project", "link"),
-    "token_create": ("token", "create"),
-}
-_TAKE_ONLY_OPTIONS = ("get", "search", "list", "resume", "delete", "whoami", *_WORDS)
+_WORDS = {"peek": ("resume", "--peek"), "audit": ("audit", "list")}
+"""Any other operation's command is its name, with a space for each underscore."""
+_TAKE_A_FILE = ["create", "update", "complete", "fail", "release", "decline", "cancel", "ask", "answer", "comment"]
+_TAKE_A_FILE += ["attach", "keep", "approve", "renew", "retry"]
+_POSITIONAL = ("handoff_id", "query")
 _OPTIONS = {
     "project_id": "project",
     "source_agent": "from",
@@ -53,10 +51,13 @@ class CliDoor(Door):
         }
 
     async def call(self, operation: str, /, **arguments: Any) -> Json:
-        words = [*_WORDS.get(operation, (operation,)), "--json"]
-        positional = [arguments.pop(name) for name in ("handoff_id", "query") if name in arguments]
+        words = [*_WORDS.get(operation, operation.split("_")), "--json"]
+        # Where a command is about one thing, as in `agent remove NAME`, that thing is its argument.
+        thing = operation.partition("_")[0]
+        about = (*_POSITIONAL, "name", "url", f"{thing}_id") if "_" in operation else _POSITIONAL
+        positional = [arguments.pop(name) for name in dict.fromkeys(about) if name in arguments]
         folder = self._checkout(arguments.pop("repository")["name"]) if "repository" in arguments else self.folder
-        if operation in _TAKE_ONLY_OPTIONS:
+        if operation not in _TAKE_A_FILE:
             words += [option for name, value in arguments.items() for option in _as_options(name, value)]
         elif arguments or operation == "create":
             file = self.file(json.dumps(arguments).encode())

@@ -1,6 +1,7 @@
 """Every write to an existing handoff: check the caller's right, save any progress, then make the move."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from pydantic import JsonValue
@@ -55,7 +56,7 @@ def attach(write: Write, request: AttachRequest) -> Receipt:
     return _receipt(row)
 
 
-def say(action: Action, write: Write, request: SayRequest) -> Receipt:
+def _say(action: Action, write: Write, request: SayRequest) -> Receipt:
     """The moves that carry words: a question, an answer, a comment, or the reason for stopping."""
     envelope = request.message or Envelope()
     if request.text and request.text.strip():
@@ -72,6 +73,10 @@ def say(action: Action, write: Write, request: SayRequest) -> Receipt:
         contents.add_message(write, row, seq, envelope, kind=kind, side=side)
         reindex(write, row)
     return _receipt(row)
+
+
+fail, release, decline, cancel = (partial(_say, Action(name)) for name in ("fail", "release", "decline", "cancel"))
+ask, answer, comment = (partial(_say, action) for action in (Action.ASK, Action.ANSWER, Action.COMMENT))
 
 
 def keep(write: Write, request: Change) -> Receipt:

@@ -66,7 +66,7 @@ def steps(call: Call, request: StepsRequest) -> Steps:
     row = references.find(call, request.handoff_id, request, or_deleted=True)
     events = call.tx.rows(EventRow, _CHANGES, chain_id=row.chain_id, after=request.after)
     if not events:
-        call.awaited = row.chain_id
+        call.awaited = (row.chain_id,)
         return Steps(items=[], cursor=request.after)
     messages = contents.chain_messages(call, row, request.after, events[-1].seq)
     chunks = contents.chain_chunks(call, row, request.after, events[-1].seq)

@@ -23,7 +23,7 @@ def get(call: Call, request: GetRequest) -> Handoff:
         if row.id != named.id:
             call.notices.append(f"{named.code} was passed on; this is its newest successor, {row.code}.")
         if _worth_waiting(call, row, request.lease):
-            call.awaited = row.chain_id
+            call.awaited = (row.chain_id,)
     if request.version and request.version > row.version:
         raise InvalidInput(f"version: {row.code} has versions 1 to {row.version}.", field="version")
     note_read(call, row, request.lease)

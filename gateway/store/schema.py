@@ -13,10 +13,9 @@ from handoff.gateway.store.keys import Key
 from handoff.gateway.store.sql import Transaction, new_row
 from handoff.gateway.store.tables import KeyRow, LogHead
 
-REVISIONS = ("0001",)
-"""Oldest first. Listed here so that an up-to-date store opens without importing Alembic."""
-
 MIGRATIONS = Path(__file__).parent / "migrations"
+REVISIONS = tuple(sorted(script.name[:4] for script in (MIGRATIONS / "versions").glob("0*.py")))
+"""Oldest first. Read from the file names, so that an up-to-date store opens without importing Alembic."""
 
 
 def open_schema(database: Database) -> Key:

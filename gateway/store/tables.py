@@ -1,25 +1,9 @@
-"""The schema. Times are microseconds since the epoch and JSON is text, so rows read the same from both databases."""
+"""The core tables. Times are microseconds since the epoch and JSON is text, so both databases read alike."""
 
-from typing import Any
-
-from sqlalchemy import BigInteger, Index, Integer, Table, text
+from sqlalchemy import Index, Table
 from sqlmodel import Field, SQLModel
 
-# SQLite makes only an INTEGER primary key its row id, and that is 64 bits wide already.
-_BIG = BigInteger().with_variant(Integer(), "sqlite")
-
-
-def _big(default: Any = ...) -> Any:
-    return Field(default, sa_type=_BIG)
-
-
-def _numbered_by_the_log() -> Any:
-    return Field(primary_key=True, sa_type=_BIG, sa_column_kwargs={"autoincrement": False})
-
-
-def _sparse_index(name: str, *columns: str) -> Index:
-    present = text(f"{columns[0]} IS NOT NULL")
-    return Index(name, *columns, sqlite_where=present, postgresql_where=present)
+from handoff.gateway.store.columns import big, numbered_by_the_log, sparse_index
 
 
 class LogHead(SQLModel, table=True):
@@ -27,9 +11,9 @@ class LogHead(SQLModel, table=True):
 
     __tablename__ = "log_head"
 
-    id: int = _numbered_by_the_log()
-    seq: int = _big()
-    at: int = _big()
+    id: int = numbered_by_the_log()
+    seq: int = big()
+    at: int = big()
     hash: str
 
 
@@ -38,12 +22,12 @@ class EventRow(SQLModel, table=True):
 
     __tablename__ = "events"
     __table_args__ = (
-        _sparse_index("events_by_chain", "chain_id", "seq"),
-        _sparse_index("events_by_project", "project_id", "seq"),
+        sparse_index("events_by_chain", "chain_id", "seq"),
+        sparse_index("events_by_project", "project_id", "seq"),
     )
 
-    seq: int = _numbered_by_the_log()
-    at: int = _big()
+    seq: int = numbered_by_the_log()
+    at: int = big()
     action: str
     subject: str | None = None
     agent: str | None = None
@@ -75,7 +59,7 @@ class ProjectRow(SQLModel, table=True):
     id: str = Field(primary_key=True)
     name: str
     kind: str
-    created_at: int = _big()
+    created_at: int = big()
 
 
 class MemberRow(SQLModel, table=True):
@@ -84,7 +68,7 @@ class MemberRow(SQLModel, table=True):
     subject: str = Field(primary_key=True)
     project_id: str = Field(primary_key=True, foreign_key="projects.id", index=True)
     role: str
-    created_at: int = _big()
+    created_at: int = big()
 
 
 class RepositoryRow(SQLModel, table=True):
@@ -92,7 +76,7 @@ class RepositoryRow(SQLModel, table=True):
 
     key: str = Field(primary_key=True)
     project_id: str = Field(primary_key=True, foreign_key="projects.id")
-    seq: int = _big()
+    seq: int = big()
 
 
 class TokenRow(SQLModel, table=True):
@@ -103,9 +87,9 @@ class TokenRow(SQLModel, table=True):
     subject: str = Field(index=True)
     agent: str | None = None
     scopes: str
-    created_at: int = _big()
-    expires_at: int | None = _big(None)
-    revoked_at: int | None = _big(None)
+    created_at: int = big()
+    expires_at: int | None = big(None)
+    revoked_at: int | None = big(None)
 
 
 class HandoffRow(SQLModel, table=True):
@@ -117,14 +101,14 @@ class HandoffRow(SQLModel, table=True):
         Index("handoffs_by_thread", "thread_id"),
         Index("handoffs_by_change", "project_id", "changed_seq"),
         Index("handoffs_by_state", "project_id", "state", "changed_seq"),
-        _sparse_index("handoffs_by_target", "target_key", "state", "seq"),
-        _sparse_index("handoffs_by_name", "name_key"),
-        _sparse_index("handoffs_by_due_time", "due_at"),
-        _sparse_index("handoffs_by_create_key", "create_key"),
-        _sparse_index("handoffs_by_original", "retry_of_id"),
+        sparse_index("handoffs_by_target", "target_key", "state", "seq"),
+        sparse_index("handoffs_by_name", "name_key"),
+        sparse_index("handoffs_by_due_time", "due_at"),
+        sparse_index("handoffs_by_create_key", "create_key"),
+        sparse_index("handoffs_by_original", "retry_of_id"),
     )
 
-    seq: int = _numbered_by_the_log()
+    seq: int = numbered_by_the_log()
     id: str = Field(unique=True, index=True)
     code: str = Field(unique=True, index=True)
     project_id: str
@@ -163,8 +147,8 @@ class HandoffRow(SQLModel, table=True):
     approved: bool
     kept: bool
     lapses: int
-    deadline: int | None = _big(None)
-    due_at: int | None = _big(None)
+    deadline: int | None = big(None)
+    due_at: int | None = big(None)
 
     # A lapse leaves these in place, so that the holder can carry on if nobody else has taken over.
     holder: str | None = None
@@ -173,12 +157,12 @@ class HandoffRow(SQLModel, table=True):
     holder_session: str | None = None
     resume_key: str | None = None
     lease: str | None = None
-    lease_length: int | None = _big(None)
+    lease_length: int | None = big(None)
 
-    changed_seq: int = _big()
-    created_at: int = _big()
-    updated_at: int = _big()
-    deleted_at: int | None = _big(None)
+    changed_seq: int = big()
+    created_at: int = big()
+    updated_at: int = big()
+    deleted_at: int | None = big(None)
 
 
 class VersionRow(SQLModel, table=True):
@@ -186,14 +170,14 @@ class VersionRow(SQLModel, table=True):
 
     handoff_id: str = Field(primary_key=True)
     version: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
-    seq: int = _big()
+    seq: int = big()
     packet: str
 
 
 class MessageRow(SQLModel, table=True):
     __tablename__ = "messages"
 
-    seq: int = _numbered_by_the_log()
+    seq: int = numbered_by_the_log()
     handoff_id: str = Field(index=True)
     message: str
 
@@ -201,7 +185,7 @@ class MessageRow(SQLModel, table=True):
 class ArtifactRow(SQLModel, table=True):
     __tablename__ = "artifacts"
 
-    seq: int = _numbered_by_the_log()
+    seq: int = numbered_by_the_log()
     position: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
     handoff_id: str = Field(index=True)
     artifact: str

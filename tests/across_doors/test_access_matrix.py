@@ -15,7 +15,8 @@ from conformance.doors.a2a import refusals
 from handoff import Client, errors
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.operations import OPERATIONS
-from tests.across_doors.samples import SAMPLES, Work, offered, stage
+from tests.across_doors.samples import SAMPLES, offered
+from tests.across_doors.staging import Work, stage
 from tests.across_doors.support import DOORS, outcome
 
 RANKS = ["anyone", "reader", "writer", "admin", "owner"]

@@ -11,7 +11,7 @@ import pytest
 
 from conformance.doors.cli import reply_of
 from handoff import errors
-from tests.across_doors.samples import stage
+from tests.across_doors.staging import stage
 from tests.across_doors.support import DOORS, outcome
 
 

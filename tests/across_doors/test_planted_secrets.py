@@ -20,7 +20,8 @@ from conformance.planted import HARMLESS, SECRETS
 from handoff import Client
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.operations import OPERATIONS
-from tests.across_doors.samples import SAMPLES, offered, stage
+from tests.across_doors.samples import SAMPLES, offered
+from tests.across_doors.staging import stage
 from tests.across_doors.support import DOORS, outcome
 
 LINES = [planted.line for planted in SECRETS.values()]

@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 
 from handoff.adapters.backend import open_backend, prepare
+from handoff.gateway.access.operations import WHOAMI
 from handoff.gateway.errors import Unauthenticated
-from handoff.gateway.operations import CREATE, GET, LIST, RESUME, UPDATE, WHOAMI
+from handoff.gateway.handoffs.operations import CREATE, GET, LIST, RESUME, UPDATE
 from tests.adapters.test_git import git
 
 KEY = "ghp_" + "a1B2c3D4e5F6" * 3

@@ -1,7 +1,12 @@
 """People who call the gateway directly, through no door."""
 
-from handoff.gateway import operations
 from handoff.gateway.access.caller import owner
+from handoff.gateway.operation import Operation
+from handoff.gateway.operations import FAMILIES
+
+EVERY_OPERATION = {
+    each.name: each for family in FAMILIES for each in vars(family).values() if isinstance(each, Operation)
+}
 
 
 class Member:
@@ -17,7 +22,7 @@ class Member:
         async def call(handoff=None, /, **arguments):
             if handoff is not None:
                 arguments["handoff_id"] = getattr(handoff, "handoff_id", handoff)
-            return await self.gateway.call(getattr(operations, name.upper()), self.caller, arguments)
+            return await self.gateway.call(EVERY_OPERATION[name], self.caller, arguments)
 
         return call
 

@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import get_args
 
 from handoff.gateway.handoffs.lifecycle import Action, State
+from handoff.gateway.handoffs.operations import ACTIONS
 from handoff.gateway.handoffs.packet import Packet, Status
 from handoff.gateway.handoffs.requests import CreateRequest, SearchRequest
-from handoff.gateway.operations import ACTIONS
 
 PAGE = (Path(__file__).parents[2] / "docs" / "handoffs.md").read_text(encoding="utf-8")
 

@@ -7,8 +7,8 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 from handoff.gateway import telemetry
 from handoff.gateway.errors import HandoffError, Internal
-from handoff.gateway.handlers import HANDLERS
-from handoff.gateway.operations import OPERATIONS, UPDATE
+from handoff.gateway.handoffs.operations import UPDATE
+from handoff.gateway.operations import OPERATIONS
 
 
 @pytest.fixture
@@ -52,13 +52,13 @@ async def test_a_span_names_the_handoff_and_its_event_names_the_span(team, spans
 
 
 async def test_a_fault_of_the_gateway_changes_nothing_and_quotes_no_packet(team, spans, monkeypatch, caplog):
-    update = HANDLERS[UPDATE]
+    update = UPDATE.run
 
     def update_then_crash(write, request):
         update(write, request)
         raise ValueError(request.summary)
 
-    monkeypatch.setitem(HANDLERS, UPDATE, update_then_crash)
+    monkeypatch.setitem(vars(UPDATE), "run", update_then_crash)
     sent = await team.ana.create(goal="G")
     with pytest.raises(Internal) as fault:
         await team.ana.update(sent, summary="Zebra")

@@ -1,7 +1,8 @@
 import pytest
 
 from handoff.gateway.errors import Forbidden, HandoffError, InvalidInput, ProjectNotFound
-from handoff.gateway.operations import ACTIONS, OPERATIONS
+from handoff.gateway.handoffs.operations import ACTIONS
+from handoff.gateway.operations import OPERATIONS
 
 ON_ONE_HANDOFF = [name for name, operation in OPERATIONS.items() if "handoff_id" in operation.request.model_fields]
 REPOSITORY = {"name": "app", "keys": ["root:abc"]}

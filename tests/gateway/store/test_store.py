@@ -19,7 +19,7 @@ import asyncio, os, sys
 from handoff.gateway.access.caller import owner
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import HandoffError
-from handoff.gateway.operations import CREATE
+from handoff.gateway.handoffs.operations import CREATE
 from handoff.gateway.settings import load_settings
 
 async def write(gateway, count):

@@ -1,20 +1,12 @@
-"""The Python client: one method for each operation. It imports no protocol SDK and no database driver."""
-
 from collections.abc import Mapping
 from typing import Any
 
 from handoff.adapters.http.transport import Transport
-from handoff.gateway import operations as ops
-from handoff.gateway.access.models import AuditPage, Identity, Linked, NewToken
+from handoff.gateway.handoffs import operations as ops
 from handoff.gateway.handoffs.replies import Created, Deleted, Handoff, Page, Receipt, Resumed
 
 
-class Client(Transport):
-    """`handoff_id` is an id, a code or a name. `fields` are the operation's other arguments, as docs/http.md lists.
-
-    A refusal raises a subclass of `HandoffError`.
-    """
-
+class HandoffCalls(Transport):
     def create(self, packet: Mapping[str, Any] | None = None, /, **fields: Any) -> Created:
         return self.call(ops.CREATE, {**(packet or {}), **fields})
 
@@ -77,20 +69,3 @@ class Client(Transport):
 
     def delete(self, handoff_id: str, **fields: Any) -> Deleted:
         return self._about(ops.DELETE, handoff_id, fields)
-
-    def whoami(self) -> Identity:
-        return self.call(ops.WHOAMI, {})
-
-    def audit(self, handoff_id: str | None = None, **fields: Any) -> AuditPage:
-        return self._about(ops.AUDIT, handoff_id, fields)
-
-    def project_link(self, project_id: str, repository: Mapping[str, Any]) -> Linked:
-        return self.call(ops.PROJECT_LINK, {"project_id": project_id, "repository": repository})
-
-    def token_create(self, subject: str, **fields: Any) -> NewToken:
-        return self.call(ops.TOKEN_CREATE, {"subject": subject, **fields})
-
-    def _about(
-        self, operation: ops.Operation[Any, ops.Replied], handoff_id: str | None, fields: dict[str, Any], **named: Any
-    ) -> ops.Replied:
-        return self.call(operation, {"handoff_id": handoff_id, **named, **fields})

@@ -1,0 +1,14 @@
+"""The Python client: one method for each operation. It imports no protocol SDK and no database driver."""
+
+from handoff.adapters.http.client.access import AccessCalls
+from handoff.adapters.http.client.handoffs import HandoffCalls
+
+
+class Client(
+    HandoffCalls,
+    AccessCalls,
+):
+    """`handoff_id` is an id, a code or a name. `fields` are the operation's other arguments, as the manual lists.
+
+    A refusal raises a subclass of `HandoffError`.
+    """

@@ -1,0 +1,10 @@
+"""Where each operation lives. The server, the OpenAPI document and the client all read this table."""
+
+from handoff.adapters.http.route import Route
+from handoff.adapters.http.routes import access, handoffs
+
+ROUTES: tuple[Route, ...] = (
+    *handoffs.ROUTES,
+    *access.ROUTES,
+)
+"""Where an operation has two routes, the one with more in its path comes first."""

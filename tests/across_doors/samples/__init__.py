@@ -1,0 +1,14 @@
+"""Valid calls of every operation, a module for each family. The tests in this folder fail for one that has none."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+from handoff.gateway.operations import OPERATIONS
+
+_FAMILIES = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
+SAMPLES = {name: samples for family in _FAMILIES for name, samples in family.SAMPLES.items()}
+NOT_OVER_MCP = {name for family in _FAMILIES for name in family.NOT_OVER_MCP}
+
+
+def offered(door):
+    return [name for name in OPERATIONS if door != "mcp" or name not in NOT_OVER_MCP]

@@ -1,0 +1,50 @@
+"""What a sample call is, and the handoff that it is about."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+from uuid import uuid4
+
+
+class Work(NamedTuple):
+    reference: str
+    """Its id, code or name."""
+    handoff_id: str
+    code: str
+    name: str
+    project_id: str
+    lease: str | None = None
+
+
+def stage(client, state):
+    """A handoff in that state. One caller is both its sender and its holder, and so may make every move."""
+    name, intent = f"Hangar {uuid4().hex}", "auto" if state == "draft" else "explicit"
+    made = client.create(goal="Price the zeppelin hangar", name=name, save_intent=intent, project_id="team")
+    lease = client.resume(made.code).lease if state in ("accepted", "waiting") else None
+    if state == "waiting":
+        client.ask(made.code, "In which currency?")
+    if state == "cancelled":
+        client.cancel(made.code)
+    return Work(made.handoff_id, made.handoff_id, made.code, name, made.project_id, lease)
+
+
+class Sample(NamedTuple):
+    state: str
+    """Of the handoff that the call is about."""
+    arguments: Callable[[Work], dict]
+    needs: str
+    """The least role that may make the call: anyone, reader, writer, admin or owner."""
+    gives: dict = {}  # noqa: RUF012
+    """Fields of the reply."""
+
+
+def on(state, needs, gives, **arguments):
+    """Whoever calls has the true lease, so only their role can stop them."""
+    return [Sample(state, lambda work: {"handoff_id": work.reference, **arguments} | lease_of(work), needs, gives)]
+
+
+def lease_of(work):
+    return {"lease": work.lease} if work.lease else {}
+
+
+def move(start, end, **arguments):
+    return on(start, "writer", {"state": end}, **arguments)
