@@ -14,7 +14,8 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 def parse_json(source: str | bytes) -> Any:
     try:
-        return json.loads(source.removeprefix("\ufeff") if isinstance(source, str) else source)
+        text = source.removeprefix("\ufeff") if isinstance(source, str) else source
+        return json.loads(text, object_pairs_hook=_without_loss)
     except json.JSONDecodeError as error:
         raise InvalidInput(
             f"The JSON is broken at line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}. "
@@ -27,6 +28,16 @@ def parse_json(source: str | bytes) -> Any:
         raise TooLarge("The JSON is nested too deeply (see max_nesting). Flatten it.", limit="max_nesting") from None
     except ValueError:
         raise InvalidInput("The JSON holds a number with thousands of digits. Send it as a string.") from None
+
+
+def _without_loss(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for name, value in pairs:
+            if fields[name] != value:
+                field = field_path([name])
+                raise InvalidInput(f"The JSON gives {field} twice, with different values. Give it once.", field=field)
+    return fields
 
 
 def dump_json(value: Any) -> str:

@@ -5,14 +5,10 @@ import json
 from typing import Any
 
 from handoff.adapters.a2a.params import Json, Part, Send
-from handoff.gateway.handoffs.requests import CreateRequest
+from handoff.gateway.handoffs.recognising import packet_in
 from handoff.gateway.json_input import dump_json
 from handoff.gateway.redaction import redact_text
 
-_KNOWN = {*CreateRequest.model_fields, *CreateRequest.aliases}
-_ONLY_IN_PACKETS = {"goal", "done_when", "doneWhen", "next_steps", "nextSteps", "changed_files", "changedFiles"}
-_USUAL_IN_PACKETS = {"summary", "constraints", "facts", "decisions", "rejected", "blockers", "open_questions"}
-_USUAL_IN_PACKETS |= {"target_agent", "to_agent", "files_touched", "supersedes_handoff_id"}
 _GOAL_LENGTH = 300
 _ROOM_FOR_GOAL = 2048
 _LONGEST_SECRET = 16_384
@@ -21,7 +17,7 @@ _SHORTENED = "\n\n[Shortened. The handoff's message has the whole text.]"
 
 def arguments(send: Send, max_packet_bytes: int) -> Json:
     message = send.message
-    packet = next(filter(None, (_packet_in(part.data) for part in message.parts)), {})
+    packet = next(filter(None, (packet_in(part.data) for part in message.parts)), {})
     fields = packet | send.routing("project_id", "target_agent")
     text = message.text
     if text.strip():
@@ -44,16 +40,6 @@ def arguments(send: Send, max_packet_bytes: int) -> Json:
 def idempotency_key(message_id: str, content: Json) -> str:
     """Clients reuse message ids, so only the same id with the same content is a repeat."""
     return hashlib.sha256(json.dumps([message_id, content], sort_keys=True).encode()).hexdigest()
-
-
-def _packet_in(data: Any) -> Json | None:
-    """Other data may well have a `name` or a `status`, and must not be read as a packet for that."""
-    if not isinstance(data, dict):
-        return None
-    if len(data) == 1 and isinstance(data.get("packet"), dict):
-        data = data["packet"]
-    names = data.keys()
-    return data if names & _ONLY_IN_PACKETS or (names & _USUAL_IN_PACKETS and names <= _KNOWN) else None
 
 
 def _describe(part: Part) -> str:

@@ -33,6 +33,8 @@ _KEEP_ALIVE_SECONDS = 75
 class Server(NamedTuple):
     url: str
     gateway: Gateway
+    access: str
+    """How to get in, in words."""
 
 
 def serve(settings: Settings) -> None:
@@ -47,6 +49,7 @@ def serve(settings: Settings) -> None:
 async def running(settings: Settings, clock: Callable[[], int] = system_clock) -> AsyncIterator[Server]:
     with _listen(settings) as listener:
         async with Gateway(settings, clock) as gateway, open_app(gateway) as app:
+            access = "No token is needed (--no-auth)." if settings.no_auth else await _owners_token(gateway)
             config = uvicorn.Config(
                 app,
                 interface="asgi3",
@@ -63,7 +66,7 @@ async def running(settings: Settings, clock: Callable[[], int] = system_clock) -
             serving = asyncio.create_task(server.serve([listener]))
             sweeping = asyncio.create_task(_sweep(gateway))
             try:
-                yield Server(_url_of(listener), gateway)
+                yield Server(_url_of(listener), gateway, access)
             finally:
                 gateway.drain()
                 server.should_exit = True
@@ -82,10 +85,10 @@ async def _serve(settings: Settings) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     async with running(settings) as server:
-        access = "No token is needed (--no-auth)." if settings.no_auth else await _owners_token(server.gateway)
         public = settings.public_url or server.url
         print(f"Handoff is listening at {server.url}", file=sys.stderr)
-        print(f"  A2A   {public}/a2a\n  MCP   {public}/mcp\n  HTTP  {public}/openapi.json\n{access}", file=sys.stderr)
+        print(f"  A2A   {public}/a2a\n  MCP   {public}/mcp\n  HTTP  {public}/openapi.json", file=sys.stderr)
+        print(server.access, file=sys.stderr)
         gc.freeze()  # What start-up made lives for good, and need not be walked again.
         await stop.wait()
 

@@ -109,6 +109,10 @@ def delete(write: Write, request: About) -> Deleted:
         raise Forbidden(f"Only its sender ({row.author}) or a project admin may delete {row.code}.")
     if row.state in LIVE:
         move(write, row, Action.CANCEL, detail)
+    elif (latest := records.latest(write, row)).id != row.id and latest.state in LIVE:
+        write.notices.append(
+            f"Its work went on as {latest.code}, which is still {latest.state}. Cancel that to stop it."
+        )
     contents.erase(write, row)
     search_index.remove(write.tx, row.seq)
     write.record("delete", row, detail, from_state=row.state, to_state=row.state)
@@ -127,6 +131,8 @@ def deliver(
     artifacts: Sequence[Artifact],
 ) -> None:
     if result is not None:
+        if any(artifact.artifact_id == contents.RESULT_ID for artifact in artifacts):
+            raise InvalidInput("artifacts: the id 'result' would replace the result. Give another.", field="artifacts")
         part = Part(text=result) if isinstance(result, str) else Part(data=result)
         artifacts = [Artifact(artifact_id=contents.RESULT_ID, name="result", parts=[part]), *artifacts]
     contents.add_artifacts(write, row, move(write, row, action, detail), artifacts)
@@ -169,8 +175,14 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
         if not sends and not projects.may(write, Scope.ADMIN, row.project_id):
             raise Forbidden(f"Only its sender ({row.author}) may move the deadline of {row.code}. Ask them.")
         changes["deadline"] = editing.deadline(write, request)
+    if dropped := editing.dropped_items(before, packet):
+        write.notices.append(
+            f"This replaced {dropped}; version {row.version} has them. `append` adds to a list instead."
+        )
     if packet.visibility != before.visibility and packet.visibility == "private":
         editing.require_nobody_else_waits(write, row)
+        if row.state in HELD and row.holder != write.caller.subject:
+            raise Forbidden(f"{row.holder} holds {row.code} and would lose sight of it. Cancel it, or leave it shared.")
     if packet != before:
         changes |= contents.header_columns(packet) | {"version": row.version + 1}
         if row.state not in HELD and (packet.target_agent, packet.assignee) != (before.target_agent, before.assignee):

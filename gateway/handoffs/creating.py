@@ -70,6 +70,10 @@ def retry(write: Write, request: Change) -> Created:
     if packet.status in ("complete", "superseded"):
         packet.status = "active"
     packet = editing.edited(packet, request)
+    namesakes = references.bearing_name(write, packet.name, original.project_id) if packet.name else []
+    if any(row.state in LIVE and row.project_id == original.project_id for row in namesakes):
+        packet.name = None
+        write.notices.append("Its name has gone to a newer handoff, so the copy has none.")
     asked = next(
         (message for message in contents.chain_messages(write, original).values() if message.kind == "request"), None
     )
@@ -100,7 +104,6 @@ def _create(
         predecessor: HandoffRow | None = references.find(write, request.supersedes_handoff_id, request)
         assert predecessor
         project_id = predecessor.project_id
-        _require_same_place(write, request, predecessor)
     else:
         project_id = projects.destination(write, request, must_choose=must_choose_project).project_id
         projects.require(write, Scope.HANDOFF_WRITE, project_id)
@@ -108,6 +111,7 @@ def _create(
 
     place: dict[str, Any] = {"project_id": project_id, "thread_id": request.thread_id, "deadline": deadline}
     if predecessor:
+        _require_same_place(write, request, predecessor)
         place |= _supersede(write, request, packet, predecessor) | {"deadline": deadline or predecessor.deadline}
     row, message = _open(
         write, packet, request.message, session_id=request.session_id, save_intent=request.save_intent, **place, **keys
@@ -212,12 +216,18 @@ def _require_same_place(write: Write, request: CreateRequest, predecessor: Hando
 def _supersede(write: Write, request: CreateRequest, packet: Packet, predecessor: HandoffRow) -> dict[str, Any]:
     """Ends the predecessor, and returns what the successor inherits."""
     write.handoff = predecessor
-    detail = rights.permit(write, predecessor, Action.SUPERSEDE, request.lease)
+    detail = rights.permit(write, predecessor, Action.SUPERSEDE, request.lease, force=request.force)
     packet.name = packet.name or predecessor.name
     if "visibility" not in request.model_fields_set and predecessor.visibility == "private":
         packet.visibility = "private"
     if packet.visibility == "private" or request.save_intent == "auto":
         editing.require_nobody_else_waits(write, predecessor)
+    holds = records.holder_of(predecessor) and rights.is_holder(write, predecessor, request.lease)
+    if request.save_intent == "auto" and predecessor.approved and not holds:
+        raise InvalidInput(
+            f"save_intent: a draft would withdraw {predecessor.code} from the project. Save it explicitly.",
+            field="save_intent",
+        )
     successor_id = ids.new_id(write.tx.now)
     move(write, predecessor, Action.SUPERSEDE, detail | {"successor": successor_id}, successor_id=successor_id)
     write.notices.append(f"This supersedes {predecessor.code}.")

@@ -42,6 +42,15 @@ def edited(packet: Packet, request: Change) -> Packet:
     return _with_goal(packet.model_copy(update=changes))
 
 
+def dropped_items(before: Packet, after: Packet) -> str:
+    """Names what an edit took out of the lists that should seldom shrink."""
+    lost = {
+        name: len(set(map(repr, getattr(before, name))) - set(map(repr, getattr(after, name))))
+        for name in ("constraints", "facts", "decisions", "rejected")
+    }
+    return ", ".join(f"{count} of {name}" for name, count in lost.items() if count)
+
+
 def deadline(call: Call, request: CreateRequest | Change) -> int | None:
     if request.expires_at is None:
         return None
@@ -62,6 +71,6 @@ def require_nobody_else_waits(call: Call, row: HandoffRow) -> None:
 
 
 def _with_goal(packet: Packet) -> Packet:
-    if not packet.goal:
+    if not any(char.isprintable() and not char.isspace() for char in packet.goal):
         raise InvalidInput("goal: say what is wanted. It is the one field that a handoff must have.", field="goal")
     return packet

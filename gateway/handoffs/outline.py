@@ -10,6 +10,7 @@ from handoff.gateway.handoffs.content import Message, Part
 from handoff.gateway.handoffs.lifecycle import LIVE
 from handoff.gateway.handoffs.packet import ChangedFile, Command, Decision
 from handoff.gateway.handoffs.quoting import code, list_item, prose
+from handoff.gateway.handoffs.recognising import packet_in
 from handoff.gateway.handoffs.replies import Actor, Handoff
 
 CONSTRAINTS = "constraints"
@@ -31,11 +32,12 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[Section]:
         _list(Tier.CORE, "Already answered", _answers(h.messages), "answers"),
         _prose(Tier.CORE, "Waiting for an answer", h.question, "pending question"),
         _prose(Tier.CORE, "Summary", summary),
+        _prose(Tier.CORE, "The request", _request_text(h), "request"),
         _list(Tier.CORE, "Messages, newest first", _remarks(h), "messages"),
         _prose(Tier.CORE, "Done when", h.done_when, "done-when"),
         _list(Tier.CORE, "Blockers", (_with(item.text, "To unblock", item.unblock) for item in h.blockers)),
         _list(Tier.CORE, "Open questions", h.open_questions),
-        _list(Tier.CORE, "Sent with the request", _attachments(h.messages), "attachments"),
+        _list(Tier.CORE, "Sent with the request", _attachments(h), "attachments"),
         _list(Tier.CORE, "Dead ends", map(_decision, h.rejected)),
         _list(Tier.CORE, "No longer true", h.retracts, "retractions"),
         _list(Tier.CORE, "Decisions", map(_decision, h.decisions)),
@@ -153,12 +155,18 @@ def _part(part: Part) -> str:
     return f"Data{label}: {content}"
 
 
-def _attachments(messages: Sequence[Message]) -> Iterator[str]:
-    """The request's parts, but for its text and its packet, which the other sections already show."""
-    for part in (part for message in messages if message.kind == "request" for part in message.parts):
-        is_packet = isinstance(part.data, dict) and ("goal" in part.data or "summary" in part.data)
-        if part.text is None and not is_packet:
-            yield _part(part)
+def _request_parts(handoff: Handoff) -> Iterator[Part]:
+    return (part for message in handoff.messages if message.kind == "request" for part in message.parts)
+
+
+def _request_text(handoff: Handoff) -> str:
+    """What the sender wrote, unless the goal or the summary still says it."""
+    shown = f"{handoff.goal}\n{handoff.summary or ''}"
+    return "\n".join(part.text for part in _request_parts(handoff) if part.text and part.text.strip() not in shown)
+
+
+def _attachments(handoff: Handoff) -> Iterator[str]:
+    return (_part(part) for part in _request_parts(handoff) if part.text is None and not packet_in(part.data))
 
 
 def _artifacts(handoff: Handoff) -> Iterator[str]:

@@ -36,6 +36,7 @@ class CreateRequest(Request, Packet):
         default=None, description="The handoff that this one passes on or replaces."
     )
     lease: Label | None = Field(default=None, description="The lease on the handoff that this one supersedes.")
+    force: bool = Field(default=False, description="Supersede as its sender, though you lost the work as its holder.")
     save_intent: Literal["explicit", "auto"] = Field(default="explicit", description="'auto' saves a private draft.")
     expires_at: Moment | None = Field(default=None, description="A deadline, as a time or a span such as '3h'.")
     idempotency_key: Label | None = Field(

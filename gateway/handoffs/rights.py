@@ -99,7 +99,7 @@ def _lease_lost(row: HandoffRow) -> LeaseLost:
     return LeaseLost(
         f"You no longer hold {row.code}, so nothing was written. It is {row.state}"
         f"{f', and {holder} took it over' if holder else ''}. "
-        "Read it with `get`, and resume it if the work is still yours.",
+        "Read it with `get`, and resume it if the work is still yours. Its sender can write with `force`.",
         state=row.state,
     )
 
