@@ -22,6 +22,10 @@ class Running(NamedTuple):
     folder: Path
     token: str = ""
 
+    def memory(self) -> int:
+        """Resident bytes."""
+        return 1024 * int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.process_id)]))
+
 
 def clean_environment(**variables: str) -> dict[str, str]:
     ours = ("HANDOFF_", "OTEL_", "PYTHONDONTWRITEBYTECODE")

@@ -15,6 +15,12 @@ def spread(values: Sequence[float]) -> str:
     return f"{median(values):,.{digits}f} ({min(values):,.{digits}f} to {max(values):,.{digits}f})"
 
 
+def show(title: str, figures: Mapping[str, Sequence[float]]) -> None:
+    print(f"\n{title}")
+    for name, values in figures.items():
+        print(f"  {name:<38}{spread(values)}")
+
+
 def compare(title: str, figures: Mapping[str, Sequence[float]]) -> None:
     """The first entry is set against each of the others."""
     (subject, ours), *_ = figures.items()
