@@ -1,0 +1,1 @@
+"""The agent directory, and the record of work delivered to remote agents."""

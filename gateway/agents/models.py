@@ -1,0 +1,102 @@
+"""Requests and replies of the agent directory."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from handoff.gateway.access.models import Name
+from handoff.gateway.handoffs.replies import Reply
+from handoff.gateway.model import Label, Model, Time
+from handoff.gateway.request import Limit, Request
+
+MOST_SKILLS = 100
+LONGEST_DESCRIPTION = 2000
+
+Description = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_DESCRIPTION)]
+Url = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+
+def _fits_a_header(text: str) -> str:
+    if not re.fullmatch(r"[ -~]{1,8192}", text := text.strip()):
+        raise ValueError("give one line of at most 8,192 ASCII characters")
+    return text
+
+
+def _names_a_header(text: str) -> str:
+    if not re.fullmatch(r"[\w-]+", text, re.ASCII) or text.lower().startswith(("host", "content-", "transfer-")):
+        raise ValueError("give the name of a header that carries credentials, such as X-API-Key")
+    return text
+
+
+class Skill(Model):
+    name: Name
+    description: Description | None = None
+    tags: list[Label] = Field(default_factory=list, max_length=50)
+
+
+class AboutAgent(Request):
+    name: Name = Field(description="The name that handoffs give as target_agent.")
+
+
+class AgentRequest(AboutAgent):
+    """For an agent that is listed already, what is left out stays as it is."""
+
+    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "skill": "skills", "url": "card_url"}
+    credentials: ClassVar[tuple[str, ...]] = ("credential",)
+
+    description: Description | None = Field(default=None, description="For a remote agent, its card's by default.")
+    skills: list[Skill] = Field(default_factory=list, max_length=MOST_SKILLS, description="What it can do.")
+    card_url: Url | None = Field(default=None, description="A remote A2A agent's card, or its base URL.")
+    credential: Annotated[str, AfterValidator(_fits_a_header)] | None = Field(
+        default=None, repr=False, description="The token that the remote agent wants. Stored encrypted, never shown."
+    )
+    header: Annotated[Label, AfterValidator(_names_a_header)] | None = Field(
+        default=None, description="Send the credential in this header instead of as a bearer token."
+    )
+
+
+class AgentSearch(Request):
+    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "q": "query", "name": "query", "skill": "query"}
+
+    query: str | None = Field(default=None, max_length=1000, description="Words of a name, description or skill.")
+    limit: Limit | None = None
+    cursor: Label | None = None
+
+
+class Workload(Model):
+    """Live handoffs that are addressed to an agent."""
+
+    open: int = 0
+    accepted: int = 0
+    waiting: int = 0
+
+
+class Agent(Model):
+    name: str
+    project_id: str
+    kind: Literal["local", "remote"]
+    description: str | None = None
+    skills: list[Skill] = Field(default_factory=list)
+    card_url: str | None = None
+    has_credential: bool = False
+    available: bool = Field(description="A worker listens for it, or its remote endpoint is not failing.")
+    last_contact_at: Time | None = None
+    last_error: str | None = Field(default=None, description="Why the newest call to a remote agent failed.")
+    handoffs: Workload
+    created_at: Time
+
+
+class AgentEntry(Reply, Agent):
+    pass
+
+
+class AgentPage(Reply):
+    items: list[Agent]
+    next_cursor: str | None = None
+
+
+class AgentRemoved(Reply):
+    name: str
+    project_id: str
