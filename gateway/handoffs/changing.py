@@ -29,7 +29,7 @@ _MUST_SAY = {Action.ASK: "question", Action.ANSWER: "answer", Action.COMMENT: "c
 def update(write: Write, request: CompleteRequest) -> Receipt:
     if request.status == "complete":
         return complete(write, request)
-    if request.result is not None or request.artifacts:
+    if request.result is not None or request.artifacts or request.reply:
         raise InvalidInput("A result ends the work, so it goes with the action `complete`.", field="result")
     if not editing.packet_fields(request) and request.expires_at is None:
         write.notices.append("Nothing was changed: give the fields to change, or an action.")
@@ -39,14 +39,14 @@ def update(write: Write, request: CompleteRequest) -> Receipt:
 
 def complete(write: Write, request: CompleteRequest) -> Receipt:
     row, detail = _begin(write, request, Action.COMPLETE)
-    deliver(
-        write,
-        row,
-        Action.COMPLETE,
-        detail,
-        request.summary if request.result is None else request.result,
-        request.artifacts,
-    )
+    result = request.summary if request.result is None else request.result
+    deliver(write, row, Action.COMPLETE, detail, result, request.artifacts)
+    if request.reply:
+        parts = [] if result is None else [_as_part(result)]
+        parts += [part for artifact in request.artifacts for part in artifact.parts]
+        if not parts:
+            raise InvalidInput("result: a reply needs something to say. Give the result.", field="result")
+        contents.add_message(write, row, row.changed_seq, Envelope(parts=parts), kind="reply", side="holder")
     return _receipt(row)
 
 
@@ -133,11 +133,14 @@ def deliver(
     if result is not None:
         if any(artifact.artifact_id == contents.RESULT_ID for artifact in artifacts):
             raise InvalidInput("artifacts: the id 'result' would replace the result. Give another.", field="artifacts")
-        part = Part(text=result) if isinstance(result, str) else Part(data=result)
-        artifacts = [Artifact(artifact_id=contents.RESULT_ID, name="result", parts=[part]), *artifacts]
+        artifacts = [Artifact(artifact_id=contents.RESULT_ID, name="result", parts=[_as_part(result)]), *artifacts]
     contents.add_artifacts(write, row, move(write, row, action, detail), artifacts)
     if action is Action.COMPLETE:  # Chunks are indexed once, at the end.
         reindex(write, row)
+
+
+def _as_part(result: JsonValue) -> Part:
+    return Part(text=result) if isinstance(result, str) else Part(data=result)
 
 
 def _begin(write: Write, request: Change, action: Action) -> tuple[HandoffRow, dict[str, Any]]:

@@ -78,9 +78,10 @@ class Envelope(Model):
 
 
 class Message(Envelope):
-    """`request` is the delegation as it was sent; `reason` says why the work was given up, refused or released."""
+    """`request` is the delegation as it was sent; `reason` says why the work was given up, refused or released;
+    `reply` is a result that was given as a plain message."""
 
-    kind: Literal["request", "question", "answer", "comment", "reason"]
+    kind: Literal["request", "question", "answer", "comment", "reason", "reply"]
     side: Literal["sender", "holder"]
     subject: str
     agent: str | None = None

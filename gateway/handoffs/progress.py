@@ -7,6 +7,7 @@ from sqlalchemy import and_, bindparam, func, or_, select
 
 from handoff.gateway.access import projects
 from handoff.gateway.access.agents import keys_matching
+from handoff.gateway.agents.presence import is_attended
 from handoff.gateway.call import Call
 from handoff.gateway.errors import NotFound
 from handoff.gateway.handoffs import contents, records, references
@@ -39,7 +40,10 @@ def progress(call: Call, request: About) -> Progress:
     if not row.approved:
         raise NotFound(f"{row.code} is a draft. Approve it first.")
     call.record_read("read", row)
-    return describe(call, row)
+    described = describe(call, row)
+    if described.standing.state is State.OPEN:
+        described.attended = is_attended(call, records.chain_end(call, row))
+    return described
 
 
 def describe(call: Call, row: HandoffRow, *, with_messages: bool = True, with_artifacts: bool = True) -> Progress:
@@ -143,6 +147,8 @@ def _standing(cursor: int, state: State, at: int, said: Message | None, *, gave_
         reason = f"Its lease lapsed {MAX_LAPSES} times."
     elif said and said.kind == "reason" and state not in LIVE:
         reason = said.text
+    if said and said.kind == "reply":
+        return Standing(cursor=cursor, state=state, at=to_time(at), reply=said)
     goes_with_state = said and said.kind != "request" and (said.side == "holder" or said.kind == "reason")
     return Standing(
         cursor=cursor, state=state, at=to_time(at), message=said if goes_with_state else None, reason=reason

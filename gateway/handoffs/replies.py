@@ -112,6 +112,9 @@ class Standing(Model):
         default=None, description="The question, reason or comment that goes with the state."
     )
     reason: str | None = Field(default=None, description="Why it ended without a result.")
+    reply: Message | None = Field(
+        default=None, description="The result as a plain message, if the holder asked to answer a waiting sender so."
+    )
 
 
 class Progress(Reply):
@@ -122,6 +125,7 @@ class Progress(Reply):
     standing: Standing
     messages: list[Message]
     artifacts: list[Artifact] = Field(description="The result comes first, under the id 'result'.")
+    attended: bool = Field(default=False, description="For open work: its recipient has a live worker or an endpoint.")
 
 
 class ProgressPage(Reply):

@@ -99,6 +99,7 @@ class CompleteRequest(Change):
 
     result: JsonValue = Field(default=None, description="What was delivered: text, or any JSON.")
     artifacts: list[Artifact] = Field(default_factory=list)
+    reply: bool = Field(default=False, description="Answer a waiting sender with a plain message.")
 
 
 class SayRequest(Change):
