@@ -1,6 +1,8 @@
 """The gateway's Agent Cards."""
 
+from collections.abc import Iterator
 from importlib.metadata import version
+from urllib.parse import quote, urlsplit
 
 from a2a.types import (
     AgentCapabilities,
@@ -13,17 +15,26 @@ from a2a.types import (
     StringList,
 )
 
+from handoff.agent_card import extension
+from handoff.gateway.access.caller import Scope
+from handoff.gateway.agents.models import Agent
 from handoff.gateway.json_input import dump_json
 from handoff.gateway.operations import OPERATIONS
+from handoff.gateway.settings import Settings
 
 JSONRPC_PATH = "/a2a"
 PROTOCOL_VERSIONS = ("1.0", "0.3")
 """In order of preference."""
 
+_VERSION = version("handoff-gateway")
+_DESCRIPTION = "Carries unfinished work from one agent to the next, even if the next is not running yet."
+_AGENT_DESCRIPTION = "An agent's inbox at a Handoff gateway. Work sent here waits until the agent takes it."
 _MODES = ("text/plain", "application/json", "*/*")
 _BEARER = SecurityScheme(
     http_auth_security_scheme=HTTPAuthSecurityScheme(scheme="bearer", description="From `handoff token create`.")
 )
+# The SDKs leave empty values out of the signed bytes, so a requirement that named no scope could be stripped unseen.
+_TO_DELEGATE = SecurityRequirement(schemes={"bearer": StringList(list=[Scope.HANDOFF_READ, Scope.HANDOFF_WRITE])})
 _DELEGATE = AgentSkill(
     id="delegate",
     name="Delegate work",
@@ -33,30 +44,48 @@ _DELEGATE = AgentSkill(
 )
 
 
-def public_card(base_url: str, *, needs_token: bool) -> AgentCard:
-    """Anyone may read this card, so nothing in it comes from the store."""
+def public_card(base_url: str, settings: Settings = None, agent: tuple[str, str] | None = None, needs_token=True) -> AgentCard:
+    """The gateway's card, or that of a (project, name). Anyone may read it, so nothing in it comes from the store."""
+    settings = settings or Settings(None, no_auth=not needs_token)
     card = AgentCard(
-        name="Handoff",
-        description="Carries unfinished work from one agent to the next, even if the next is not running yet.",
-        version=version("handoff-gateway"),
-        supported_interfaces=[
-            AgentInterface(url=base_url + JSONRPC_PATH, protocol_binding="JSONRPC", protocol_version=protocol)
-            for protocol in PROTOCOL_VERSIONS
-        ],
-        capabilities=AgentCapabilities(streaming=True, push_notifications=False, extended_agent_card=True),
+        name=agent[1] if agent else "Handoff",
+        description=_AGENT_DESCRIPTION if agent else _DESCRIPTION,
+        version=_VERSION,
+        supported_interfaces=_interfaces(base_url, settings, agent),
+        capabilities=AgentCapabilities(streaming=True, push_notifications=True, extended_agent_card=True),
         default_input_modes=_MODES,
         default_output_modes=_MODES,
         skills=[_DELEGATE],
     )
-    if needs_token:
+    card.capabilities.extensions.add(
+        uri=extension.URI,
+        description="A task's metadata carries the handoff's packet, its true state and its lease.",
+        params={"schema": base_url + extension.SCHEMA_PATH},
+    )
+    if not settings.no_auth:
         card.security_schemes["bearer"].CopyFrom(_BEARER)
-        card.security_requirements.append(SecurityRequirement(schemes={"bearer": StringList()}))
+        card.security_requirements.append(_TO_DELEGATE)
     return card
 
 
-def extended_card(base_url: str, *, needs_token: bool) -> AgentCard:
-    """The public card, with a skill for each operation."""
-    card = public_card(base_url, needs_token=needs_token)
+def agent_card(base_url: str, settings: Settings, address: tuple[str, str], agent: Agent) -> AgentCard:
+    """An agent's extended card: the public one, with what the directory says of it."""
+    card = public_card(base_url, settings, address)
+    card.name, card.description = agent.name, agent.description or card.description
+    for skill in agent.skills:
+        # A2A requires each of these fields, and an id only once.
+        skill_id = skill.name
+        while any(skill_id == listed.id for listed in card.skills):
+            skill_id += "_"
+        card.skills.add(
+            id=skill_id, name=skill.name, description=skill.description or skill.name, tags=skill.tags or [skill.name]
+        )
+    return card
+
+
+def gateway_card(base_url: str, settings: Settings) -> AgentCard:
+    """The gateway's extended card: the public one, with a skill for each operation."""
+    card = public_card(base_url, settings)
     for name, operation in OPERATIONS.items():
         required = {field: "..." for field, about in operation.request.model_fields.items() if about.is_required()}
         card.skills.add(
@@ -69,3 +98,21 @@ def extended_card(base_url: str, *, needs_token: bool) -> AgentCard:
             output_modes=["application/json", "text/plain"],
         )
     return card
+
+
+def _interfaces(base_url: str, settings: Settings, agent: tuple[str, str] | None) -> Iterator[AgentInterface]:
+    current, older = PROTOCOL_VERSIONS
+    prefix = f"/agents/{quote(agent[0], safe='')}/{quote(agent[1], safe='')}" if agent else ""
+    url = base_url + prefix + JSONRPC_PATH
+    yield AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=current)
+    yield AgentInterface(url=url, protocol_binding="HTTP+JSON", protocol_version=current)
+    if settings.grpc_port:
+        host = urlsplit(base_url).hostname or ""
+        address = settings.grpc_public_address or f"{f'[{host}]' if ':' in host else host}:{settings.grpc_port}"
+        tenant = "/".join(agent or ())
+        yield AgentInterface(url=address, protocol_binding="GRPC", protocol_version=current, tenant=tenant)
+    yield AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=older)
+
+
+def extended_card(base_url, *, needs_token):
+    return gateway_card(base_url, Settings(None, no_auth=not needs_token))

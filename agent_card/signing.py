@@ -1,0 +1,37 @@
+"""Signing the gateway's cards (A2A 8.4)."""
+
+from typing import Any
+
+from a2a.server.request_handlers.response_helpers import agent_card_to_dict
+from a2a.types import AgentCard
+from a2a.utils.signing import create_agent_card_signer
+from cryptography.hazmat.primitives.asymmetric import ec
+from jwt import PyJWK
+from jwt.algorithms import ECAlgorithm
+
+from handoff.agent_card.verifying import thumbprint
+
+KEY_SET_PATH = "/.well-known/jwks.json"
+
+_ALGORITHM = "ES256"
+_P256_ORDER = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
+
+
+class Signer:
+    """The same secret gives the same key, so replicas agree and no key is stored."""
+
+    def __init__(self, secret: bytes) -> None:
+        key = ec.derive_private_key(int.from_bytes(secret) % (_P256_ORDER - 1) + 1, ec.SECP256R1())
+        self._private = PyJWK(ECAlgorithm.to_jwk(key, as_dict=True), _ALGORITHM)
+        self._public = ECAlgorithm.to_jwk(key.public_key(), as_dict=True)
+        self.key_id = thumbprint(self._public)
+
+    def key_set(self) -> dict[str, Any]:
+        return {"keys": [self._public | {"kid": self.key_id, "alg": _ALGORITHM, "use": "sig"}]}
+
+    def sign(self, card: AgentCard, base_url: str) -> dict[str, Any]:
+        """Adds a signature to the card and returns it as JSON, with the fields that 0.3 clients need."""
+        sign = create_agent_card_signer(
+            self._private, {"alg": _ALGORITHM, "typ": "JOSE", "kid": self.key_id, "jku": base_url + KEY_SET_PATH}
+        )
+        return agent_card_to_dict(sign(card))
