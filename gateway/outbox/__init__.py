@@ -1,0 +1,1 @@
+"""Push notifications and webhooks, delivered from the event log."""
