@@ -3,8 +3,12 @@
 import os
 import shutil
 import socket
+import subprocess
+from pathlib import Path
 
 import pytest
+
+INSTALLED = Path(__file__).parents[2] / ".programs"
 
 
 def require(name, *folders):
@@ -13,6 +17,33 @@ def require(name, *folders):
     if not found:
         pytest.skip(f"{name} is not installed; .ci/run shows how to install it")
     return found
+
+
+def environment(name):
+    """The folder into which scripts/install-programs put what tests/programs/NAME pins."""
+    if not (INSTALLED / name / "installed").exists():
+        pytest.skip(f"{name} is not installed; run scripts/install-programs {name}")
+    return INSTALLED / name
+
+
+def python_in(name):
+    return str(environment(name) / "bin/python")
+
+
+def node_script(script, scratch, name="node"):
+    """The command that runs a script. Node.js looks for packages beside a script, so it runs a copy."""
+    (scratch / "node_modules").symlink_to(environment(name) / "node_modules")
+    return [require("node"), shutil.copy(script, scratch)]
+
+
+def run_isolated(command, home, **variables):
+    """The program's output. It gets a scratch home and none of the user's variables, which may hold keys."""
+    variables = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"} | variables
+    done = subprocess.run(
+        command, cwd=home, env=variables, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", timeout=120
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def free_port():
