@@ -6,6 +6,7 @@ from typing import Any
 
 from handoff.adapters.a2a.params import Json, Part, Send
 from handoff.gateway.handoffs.recognising import packet_in
+from handoff.gateway.handoffs.requests import CreateRequest
 from handoff.gateway.json_input import dump_json
 from handoff.gateway.redaction import redact_text
 
@@ -15,10 +16,13 @@ _LONGEST_SECRET = 16_384
 _SHORTENED = "\n\n[Shortened. The handoff's message has the whole text.]"
 
 
-def arguments(send: Send, max_packet_bytes: int) -> Json:
+def arguments(send: Send, address: Json, max_packet_bytes: int) -> Json:
+    """`address` is the project and agent whose endpoint was called. It outranks whatever the message names."""
     message = send.message
     packet = next(filter(None, (packet_in(part.data) for part in message.parts)), {})
-    fields = packet | send.routing("project_id", "target_agent")
+    if address:
+        packet = {name: value for name, value in packet.items() if CreateRequest.aliases.get(name, name) not in address}
+    fields = packet | send.routing("project_id", "target_agent") | address
     text = message.text
     if text.strip():
         if not packet.get("summary"):

@@ -20,6 +20,12 @@ _KINDS: Mapping[type, type[a2a.A2AError]] = {
     errors.Conflict: a2a.UnsupportedOperationError,
     errors.HandoffError: a2a.InternalError,
 }
+# A2A has no error of its own for these, and leaves them to each transport's statuses (3.3.2).
+_STATUSES: Mapping[str, tuple[int, str]] = {
+    errors.Unauthenticated.code: (401, "UNAUTHENTICATED"),
+    errors.Forbidden.code: (403, "PERMISSION_DENIED"),
+    errors.Unavailable.code: (503, "UNAVAILABLE"),
+}
 
 
 def to_a2a(error: Exception, kind: type[a2a.A2AError] | None = None) -> a2a.A2AError:
@@ -49,7 +55,9 @@ def malformed(kind: type[a2a.A2AError], message: str) -> a2a.A2AError:
     return to_a2a(errors.InvalidInput(message), kind)
 
 
-def no_push() -> a2a.A2AError:
-    return malformed(
-        a2a.PushNotificationNotSupportedError, "This gateway sends no push notifications. Subscribe instead."
-    )
+def status_of(error: a2a.A2AError) -> tuple[int, str]:
+    """Its HTTP status and the name of its gRPC one."""
+    if isinstance(error, a2a.ContentTypeNotSupportedError):
+        return 415, "INVALID_ARGUMENT"  # Any part is welcome, so it is the body's own type, which is HTTP's to refuse.
+    usual = a2a.A2A_ERROR_MAPPING[type(error)]
+    return _STATUSES.get((error.data or {}).get("code", ""), (usual.http_code, usual.grpc_status))

@@ -1,84 +1,104 @@
-"""The service as the SDK's `RequestHandler`, for the bindings that the SDK serves."""
+"""The service as the SDK's `RequestHandler`, which its gRPC servicer calls."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
 from a2a import types
 from a2a.server.context import ServerCallContext
 from a2a.server.events import Event
 from a2a.server.request_handlers import RequestHandler
+from google.protobuf.json_format import Error as ProtoJsonError
 from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message import Message as Proto
 
-from handoff.adapters.a2a.errors import a2a_errors, no_push
+from handoff.adapters.a2a.context import Context
+from handoff.adapters.a2a.errors import a2a_errors
 from handoff.adapters.a2a.params import Json
-from handoff.adapters.a2a.service import Context, Service
-
-CONTEXT = "handoff"
-"""The key in `ServerCallContext.state` under which a binding's context builder puts the `Context`."""
+from handoff.adapters.a2a.service import Service
+from handoff.gateway.errors import InvalidInput
 
 Result = TypeVar("Result", bound=Proto)
 
 
 class Handler(RequestHandler):
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, service: Service, context_of: Callable[[ServerCallContext], Awaitable[Context]]) -> None:
+        self._service, self._context_of = service, context_of
 
     async def on_message_send(
         self, params: types.SendMessageRequest, context: ServerCallContext
     ) -> types.Task | types.Message:
-        sent = await _call(self._service.send, params, context, types.SendMessageResponse())
+        sent = await self._call(self._service.send, params, context, types.SendMessageResponse())
         return sent.task if sent.HasField("task") else sent.message
 
     def on_message_send_stream(
         self, params: types.SendMessageRequest, context: ServerCallContext
     ) -> AsyncGenerator[Event]:
-        return _stream(self._service.stream, params, context)
+        return self._stream(self._service.stream, params, context)
 
     def on_subscribe_to_task(
         self, params: types.SubscribeToTaskRequest, context: ServerCallContext
     ) -> AsyncGenerator[Event]:
-        return _stream(self._service.subscribe, params, context)
+        return self._stream(self._service.subscribe, params, context)
 
     async def on_get_task(self, params: types.GetTaskRequest, context: ServerCallContext) -> types.Task:
-        return await _call(self._service.get, params, context, types.Task())
+        return await self._call(self._service.get, params, context, types.Task())
 
     async def on_list_tasks(
         self, params: types.ListTasksRequest, context: ServerCallContext
     ) -> types.ListTasksResponse:
-        return await _call(self._service.list, params, context, types.ListTasksResponse())
+        return await self._call(self._service.list, params, context, types.ListTasksResponse())
 
     async def on_cancel_task(self, params: types.CancelTaskRequest, context: ServerCallContext) -> types.Task:
-        return await _call(self._service.cancel, params, context, types.Task())
+        return await self._call(self._service.cancel, params, context, types.Task())
 
     async def on_get_extended_agent_card(
         self, params: types.GetExtendedAgentCardRequest, context: ServerCallContext
     ) -> types.AgentCard:
-        return await _call(self._service.extended_card, params, context, types.AgentCard())
+        return await self._call(self._service.extended_card, params, context, types.AgentCard())
 
-    async def _refuse_push(self, params: Proto, context: ServerCallContext) -> NoReturn:
-        raise no_push()
+    async def on_create_task_push_notification_config(
+        self, params: types.TaskPushNotificationConfig, context: ServerCallContext
+    ) -> types.TaskPushNotificationConfig:
+        return await self._call(self._service.create_push, params, context, types.TaskPushNotificationConfig())
 
-    on_create_task_push_notification_config = _refuse_push
-    on_get_task_push_notification_config = _refuse_push
-    on_list_task_push_notification_configs = _refuse_push
-    on_delete_task_push_notification_config = _refuse_push
+    async def on_get_task_push_notification_config(
+        self, params: types.GetTaskPushNotificationConfigRequest, context: ServerCallContext
+    ) -> types.TaskPushNotificationConfig:
+        return await self._call(self._service.get_push, params, context, types.TaskPushNotificationConfig())
 
+    async def on_list_task_push_notification_configs(
+        self, params: types.ListTaskPushNotificationConfigsRequest, context: ServerCallContext
+    ) -> types.ListTaskPushNotificationConfigsResponse:
+        listed = types.ListTaskPushNotificationConfigsResponse()
+        return await self._call(self._service.list_push, params, context, listed)
 
-async def _call(
-    method: Callable[[Json, Context], Awaitable[Json]], params: Proto, context: ServerCallContext, result: Result
-) -> Result:
-    with a2a_errors():
-        ParseDict(await method(MessageToDict(params), context.state[CONTEXT]), result, ignore_unknown_fields=True)
-        return result
+    async def on_delete_task_push_notification_config(
+        self, params: types.DeleteTaskPushNotificationConfigRequest, context: ServerCallContext
+    ) -> None:
+        with a2a_errors():
+            await self._service.delete_push(*await self._read(params, context))
 
+    async def _call(
+        self, method: Callable[[Json, Context], Awaitable[Json]], params: Proto, call: ServerCallContext, result: Result
+    ) -> Result:
+        with a2a_errors():
+            ParseDict(await method(*await self._read(params, call)), result, ignore_unknown_fields=True)
+            return result
 
-async def _stream(
-    method: Callable[[Json, Context], AsyncGenerator[Json]], params: Proto, context: ServerCallContext
-) -> AsyncGenerator[Event]:
-    with a2a_errors():
-        async with aclosing(method(MessageToDict(params), context.state[CONTEXT])) as events:
-            async for event in events:
-                response = ParseDict(event, types.StreamResponse())
-                yield getattr(response, str(response.WhichOneof("payload")))
+    async def _stream(
+        self, method: Callable[[Json, Context], AsyncGenerator[Json]], params: Proto, call: ServerCallContext
+    ) -> AsyncGenerator[Event]:
+        with a2a_errors():
+            async with aclosing(method(*await self._read(params, call))) as events:
+                async for event in events:
+                    response = ParseDict(event, types.StreamResponse())
+                    yield getattr(response, str(response.WhichOneof("payload")))
+
+    async def _read(self, params: Proto, call: ServerCallContext) -> tuple[Json, Context]:
+        context = await self._context_of(call)
+        try:
+            given = MessageToDict(params)
+        except (ValueError, ProtoJsonError):
+            raise InvalidInput("The request holds a number that is not finite, or a time out of range.") from None
+        return given, context.addressed_by(given)

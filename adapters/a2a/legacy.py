@@ -23,8 +23,13 @@ _WRAPPED = "data_part_compat"  # The SDK's mark on data that is not an object, w
 _ENDED = ("completed", "failed", "canceled", "rejected")
 
 
-def upgrade(params: Json) -> Json:
+def upgrade(method: str, params: Json) -> Json:
     """What is malformed is passed on as it is, for the service to refuse."""
+    if method == "CreateTaskPushNotificationConfig":
+        config = _upgrade_push(params.get("pushNotificationConfig"))
+        return (config if isinstance(config, dict) else {}) | {"taskId": params.get("taskId")}
+    if "PushNotification" in method:
+        return {"taskId": params.get("id"), "id": params.get("pushNotificationConfigId")}
     params = dict(params)
     if isinstance(message := params.get("message"), dict):
         params["message"] = message = dict(message)
@@ -35,15 +40,21 @@ def upgrade(params: Json) -> Json:
     if isinstance(configuration := params.get("configuration"), dict):
         params["configuration"] = configuration | {
             "returnImmediately": configuration.get("blocking") is False,
-            "taskPushNotificationConfig": configuration.get("pushNotificationConfig"),
+            "taskPushNotificationConfig": _upgrade_push(configuration.get("pushNotificationConfig")),
         }
     return params
 
 
-def downgrade(method: str, result: Json) -> Json:
+def downgrade(method: str, result: Json) -> Any:
     """`method` is the 1.0 name."""
     if method == "GetExtendedAgentCard":
         return result  # A card has the fields of both versions.
+    if method == "DeleteTaskPushNotificationConfig":
+        return None
+    if method == "ListTaskPushNotificationConfigs":
+        return [_push(config) for config in result.get("configs", ())]
+    if "PushNotification" in method:
+        return _push(result)
     if method in ("GetTask", "CancelTask"):
         return _task(result)
     [(kind, content)] = result.items()
@@ -63,6 +74,22 @@ def _upgrade_part(part: Any) -> Any:
         case {"data": {"value": value}, "metadata": dict(metadata)} if metadata.get(_WRAPPED):
             return {"data": value, "metadata": {key: metadata[key] for key in metadata if key != _WRAPPED} or None}
     return part
+
+
+def _upgrade_push(config: Any) -> Any:
+    match config:
+        case {"authentication": {"schemes": list(schemes)} as given}:
+            chosen = {"scheme": schemes[0], "credentials": given.get("credentials")} if schemes else None
+            return config | {"authentication": chosen}
+    return config
+
+
+def _push(config: Json) -> Json:
+    old = {name: config[name] for name in ("id", "url", "token") if name in config}
+    if given := config.get("authentication"):
+        old["authentication"] = {name: given[name] for name in given if name != "scheme"}
+        old["authentication"]["schemes"] = [given["scheme"]]
+    return {"taskId": config["taskId"], "pushNotificationConfig": old}
 
 
 def _task(task: Json) -> Json:

@@ -34,7 +34,7 @@ def _unpadded(text: str) -> str:
 
 def _task_state(given: Any) -> str | None:
     for name, number in TaskState.items():
-        if given in (name, number):
+        if given in (name, number, str(number)):
             return name if number else None
     raise ValueError(f"give one of {', '.join(TaskState.keys()[1:])}")
 

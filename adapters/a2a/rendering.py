@@ -21,8 +21,10 @@ TASK_STATES: Mapping[State, str] = {
 }
 
 
-def task(progress: Progress, history_length: int | None = None, *, remark: str | None = None) -> Json:
-    """`remark` is the gateway's own word on the status."""
+def task(
+    progress: Progress, history_length: int | None = None, *, remark: str | None = None, extended: Json | None = None
+) -> Json:
+    """`remark` is the gateway's own word on the status, and `extended` is an extension's metadata."""
     handoff, standing = progress.handoff, progress.standing
     history = progress.messages
     if history_length is not None:
@@ -35,18 +37,24 @@ def task(progress: Progress, history_length: int | None = None, *, remark: str |
         history=[_message(handoff, message) for message in history],
         metadata=_present(
             code=handoff.code, project_id=handoff.project_id, reason=standing.reason, notices=progress.notices
-        ),
+        )
+        | (extended or {}),
     )
 
 
-def events(handoff: Header, step: Step) -> Iterator[Json]:
+def events(handoff: Header, step: Step, extended: Json | None = None) -> Iterator[Json]:
     ids = {"taskId": handoff.handoff_id, "contextId": handoff.thread_id}
     for chunk in step.artifacts:
         update = {"artifact": _artifact(chunk), "append": chunk.append, "lastChunk": chunk.last_chunk}
         yield {"artifactUpdate": ids | update}
     if standing := step.standing:
-        news = _present(status=_status(handoff, standing), metadata=_present(reason=standing.reason))
+        news = _present(status=_status(handoff, standing), metadata=_present(reason=standing.reason) | (extended or {}))
         yield {"statusUpdate": ids | news}
+
+
+def reply(handoff: Header, message: Message) -> Json:
+    """A plain answer, for a sender who has been shown no task."""
+    return {name: value for name, value in _message(handoff, message).items() if name != "taskId"}
 
 
 def _status(handoff: Header, standing: Standing, remark: str | None = None) -> Json:

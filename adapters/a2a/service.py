@@ -1,81 +1,71 @@
 """What each A2A method does, whatever the binding. Params and results are A2A 1.0's ProtoJSON."""
 
-import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from typing import NamedTuple
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 
-from a2a.server.request_handlers.response_helpers import agent_card_to_dict
 from a2a.utils.constants import DEFAULT_LIST_TASKS_PAGE_SIZE
 from a2a.utils.errors import TaskNotCancelableError
 
-from handoff.adapters.a2a import delegation, rendering, skills
-from handoff.adapters.a2a.errors import no_push, to_a2a
+from handoff.adapters.a2a import cards, delegation, rendering, skills
+from handoff.adapters.a2a.context import Context
+from handoff.adapters.a2a.errors import to_a2a
+from handoff.adapters.a2a.following import UNCLAIMED, UNDER_WAY, Follower
 from handoff.adapters.a2a.params import AboutTask, Json, Kind, ListTasks, Message, Send, read
-from handoff.agent_card.building import extended_card
+from handoff.adapters.a2a.push import Push
+from handoff.agent_card.extension import task_metadata
 from handoff.gateway.access.caller import Caller
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import IllegalTransition, InvalidInput, KeyReused, NotFound
 from handoff.gateway.handoffs.lifecycle import LIVE, State
-from handoff.gateway.handoffs.operations import ANSWER, CANCEL, COMMENT, DELEGATE, PROGRESS, PROGRESS_LIST, STEPS
-from handoff.gateway.handoffs.replies import Progress, Standing, Steps
-
-_UNCLAIMED = (State.DRAFT, State.OPEN)
-_UNDER_WAY = (*_UNCLAIMED, State.ACCEPTED)
-"""A send, blocking or streamed, lasts while its task is in one of these states."""
-_LONGEST_WAIT = 30  # The caller's access is checked again at least this often.
-
-
-class Context(NamedTuple):
-    """What a binding knows of a request besides its params."""
-
-    caller: Caller
-    base_url: Callable[[], str]
-    while_connected: Callable[[Awaitable[Progress]], Awaitable[Progress]] = lambda waiting: waiting
-    """Gives up a wait when the client hangs up. A binding that cancels dropped calls itself needs none."""
+from handoff.gateway.handoffs.operations import ANSWER, CANCEL, COMMENT, DELEGATE, GET, PROGRESS, PROGRESS_LIST
+from handoff.gateway.handoffs.replies import Progress
+from handoff.gateway.request import Patient
 
 
 class Service:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         self._settings = gateway.settings
+        self._push = Push(gateway)
 
     async def send(self, params: Json, context: Context) -> Json:
-        send = self._read_send(params)
-        if answer := await self._call_skill(send, context.caller):
+        send = self._read(Send, params)
+        if answer := await self._call_skill(send, context):
             return answer
-        progress, remark = await self._deliver(send, context.caller), None
-        if not send.configuration.return_immediately and progress.standing.state in _UNDER_WAY:
+        progress, remark = await self._deliver(send, context), None
+        if not send.configuration.return_immediately and progress.standing.state in UNDER_WAY:
             notices = progress.notices
-            progress = await context.while_connected(self._wait(progress, context.caller))
+            progress = await context.while_connected(Follower(self._gateway, context).wait(progress))
             progress.notices = notices
-            if progress.standing.state in _UNCLAIMED:
+            if progress.standing.reply and not send.message.task_id:
+                return {"message": rendering.reply(progress.handoff, progress.standing.reply)}
+            if progress.standing.state in UNCLAIMED:
                 remark = (
                     f"Queued as handoff {progress.latest.code}; no agent has taken it yet. Do not send it again. "
                     f"To collect the result, get or subscribe to task {progress.handoff.handoff_id}, "
                     f"or send the text: /get {progress.handoff.code}"
                 )
-        return {"task": rendering.task(progress, send.configuration.history_length, remark=remark)}
+        return {"task": await self._task(progress, context, send.configuration.history_length, remark)}
 
     async def stream(self, params: Json, context: Context) -> AsyncGenerator[Json]:
-        send = self._read_send(params)
-        if answer := await self._call_skill(send, context.caller):
+        send = self._read(Send, params)
+        if answer := await self._call_skill(send, context):
             yield answer
             return
-        progress = await self._deliver(send, context.caller)
-        yield {"task": rendering.task(progress, send.configuration.history_length)}
-        async for event in self._follow(progress, context.caller, _UNDER_WAY):
+        progress = await self._deliver(send, context)
+        yield {"task": await self._task(progress, context, send.configuration.history_length)}
+        async for event in Follower(self._gateway, context).events(progress, UNDER_WAY):
             yield event
 
     async def subscribe(self, params: Json, context: Context) -> AsyncGenerator[Json]:
         progress = await self._progress(self._read(AboutTask, params).id, context.caller)
         _require_live(progress, "Get the task for its outcome.")
-        yield {"task": rendering.task(progress)}
-        async for event in self._follow(progress, context.caller, LIVE):
+        yield {"task": await self._task(progress, context)}
+        async for event in Follower(self._gateway, context).events(progress, LIVE):
             yield event
 
     async def get(self, params: Json, context: Context) -> Json:
         asked = self._read(AboutTask, params)
-        return rendering.task(await self._progress(asked.id, context.caller), asked.history_length)
+        return await self._task(await self._progress(asked.id, context.caller), context, asked.history_length)
 
     async def list(self, params: Json, context: Context) -> Json:
         asked = self._read(ListTasks, params)
@@ -83,7 +73,7 @@ class Service:
         states = [state for state, name in rendering.TASK_STATES.items() if name == asked.status]
         if asked.status and not states:
             return {"tasks": [], "nextPageToken": "", "pageSize": size, "totalSize": 0}
-        arguments = {
+        arguments = context.routing | {
             "thread_id": asked.context_id,
             "state": states,
             "since": asked.status_timestamp_after,
@@ -99,7 +89,10 @@ class Service:
                 raise
             raise InvalidInput("pageToken: give the last page's nextPageToken, or none.", field="pageToken") from None
         always: Json = {"artifacts": []} if asked.include_artifacts else {}
-        tasks = [always | rendering.task(item, asked.history_length) for item in page.items]
+        tasks = []
+        for item in page.items:
+            extended = task_metadata(item.latest) if context.extensions else None
+            tasks.append(always | rendering.task(item, asked.history_length, extended=extended))
         return {"tasks": tasks, "nextPageToken": page.next_cursor or "", "pageSize": size, "totalSize": page.total}
 
     async def cancel(self, params: Json, context: Context) -> Json:
@@ -112,39 +105,67 @@ class Service:
             raise to_a2a(error, TaskNotCancelableError) from None
         progress = await self._progress(task_id, context.caller)
         progress.notices = receipt.notices
-        return rendering.task(progress)
+        return await self._task(progress, context)
 
     async def extended_card(self, params: Json, context: Context) -> Json:
-        return agent_card_to_dict(extended_card(context.base_url(), needs_token=not self._settings.no_auth))
+        return await cards.extended_card(self._gateway, context.caller, context.base_url(), context.agent)
 
-    async def configure_push(self, params: Json, context: Context) -> Json:
-        raise no_push()
+    async def create_push(self, params: Json, context: Context) -> Json:
+        return await self._push.create(params, context.caller, legacy=context.legacy)
+
+    async def get_push(self, params: Json, context: Context) -> Json:
+        return await self._push.get(params, context.caller)
+
+    async def list_push(self, params: Json, context: Context) -> Json:
+        return await self._push.list(params, context.caller)
+
+    async def delete_push(self, params: Json, context: Context) -> Json:
+        return await self._push.delete(params, context.caller)
 
     def _read(self, kind: type[Kind], params: Json) -> Kind:
         return read(kind, params, self._settings.max_nesting)
 
-    def _read_send(self, params: Json) -> Send:
-        send = self._read(Send, params)
-        if send.configuration.task_push_notification_config:
-            raise no_push()
-        return send
+    async def _task(
+        self, progress: Progress, context: Context, history_length: int | None = None, remark: str | None = None
+    ) -> Json:
+        extended = None
+        if context.extensions:
+            latest = progress.latest
+            try:
+                asked = {"handoff_id": latest.handoff_id, "version": latest.version}
+                extended = task_metadata(latest, await self._gateway.call(GET, context.caller, asked))
+            except NotFound:  # Deleted while its sender waited.
+                extended = task_metadata(latest.model_copy(update={"state": progress.standing.state}))
+        return rendering.task(progress, history_length, remark=remark, extended=extended)
 
-    async def _call_skill(self, send: Send, caller: Caller) -> Json | None:
-        if not (call := skills.called(send)):
+    async def _call_skill(self, send: Send, context: Context) -> Json | None:
+        if not (call := skills.collects(send) if context.agent else skills.called(send)):
             return None
-        reply = await self._gateway.call(call.operation, caller, call.arguments)
+        calling = self._gateway.call(call.operation, context.caller, call.arguments)
+        # A claim that outlived its client would take work that nobody then does.
+        reply = await (context.while_connected(calling) if issubclass(call.operation.request, Patient) else calling)
         return {"message": skills.answer(send.message, reply)}
 
-    async def _deliver(self, send: Send, caller: Caller) -> Progress:
+    async def _deliver(self, send: Send, context: Context) -> Progress:
+        caller = context.caller
+        if config := send.configuration.task_push_notification_config:
+            self._push.check(config)
         if send.message.task_id:
-            return await self._continue(send.message.task_id, send.message, caller)
+            progress = await self._continue(send.message.task_id, send.message, caller)
+        else:
+            progress = await self._delegate(send, context)
+        if config:
+            task_id, cursor = progress.handoff.handoff_id, progress.standing.cursor
+            await self._push.attach(config, task_id, cursor, caller, legacy=context.legacy)
+        return progress
+
+    async def _delegate(self, send: Send, context: Context) -> Progress:
+        arguments = delegation.arguments(send, context.routing, self._settings.max_packet_bytes)
         try:
-            return await self._gateway.call(
-                DELEGATE, caller, delegation.arguments(send, self._settings.max_packet_bytes)
-            )
+            return await self._gateway.call(DELEGATE, context.caller, arguments)
         except KeyReused as repeat:
             # The key is a digest of the content, so this is the same message with its maps in another order.
-            return await self._progress(repeat.details["handoff_id"], caller)
+            return await self._progress(repeat.details["handoff_id"], context.caller)
 
     async def _continue(self, task_id: str, message: Message, caller: Caller) -> Progress:
         progress = await self._progress(task_id, caller)
@@ -161,50 +182,25 @@ class Service:
         progress.notices = receipt.notices
         return progress
 
-    async def _follow(self, start: Progress, caller: Caller, during: tuple[State, ...]) -> AsyncGenerator[Json]:
-        """The next steps are read only once the last have been sent, so a slow reader holds no queue."""
-        handoff, state, cursor = start.handoff, start.standing.state, start.standing.cursor
-        while state in during:
-            steps = await self._steps(handoff.handoff_id, caller, cursor, _LONGEST_WAIT)
-            cursor = steps.cursor
-            for step in steps.items:
-                for event in rendering.events(handoff, step):
-                    yield event
-                if step.standing and (state := step.standing.state) not in during:
-                    return
-
-    async def _wait(self, progress: Progress, caller: Caller) -> Progress:
-        """Until the end, a question, or `unclaimed_wait` with nobody on the work."""
-        while progress.standing.state in _UNDER_WAY:
-            standing = await self._next_stop(progress, caller)
-            try:
-                progress = await self._progress(progress.handoff.handoff_id, caller)
-            except NotFound:
-                if standing.state is not State.CANCELLED:
-                    raise
-                return progress.model_copy(update={"standing": standing, "messages": [], "artifacts": []})  # Deleted.
-            if standing.state in _UNCLAIMED and progress.standing.state in _UNCLAIMED:
-                break
-        return progress
-
-    async def _next_stop(self, start: Progress, caller: Caller) -> Standing:
-        now = asyncio.get_running_loop().time
-        standing, cursor, since = start.standing, start.standing.cursor, now()
-        while standing.state in _UNDER_WAY:
-            left = since + self._settings.unclaimed_wait - now() if standing.state in _UNCLAIMED else _LONGEST_WAIT
-            if left <= 0:
-                break
-            steps = await self._steps(start.handoff.handoff_id, caller, cursor, min(left, _LONGEST_WAIT))
-            cursor = steps.cursor
-            if news := [step.standing for step in steps.items if step.standing]:
-                standing, since = news[-1], now()
-        return standing
-
     async def _progress(self, task_id: str, caller: Caller) -> Progress:
         return await self._gateway.call(PROGRESS, caller, {"handoff_id": task_id})
 
-    async def _steps(self, task_id: str, caller: Caller, after: int, wait: float) -> Steps:
-        return await self._gateway.call(STEPS, caller, {"handoff_id": task_id, "after": after, "wait": wait})
+
+CALLS: Mapping[str, Callable[[Service, Json, Context], Awaitable[Json]]] = {
+    "SendMessage": Service.send,
+    "GetTask": Service.get,
+    "ListTasks": Service.list,
+    "CancelTask": Service.cancel,
+    "GetExtendedAgentCard": Service.extended_card,
+    "CreateTaskPushNotificationConfig": Service.create_push,
+    "GetTaskPushNotificationConfig": Service.get_push,
+    "ListTaskPushNotificationConfigs": Service.list_push,
+    "DeleteTaskPushNotificationConfig": Service.delete_push,
+}
+STREAMS: Mapping[str, Callable[[Service, Json, Context], AsyncGenerator[Json]]] = {
+    "SendStreamingMessage": Service.stream,
+    "SubscribeToTask": Service.subscribe,
+}
 
 
 def _require_live(progress: Progress, way_forward: str) -> None:

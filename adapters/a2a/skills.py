@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from handoff.adapters.a2a.delegation import idempotency_key
 from handoff.adapters.a2a.params import Json, Message, Send
 from handoff.gateway.errors import InvalidInput
-from handoff.gateway.handoffs.operations import CREATE, UPDATE
+from handoff.gateway.handoffs.ids import as_code
+from handoff.gateway.handoffs.operations import CREATE, GET, UPDATE
 from handoff.gateway.handoffs.replies import Handoff, Header, Page, Reply, Resumed
 from handoff.gateway.json_input import dump_json, parse_json
 from handoff.gateway.operation import Operation
@@ -37,6 +38,14 @@ def called(send: Send) -> SkillCall | None:
             implied["thread_id"] = message.context_id
         implied["idempotency_key"] = idempotency_key(message.message_id, implied | arguments)
     return SkillCall(operation, implied | arguments)
+
+
+def collects(send: Send) -> SkillCall | None:
+    """All that is said at an agent's endpoint is for that agent, except the `/get CODE` that a queued task offers."""
+    match send.message.text.split():
+        case ["/get", code] if as_code(code):
+            return SkillCall(GET, {"handoff_id": code})
+    return None
 
 
 def answer(message: Message, reply: Reply) -> Json:

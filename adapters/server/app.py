@@ -32,7 +32,8 @@ async def open_app(gateway: Gateway) -> AsyncIterator[ASGIApp]:
         app: ASGIApp = ExceptionMiddleware(routed, {HTTPException: _no_route})
         if settings.allowed_origins:
             origins = [origin.rstrip("/") for origin in settings.allowed_origins]
-            app = CORSMiddleware(app, origins, ["*"], ["*"], expose_headers=["WWW-Authenticate", "Retry-After"])
+            exposed = ["WWW-Authenticate", "Retry-After", "A2A-Extensions", "X-A2A-Extensions"]
+            app = CORSMiddleware(app, origins, ["*"], ["*"], expose_headers=exposed)
         yield Guard(app, settings)
 
 

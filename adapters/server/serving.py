@@ -8,7 +8,7 @@ import signal
 import socket
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -16,15 +16,15 @@ import uvicorn
 from uvicorn.loops.auto import auto_loop_factory
 
 from handoff.adapters.server.app import open_app
+from handoff.adapters.server.background import doing_chores
 from handoff.gateway.access.caller import OWNER, Role, owner
 from handoff.gateway.access.operations import TOKEN_CREATE
 from handoff.gateway.dispatcher import Gateway, system_clock
-from handoff.gateway.errors import Misconfigured, Unavailable
+from handoff.gateway.errors import Misconfigured
 from handoff.gateway.private_files import create_private_file
 from handoff.gateway.settings import Settings, is_loopback
 from handoff.gateway.telemetry import start_exporting
 
-_SWEEP_SECONDS = 1
 _GRACE_SECONDS = 10
 # Longer than clients and load balancers keep an idle connection, so that they close it and never race us.
 _KEEP_ALIVE_SECONDS = 75
@@ -64,14 +64,26 @@ async def running(settings: Settings, clock: Callable[[], int] = system_clock) -
             )
             server = _Uvicorn(config)
             serving = asyncio.create_task(server.serve([listener]))
-            sweeping = asyncio.create_task(_sweep(gateway))
             try:
-                yield Server(_url_of(listener), gateway, access)
+                url = _url_of(listener)
+                async with _grpc(gateway, settings.public_url or url), doing_chores(gateway):
+                    yield Server(url, gateway, access)
             finally:
                 gateway.drain()
                 server.should_exit = True
-                sweeping.cancel()
                 await serving
+
+
+def _grpc(gateway: Gateway, base_url: str) -> AbstractAsyncContextManager[None]:
+    if not gateway.settings.grpc_port:
+        return nullcontext()
+    try:
+        from handoff.adapters.a2a.grpc_server import serving_grpc
+    except ImportError:
+        raise Misconfigured(
+            "gRPC needs an extra. Run `pip install 'handoff-gateway[grpc]'`, or unset HANDOFF_GRPC_PORT."
+        ) from None
+    return serving_grpc(gateway, base_url, _GRACE_SECONDS)
 
 
 class _Uvicorn(uvicorn.Server):
@@ -88,6 +100,8 @@ async def _serve(settings: Settings) -> None:
         public = settings.public_url or server.url
         print(f"Handoff is listening at {server.url}", file=sys.stderr)
         print(f"  A2A   {public}/a2a\n  MCP   {public}/mcp\n  HTTP  {public}/openapi.json", file=sys.stderr)
+        if settings.grpc_port:
+            print(f"  gRPC  port {settings.grpc_port}", file=sys.stderr)
         print(server.access, file=sys.stderr)
         gc.freeze()  # What start-up made lives for good, and need not be walked again.
         await stop.wait()
@@ -100,13 +114,6 @@ async def _owners_token(gateway: Gateway) -> str:
         made = await gateway.call(TOKEN_CREATE, owner("cli"), {"subject": OWNER, "role": Role.ADMIN})
         create_private_file(path, made.token + "\n")
     return f"The owner's token is in {path}." if path.exists() else "`handoff token create` makes a token."
-
-
-async def _sweep(gateway: Gateway) -> None:
-    while True:
-        await asyncio.sleep(_SWEEP_SECONDS)
-        with suppress(Unavailable):
-            await gateway.sweep()
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -1,12 +1,19 @@
 import json
+import ssl
 import uuid
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
+import grpc
 import httpx
 import pytest
 from a2a import types
-from a2a.client import ClientConfig, create_client
+from a2a.client import A2ACardResolver, ClientCallContext, ClientCallInterceptor, ClientConfig, create_client
 from google.protobuf.json_format import MessageToDict, ParseDict
+
+from tests.adapters.a2a.helpers import free_port
+
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading the trusted roots would be most of a test's time.
 
 
 def send_params(*parts, configuration=None, **message):
@@ -63,19 +70,58 @@ class Agent:
         return await self.rpc("SendMessage", send_params(*parts, configuration={"returnImmediately": True}, **fields))
 
 
+class Metadata(ClientCallInterceptor):
+    """Headers for every binding."""
+
+    def __init__(self, headers):
+        self._headers = headers
+
+    async def before(self, args):
+        args.context = ClientCallContext(service_parameters=dict(self._headers))
+
+    async def after(self, args):
+        pass
+
+
+@pytest.fixture(params=["JSONRPC", "HTTP+JSON", "GRPC"])
+def binding(request):
+    """Runs a test on each binding."""
+    return request.param
+
+
 @pytest.fixture
-async def connect():
+def chosen_binding(request):
+    return request.getfixturevalue("binding") if "binding" in request.fixturenames else "JSONRPC"
+
+
+@pytest.fixture
+def settings(settings, chosen_binding):
+    return replace(settings, grpc_port=free_port()) if chosen_binding == "GRPC" else settings
+
+
+@pytest.fixture
+async def connect(serve, chosen_binding):
     async with AsyncExitStack() as stack:
 
-        async def connect(server, subject=None, card=None, **token):
-            headers = {"Authorization": f"Bearer {server.token(subject, **token)}"} if subject else {}
-            http = await stack.enter_async_context(httpx.AsyncClient(base_url=server.url, headers=headers, timeout=60))
-            bindings = ["JSONRPC", "HTTP+JSON"]
-            configs = [
-                ClientConfig(streaming=streaming, httpx_client=http, supported_protocol_bindings=bindings)
-                for streaming in (False, True)
-            ]
-            return Agent(http, *[await create_client(card or server.url, config) for config in configs])
+        def channel(address):
+            opened = grpc.aio.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+            stack.push_async_callback(opened.close)
+            return opened
+
+        async def connect(server, subject=None, at="", version="1.0", headers=None, **token):
+            """`at` is the path of an agent."""
+            headers = dict(headers or {})
+            headers |= {"Authorization": f"Bearer {server.token(subject, **token)}"} if subject else {}
+            http = httpx.AsyncClient(base_url=server.url + at, headers=headers, timeout=60, verify=NO_TLS)
+            await stack.enter_async_context(http)
+            card = await A2ACardResolver(http, server.url + at).get_agent_card()
+            offered = [entry for entry in card.supported_interfaces if entry.protocol_version == version]
+            card = types.AgentCard(capabilities=card.capabilities, supported_interfaces=offered)
+            config = ClientConfig(
+                httpx_client=http, grpc_channel_factory=channel, supported_protocol_bindings=[chosen_binding]
+            )
+            configs = [replace(config, streaming=streaming) for streaming in (False, True)]
+            return Agent(http, *[await create_client(card, each, [Metadata(headers)]) for each in configs])
 
         yield connect
 

@@ -4,17 +4,13 @@ import pytest
 from a2a.compat.v0_3 import types as old
 from a2a.utils.errors import TaskNotCancelableError
 
-from handoff.agent_card.building import public_card
-
 
 def message(*parts):
     return {"kind": "message", "messageId": "m", "role": "user", "parts": list(parts)}
 
 
 async def test_the_official_client_speaks_0_3_from_delegation_to_result(served, connect, ben):
-    card = public_card(served.url, needs_token=True)
-    del card.supported_interfaces[0]
-    ana = await connect(served, "ana", card)
+    ana = await connect(served, "ana", version="0.3")
     events = ana.stream("Book a room")
     task_id = (await anext(events))["task"]["id"]
     ben.resume(task_id)

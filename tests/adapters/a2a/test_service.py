@@ -4,32 +4,10 @@ import pytest
 from a2a.utils import errors
 
 from handoff.gateway.errors import NotFound
+from tests.adapters.a2a.helpers import arrival, faults, said, state, until, watched
 
 
-def state(event):
-    return (event.get("task") or event.get("statusUpdate") or event)["status"]["state"].removeprefix("TASK_STATE_")
-
-
-def said(task):
-    return task["status"]["message"]["parts"][0]["text"]
-
-
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not (found := condition()):
-            await asyncio.sleep(0.01)
-    return found
-
-
-async def arrival(worker):
-    return (await until(lambda: worker.list().items))[0].handoff_id
-
-
-def watched(server):
-    return server.gateway._feed._watchers
-
-
-async def test_a_blocking_send_returns_the_question_and_then_the_result(database, ana, ben):
+async def test_a_blocking_send_returns_the_question_and_then_the_result(binding, ana, ben):
     sending = asyncio.create_task(ana.send("Book a room"))
     task_id = await arrival(ben)
     ben.resume(task_id)
@@ -52,7 +30,7 @@ async def test_a_blocking_send_returns_the_question_and_then_the_result(database
     assert "history" not in await ana.get(task_id, history_length=0)
 
 
-async def test_a_streamed_send_ends_at_a_question_and_the_answer_streams_the_rest(database, ana, ben):
+async def test_a_streamed_send_ends_at_a_question_and_the_answer_streams_the_rest(binding, ana, ben):
     events = ana.stream("Write the report")
     task_id = (await anext(events))["task"]["id"]
     ben.resume(task_id)
@@ -74,7 +52,7 @@ async def test_a_streamed_send_ends_at_a_question_and_the_answer_streams_the_res
     assert state(end) == "COMPLETED"
 
 
-async def test_a_subscriber_sees_each_change_once_as_the_work_is_passed_on(served, ana, ben):
+async def test_a_subscriber_sees_each_change_once_as_the_work_is_passed_on(database, served, ana, ben):
     task = await ana.submit("Migrate the database")
     ben.resume(task["id"])
     ben.attach(task["id"], artifacts=["The plan"])
@@ -110,7 +88,7 @@ async def test_an_idle_stream_is_pinged_and_outlasts_the_unclaimed_wait(serve, c
     assert last.isascii()
 
 
-async def test_work_that_nobody_takes_comes_back_queued(serve, connect):
+async def test_work_that_nobody_takes_comes_back_queued(binding, serve, connect):
     server = serve(unclaimed_wait=0.05)
     ana = await connect(server, "ana")
     task = await ana.send("Review the contract")
@@ -134,7 +112,9 @@ async def test_the_unclaimed_wait_stops_while_work_is_held_and_starts_again_on_r
 
 
 @pytest.mark.parametrize("streamed", [False, True])
-async def test_a_dropped_send_stops_waiting_and_its_retry_finds_the_same_task(serve, connect, streamed, caplog):
+async def test_a_dropped_send_stops_waiting_and_its_retry_finds_the_same_task(
+    binding, serve, connect, streamed, caplog
+):
     server = serve(unclaimed_wait=3600)
     ana, ben = await connect(server, "ana"), server.client("ben")
 
@@ -152,7 +132,7 @@ async def test_a_dropped_send_stops_waiting_and_its_retry_finds_the_same_task(se
     ben.complete(handoff.code, result="Built")
     again = await ana.send("Build it", messageId="m1")
     assert (again["id"], state(again)) == (handoff.handoff_id, "COMPLETED")
-    assert not [record for record in caplog.records if record.levelname == "ERROR"]
+    assert not faults(caplog)
 
 
 async def test_a_retried_answer_does_not_answer_the_next_question(ana, ben):
@@ -187,7 +167,7 @@ async def test_failure_and_expiry_give_their_reasons(ana, ben, clock):
         assert (state(task), said(task), task["metadata"]["reason"]) == ("FAILED", reason, reason)
 
 
-async def test_an_ended_task_refuses_messages_subscriptions_and_cancels(ana, ben):
+async def test_an_ended_task_refuses_messages_subscriptions_and_cancels(binding, ana, ben):
     task_id = (await ana.submit("Order lunch"))["id"]
     assert state(await ana.cancel(task_id, metadata={"reason": "Ate already"})) == "CANCELED"
     assert ben.get(task_id).reason == "Ate already"
@@ -220,7 +200,7 @@ async def test_to_an_outsider_a_task_is_like_one_that_never_existed(served, conn
     assert (await eve.list()).total_size == 0
 
 
-async def test_a_reader_can_follow_a_task_but_not_change_it(served, connect, ana):
+async def test_a_reader_can_follow_a_task_but_not_change_it(binding, served, connect, ana):
     task_id = (await ana.submit("Plan"))["id"]
     reader = await connect(served, "rae", role="reader")
     assert state(await reader.get(task_id)) == "SUBMITTED"
@@ -240,7 +220,12 @@ async def test_a_draft_is_not_a_task(served, ana):
         served.client("ben").get(draft.code)
 
 
-async def test_tasks_are_listed_by_their_last_change_with_filters_and_pages(database, ana, ben):
+@pytest.mark.parametrize(
+    ("binding", "database"),
+    [("JSONRPC", "postgresql"), ("HTTP+JSON", "sqlite"), ("GRPC", "sqlite")],
+    indirect=True,
+)
+async def test_tasks_are_listed_by_their_last_change_with_filters_and_pages(binding, database, ana, ben):
     first, second, third = [(await ana.submit(goal, contextId=goal[0]))["id"] for goal in ("a1", "a2", "b1")]
     ben.resume(first)
     ben.complete(first, result="Done")
@@ -269,7 +254,7 @@ async def test_a_burst_of_sends_beside_a_subscriber_that_never_reads_is_all_kept
     await events.aclose()
 
 
-async def test_a_stopping_gateway_tells_its_streams_to_ask_again(served, ana):
+async def test_a_stopping_gateway_tells_its_streams_to_ask_again(binding, served, ana):
     events = ana.stream("Long job")
     await anext(events)
     served.portal.call(served.gateway.drain)

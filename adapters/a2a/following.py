@@ -1,0 +1,91 @@
+"""Following a task through the event log, for a stream or a blocking send. Neither ever changes the task."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+
+from handoff.adapters.a2a import rendering
+from handoff.adapters.a2a.context import DOOR, Context
+from handoff.adapters.a2a.params import Json
+from handoff.adapters.web import identify
+from handoff.agent_card.extension import task_metadata
+from handoff.gateway.dispatcher import Gateway
+from handoff.gateway.errors import NotFound
+from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.handoffs.operations import PROGRESS, STEPS
+from handoff.gateway.handoffs.replies import Header, Progress, Standing, Steps
+
+UNCLAIMED = (State.DRAFT, State.OPEN)
+UNDER_WAY = (*UNCLAIMED, State.ACCEPTED)
+"""A send, blocking or streamed, lasts while its task is in one of these states."""
+
+_LONGEST_WAIT = 15  # An idle stream ends within this many seconds of its token's expiry.
+_SHORTEST_ATTENDED_WAIT = 1
+
+
+class Follower:
+    def __init__(self, gateway: Gateway, context: Context) -> None:
+        self._gateway, self._context = gateway, context
+
+    async def events(self, start: Progress, during: tuple[State, ...]) -> AsyncGenerator[Json]:
+        """The next steps are read only once the last have been sent, so a slow reader holds no queue."""
+        handoff, latest, state, cursor = start.handoff, start.latest, start.standing.state, start.standing.cursor
+        while state in during:
+            steps = await self._steps(handoff, cursor, _LONGEST_WAIT)
+            cursor = steps.cursor
+            for step in steps.items:
+                extended = None
+                if step.standing and self._context.extensions:
+                    latest = await self._header_at(step.standing, handoff, latest)
+                    extended = task_metadata(latest)
+                for event in rendering.events(handoff, step, extended):
+                    yield event
+                if step.standing and (state := step.standing.state) not in during:
+                    return
+
+    async def wait(self, progress: Progress) -> Progress:
+        """Until the end, a question, or `unclaimed_wait` with nobody on the work and nobody there to take it."""
+        while progress.standing.state in UNDER_WAY:
+            standing = await self._next_stop(progress)
+            try:
+                progress = await self._progress(progress.handoff)
+            except NotFound:
+                if standing.state is not State.CANCELLED:
+                    raise
+                return progress.model_copy(update={"standing": standing, "messages": [], "artifacts": []})  # Deleted.
+            if standing.state in UNCLAIMED and progress.standing.state in UNCLAIMED and not progress.attended:
+                break
+        return progress
+
+    async def _next_stop(self, start: Progress) -> Standing:
+        now = asyncio.get_running_loop().time
+        patience = max(self._gateway.settings.unclaimed_wait, _SHORTEST_ATTENDED_WAIT if start.attended else 0)
+        standing, cursor, since = start.standing, start.standing.cursor, now()
+        while standing.state in UNDER_WAY:
+            left = since + patience - now() if standing.state in UNCLAIMED else _LONGEST_WAIT
+            if left <= 0:
+                break
+            steps = await self._steps(start.handoff, cursor, min(left, _LONGEST_WAIT))
+            cursor = steps.cursor
+            if news := [step.standing for step in steps.items if step.standing]:
+                standing, since = news[-1], now()
+        return standing
+
+    async def _header_at(self, standing: Standing, task: Header, last_seen: Header) -> Header:
+        """The log keeps no past lease, so an update that the task has since outrun names none."""
+        try:
+            last_seen = (await self._progress(task)).latest
+        except NotFound:
+            if standing.state is not State.CANCELLED:
+                raise
+        if last_seen.state is standing.state:
+            return last_seen
+        return last_seen.model_copy(update={"state": standing.state, "holder": None, "expires_at": None})
+
+    async def _progress(self, task: Header) -> Progress:
+        return await self._gateway.call(PROGRESS, self._context.caller, {"handoff_id": task.handoff_id})
+
+    async def _steps(self, task: Header, after: int, wait: float) -> Steps:
+        # A wait checks the token when it wakes, but a reader who is behind never waits.
+        await identify(self._gateway, DOOR, self._context.authorization)
+        arguments = {"handoff_id": task.handoff_id, "after": after, "wait": wait}
+        return await self._gateway.call(STEPS, self._context.caller, arguments)

@@ -1,0 +1,36 @@
+import asyncio
+import socket
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def state(event):
+    return (event.get("task") or event.get("statusUpdate") or event)["status"]["state"].removeprefix("TASK_STATE_")
+
+
+def said(task):
+    return task["status"]["message"]["parts"][0]["text"]
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not (found := condition()):
+            await asyncio.sleep(0.01)
+    return found
+
+
+async def arrival(worker):
+    return (await until(lambda: worker.list().items))[0].handoff_id
+
+
+def watched(server):
+    return server.gateway._feed._watchers
+
+
+def faults(caplog):
+    """gRPC wakes every event loop that has used it, and all but one find nothing to read. A server has one loop."""
+    errors = [record for record in caplog.records if record.levelname == "ERROR"]
+    return [record for record in errors if "PollerCompletionQueue" not in record.getMessage()]
