@@ -44,9 +44,8 @@ _DELEGATE = AgentSkill(
 )
 
 
-def public_card(base_url: str, settings: Settings = None, agent: tuple[str, str] | None = None, needs_token=True) -> AgentCard:
+def public_card(base_url: str, settings: Settings, agent: tuple[str, str] | None = None) -> AgentCard:
     """The gateway's card, or that of a (project, name). Anyone may read it, so nothing in it comes from the store."""
-    settings = settings or Settings(None, no_auth=not needs_token)
     card = AgentCard(
         name=agent[1] if agent else "Handoff",
         description=_AGENT_DESCRIPTION if agent else _DESCRIPTION,
@@ -112,7 +111,3 @@ def _interfaces(base_url: str, settings: Settings, agent: tuple[str, str] | None
         tenant = "/".join(agent or ())
         yield AgentInterface(url=address, protocol_binding="GRPC", protocol_version=current, tenant=tenant)
     yield AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=older)
-
-
-def extended_card(base_url, *, needs_token):
-    return gateway_card(base_url, Settings(None, no_auth=not needs_token))

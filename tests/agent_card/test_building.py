@@ -1,21 +1,48 @@
 import json
+from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 from a2a.utils.proto_utils import validate_proto_required_fields
 
-from handoff.agent_card.building import extended_card, public_card
+from handoff.agent_card.building import agent_card, gateway_card, public_card
+from handoff.gateway.agents.models import Agent
+
+URL = "https://h.example/x"
 
 
-@pytest.mark.parametrize("build", [public_card, extended_card])
-@pytest.mark.parametrize("needs_token", [True, False])
-def test_a_card_is_complete_and_asks_for_a_token_only_if_one_is_needed(build, needs_token):
-    card = build("https://h.example", needs_token=needs_token)
+@pytest.mark.parametrize("build", [public_card, gateway_card])
+@pytest.mark.parametrize("no_auth", [True, False])
+def test_a_card_is_complete_and_asks_for_a_token_only_if_one_is_needed(build, no_auth, settings):
+    card = build(URL, replace(settings, no_auth=no_auth))
     validate_proto_required_fields(card)
     required = [name for requirement in card.security_requirements for name in requirement.schemes]
-    assert required == list(card.security_schemes) == (["bearer"] if needs_token else [])
+    assert required == list(card.security_schemes) == ([] if no_auth else ["bearer"])
 
 
-def test_only_the_extended_card_shows_how_to_call_the_operations():
-    assert [skill.id for skill in public_card("https://h.example", needs_token=True).skills] == ["delegate"]
-    skills = {skill.id: skill for skill in extended_card("https://h.example", needs_token=True).skills}
+def test_only_the_extended_card_shows_how_to_call_the_operations(settings):
+    assert [skill.id for skill in public_card(URL, settings).skills] == ["delegate"]
+    skills = {skill.id: skill for skill in gateway_card(URL, settings).skills}
     assert json.loads(skills["get"].examples[0]) == {"operation": "get", "handoff_id": "..."}
+
+
+@pytest.mark.parametrize(
+    ("url", "changes", "expected"),
+    [
+        (URL, {}, []),
+        (URL, {"grpc_port": 8471}, [("h.example:8471", "team/coder")]),
+        ("http://[::1]:8470", {"grpc_port": 8471}, [("[::1]:8471", "team/coder")]),
+        (URL, {"grpc_port": 8471, "grpc_public_address": "g.example:443"}, [("g.example:443", "team/coder")]),
+    ],
+)
+def test_grpc_is_on_the_card_only_when_turned_on(settings, url, changes, expected):
+    interfaces = public_card(url, replace(settings, **changes), ("team", "coder")).supported_interfaces
+    assert [(each.url, each.tenant) for each in interfaces if each.protocol_binding == "GRPC"] == expected
+
+
+def test_sparse_or_clashing_skills_still_make_a_valid_card(settings):
+    skills = [{"name": "review"}, {"name": "delegate"}]
+    listed = {"kind": "local", "available": False, "handoffs": {}, "created_at": datetime.now(UTC)}
+    card = agent_card(URL, settings, ("team", "coder"), Agent(name="Coder", project_id="team", skills=skills, **listed))
+    validate_proto_required_fields(card)
+    assert [skill.id for skill in card.skills] == ["delegate", "review", "delegate_"]
