@@ -121,18 +121,23 @@ class Gateway:
         loop = asyncio.get_running_loop()
         deadline = loop.time() + request.patience()
         attempt.waited = True
-        async with self._feed.watch(topics) as changed:
-            while True:
-                changed.clear()
-                reply, call = await self._run(attempt, request)
-                if not call.awaited or loop.time() >= deadline:
-                    return reply, call
-                if self._draining:
-                    raise Unavailable("The gateway is stopping. Nothing is lost: ask again.")
-                due = loop.time() + (call.awaited_until - self._clock()) / SECOND if call.awaited_until else deadline
-                with suppress(TimeoutError):
-                    async with asyncio.timeout_at(min(due, deadline)):
-                        await changed.wait()
+        while True:
+            async with self._feed.watch(topics) as changed:
+                while True:
+                    changed.clear()
+                    reply, call = await self._run(attempt, request)
+                    if not call.awaited or loop.time() >= deadline:
+                        return reply, call
+                    if self._draining:
+                        raise Unavailable("The gateway is stopping. Nothing is lost: ask again.")
+                    if call.awaited != topics:
+                        topics = call.awaited
+                        break
+                    until = call.awaited_until
+                    due = loop.time() + (until - self._clock()) / SECOND if until else deadline
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout_at(min(due, deadline)):
+                            await changed.wait()
 
     async def _run(self, attempt: "_Attempt", request: Request) -> tuple[Any, Call]:
         runs = attempt.operation.runs

@@ -18,6 +18,10 @@ _EVENTS_AT_ONCE = 1000
 ANY_CHANGE = "*"
 """The topic of every event but reads and refusals."""
 
+SUBSCRIBED = "subscribed"
+"""The topic of push configs and webhooks that start or resume. It is always watched, so it waits for the poll."""
+
+_SUBSCRIBES = ("push_set", "webhook_add", "outbox_retry")
 _LOOKS = ("read", "search", "list", "refused")
 _ENDS_ACCESS = ("_remove", "_revoke")
 """An event whose action ends so wakes everyone, so that a wait ends when its caller's access does."""
@@ -40,7 +44,7 @@ def inbox(target_key: str | None) -> str:
 
 
 class Feed:
-    """A topic is a chain's id, an `inbox` or `ANY_CHANGE`. One task reads the log, and only while someone watches."""
+    """A topic is a chain's id, an `inbox` or a constant above. One task reads the log, while someone watches."""
 
     def __init__(self, read: Callable[[Callable[[Transaction], Any]], Awaitable[Any]]) -> None:
         self._read = read
@@ -50,7 +54,8 @@ class Feed:
 
     def ring(self) -> None:
         """This process has committed something: look now instead of at the next poll."""
-        self._doorbell.set()
+        if len(self._watchers) > (SUBSCRIBED in self._watchers):
+            self._doorbell.set()
 
     @asynccontextmanager
     async def watch(self, topics: Collection[str]) -> AsyncIterator[asyncio.Event]:
@@ -95,6 +100,8 @@ class Feed:
         for _, action, chain_id, to_state, target_key in events:
             if action not in _LOOKS:
                 self._wake(ANY_CHANGE)
+            if action in _SUBSCRIBES:
+                self._wake(SUBSCRIBED)
             if to_state:
                 self._wake(chain_id)
             if to_state == "open":
@@ -102,7 +109,7 @@ class Feed:
             if action.endswith(_ENDS_ACCESS):
                 self.wake_all()
         if len(events) == _EVENTS_AT_ONCE:
-            self.ring()
+            self._doorbell.set()
         return events[-1][0] if events else position
 
     def _wake(self, topic: str) -> None:
