@@ -8,11 +8,12 @@ hashes and ids that must survive.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
-__all__ = ["Redaction", "Secret", "find_secrets", "redact", "redact_text"]
+__all__ = ["Redaction", "Secret", "find_secrets", "redact", "redact_pieces", "redact_text"]
 
 
 class Secret(NamedTuple):
@@ -51,8 +52,36 @@ def redact(value: Any) -> tuple[Any, list[Redaction]]:
     return walk.visit(value, "", ""), walk.redactions
 
 
+def redact_pieces(pieces: Sequence[str], reach: int) -> list[str]:
+    """For pieces of one text that were each redacted alone. It looks `reach` characters beyond the outer seams."""
+    text, ends = "".join(pieces), list(accumulate(map(len, pieces)))
+    start, stop = max(0, ends[0] - reach), len(text) - len(pieces[-1]) + reach
+    found = [Secret(kind, start + at, start + end) for kind, at, end in find_secrets(text[start:stop])]
+    cuts: list[list[Secret]] = [[] for _ in pieces]
+    for kind, at, end in _merge([*_remainders(text, start, stop, set(ends)), *found]):
+        last = bisect_left(ends, end)
+        for index in range(bisect_right(ends, at), last + 1):
+            begins = ends[index] - len(pieces[index])
+            # The mark goes in the last piece, which is the one that a stream has yet to carry.
+            cuts[index].append(Secret(kind if index == last else "", max(at - begins, 0), end - begins))
+    return [_replace(piece, secrets) for piece, secrets in zip(pieces, cuts, strict=True)]
+
+
 _MARK = "[REDACTED:"
 _ROUNDS = 6
+
+
+def _remainders(text: str, start: int, stop: int, seams: set[int]) -> Iterator[Secret]:
+    """The rest of each secret whose start was already replaced. It has no kind, as it needs no second mark."""
+    for mark in _re(r"\[REDACTED:(\w{1,32})\]").finditer(text, start, stop):
+        if mark[1] == "private_key":
+            rest = _read(_KEY_REST, text, mark.end(), stop)
+        elif mark.end() in seams:
+            rest = _read(rf"(?:(?!\[REDACTED:){_CHAR})*", text, mark.end(), stop).rstrip(".,;:!?)]}>")
+        else:
+            continue
+        if rest:
+            yield Secret("", mark.end(), mark.end() + len(rest))
 
 
 def _scan(text: str) -> list[Secret]:
@@ -87,7 +116,7 @@ def _before_replacing(replaced: list[Secret], found: list[Secret]) -> Iterator[S
 def _replace(text: str, secrets: list[Secret]) -> str:
     parts, done = [], 0
     for kind, start, end in secrets:
-        parts.append(f"{text[done:start]}{_MARK}{kind}]")
+        parts.append(f"{text[done:start]}{_MARK}{kind}]" if kind else text[done:start])
         done = end
     return "".join(parts) + text[done:]
 
@@ -155,6 +184,7 @@ _KEY_FIELD = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}"
 _KEY_DATA = r"(?=[a-z0-9+/]{0,40}[A-Z])[A-Za-z0-9+/]{16}(?:[A-Za-z0-9+/=]|\\/)*"
 _KEY_LAST = r"(?![A-Z]?[a-z]+\b(?!=))[A-Za-z0-9+/=]{2,15}(?=[\r\n\\\"']|$)"
 _KEY_BODY = rf"(?:{_KEY_GAP}{_KEY_FIELD}\b(?=[\r\n\\])){{0,4}}(?:{_KEY_GAP}{_KEY_DATA})+(?:{_KEY_GAP}{_KEY_LAST})?"
+_KEY_REST = rf"[A-Za-z0-9+/=]*(?:{_KEY_BODY})?(?:[\sA-Za-z0-9+/=]{{0,20}}(?=-+ ?END){_KEY_EDGE})?"
 
 
 def _private_keys(text: str) -> Iterator[Secret]:

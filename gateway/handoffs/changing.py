@@ -17,7 +17,7 @@ from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action
 from handoff.gateway.handoffs.moves import NO_HOLDER, move
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.replies import Deleted, Receipt
-from handoff.gateway.handoffs.requests import About, AttachRequest, Change, CompleteRequest, SayRequest
+from handoff.gateway.handoffs.requests import About, AttachRequest, Change, CompleteRequest, RenewRequest, SayRequest
 from handoff.gateway.model import say_time, to_time
 from handoff.gateway.store import search_index
 from handoff.gateway.store.tables import HandoffRow
@@ -52,6 +52,11 @@ def complete(write: Write, request: CompleteRequest) -> Receipt:
 
 def attach(write: Write, request: AttachRequest) -> Receipt:
     row, detail = _begin(write, request, Action.ATTACH)
+    if request.idempotency_key:
+        detail["key"] = write.key.digest("idempotency", f"{row.lease}\0{request.idempotency_key}")[:16]
+        if any(made.get("key") == detail["key"] for _, made in contents.latest_moves(write, row, Action.ATTACH)):
+            write.notices.append("This request was made before, so nothing was added.")
+            return _receipt(row)
     deliver(write, row, Action.ATTACH, detail, None, request.artifacts)
     return _receipt(row)
 
@@ -93,10 +98,11 @@ def approve(write: Write, request: Change) -> Receipt:
     return _receipt(row)
 
 
-def renew(write: Write, request: Change) -> Receipt:
+def renew(write: Write, request: RenewRequest) -> Receipt:
     row, detail = _begin(write, request, Action.RENEW)
     if detail:
         raise Forbidden(f"Only its holder can renew the lease on {row.code}. Resume it with `force` to take over.")
+    write.awaited = (row.chain_id,)
     return _receipt(row)
 
 

@@ -1,5 +1,7 @@
-"""Storing and loading what a handoff holds: packet versions, messages and artifacts. Only delete changes one."""
+"""Storing and loading what a handoff holds: packet versions, messages and artifacts. They are never edited,
+except by delete, and when a later chunk shows that an earlier one ended in the start of a secret."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,16 +10,18 @@ from sqlalchemy import Table, bindparam, delete, select
 from handoff.gateway.access.agents import agent_key
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import TooLarge
-from handoff.gateway.handoffs import ids
+from handoff.gateway.handoffs import chunks, ids
 from handoff.gateway.handoffs.content import Artifact, Envelope, Message
+from handoff.gateway.handoffs.lifecycle import Action
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs, readable
 from handoff.gateway.model import to_time
 from handoff.gateway.paging import LAST
 from handoff.gateway.store.sql import Query, new_row
-from handoff.gateway.store.tables import ArtifactRow, HandoffRow, MessageRow, VersionRow, table_of
+from handoff.gateway.store.tables import ArtifactRow, EventRow, HandoffRow, MessageRow, VersionRow, table_of
 
 RESULT_ID = "result"
+EARLIER_RESULT_ID = "earlier-result"
 HEADER_GOAL_LENGTH = 300
 
 _versions, _messages, _artifacts = _TABLES = [table_of(row) for row in (VersionRow, MessageRow, ArtifactRow)]
@@ -53,6 +57,41 @@ _PACKET = Query(
 _CHAIN_MESSAGES, _CHAIN_ARTIFACTS = _in_chain(_messages, "message"), _in_chain(_artifacts, "artifact")
 _OWN_MESSAGES, _OWN_ARTIFACTS = _of_handoff(_messages, "message"), _of_handoff(_artifacts, "artifact")
 _ERASE = [_erase(table) for table in _TABLES]
+
+_events = table_of(EventRow)
+_LATEST_MOVES = Query(
+    lambda: (
+        select(_events.c.seq, _events.c.detail)
+        .where(_events.c.chain_id == bindparam("chain_id"), _events.c.action == bindparam("action"))
+        .order_by(_events.c.seq.desc())
+        .limit(32)
+    )
+)
+_RESULT_SINCE = Query(
+    lambda: (
+        select(_artifacts.c.seq)
+        .where(_artifacts.c.handoff_id == bindparam("id"), _artifacts.c.seq > bindparam("after"))
+        .where(_artifacts.c.artifact.like(f'{{"artifact_id":"{RESULT_ID}",%'))  # The id is a chunk's first field.
+        .limit(1)
+    )
+)
+
+
+def latest_moves(call: Call, row: HandoffRow, action: Action) -> list[tuple[int, dict[str, Any]]]:
+    """The number and detail of the chain's newest events of one kind."""
+    found = call.tx.tuples(_LATEST_MOVES, chain_id=row.chain_id, action=action.value)
+    return [(seq, json.loads(detail or "{}")) for seq, detail in found]
+
+
+def _held_since(call: Call, row: HandoffRow) -> int:
+    """The event at which the chain's latest holder came in. One who carries on after a lapse is not a new holder."""
+    resumes = latest_moves(call, row, Action.RESUME)
+    return next((seq for seq, detail in resumes if not detail.keys() & {"after_lapse", "continued"}), 0)
+
+
+def _has_begun_result(call: Call, row: HandoffRow) -> bool:
+    found = call.tx.value(_RESULT_SINCE, id=row.id, after=_held_since(call, row))
+    return found is not None
 
 
 def shorten(text: str, length: int) -> str:
@@ -111,6 +150,9 @@ def add_message(write: Write, row: HandoffRow, seq: int, envelope: Envelope, **r
 def add_artifacts(write: Write, row: HandoffRow, seq: int, artifacts: Sequence[Artifact]) -> None:
     for position, artifact in enumerate(artifacts):
         named = artifact.model_copy(update={"artifact_id": artifact.artifact_id or ids.new_id(write.tx.now)})
+        if named.append and named.artifact_id == RESULT_ID:  # A new holder starts the result afresh, in streams too.
+            named.append = _has_begun_result(write, row)
+        chunks.redact_seams(write, row, named)
         encoded = named.model_dump_json(exclude_defaults=True)
         write.tx.insert(
             ArtifactRow, new_row(ArtifactRow, seq=seq, position=position, handoff_id=row.id, artifact=encoded)
@@ -133,9 +175,14 @@ def chain_chunks(call: Call, row: HandoffRow, after: int = 0, until: int = LAST)
 
 
 def chain_artifacts(call: Call, row: HandoffRow) -> list[Artifact]:
-    """Chunks are joined, and the result comes first."""
+    """Chunks are joined, and the result comes first. What an earlier holder began as the result is set aside."""
     whole: dict[str, Artifact] = {}
-    for _, chunk in chain_chunks(call, row):
+    stored = chain_chunks(call, row)
+    streamed = any(chunk.artifact_id == RESULT_ID and seq != row.changed_seq for seq, chunk in stored)
+    held_since = _held_since(call, row) if streamed else 0
+    for seq, chunk in stored:
+        if chunk.artifact_id == RESULT_ID and seq < held_since:
+            chunk.artifact_id, chunk.name = EARLIER_RESULT_ID, "unfinished result of an earlier holder"
         if chunk.append and (earlier := whole.get(chunk.artifact_id)):
             earlier.parts += chunk.parts
             earlier.last_chunk = chunk.last_chunk

@@ -53,7 +53,7 @@ COMMENT = _change("comment", "Tell the sender or the holder something.", request
 ATTACH = _change("attach", "Deliver artifacts, or chunks of them, before the end.", requests.AttachRequest)
 KEEP = _change("keep", "Stop a handoff that you sent from expiring.", requests.Change)
 APPROVE = _change("approve", "Open your draft to the project.", requests.Change)
-RENEW = _change("renew", "Extend your lease.", requests.Change)
+RENEW = _change("renew", "Extend your lease.", requests.RenewRequest)
 RETRY = _write("retry", "Open a linked copy of a handoff that has ended.", requests.Change, replies.Created, "creating")
 DELETE = _write("delete", "Erase a handoff; its audit trail stays.", requests.About, replies.Deleted, "changing")
 

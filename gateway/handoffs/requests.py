@@ -92,6 +92,11 @@ class Change(About, Packet):
 
 class AttachRequest(Change):
     artifacts: list[Artifact] = Field(min_length=1)
+    idempotency_key: Label | None = Field(default=None, description="A prompt repeat with this key adds nothing.")
+
+
+class RenewRequest(Change, Patient):
+    """`wait` delays the reply, so that a holder hears at once when the work is cancelled or taken over."""
 
 
 class CompleteRequest(Change):

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, and_, bindparam, case, or_
 from handoff.gateway.access import projects
 from handoff.gateway.access.agents import addresses, agent_key, same_agent
 from handoff.gateway.access.caller import Scope
+from handoff.gateway.agents.presence import note_contact
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import AlreadyAccepted, MeantForAnother, NothingToResume
 from handoff.gateway.handoffs import ids, reading, records, references, rights
@@ -31,11 +32,11 @@ def resume(write: Write, request: ResumeRequest) -> Resumed:
     if row.state not in LIVE:
         raise rights.illegal(write, row, Action.RESUME)
     continuing = _is_continuing(write, row, request)
-    detail = {} if continuing else _claim(write, row, request)
+    detail = {"continued": True} if continuing else _claim(write, row, request)
     asked = {
         "lease_length": int(request.lease_seconds * SECOND) if request.lease_seconds else None,
         "holder_session": request.session_id,
-        "resume_key": _resume_key(write, request.idempotency_key),
+        "resume_key": resume_key(write, request.idempotency_key),
     }
     earlier = {name: getattr(row, name) for name in ("lease", *asked)} if continuing else {}
     terms = earlier | {name: value for name, value in asked.items() if value}
@@ -45,6 +46,8 @@ def resume(write: Write, request: ResumeRequest) -> Resumed:
         write.record_read("read", row)
     else:
         take(write, row, detail, **terms)
+    if write.caller.agent:
+        note_contact(write, row.project_id, write.caller.agent)
     return _briefed(write, row, request, others, row.lease)
 
 
@@ -67,7 +70,7 @@ def take(write: Write, row: HandoffRow, detail: dict[str, Any], **terms: Any) ->
     move(write, row, Action.RESUME, detail, **NO_HOLDER | fresh | terms)
 
 
-def _resume_key(call: Call, key: str | None) -> str | None:
+def resume_key(call: Call, key: str | None) -> str | None:
     return call.key.digest("idempotency", key)[:32] if key else None
 
 
@@ -75,7 +78,7 @@ def _is_continuing(call: Call, row: HandoffRow, request: ResumeRequest) -> bool:
     if request.lease and request.lease == row.lease:
         return True
     same_session = bool(request.session_id) and request.session_id == row.holder_session
-    same_request = bool(request.idempotency_key) and _resume_key(call, request.idempotency_key) == row.resume_key
+    same_request = bool(request.idempotency_key) and resume_key(call, request.idempotency_key) == row.resume_key
     return row.holder == call.caller.subject and (same_session or same_request)
 
 
@@ -150,7 +153,7 @@ def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow, list[Handof
     here = {
         "project_id": project.project_id if project else None,
         "branch": request.repository.branch if request.repository else None,
-        "resume_key": _resume_key(call, request.idempotency_key),
+        "resume_key": resume_key(call, request.idempotency_key),
     }
     names = addresses(call.caller.agent)
     person = ids.name_key(call.caller.subject)

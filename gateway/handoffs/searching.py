@@ -52,8 +52,8 @@ class _Match(NamedTuple):
 
 def search(call: Call, request: SearchRequest) -> Page:
     limit = page_size(request.limit, 20, call.settings)
-    filters = _filters(call, request)
     if request.query and request.query.strip():
+        filters = _filters(call, request)
         (start,) = read_cursor(request.cursor, "r", 0)
         ranked = _rank(call, request, request.query.strip(), filters)
         page = ranked[start : start + limit]
@@ -64,11 +64,15 @@ def search(call: Call, request: SearchRequest) -> Page:
         )
         cursor = write_cursor("r", start + limit) if len(ranked) > start + limit else None
     else:
-        (before,) = read_cursor(request.cursor, "n", LAST)
-        rows = _newest(call, filters, before, limit + 1)
-        cursor = write_cursor("n", rows[limit - 1].changed_seq) if len(rows) > limit else None
-    call.record_read("search" if request.query else "list", found=len(rows[:limit]))
-    return Page(items=[header(row) for row in rows[:limit]], next_cursor=cursor)
+        rows, cursor = newest_page(call, request, limit)
+    call.record_read("search" if request.query else "list", found=len(rows))
+    return Page(items=[header(row) for row in rows], next_cursor=cursor)
+
+
+def newest_page(call: Call, request: SearchRequest, limit: int) -> tuple[list[HandoffRow], str | None]:
+    (before,) = read_cursor(request.cursor, "n", LAST)
+    rows = _newest(call, _filters(call, request), before, limit + 1)
+    return rows[:limit], write_cursor("n", rows[limit - 1].changed_seq) if len(rows) > limit else None
 
 
 def _filters(call: Call, request: SearchRequest) -> dict[str, list[Any]]:

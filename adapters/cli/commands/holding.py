@@ -59,8 +59,11 @@ def _terminal_session(agent: str | None) -> str | None:
 _attach_option = click.option("--attach", multiple=True, metavar="FILE", help="A file to deliver with it. Repeatable.")
 _files = click.argument("attach", nargs=-1, metavar="FILE...")
 _progress = inputs.progress_options
+_completing = inputs.options(
+    _attach_option, click.option("--reply", is_flag=True, help="Answer a waiting A2A sender with a plain message.")
+)
 
-action(family, "complete", "Finish the work that you hold, with its result.", _attach_option, _progress, says="result")
+action(family, "complete", "Finish the work that you hold, with its result.", _completing, _progress, says="result")
 action(family, "ask", "Ask the sender a question; your lease pauses.", _progress, says="question")
 action(family, "attach", "Deliver files before the end.", _files)
 action(family, "renew", "Extend your lease.")

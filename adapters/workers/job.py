@@ -1,0 +1,144 @@
+"""One claimed handoff, as a worker's function sees it."""
+
+import re
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+from uuid import uuid4
+
+from handoff.adapters.workers.link import WAIT_SECONDS, Link, persist
+from handoff.gateway.errors import HandoffError, IllegalTransition, Internal, LeaseLost
+from handoff.gateway.handoffs import operations as ops
+from handoff.gateway.handoffs.content import Message, Part
+from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.handoffs.replies import Created, Handoff
+from handoff.gateway.operation import Operation, Replied
+from handoff.gateway.workers.models import Claimed
+
+_LONGEST_WORD = 4096
+
+
+class Job:
+    """Its methods wait out a gateway that is away, and raise a `HandoffError` once the work is no longer yours."""
+
+    def __init__(self, link: Link, claimed: Claimed) -> None:
+        assert claimed.handoff and claimed.brief and claimed.lease and claimed.lease_seconds
+        self.handoff: Handoff = claimed.handoff
+        """The packet, with the messages and artifacts of earlier holders."""
+        self.message: Message | None = claimed.message
+        """The delegation as it was sent, if it came as a message."""
+        self.brief: str = claimed.brief
+        self.lease: str = claimed.lease
+        self.stopped = threading.Event()
+        """Set when more work would be wasted: after a cancel, a lost lease or the end, or when the worker stops."""
+        self.outcome: State | None = None
+        """The state that this worker left the handoff in."""
+        self._link = link
+        self._renew_every = min(claimed.lease_seconds / 3, WAIT_SECONDS)
+
+    @property
+    def text(self) -> str:
+        """What the sender wrote, else the goal."""
+        return (self.message.text if self.message else "") or self.handoff.goal
+
+    @property
+    def parts(self) -> list[Part]:
+        return self.message.parts if self.message else []
+
+    def ask(self, question: str) -> Message:
+        """Returns the sender's answer, however long that takes."""
+        try:
+            self._call(ops.ASK, text=question)
+        except IllegalTransition as refusal:
+            if refusal.details.get("state") != State.WAITING:  # Else it arrived, and only the reply was lost.
+                raise
+        while (now := self._call(ops.GET, wait=WAIT_SECONDS)).state is State.WAITING and not self.stopped.is_set():
+            pass
+        self._call(ops.RENEW)  # Refused if the wait ended with anything but an answer.
+        return next(message for message in reversed(now.messages) if message.kind == "answer")
+
+    def comment(self, text: str) -> None:
+        """Tell the sender how it is going."""
+        self._call(ops.COMMENT, text=text)
+
+    def save(self, **fields: Any) -> None:
+        """Save progress in the packet, for whoever carries on if this worker dies."""
+        self._call(ops.UPDATE, **fields)
+
+    def attach(self, *parts: str | Mapping[str, Any] | Part, **artifact: Any) -> None:
+        """Deliver one artifact or chunk. `artifact` may give `artifact_id`, `name`, `append` and `last_chunk`."""
+        given = [part.model_dump() if isinstance(part, Part) else part for part in parts]
+        self._call(ops.ATTACH, artifacts=[{"parts": given, **artifact}], idempotency_key=uuid4().hex)
+
+    def stream(self, pieces: Iterable[str], artifact_id: str = "result") -> None:
+        """Deliver text as it is made. By default it becomes the result."""
+        for index, (text, last) in enumerate(_whole_words(pieces)):
+            self.attach(text, artifact_id=artifact_id, name=artifact_id, append=index > 0, last_chunk=last)
+
+    def complete(self, result: Any = None, **fields: Any) -> None:
+        self._end(ops.COMPLETE, State.COMPLETED, result=result, **fields)
+
+    def reply(self, result: Any) -> None:
+        """Complete the work, and answer a sender who still waits with a plain message."""
+        self.complete(result, reply=True)
+
+    def decline(self, reason: str | None = None) -> None:
+        self._end(ops.DECLINE, State.DECLINED, text=reason)
+
+    def fail(self, reason: str) -> None:
+        self._end(ops.FAIL, State.FAILED, text=reason)
+
+    def pass_on(self, **packet: Any) -> Created:
+        """End this job with a successor, whose result the sender will get."""
+        link = {"supersedes_handoff_id": self.handoff.handoff_id, "lease": self.lease, "idempotency_key": uuid4().hex}
+        place = {"project_id": self.handoff.project_id}
+        successor = persist(self._link, ops.CREATE, packet | link | place, self.stopped)
+        self.outcome = State.SUPERSEDED
+        self.stopped.set()
+        return successor
+
+    def release(self) -> None:
+        """Put the work back. It is tried once: if that fails, the lease lapses to the same effect."""
+        self.stopped.set()
+        with suppress(HandoffError):
+            self.outcome = self.outcome or self._link.call(ops.RELEASE, self._about()).state
+
+    def hold(self) -> None:
+        """Renews the lease until the job stops. Each renewal waits at the gateway, and so hears of a cancel at once."""
+        while not self.stopped.is_set():
+            try:
+                self._call(ops.RENEW, wait=self._renew_every)
+            except Internal:
+                self.stopped.wait(1)
+            except Exception:
+                self.stopped.set()
+
+    def _about(self) -> dict[str, Any]:
+        return {"handoff_id": self.handoff.handoff_id, "project_id": self.handoff.project_id, "lease": self.lease}
+
+    def _call(self, operation: Operation[Any, Replied], **arguments: Any) -> Replied:
+        if self.stopped.is_set():
+            raise LeaseLost(f"{self.handoff.code} has ended, or this worker no longer holds it. Nothing was written.")
+        return persist(self._link, operation, arguments | self._about(), self.stopped)
+
+    def _end(self, operation: Operation[Any, Any], state: State, **arguments: Any) -> None:
+        try:
+            self._call(operation, **arguments)
+        except IllegalTransition as refusal:
+            if refusal.details.get("state") != state:  # Else it arrived, and only the reply was lost.
+                raise
+        self.outcome = state
+        self.stopped.set()
+
+
+def _whole_words(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Each chunk, and whether it is the last. None ends inside a word, so not even the start of a token is streamed."""
+    held = ""
+    for piece in pieces:
+        held += piece
+        word = re.match(r"[!-~]*", held[: -_LONGEST_WORD - 1 : -1])
+        if cut := len(held) - (word.end() if word else 0):
+            yield held[:cut], False
+            held = held[cut:]
+    yield held, True

@@ -1,0 +1,154 @@
+"""Runs a function on each handoff that comes for an agent."""
+
+import asyncio
+import inspect
+import threading
+import time
+import traceback
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import suppress
+from typing import Any, Self
+from uuid import uuid4
+
+from handoff.adapters.workers.job import Job
+from handoff.adapters.workers.link import WAIT_SECONDS, Link, logger, persist
+from handoff.gateway.errors import HandoffError, InvalidInput
+from handoff.gateway.workers.operations import CLAIM
+
+_GRACE_SECONDS = 5
+_LONGEST_ERROR = 100_000
+
+
+class Worker:
+    """What the function returns is the result, what it yields is streamed, and what it raises fails the handoff.
+
+    `run` blocks; `with Worker(...)` works in the background. `claim` gives more arguments for each claim, such as
+    `agent`, `unaddressed`, `budget` and `lease_seconds`.
+    """
+
+    def __init__(self, client: Link, function: Callable[[Job], Any], *, concurrency: int = 1, **claim: Any) -> None:
+        if concurrency < 1:
+            raise InvalidInput("concurrency: give 1 or more.", field="concurrency")
+        self._link, self._function, self._concurrency, self._claim = client, function, concurrency, claim
+        self._stopping = threading.Event()
+        self._changed = threading.Condition()
+        self._jobs: set[Job] = set()
+        self._error: Exception | None = None
+
+    def run(self, *, until_idle: bool = False) -> None:
+        """Works until `stop` or Ctrl-C, and then puts unfinished work back. A claim that is refused raises."""
+        with suppress(KeyboardInterrupt):
+            try:
+                _start(self._take_work, until_idle)
+                self._stopping.wait()
+            finally:
+                self._wind_down()
+
+    def stop(self) -> None:
+        """Makes `run` return. Any thread may call it."""
+        self._stopping.set()
+
+    def __enter__(self) -> Self:
+        _start(self._take_work, False)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._wind_down()
+
+    def _take_work(self, until_idle: bool) -> None:
+        try:
+            while not self._stopping.is_set():
+                busy = len(self._jobs)
+                took = self._take_one(0 if until_idle else WAIT_SECONDS)
+                if until_idle and not took and not busy:
+                    return
+                self._wait_for_fewer_than(busy if until_idle and not took else self._concurrency)
+        except Exception as error:
+            if not self._stopping.is_set():
+                self._error = error
+        finally:
+            self.stop()
+
+    def _wait_for_fewer_than(self, count: int, seconds: float | None = None) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._jobs) < count, seconds)
+
+    def _take_one(self, wait: float) -> bool:
+        arguments = self._claim | {"wait": wait, "idempotency_key": uuid4().hex}
+        claimed = persist(self._link, CLAIM, arguments, self._stopping)
+        if claimed.handoff is None:
+            return False
+        job = Job(self._link, claimed)
+        with self._changed:
+            if not self._stopping.is_set():
+                self._jobs.add(job)
+                _start(job.hold)
+                _start(self._work, job)
+                return True
+        job.release()
+        return False
+
+    def _work(self, job: Job) -> None:
+        code, began = job.handoff.code, time.monotonic()
+        logger.info("%s accepted", code)
+        try:
+            result = _outcome_of(self._function, job)
+            if not job.stopped.is_set():
+                job.complete(result)
+        except BaseException as error:  # Also SystemExit, which would end only this thread.
+            if not job.stopped.is_set():
+                # The sender gets the message. The log does not, as it may quote the packet.
+                frames = "".join(traceback.format_tb(error.__traceback__))
+                logger.warning("%s raised %s in:\n%s", code, type(error).__name__, frames)
+                reason = f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]
+                with suppress(HandoffError):
+                    job.fail(reason.replace("\0", "").encode(errors="replace").decode())
+        finally:
+            try:
+                # Without an outcome or a stop, the lease is left to lapse: lapses are counted, so it cannot loop.
+                if self._stopping.is_set():
+                    job.release()
+            finally:
+                job.stopped.set()
+                ending = "put back" if job.outcome == "open" else job.outcome or "cancelled or lost"
+                logger.info("%s %s after %.1f s", code, ending, time.monotonic() - began)
+                with self._changed:
+                    self._jobs.discard(job)
+                    self._changed.notify_all()
+
+    def _wind_down(self) -> None:
+        with self._changed:
+            self.stop()
+            for job in self._jobs:
+                job.stopped.set()
+        self._wait_for_fewer_than(1, _GRACE_SECONDS)
+        for job in self._jobs.copy():
+            job.release()
+        if self._error:
+            raise self._error
+
+
+def _outcome_of(function: Callable[[Job], Any], job: Job) -> Any:
+    made = function(job)
+    if inspect.iscoroutine(made):
+        return asyncio.run(made)
+    if isinstance(made, AsyncIterator):
+        made = _pieces_of(made)
+    if isinstance(made, Iterator):
+        job.stream(made)
+        return None
+    return made
+
+
+def _pieces_of(source: AsyncIterator[str]) -> Iterator[str]:
+    async def following() -> str | None:
+        return await anext(source, None)
+
+    with asyncio.Runner() as runner:
+        while (piece := runner.run(following())) is not None:
+            yield piece
+
+
+def _start(function: Callable[..., None], *arguments: Any) -> None:
+    """As a daemon, so that neither a waiting call nor a function that ignores `stopped` keeps the process alive."""
+    threading.Thread(target=function, args=arguments, daemon=True).start()

@@ -1,0 +1,1 @@
+"""Taking work as a queue, and acting on many handoffs at once."""

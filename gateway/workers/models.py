@@ -1,0 +1,73 @@
+"""What the operations for workers take and return."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from pydantic import Field
+
+from handoff.gateway.handoffs.content import Message
+from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.handoffs.packet import Status
+from handoff.gateway.handoffs.replies import Handoff, Header, Reply
+from handoff.gateway.handoffs.requests import Budget, Lease
+from handoff.gateway.model import Label, Model, Moment
+from handoff.gateway.request import Limit, Patient, Request
+
+
+class ClaimRequest(Patient):
+    unaddressed: bool = Field(default=False, description="Also take work that names no agent.")
+    budget: Budget = 2000
+    lease_seconds: Lease | None = Field(default=None, description="How long the lease lasts; 60 seconds by default.")
+    idempotency_key: Label | None = Field(
+        default=None, description="A repeat with the same key gets the same handoff and lease."
+    )
+
+
+class Claimed(Reply):
+    """Every field is absent when there was nothing to do."""
+
+    handoff: Handoff | None = None
+    message: Message | None = Field(
+        default=None, description="The delegation as it was sent, if it came as a message. `handoff` has the others."
+    )
+    brief: str | None = None
+    lease: str | None = None
+    lease_seconds: float | None = Field(default=None, description="Renew within this time.")
+
+
+class Filter(Model):
+    """Each field means what it does in `list`."""
+
+    state: list[State] = Field(default_factory=list)
+    status: Status | None = None
+    name: Label | None = None
+    source_agent: Label | None = None
+    target_agent: Label | None = None
+    assignee: Label | None = None
+    thread_id: Label | None = None
+    since: Moment | None = None
+    until: Moment | None = None
+
+
+class BulkRequest(Request, Filter):
+    dry_run: bool = Field(default=False, description="Say what would be done, and change nothing.")
+    limit: Limit | None = None
+    cursor: Label | None = None
+
+
+class BulkCancelRequest(BulkRequest):
+    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "reason": "text"}
+
+    text: str | None = Field(default=None, max_length=10_000, description="The reason.")
+
+
+class Skipped(Model):
+    code: str
+    reason: str
+
+
+class Affected(Reply):
+    items: list[Header] = Field(description="The cancelled handoffs, or the new copies. In a dry run, the matches.")
+    skipped: list[Skipped]
+    dry_run: bool
+    next_cursor: str | None = Field(default=None, description="More match: repeat the call with this cursor.")

@@ -1,0 +1,21 @@
+from tests.across_doors.staging import Sample
+
+NOT_OVER_MCP = {"claim", "bulk_cancel", "bulk_retry"}
+
+
+def _newest(state):
+    def arguments(work):
+        return {"project_id": work.project_id, "state": [state], "limit": 1}
+
+    return [Sample(state, arguments, "writer", {"dry_run": False, "skipped": []})]
+
+
+SAMPLES = {
+    "claim": [
+        Sample(
+            "open", lambda work: {"project_id": work.project_id, "unaddressed": True}, "writer", {"lease_seconds": 60}
+        )
+    ],
+    "bulk_cancel": _newest("open"),
+    "bulk_retry": _newest("cancelled"),
+}
