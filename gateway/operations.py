@@ -4,13 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from handoff.gateway.access import operations as access
+from handoff.gateway.agents import operations as agents
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.handoffs import operations as handoffs
 from handoff.gateway.handoffs.operations import ACTIONS, PEEK, RESUME, UPDATE
 from handoff.gateway.operation import Operation
+from handoff.gateway.outbox import operations as outbox
+from handoff.gateway.workers import operations as workers
 
 FAMILIES = (
     handoffs,
+    agents,
+    outbox,
+    workers,
     access,
 )
 OPERATIONS: Mapping[str, Operation[Any, Any]] = {

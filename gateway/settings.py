@@ -14,8 +14,8 @@ _DURATION = re.compile(
     r"\s*(\d{1,10}(?:\.\d+)?)\s*([smhdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)\s*", re.IGNORECASE | re.ASCII
 )
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_MAY_BE_ZERO = ("port", "dedupe_window", "unclaimed_wait")
-_LARGEST = {"port": 65535, "max_nesting": 100}  # JSON nested much deeper could be stored, but not read back.
+_MAY_BE_ZERO = ("port", "grpc_port", "dedupe_window", "unclaimed_wait")
+_LARGEST = {"port": 65535, "grpc_port": 65535, "max_nesting": 100}  # Deeper JSON could not be read back.
 _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
@@ -38,12 +38,19 @@ class Settings:
     public_url: str | None = None
     allowed_hosts: tuple[str, ...] = ()
     allowed_origins: tuple[str, ...] = ()
+    grpc_port: int = 0
+    grpc_public_address: str | None = None
+    allowed_outbound: tuple[str, ...] = ()
 
     lease: float = 2 * 3600
+    worker_lease: float = 60
     open_lifetime: float = 7 * 86_400
     draft_lifetime: float = 3 * 86_400
     dedupe_window: float = 86_400
     unclaimed_wait: float = 20
+    outbound_timeout: float = 15
+    retry_delay: float = 1
+    push_lifetime: float = 86_400
 
     max_packet_bytes: int = 256 * 1024
     max_attachment_bytes: int = 2 * 1024 * 1024

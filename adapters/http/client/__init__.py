@@ -1,10 +1,16 @@
 """The Python client: one method for each operation. It imports no protocol SDK and no database driver."""
 
 from handoff.adapters.http.client.access import AccessCalls
+from handoff.adapters.http.client.agents import AgentCalls
 from handoff.adapters.http.client.handoffs import HandoffCalls
+from handoff.adapters.http.client.outbox import OutboxCalls
+from handoff.adapters.http.client.workers import WorkerCalls
 
 
 class Client(
+    WorkerCalls,
+    OutboxCalls,
+    AgentCalls,
     HandoffCalls,
     AccessCalls,
 ):

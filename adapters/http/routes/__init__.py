@@ -1,9 +1,12 @@
 """Where each operation lives. The server, the OpenAPI document and the client all read this table."""
 
 from handoff.adapters.http.route import Route
-from handoff.adapters.http.routes import access, handoffs
+from handoff.adapters.http.routes import access, agents, handoffs, outbox, workers
 
 ROUTES: tuple[Route, ...] = (
+    *agents.ROUTES,
+    *outbox.ROUTES,
+    *workers.ROUTES,
     *handoffs.ROUTES,
     *access.ROUTES,
 )

@@ -1,0 +1,40 @@
+"""What a server does between requests. Every replica runs all of it; the store settles who does what."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+from handoff.adapters.delivery import courier
+from handoff.adapters.outbox import sender
+from handoff.gateway.dispatcher import Gateway, masked
+from handoff.gateway.errors import Unavailable
+
+_PAUSE_SECONDS = 1
+
+Chore = Callable[[Gateway], Awaitable[None]]
+
+CHORES: tuple[Chore, ...] = (Gateway.sweep, sender.run, courier.run)
+"""Each is started again a moment after it returns or fails."""
+
+
+@asynccontextmanager
+async def doing_chores(gateway: Gateway) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(_repeat(chore, gateway)) for chore in CHORES]
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+
+async def _repeat(chore: Chore, gateway: Gateway) -> None:
+    while True:
+        try:
+            await chore(gateway)
+        except* Unavailable:
+            pass  # The store has logged the cause.
+        except* Exception as faults:
+            for fault in faults.exceptions:
+                masked(fault)
+        await asyncio.sleep(_PAUSE_SECONDS)
