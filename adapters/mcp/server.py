@@ -11,6 +11,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
 from handoff.adapters.mcp import prompts, resources
+from handoff.adapters.mcp.agent_tools import AGENT_TOOLS
 from handoff.adapters.mcp.handoff_tools import HANDOFF_TOOLS
 from handoff.adapters.mcp.telemetry import censor_sdk_logs, continue_trace
 from handoff.adapters.mcp.tools import Dispatch, error_data
@@ -23,7 +24,7 @@ from handoff.gateway.settings import Settings
 
 Context = ServerRequestContext[Any, Any]
 
-TOOLS = {tool.name: tool for tool in HANDOFF_TOOLS}
+TOOLS = {tool.name: tool for tool in (*HANDOFF_TOOLS, *AGENT_TOOLS)}
 
 
 def build_server(dispatch_for: Callable[[Context], Dispatch]) -> Server[Any]:

@@ -14,7 +14,7 @@ from uuid import uuid4
 from conformance.doors.door import TIMEOUT, Door, Json, Nonconforming
 from handoff import HandoffError
 
-_WORDS = {"peek": ("resume", "--peek"), "audit": ("audit", "list")}
+_WORDS = {"peek": ("resume", "--peek"), "audit": ("audit", "list"), "agent_get": ("agent", "show")}
 """Any other operation's command is its name, with a space for each underscore."""
 _TAKE_A_FILE = ["create", "update", "complete", "fail", "release", "decline", "cancel", "ask", "answer", "comment"]
 _TAKE_A_FILE += ["attach", "keep", "approve", "renew", "retry"]
@@ -27,6 +27,7 @@ _OPTIONS = {
     "session_id": "session",
     "lease_seconds": "for",
     "scopes": "scope",
+    "skills": "skill",
     "expires_at": "expires",
 }
 
@@ -54,7 +55,7 @@ class CliDoor(Door):
         words = [*_WORDS.get(operation, operation.split("_")), "--json"]
         # Where a command is about one thing, as in `agent remove NAME`, that thing is its argument.
         thing = operation.partition("_")[0]
-        about = (*_POSITIONAL, "name", "url", f"{thing}_id") if "_" in operation else _POSITIONAL
+        about = (*_POSITIONAL, "name", "url", "card_url", f"{thing}_id") if "_" in operation else _POSITIONAL
         positional = [arguments.pop(name) for name in dict.fromkeys(about) if name in arguments]
         folder = self._checkout(arguments.pop("repository")["name"]) if "repository" in arguments else self.folder
         if operation not in _TAKE_A_FILE:

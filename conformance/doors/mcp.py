@@ -13,7 +13,9 @@ _OWN_TOOL = ("create", "get", "search", "resume", "update")
 
 
 def tool_call(operation: str, arguments: Json) -> tuple[str, Json]:
-    """Five tools carry all the operations: whatever has no tool of its own is an action of `update`."""
+    """Whatever has no tool of its own is an action of `update`."""
+    if operation == "agent_list":
+        return "memory_agent_list", arguments
     if operation == "list":
         operation = "search"
     elif operation == "peek":

@@ -4,7 +4,7 @@ import difflib
 import re
 import secrets
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, delete, select
 
 from handoff.gateway.access.caller import ROLE_SCOPES, Role, Scope
 from handoff.gateway.access.models import Identity, Linked, LinkRequest, Project
@@ -31,6 +31,7 @@ _MEMBERSHIPS = Query(
     )
 )
 _MEMBER = Query(lambda: select(_members).where(_is_caller, _members.c.project_id == bindparam("project_id")))
+_DISMISS = Query(lambda: delete(_members).where(_is_caller, _members.c.project_id == bindparam("project_id")))
 _PROJECT = Query(lambda: select(_projects).where(_projects.c.id == bindparam("id")))
 _LINKS = Query(
     lambda: (
@@ -135,6 +136,12 @@ def grant(write: Write, project_id: str, subject: str, role: Role) -> None:
         return
     write.projects = None
     write.record("member_set", None, {"member": subject, "role": role}, project_id=project_id)
+
+
+def dismiss(write: Write, project_id: str, subject: str) -> None:
+    write.tx.run(_DISMISS, subject=subject, project_id=project_id)
+    write.projects = None
+    write.record("member_remove", None, {"member": subject}, project_id=project_id)
 
 
 def whoami(call: Call, request: Request) -> Identity:

@@ -9,6 +9,7 @@ from sqlalchemy import bindparam, select
 from handoff.gateway.access import projects
 from handoff.gateway.access.caller import ROLE_SCOPES, Caller, Scope
 from handoff.gateway.access.models import NewToken, TokenRequest
+from handoff.gateway.agents import presence
 from handoff.gateway.call import Write
 from handoff.gateway.errors import Forbidden, InvalidInput, Unauthenticated
 from handoff.gateway.model import resolve, to_time
@@ -46,6 +47,8 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
     project_id = projects.named_or_made(write, request.project_id).project_id if request.project_id else None
     if project_id:
         projects.grant(write, project_id, request.subject, request.role)
+        if request.agent:
+            presence.enrol(write, project_id, request.agent)
     token = f"hof_{secrets.token_urlsafe(32)}"
     scopes = sorted(set(request.scopes) or ROLE_SCOPES[request.role])
     row = new_row(

@@ -36,6 +36,11 @@ class Skill(Model):
     tags: list[Label] = Field(default_factory=list, max_length=50)
 
 
+class Profile(Model):
+    description: Description | None = None
+    skills: list[Skill] = Field(default_factory=list, max_length=MOST_SKILLS)
+
+
 class AboutAgent(Request):
     name: Name = Field(description="The name that handoffs give as target_agent.")
 

@@ -9,7 +9,7 @@ from handoff.gateway.model import SECOND
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import HandoffRow, table_of
 
-_CONTACT_PRECISION = 60 * SECOND
+CONTACT_PRECISION = 60 * SECOND
 _GRACE = 10 * SECOND
 """A worker counts as listening for this long after its wait, which covers the gap before its next claim."""
 
@@ -47,7 +47,7 @@ def note_contact(call: Call, project_id: str, agent_name: str | None, listening_
     listening_until = row.listening_until if row else None
     if needed > (listening_until or 0):
         listening_until = needed + _GRACE
-    elif row and row.contact_at and now - row.contact_at < _CONTACT_PRECISION:
+    elif row and row.contact_at and now - row.contact_at < CONTACT_PRECISION:
         return
     write = call.writing()
     row = row or enrol(write, project_id, agent_name)

@@ -31,7 +31,7 @@ class AgentRow(SQLModel, table=True):
 
 
 class DeliveryRow(SQLModel, table=True):
-    """Holds no content. It is settled, and no longer due, once neither side has anything left to hear."""
+    """Holds no content. It outlives the handoff until the agent has heard of a cancel, and is then erased."""
 
     __tablename__ = "deliveries"
     __table_args__ = (sparse_index("deliveries_by_due_time", "due_at"), Index("deliveries_by_agent", "subject"))

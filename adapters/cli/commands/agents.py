@@ -1,0 +1,100 @@
+"""The agent directory."""
+
+import os
+from typing import IO, Any
+
+import click
+
+from handoff.adapters.cli import inputs, views
+from handoff.adapters.cli.invocation import Family, Invocation
+
+family = Family("Agents", agent="Keep the directory of agents that take work.")
+
+_LONGEST_CREDENTIAL_FILE = 32 * 1024
+
+
+@family.command("agent add", agent=False)
+@click.argument("name")
+@click.argument("card_url", required=False)
+@click.option("--description", metavar="TEXT", help="What it is for.")
+@click.option("--skill", "skills", multiple=True, metavar="SKILL", help="Something that it can do. Repeatable.")
+@click.option("--credential-env", metavar="VARIABLE", help="The variable that holds the remote agent's token.")
+@click.option("--credential-file", type=click.File("rb"), help="The file that holds it, or - for standard input.")
+@click.option("--header", metavar="NAME", help="Send it in this header instead of as a bearer token.")
+def add_agent(run: Invocation, credential_env: str | None, credential_file: IO[bytes] | None, **arguments: Any) -> None:
+    """Add an agent to the directory, or change it.
+
+    With the URL of its card it is a remote A2A agent, and a running server delivers its handoffs to it.
+    """
+    if credential_env and credential_file:
+        raise click.UsageError("Give --credential-env or --credential-file, not both.")
+    if credential_env:
+        if not os.environ.get(credential_env):
+            raise click.UsageError("--credential-env takes the name of a variable that is set, not the token itself.")
+        arguments["credential"] = os.environ[credential_env]
+    elif credential_file:
+        content = credential_file.read(_LONGEST_CREDENTIAL_FILE)
+        encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        arguments["credential"] = content.decode(encoding, errors="replace")
+    run.perform("agent_add", arguments, _details)
+
+
+@family.command("agent list", agent=False)
+@click.argument("words", nargs=-1)
+@inputs.paging_options
+def list_agents(run: Invocation, words: tuple[str, ...], **arguments: Any) -> None:
+    """Find agents by name or skill, or list them all."""
+
+    def view(page: Any) -> str:
+        rows = [
+            (each.name, each.project_id, each.kind, _health(each), _load(each), _skills(each)) for each in page.items
+        ]
+        return views.table(("NAME", "PROJECT", "KIND", "STATUS", "HANDOFFS", "SKILLS"), rows) if rows else ""
+
+    page = run.call("agent_list", {"query": " ".join(words) or None, **arguments})
+    run.show(page, view)
+    run.advise(views.more(page.next_cursor) if page.items else "No agent was found. `handoff agent add` adds one.")
+
+
+@family.command("agent show", agent=False)
+@click.argument("name")
+def show_agent(run: Invocation, name: str) -> None:
+    """Show an agent, with its last contact and last error."""
+    run.perform("agent_get", {"name": name}, _details)
+
+
+@family.command("agent remove", agent=False)
+@click.argument("name")
+def remove_agent(run: Invocation, name: str) -> None:
+    """Take an agent out of the directory, and erase its credential."""
+    run.perform("agent_remove", {"name": name}, lambda gone: f"Removed {gone.name} from project {gone.project_id}.")
+
+
+def _details(agent: Any) -> str:
+    return views.labelled(
+        {
+            "Agent": f"{agent.name} ({agent.kind}, in {agent.project_id})",
+            "Description": agent.description,
+            "Skills": _skills(agent),
+            "Card": agent.card_url,
+            "Credential": "stored" if agent.has_credential else None,
+            "Status": _health(agent),
+            "Last contact": f"{agent.last_contact_at:%Y-%m-%d %H:%M} UTC" if agent.last_contact_at else None,
+            "Last error": agent.last_error,
+            "Handoffs": _load(agent),
+        }
+    )
+
+
+def _health(agent: Any) -> str:
+    if agent.kind == "local":
+        return "listening" if agent.available else "no worker"
+    return "failing" if agent.last_error else "reachable" if agent.last_contact_at else "not contacted yet"
+
+
+def _load(agent: Any) -> str:
+    return ", ".join(f"{count} {state}" for state, count in agent.handoffs if count)
+
+
+def _skills(agent: Any) -> str:
+    return ", ".join(skill.name for skill in agent.skills)

@@ -1,0 +1,1 @@
+"""Delivers handoffs to remote A2A agents."""

@@ -1,0 +1,80 @@
+"""Reading a remote agent's card, and making a client from it."""
+
+from contextlib import suppress
+from typing import Any
+
+import httpx
+from a2a.client import Client, ClientConfig, ClientFactory
+from a2a.types import AgentCard, GetExtendedAgentCardRequest
+from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
+
+from handoff.adapters.delivery.setbacks import Trouble
+from handoff.adapters.outbound import http_client
+from handoff.agent_card import verifying
+from handoff.gateway.agents.models import LONGEST_DESCRIPTION, MOST_SKILLS
+from handoff.gateway.errors import InvalidInput
+from handoff.gateway.redaction import redact_text
+from handoff.gateway.settings import Settings
+
+_BINDINGS = ["JSONRPC", "HTTP+JSON"]
+_LONGEST_LABEL = 200
+
+
+async def fetch(http: httpx.AsyncClient, card_url: str, settings: Settings) -> AgentCard:
+    """Nothing of the work has been sent yet, so a card that cannot be had only means that the agent is away."""
+    try:
+        served = await _document(http, httpx.URL(card_url))
+        card = verifying.parse(served)
+        if key_sets := verifying.key_set_urls(served):
+            async with http_client(settings) as anonymous:  # The card may name any host for its keys.
+                keys = (await anonymous.get(key_sets[0])).raise_for_status().json()
+            verifying.verify(served, verifying.keys_in(keys))
+    except httpx.ReadTimeout:
+        raise Trouble("away", "Its card did not arrive in time (outbound_timeout).") from None
+    except httpx.HTTPStatusError as error:
+        status = error.response.status_code
+        raise Trouble("away", f"Its card cannot be read (HTTP {status}). Check its URL and credential.") from None
+    except verifying.Unverified as error:
+        raise Trouble("away", error.message) from None
+    except (InvalidInput, ValueError, RecursionError):
+        raise Trouble("away", "Its URL does not give a valid Agent Card.") from None
+    if not any(interface.protocol_binding in _BINDINGS for interface in card.supported_interfaces):
+        raise Trouble("away", "Its card offers neither JSON-RPC nor HTTP+JSON.")
+    return card
+
+
+def connect(http: httpx.AsyncClient, card: AgentCard) -> Client:
+    """Where the agent cannot stream, a send returns at once, so that its task's id is known from the start."""
+    config = ClientConfig(
+        httpx_client=http, supported_protocol_bindings=_BINDINGS, polling=not card.capabilities.streaming
+    )
+    return ClientFactory(config).create(card)
+
+
+async def profile(http: httpx.AsyncClient, card: AgentCard) -> dict[str, Any]:
+    if card.capabilities.extended_agent_card:
+        with suppress(Exception):  # The public card will do.
+            card = await connect(http, card).get_extended_agent_card(GetExtendedAgentCardRequest())
+    skills = [
+        {
+            "name": name,
+            "description": _cut(skill.description, LONGEST_DESCRIPTION),
+            "tags": [_cut(tag, _LONGEST_LABEL) for tag in skill.tags[:50]],
+        }
+        for skill in card.skills[:MOST_SKILLS]
+        if (name := _cut(skill.name, _LONGEST_LABEL) or _cut(skill.id, _LONGEST_LABEL))
+    ]
+    return {"description": _cut(card.description, LONGEST_DESCRIPTION), "skills": skills}
+
+
+async def _document(http: httpx.AsyncClient, url: httpx.URL) -> Any:
+    """A URL that names no JSON file is taken for the agent's base, and then for the card itself."""
+    if not url.path.endswith(".json"):
+        below = await http.get(url.copy_with(path=url.path.rstrip("/") + AGENT_CARD_WELL_KNOWN_PATH))
+        if below.status_code != httpx.codes.NOT_FOUND:
+            return below.raise_for_status().json()
+    return (await http.get(url)).raise_for_status().json()
+
+
+def _cut(text: str, length: int) -> str:
+    return redact_text(text.replace("\0", ""))[:length].strip()

@@ -1,0 +1,174 @@
+"""Adding, finding and removing agents. An agent is only ever looked up in the caller's own projects."""
+
+import secrets
+from typing import Any
+from urllib.parse import urlsplit
+
+from sqlalchemy import bindparam, delete, func, or_, select
+
+from handoff.gateway.access import projects
+from handoff.gateway.access.agents import addresses
+from handoff.gateway.access.caller import Role, Scope
+from handoff.gateway.agents import deliveries, presence, remotes
+from handoff.gateway.agents.models import (
+    AboutAgent,
+    Agent,
+    AgentEntry,
+    AgentPage,
+    AgentRemoved,
+    AgentRequest,
+    AgentSearch,
+    Profile,
+    Workload,
+)
+from handoff.gateway.agents.presence import agents
+from handoff.gateway.agents.tables import AgentRow
+from handoff.gateway.call import Call, Write
+from handoff.gateway.destinations import check_url
+from handoff.gateway.errors import Ambiguous, InvalidInput, NotFound
+from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.json_input import dump_json, parse_json
+from handoff.gateway.model import to_time
+from handoff.gateway.paging import page_size, read_cursor, write_cursor
+from handoff.gateway.store.sql import Query
+from handoff.gateway.terms import index_terms, query_terms
+
+_CALLERS_AGENTS = Query(
+    lambda: select(agents).where(agents.c.project_id.in_(projects.CALLERS_PROJECTS), agents.c.key != "")
+)
+_REMOVE = Query(
+    lambda: delete(agents).where(agents.c.project_id == bindparam("project_id"), agents.c.key == bindparam("key"))
+)
+_WORKLOAD = Query(
+    lambda: (
+        select(handoffs.c.state, func.count())
+        .where(readable(), handoffs.c.project_id == bindparam("project_id"), handoffs.c.target_key == bindparam("key"))
+        .where(or_(*(handoffs.c.state == state for state in Workload.model_fields)))
+        .group_by(handoffs.c.state)
+    )
+)
+
+
+def add(write: Write, request: AgentRequest) -> AgentEntry:
+    project_id = projects.destination(write, request, must_choose=True).project_id
+    projects.require(write, Scope.HANDOFF_WRITE, project_id)
+    row = presence.enrol(write, project_id, request.name)
+    if request.card_url or row.card_url:
+        projects.require(write, Scope.ADMIN, project_id)  # It is sent the project's work.
+        _connect(write, row, request)
+    elif request.credential or request.header:
+        raise InvalidInput("card_url: credentials are for a remote agent, so give its card's URL.", field="card_url")
+    if request.description is not None:
+        write.tx.update(AgentRow, row, description=request.description or None)
+    if "skills" in request.model_fields_set:
+        write.tx.update(AgentRow, row, skills=dump_json([skill.model_dump() for skill in request.skills]))
+    write.record("agent_add", None, {"name": row.name, "member": row.subject}, project_id=project_id)
+    return AgentEntry(**vars(_describe(write, row)))
+
+
+def get(call: Call, request: AboutAgent) -> AgentEntry:
+    return AgentEntry(**vars(_describe(call, _named(call, request))))
+
+
+def search(call: Call, request: AgentSearch) -> AgentPage:
+    limit = page_size(request.limit, 50, call.settings)
+    (start,) = read_cursor(request.cursor, "g", 0)
+    rows = call.tx.rows(AgentRow, _CALLERS_AGENTS, subject=call.caller.subject)
+    here = projects.current(call, request)
+    here_id = here.project_id if here else None
+    if request.project_id:
+        rows = [row for row in rows if row.project_id == here_id]
+    rows.sort(key=lambda row: (row.project_id != here_id, row.project_id, row.key))
+    if query := (request.query or "").strip():
+        terms = set(query_terms(query))
+        scored = [(_relevance(row, query, terms), row) for row in rows]
+        rows = [row for score, row in sorted(scored, key=lambda pair: -pair[0]) if score]
+    end = start + limit
+    return AgentPage(
+        items=[_describe(call, row) for row in rows[start:end]],
+        next_cursor=write_cursor("g", end) if len(rows) > end else None,
+    )
+
+
+def remove(write: Write, request: AboutAgent) -> AgentRemoved:
+    row = _named(write, request)
+    projects.require(write, Scope.ADMIN if row.card_url else Scope.HANDOFF_WRITE, row.project_id)
+    if row.subject:
+        if reopened := deliveries.abandon(write, row):
+            write.notices.append(f"{reopened} handoff(s) that it held are open again. It was not told to stop.")
+        projects.dismiss(write, row.project_id, row.subject)
+    else:
+        write.notices.append("Its tokens still work, and it is listed again when it next claims work.")
+    write.tx.run(_REMOVE, project_id=row.project_id, key=row.key)
+    write.record("agent_remove", None, {"name": row.name, "member": row.subject}, project_id=row.project_id)
+    return AgentRemoved(name=row.name, project_id=row.project_id)
+
+
+def _connect(write: Write, row: AgentRow, request: AgentRequest) -> None:
+    """The card is read later, since the agent may be down now."""
+    if request.header and not request.credential:
+        raise InvalidInput("credential: give the value to send in that header.", field="credential")
+    changes: dict[str, Any] = {"card_due_at": write.tx.now, "error": None}
+    if url := request.card_url:
+        check_url(url, write.settings, "card_url")
+        if url != row.card_url:
+            changes |= {"card_url": url, "card": None, "contact_at": None, "listening_until": None}
+        if row.credentials and not request.credential and urlsplit(url)[:2] != urlsplit(row.card_url or "")[:2]:
+            changes["credentials"] = None
+            write.notices.append("Its credential was for another host, and has been erased. Give one if it needs one.")
+    if request.credential:
+        changes["credentials"] = remotes.seal_credential(write, request.credential, request.header)
+    if row.subject is None:
+        changes["subject"] = f"remote-{secrets.token_hex(6)}"
+        projects.grant(write, row.project_id, changes["subject"], Role.WRITER)
+    write.tx.update(AgentRow, row, **changes)
+
+
+def _named(call: Call, request: AboutAgent) -> AgentRow:
+    here = projects.current(call, request)
+    if here and (row := presence.find(call, here.project_id, request.name)):
+        return row
+    elsewhere = [] if request.project_id else projects.memberships(call)
+    found = [row for project in elsewhere if (row := presence.find(call, project.project_id, request.name))]
+    if not found:
+        raise NotFound("No agent of that name is listed there. `handoff agent list` shows those that are.")
+    if len(found) > 1:
+        ids = [row.project_id for row in found]
+        raise Ambiguous(f"Several projects have that agent. Name one as project_id: {', '.join(ids)}.", projects=ids)
+    return found[0]
+
+
+def _profile(row: AgentRow) -> Profile:
+    """What was said of it here comes before what its card says."""
+    card = Profile.model_validate_json(row.card or "{}")
+    own: Any = parse_json(row.skills or "[]")
+    return Profile(description=row.description or card.description, skills=own or card.skills)
+
+
+def _relevance(row: AgentRow, query: str, terms: set[str]) -> int:
+    profile = _profile(row)
+    skills = [word for skill in profile.skills for word in (skill.name, *skill.tags)]
+    prose = [profile.description or "", *(skill.description or "" for skill in profile.skills)]
+    named = 100 * (row.key in addresses(query)) + 10 * (query.casefold() in row.name.casefold())
+    weighted = ((3, [row.name]), (2, skills), (1, prose))
+    return named + sum(weight * len(terms & index_terms(" ".join(texts))) for weight, texts in weighted)
+
+
+def _describe(call: Call, row: AgentRow) -> Agent:
+    counts = dict.fromkeys(Workload.model_fields, 0)
+    for key in addresses(row.key):
+        for state, count in call.tx.tuples(_WORKLOAD, project_id=row.project_id, key=key, subject=call.caller.subject):
+            counts[state] += count
+    return Agent(
+        name=row.name,
+        project_id=row.project_id,
+        kind="remote" if row.card_url else "local",
+        **vars(_profile(row)),
+        card_url=row.card_url,
+        has_credential=row.credentials is not None,
+        available=presence.is_available(row, call.tx.now),
+        last_contact_at=to_time(row.contact_at) if row.contact_at else None,
+        last_error=row.error,
+        handoffs=Workload(**counts),
+        created_at=to_time(row.created_at),
+    )

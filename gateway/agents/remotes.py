@@ -1,0 +1,59 @@
+"""What is kept about a remote agent: its credential, what its card says, and whether it answers."""
+
+from sqlalchemy import bindparam, select
+
+from handoff.gateway.agents.courier_models import CardReport, Remote
+from handoff.gateway.agents.presence import CONTACT_PRECISION, agents
+from handoff.gateway.agents.tables import AgentRow
+from handoff.gateway.call import Call, Write
+from handoff.gateway.handoffs.replies import Reply
+from handoff.gateway.model import SECOND
+from handoff.gateway.store.sql import Query
+
+_CARD_LIFETIME = 3600 * SECOND
+_CARD_RETRY_DELAYS = 30
+_PURPOSE = "agent credentials"
+
+ALL = Query(lambda: select(agents).where(agents.c.subject.is_not(None)))
+_BY_SUBJECT = Query(lambda: select(agents).where(agents.c.subject == bindparam("subject")))
+
+
+def calling(call: Call) -> AgentRow | None:
+    """The agent that the courier acts for, unless it has been removed."""
+    return call.tx.row(AgentRow, _BY_SUBJECT, subject=call.caller.subject)
+
+
+def seal_credential(call: Call, credential: str, header: str | None) -> str:
+    if header is None:
+        header = "Authorization"
+        credential = credential if " " in credential else f"Bearer {credential}"  # With a space, it names its scheme.
+    return call.key.seal(_PURPOSE, f"{header}:{credential}".encode())
+
+
+def address(call: Call, row: AgentRow) -> Remote:
+    headers = {}
+    if row.credentials:
+        name, _, value = call.key.unseal(_PURPOSE, row.credentials).decode().partition(":")
+        headers[name] = value
+    return Remote(subject=row.subject or "", name=row.name, card_url=row.card_url or "", headers=headers)
+
+
+def note_outcome(write: Write, row: AgentRow, error: str | None) -> None:
+    now = write.tx.now
+    if error:
+        retry_at = now + int(_CARD_RETRY_DELAYS * write.settings.retry_delay * SECOND)
+        write.tx.update(AgentRow, row, error=error, card_due_at=min(row.card_due_at or retry_at, retry_at))
+    elif row.error or now - (row.contact_at or 0) > CONTACT_PRECISION:
+        write.tx.update(AgentRow, row, error=None, contact_at=now, card_due_at=now if row.error else row.card_due_at)
+
+
+def note_card(write: Write, report: CardReport) -> Reply:
+    row = calling(write)
+    if row and row.card_url == report.card_url:
+        write.tx.update(AgentRow, row, card_due_at=write.tx.now + _CARD_LIFETIME)
+        if report.error:
+            note_outcome(write, row, report.error)
+        else:
+            card = report.model_dump_json(include={"description", "skills"})
+            write.tx.update(AgentRow, row, card=card, error=None, contact_at=write.tx.now)
+    return Reply()
