@@ -38,7 +38,11 @@ async def system_resolver(host: str, port: int) -> list[str]:
 
 def http_client(settings: Settings, *, resolver: Resolver = system_resolver, **options: Any) -> httpx.AsyncClient:
     """A response must arrive whole within the read timeout. An event stream lasts while it is not silent for long."""
-    defaults = {"timeout": settings.outbound_timeout, "follow_redirects": True, "max_redirects": _MOST_REDIRECTS}
+    defaults: dict[str, Any] = {
+        "timeout": settings.outbound_timeout,
+        "follow_redirects": True,
+        "max_redirects": _MOST_REDIRECTS,
+    }
     return _Client(
         transport=_Guarded(settings, resolver),
         trust_env=False,
