@@ -46,7 +46,7 @@ def task_metadata(latest: Header, packet: Packet | None = None) -> dict[str, Any
         version=latest.version,
         state=latest.state,
         expires_at=latest.expires_at,
-        lease=holder and Lease(holder=holder, expires_at=latest.lease_expires_at),
+        lease=Lease(holder=holder, expires_at=latest.lease_expires_at) if holder else None,
         packet=packet,
     )
     return {URI: metadata.model_dump(mode="json", exclude_defaults=True)}

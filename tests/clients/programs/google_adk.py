@@ -17,7 +17,10 @@ async def main():
         session = await runner.session_service.create_session(app_name="planner", user_id="ana")
         message = Content(role="user", parts=[Part(text="Count the cafés")])
         async for event in runner.run_async(user_id="ana", session_id=session.id, new_message=message):
-            print(event.error_message or "".join(part.text for part in event.content.parts))
+            if event.error_message:
+                sys.exit(event.error_message)
+            if event.content:
+                print("".join(part.text for part in event.content.parts))
 
 
 asyncio.run(main())
