@@ -62,7 +62,6 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
     try:
         yield
     finally:
-        gateway.drain()  # So that its streams say why they end.
         await server.stop(grace_seconds)
 
 

@@ -48,7 +48,9 @@ def serve(settings: Settings) -> None:
 @asynccontextmanager
 async def running(settings: Settings, clock: Callable[[], int] = system_clock) -> AsyncIterator[Server]:
     with _listen(settings) as listener:
-        async with Gateway(settings, clock) as gateway, open_app(gateway) as app:
+        url = _url_of(listener)
+        # gRPC starts before the app, whose task group would wrap its refusal in an ExceptionGroup.
+        async with Gateway(settings, clock) as gateway, _grpc(gateway, url), open_app(gateway) as app:
             access = "No token is needed (--no-auth)." if settings.no_auth else await _owners_token(gateway)
             config = uvicorn.Config(
                 app,
@@ -65,8 +67,7 @@ async def running(settings: Settings, clock: Callable[[], int] = system_clock) -
             server = _Uvicorn(config)
             serving = asyncio.create_task(server.serve([listener]))
             try:
-                url = _url_of(listener)
-                async with _grpc(gateway, settings.public_url or url), doing_chores(gateway):
+                async with doing_chores(gateway):
                     yield Server(url, gateway, access)
             finally:
                 gateway.drain()
@@ -74,7 +75,7 @@ async def running(settings: Settings, clock: Callable[[], int] = system_clock) -
                 await serving
 
 
-def _grpc(gateway: Gateway, base_url: str) -> AbstractAsyncContextManager[None]:
+def _grpc(gateway: Gateway, url: str) -> AbstractAsyncContextManager[None]:
     if not gateway.settings.grpc_port:
         return nullcontext()
     try:
@@ -83,7 +84,7 @@ def _grpc(gateway: Gateway, base_url: str) -> AbstractAsyncContextManager[None]:
         raise Misconfigured(
             "gRPC needs an extra. Run `pip install 'handoff-gateway[grpc]'`, or unset HANDOFF_GRPC_PORT."
         ) from None
-    return serving_grpc(gateway, base_url, _GRACE_SECONDS)
+    return serving_grpc(gateway, gateway.settings.public_url or url, _GRACE_SECONDS)
 
 
 class _Uvicorn(uvicorn.Server):

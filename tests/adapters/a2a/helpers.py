@@ -27,7 +27,8 @@ async def arrival(worker):
 
 
 def watched(server):
-    return server.gateway._feed._watchers
+    """The tasks that someone waits on. The server's own chores watch other topics."""
+    return [topic for topic in list(server.gateway._feed._watchers) if len(topic) == 36]
 
 
 def faults(caplog):

@@ -1,0 +1,48 @@
+import socket
+import sys
+
+import grpc
+import pytest
+from a2a import types
+from a2a.types.a2a_pb2_grpc import A2AServiceStub
+
+from handoff import errors
+from tests.adapters.a2a.helpers import free_port
+
+
+def test_a_call_is_checked_for_its_token_size_and_shape(serve):
+    server = serve(grpc_port=free_port(), max_request_bytes=10_000)
+    token = [("authorization", f"Bearer {server.token('ana')}")]
+
+    def sending(**part):
+        message = types.Message(message_id="m", role="ROLE_USER", parts=[part])
+        return types.SendMessageRequest(message=message, configuration={"return_immediately": True})
+
+    with grpc.insecure_channel(f"127.0.0.1:{server.settings.grpc_port}", [("grpc.enable_http_proxy", 0)]) as channel:
+        stub = A2AServiceStub(channel)
+        for call, request, metadata, status, words in [
+            (stub.SendMessage, sending(text="Hi"), [], "UNAUTHENTICATED", "Bearer"),
+            (stub.SendMessage, sending(text="Hi"), [("authorization", "Bearer wrong")], "UNAUTHENTICATED", "unknown"),
+            (stub.SendMessage, sending(text="x" * 10_000), token, "RESOURCE_EXHAUSTED", "10000"),
+            (stub.SendMessage, sending(data={"number_value": float("nan")}), token, "INVALID_ARGUMENT", "finite"),
+            (stub.ListTasks, types.ListTasksRequest(status=99), token, "INVALID_ARGUMENT", "TASK_STATE_WORKING"),
+            (stub.ListTasks, types.ListTasksRequest(tenant="team"), token, "INVALID_ARGUMENT", "project/agent"),
+            (stub.GetTask, types.GetTaskRequest(id="nothing"), token, "NOT_FOUND", "No handoff"),
+            (channel.unary_unary("/lf.a2a.v1.A2AService/Dance"), b"", token, "UNIMPLEMENTED", "not found"),
+        ]:
+            with pytest.raises(grpc.RpcError) as refusal:
+                call(request, metadata=metadata, timeout=30)
+            assert (refusal.value.code().name, words in refusal.value.details()) == (status, True), refusal.value
+        assert stub.ListTasks(types.ListTasksRequest(), metadata=token).total_size == 0
+
+
+def test_a_port_in_use_is_named(serve):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(errors.Misconfigured, match="GRPC_PORT"):
+        serve(grpc_port=taken.getsockname()[1])
+
+
+def test_without_the_extra_the_error_says_what_to_install(serve, monkeypatch):
+    monkeypatch.delitem(sys.modules, "handoff.adapters.a2a.grpc_server", raising=False)
+    monkeypatch.setitem(sys.modules, "grpc", None)
+    with pytest.raises(errors.Misconfigured, match=r"handoff-gateway\[grpc\]"):
+        serve(grpc_port=free_port())
