@@ -29,7 +29,8 @@ def request(errand: Errand) -> types.SendMessageRequest:
     assert errand.message
     message = errand.message.model_dump(mode="json", include={"message_id", "parts", "metadata"}, exclude_none=True)
     message |= {"role": "ROLE_USER", "task_id": errand.place.task_id, "context_id": errand.context_id}
-    return ParseDict({"message": message}, types.SendMessageRequest())
+    sent: types.SendMessageRequest = ParseDict({"message": message}, types.SendMessageRequest())
+    return sent
 
 
 def news(event: types.StreamResponse, place: Place) -> Json:
