@@ -42,7 +42,7 @@ class Program:
             content, complaint = output.finish(), errors.finish()
         if job.stopped.is_set():
             return
-        if status := process.returncode or not in_time:
+        if (status := process.returncode) or not in_time:
             ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
             ending = ending if in_time else f"did not finish within {self.timeout:g} seconds"
             said = "\n\n".join(filter(None, (_text(complaint), _text(_tail(content, _ERROR_BYTES)))))
