@@ -36,7 +36,7 @@ def task(
         artifacts=[_artifact(artifact) for artifact in progress.artifacts],
         history=[_message(handoff, message) for message in history],
         metadata=_present(
-            code=handoff.code, project_id=handoff.project_id, reason=standing.reason, notices=progress.notices
+            code=handoff.code, projectId=handoff.project_id, reason=standing.reason, notices=progress.notices
         )
         | (extended or {}),
     )
@@ -59,8 +59,8 @@ def reply(handoff: Header, message: Message) -> Json:
 
 def _status(handoff: Header, standing: Standing, remark: str | None = None) -> Json:
     status: Json = {"state": TASK_STATES[standing.state], "timestamp": standing.at.isoformat().replace("+00:00", "Z")}
-    if standing.message and not remark:
-        status["message"] = _message(handoff, standing.message)
+    if (said := standing.message or standing.reply) and not remark:
+        status["message"] = _message(handoff, said)
     elif words := remark or standing.reason:
         status["message"] = {
             "messageId": f"{handoff.handoff_id}-{standing.cursor}",

@@ -75,7 +75,7 @@ def steps(call: Call, request: StepsRequest) -> Steps:
     messages = contents.chain_messages(call, row, request.after, events[-1].seq)
     chunks = contents.chain_chunks(call, row, request.after, events[-1].seq)
     items = [
-        Step(artifacts=[chunk for seq, chunk in chunks if seq == event.seq], standing=_news(event, messages))
+        Step(artifacts=[chunk for seq, chunk in chunks if seq == event.seq], standing=news_of(event, messages))
         for event in events
     ]
     return Steps(items=[step for step in items if step.artifacts or step.standing], cursor=events[-1].seq)
@@ -130,7 +130,7 @@ def _listing(filters: tuple[str, ...], state_count: int, target_count: int, coun
     )
 
 
-def _news(event: EventRow, messages: Mapping[int, Message]) -> Standing | None:
+def news_of(event: EventRow, messages: Mapping[int, Message]) -> Standing | None:
     """Passing work on is told by the successor's opening."""
     state, said = State(event.to_state or ""), messages.get(event.seq)
     silent = event.from_state == state and not (said and said.side == "holder" and state is not State.WAITING)

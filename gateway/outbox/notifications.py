@@ -63,7 +63,7 @@ def _next_step(call: Call, row: SubscriptionRow, task: HandoffRow) -> Notificati
     after = row.cursor
     while event := call.tx.row(EventRow, _NEXT_IN_CHAIN, chain_id=task.chain_id, after=after):
         after = event.seq
-        standing = progress._news(event, contents.chain_messages(call, task, after - 1, after))
+        standing = progress.news_of(event, contents.chain_messages(call, task, after - 1, after))
         told = Notification(cursor=after, handoff=header(task), traceparent=task.traceparent)
         if row.kind == Kind.PUSH:
             chunks = [chunk for _, chunk in contents.chain_chunks(call, task, after - 1, after)]

@@ -24,6 +24,8 @@ def stage(client, state):
         client.ask(made.code, "In which currency?")
     if state == "cancelled":
         client.cancel(made.code)
+    if state == "listed":
+        client.agent_add(name, project_id="team")
     return Work(made.handoff_id, made.handoff_id, made.code, name, made.project_id, lease)
 
 

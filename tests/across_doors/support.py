@@ -53,7 +53,7 @@ class StoredRows:
         with self._connections.transaction(writing=False) as cursor:
             return {
                 (table, repr(row))
-                for table in SQLModel.metadata.tables.keys() - {"log_head"}
+                for table in SQLModel.metadata.tables.keys() - {"log_head", "subscriptions"}  # Sending changes these.
                 for row in cursor.execute(f"SELECT * FROM {table} {looks if table == 'events' else ''}").fetchall()
             }
 

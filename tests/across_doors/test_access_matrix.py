@@ -40,7 +40,14 @@ def tokens(server):
 @pytest.fixture(scope="module")
 def staged(server, tokens):
     clients = {role: server.enter_context(Client(server.url, tokens[role])) for role in ("writer", "admin")}
-    return lambda state, by="writer": stage(clients[by], state)
+
+    def make(state, by="writer"):
+        work = stage(clients[by], state)
+        if state != "hooked":
+            return work
+        return work._replace(reference=clients["admin"].webhook_add("https://hooks.example.com").webhook_id)
+
+    return make
 
 
 @pytest.fixture(scope="module")
