@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from a2a.server.request_handlers.response_helpers import agent_card_to_dict
+from a2a.types import AgentCard
+from google.protobuf.json_format import ParseDict
+
 from handoff.adapters.a2a.params import Json
 
 METHODS: Mapping[str, str] = {
@@ -48,7 +52,7 @@ def upgrade(method: str, params: Json) -> Json:
 def downgrade(method: str, result: Json) -> Any:
     """`method` is the 1.0 name."""
     if method == "GetExtendedAgentCard":
-        return result  # A card has the fields of both versions.
+        return agent_card_to_dict(ParseDict(result, AgentCard()))  # It adds the fields of 0.3.
     if method == "DeleteTaskPushNotificationConfig":
         return None
     if method == "ListTaskPushNotificationConfigs":
@@ -85,7 +89,7 @@ def _upgrade_push(config: Any) -> Any:
 
 
 def _push(config: Json) -> Json:
-    old = {name: config[name] for name in ("id", "url", "token") if name in config}
+    old: Json = {name: config[name] for name in ("id", "url", "token") if name in config}
     if given := config.get("authentication"):
         old["authentication"] = {name: given[name] for name in given if name != "scheme"}
         old["authentication"]["schemes"] = [given["scheme"]]

@@ -257,7 +257,8 @@ async def test_a_burst_of_sends_beside_a_subscriber_that_never_reads_is_all_kept
 async def test_a_stopping_gateway_tells_its_streams_to_ask_again(binding, served, ana):
     events = ana.stream("Long job")
     await anext(events)
-    served.portal.call(served.gateway.drain)
+    stopping = asyncio.create_task(asyncio.to_thread(served.close))
     with pytest.raises(errors.InternalError) as stop:
         await anext(events)
     assert stop.value.data == {"code": "unavailable"}
+    await stopping
