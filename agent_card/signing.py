@@ -6,6 +6,7 @@ from a2a.server.request_handlers.response_helpers import agent_card_to_dict
 from a2a.types import AgentCard
 from a2a.utils.signing import create_agent_card_signer
 from cryptography.hazmat.primitives.asymmetric import ec
+from google.protobuf.json_format import MessageToDict
 from jwt import PyJWK
 from jwt.algorithms import ECAlgorithm
 
@@ -29,9 +30,9 @@ class Signer:
     def key_set(self) -> dict[str, Any]:
         return {"keys": [self._public | {"kid": self.key_id, "alg": _ALGORITHM, "use": "sig"}]}
 
-    def sign(self, card: AgentCard, base_url: str) -> dict[str, Any]:
-        """Adds a signature to the card and returns it as JSON, with the fields that 0.3 clients need."""
+    def sign(self, card: AgentCard, base_url: str, *, for_both_versions: bool = True) -> dict[str, Any]:
+        """Adds a signature to the card and returns it as JSON, by default with the fields that 0.3 clients need."""
         sign = create_agent_card_signer(
             self._private, {"alg": _ALGORITHM, "typ": "JOSE", "kid": self.key_id, "jku": base_url + KEY_SET_PATH}
         )
-        return agent_card_to_dict(sign(card))
+        return agent_card_to_dict(sign(card)) if for_both_versions else MessageToDict(sign(card))

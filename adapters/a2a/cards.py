@@ -72,7 +72,7 @@ async def extended_card(
         except NotFound:
             # Work may be sent to an agent that is not listed yet, and an outsider learns nothing either way.
             card = building.public_card(base_url, gateway.settings, agent)
-    return _signer(gateway).sign(card, base_url)
+    return _signer(gateway).sign(card, base_url, for_both_versions=False)
 
 
 def _signer(gateway: Gateway) -> Signer:

@@ -1,6 +1,7 @@
 """Cancel and retry on a filter. Each handoff gets the ordinary move, with its own event; a page commits as one."""
 
 from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 from sqlalchemy import bindparam
 
@@ -66,9 +67,10 @@ def _each(
 ) -> Affected:
     if request.project_id:
         projects.require(write, Scope.HANDOFF_WRITE, projects.named(write, request.project_id).project_id)
-    given = {name: getattr(request, name) for name in (*Filter.model_fields, "project_id", "cursor")}
+    given: dict[str, Any] = {name: getattr(request, name) for name in (*Filter.model_fields, "project_id", "cursor")}
+    given["state"] = states
     limit = page_size(request.limit, write.settings.max_page, write.settings)
-    rows, cursor = searching.newest_page(write, SearchRequest.model_construct(**given | {"state": states}), limit)
+    rows, cursor = searching.newest_page(write, SearchRequest.model_construct(**given), limit)
     items, skipped = [], []
     for row in reversed(rows):  # Copies join the queue in the order of their originals.
         writable = projects.may(write, Scope.HANDOFF_WRITE, row.project_id)

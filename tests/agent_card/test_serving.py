@@ -3,6 +3,8 @@ import json
 import httpx
 import jsonschema
 import pytest
+from a2a.types import AgentCard
+from google.protobuf.json_format import ParseDict
 
 from handoff.adapters.cli import main
 from handoff.agent_card import extension
@@ -52,7 +54,8 @@ def test_only_members_see_an_agents_skills(served):
     )
     assert (member["description"], member["skills"][1]["id"]) == ("Writes Go", "review")
     assert verify(member, keys_in(httpx.get(served.url + KEYS).json()))
-    assert outsider | {"signatures": []} == httpx.get(served.url + path + CARD).json() | {"signatures": []}
+    unsigned = [card | {"signatures": []} for card in (outsider, httpx.get(served.url + path + CARD).json())]
+    assert ParseDict(unsigned[0], AgentCard()) == ParseDict(unsigned[1], AgentCard(), ignore_unknown_fields=True)
 
 
 def test_the_scopes_on_the_card_are_enough_to_delegate(served):

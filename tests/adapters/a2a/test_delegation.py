@@ -86,4 +86,4 @@ async def test_a_caller_in_several_projects_names_one(served, ana):
     served.token("ana", project="second")
     with pytest.raises(errors.InvalidParamsError, match="second"):
         await ana.submit("Where?")
-    assert (await ana.submit("Here", metadata={"projectId": "second"}))["metadata"]["project_id"] == "second"
+    assert (await ana.submit("Here", metadata={"projectId": "second"}))["metadata"]["projectId"] == "second"

@@ -59,3 +59,4 @@ async def test_both_cards_read_as_0_3_cards(served, ana):
     public = (await ana.http.get("/.well-known/agent-card.json")).json()
     extended = (await ana.rpc("agent/getAuthenticatedExtendedCard"))["result"]
     assert {old.AgentCard.model_validate(card).url for card in (public, extended)} == {f"{served.url}/a2a"}
+    assert "url" not in (await ana.rpc("GetExtendedAgentCard"))["result"]
