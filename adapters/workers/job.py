@@ -11,7 +11,7 @@ from handoff.adapters.workers.link import WAIT_SECONDS, Link, persist
 from handoff.gateway.errors import HandoffError, IllegalTransition, Internal, LeaseLost
 from handoff.gateway.handoffs import operations as ops
 from handoff.gateway.handoffs.content import Message, Part
-from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.handoffs.lifecycle import HELD, State
 from handoff.gateway.handoffs.replies import Created, Handoff
 from handoff.gateway.operation import Operation, Replied
 from handoff.gateway.workers.models import Claimed
@@ -120,7 +120,12 @@ class Job:
     def _call(self, operation: Operation[Any, Replied], **arguments: Any) -> Replied:
         if self.stopped.is_set():
             raise LeaseLost(f"{self.handoff.code} has ended, or this worker no longer holds it. Nothing was written.")
-        return persist(self._link, operation, arguments | self._about(), self.stopped)
+        try:
+            return persist(self._link, operation, arguments | self._about(), self.stopped)
+        except (LeaseLost, IllegalTransition) as refusal:
+            if isinstance(refusal, LeaseLost) or refusal.details.get("state") not in HELD:
+                self.stopped.set()
+            raise
 
     def _end(self, operation: Operation[Any, Any], state: State, **arguments: Any) -> None:
         try:

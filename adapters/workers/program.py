@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from handoff.adapters.workers.job import Job
+from handoff.adapters.workers.worker import Unfit
 
 _CREDENTIALS = ("HANDOFF_TOKEN", "HANDOFF_ENCRYPTION_KEY", "HANDOFF_DATABASE_URL")
 _GRACE_SECONDS = 3
@@ -47,7 +48,7 @@ class Program:
             ending = ending if in_time else f"did not finish within {self.timeout:g} seconds"
             said = "\n\n".join(filter(None, (_text(complaint), _text(_tail(content, _ERROR_BYTES)))))
             job.fail(f"The command {ending}.\n{said}".strip())
-        elif b"\0" in content and output.is_whole:
+        elif output.is_whole and (b"\0" in content or content.decode(errors="replace").encode() != content):
             file = {"raw": base64.b64encode(content).decode(), "media_type": "application/octet-stream"}
             job.complete(artifacts=[{"name": "output", "parts": [file]}])
         else:
@@ -63,9 +64,12 @@ class Program:
         environment |= {"HANDOFF_WORK_CODE": job.handoff.code, "HANDOFF_WORK_FILE": str(folder / "work.json")}
         with (folder / "input").open("rb") as stdin:
             pipe = subprocess.PIPE
-            return subprocess.Popen(
-                self.command, stdin=stdin, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
-            )
+            try:
+                return subprocess.Popen(
+                    self.command, stdin=stdin, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+                )
+            except OSError as error:
+                raise Unfit(f"{self.command[0]} cannot be started: {error.strerror}. Its work was put back.") from None
 
     def _watch(self, process: "subprocess.Popen[bytes]", job: Job) -> bool:
         """Until it exits or the job stops. False if its time ran out first."""

@@ -12,11 +12,15 @@ from uuid import uuid4
 
 from handoff.adapters.workers.job import Job
 from handoff.adapters.workers.link import WAIT_SECONDS, Link, logger, persist
-from handoff.gateway.errors import HandoffError, InvalidInput
+from handoff.gateway.errors import HandoffError, InvalidInput, Misconfigured
 from handoff.gateway.workers.operations import CLAIM
 
 _GRACE_SECONDS = 5
 _LONGEST_ERROR = 100_000
+
+
+class Unfit(Misconfigured):
+    """The worker can do no job at all, so it stops instead of failing each."""
 
 
 class Worker:
@@ -95,6 +99,9 @@ class Worker:
             result = _outcome_of(self._function, job)
             if not job.stopped.is_set():
                 job.complete(result)
+        except Unfit as error:
+            self._error = error
+            self.stop()
         except BaseException as error:  # Also SystemExit, which would end only this thread.
             if not job.stopped.is_set():
                 # The sender gets the message. The log does not, as it may quote the packet.
