@@ -120,7 +120,6 @@ class Gateway:
         """Run the operation again after each change, until its reply is worth giving or the time is up."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + request.patience()
-        attempt.waited = True
         while True:
             async with self._feed.watch(topics) as changed:
                 while True:
@@ -182,7 +181,6 @@ class _Attempt:
         self.caller = caller
         self.trace = ids_of(span)
         self.call: Call | None = None
-        self.waited = False
         self._settings, self._key, self._span = gateway.settings, gateway._store.key, span
 
     @property
@@ -190,7 +188,7 @@ class _Attempt:
         return self.call.handoff if self.call else None
 
     def run(self, kind: type[Call], tx: Transaction, request: Request) -> tuple[Any, Call]:
-        if self.waited:
+        if request.patience():  # A stream or a wait outlasts the check that let its caller in.
             tokens.confirm(tx, self.caller)
         self.call = kind(tx, self.caller, self._settings, self._key, self.trace)
         return self.operation.run(self.call, request), self.call

@@ -49,6 +49,7 @@ class Settings:
     dedupe_window: float = 86_400
     unclaimed_wait: float = 20
     outbound_timeout: float = 15
+    reply_timeout: float = 600
     retry_delay: float = 1
     push_lifetime: float = 86_400
 

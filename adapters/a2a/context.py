@@ -20,8 +20,6 @@ _VERSION = re.compile(r"(\d+\.\d+)(\.\d+)?")
 
 class Context(NamedTuple):
     caller: Caller
-    authorization: str
-    """The header that proved the caller. A stream checks it again before it tells anything new."""
     base_url: Callable[[], str]
     agent: tuple[str, str] | None = None
     """The project and the name of the agent addressed, if it is not the gateway itself."""
@@ -29,9 +27,6 @@ class Context(NamedTuple):
     legacy: bool = False
     while_connected: Callable[[Awaitable[Any]], Awaitable[Any]] = lambda waiting: waiting
     """Gives up a wait when the client hangs up. A binding that cancels dropped calls itself needs none."""
-
-    def __repr__(self) -> str:
-        return f"Context({self.caller})"  # Without the token.
 
     def addressed_by(self, params: Json) -> "Context":
         """A tenant is `project/name`. An agent's own URL outranks it."""

@@ -99,7 +99,6 @@ class Binding:
                 extensions, exchange.headers[name] = active, ", ".join(active)
         return Context(
             caller_of(request.scope),
-            request.headers.get("authorization", ""),
             partial(base_url, request.scope, self._settings),
             exchange.agent,
             extensions,

@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import AsyncGenerator
 
 from handoff.adapters.a2a import rendering
-from handoff.adapters.a2a.context import DOOR, Context
+from handoff.adapters.a2a.context import Context
 from handoff.adapters.a2a.params import Json
-from handoff.adapters.web import identify
 from handoff.agent_card.extension import task_metadata
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import NotFound
@@ -85,7 +84,5 @@ class Follower:
         return await self._gateway.call(PROGRESS, self._context.caller, {"handoff_id": task.handoff_id})
 
     async def _steps(self, task: Header, after: int, wait: float) -> Steps:
-        # A wait checks the token when it wakes, but a reader who is behind never waits.
-        await identify(self._gateway, DOOR, self._context.authorization)
         arguments = {"handoff_id": task.handoff_id, "after": after, "wait": wait}
         return await self._gateway.call(STEPS, self._context.caller, arguments)

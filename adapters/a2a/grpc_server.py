@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-import grpc  # type: ignore[import-untyped]
+import grpc
 from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers.grpc_handler import GrpcHandler
 from a2a.types.a2a_pb2_grpc import add_A2AServiceServicer_to_server
@@ -37,7 +37,7 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
         check_version(metadata.get("a2a-version"), (CURRENT_VERSION,))
         if extensions := active_extensions(value for name, value in given if name == "a2a-extensions"):
             await rpc.send_initial_metadata([("a2a-extensions", ", ".join(extensions))])
-        return Context(caller, authorization, lambda: base_url, extensions=extensions)
+        return Context(caller, lambda: base_url, extensions=extensions)
 
     server = grpc.aio.server(
         options=[

@@ -5,12 +5,14 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from typing import Any
 
+import httpx
 from a2a.client import Client
-from a2a.types import CancelTaskRequest, GetTaskRequest, StreamResponse, SubscribeToTaskRequest
-from a2a.utils.errors import InvalidParamsError, TaskNotCancelableError, TaskNotFoundError
+from a2a.client.errors import A2AClientError
+from a2a.types import CancelTaskRequest, GetTaskRequest, StreamResponse, SubscribeToTaskRequest, Task
+from a2a.utils.errors import A2AError, InvalidParamsError, TaskNotCancelableError, TaskNotFoundError
 
 from handoff.adapters.delivery import cards, mirroring
-from handoff.adapters.delivery.setbacks import Trouble, explain
+from handoff.adapters.delivery.setbacks import Trouble, explain, without_credential
 from handoff.adapters.outbound import http_client
 from handoff.gateway.access.caller import Caller
 from handoff.gateway.agents import operations as ops
@@ -20,6 +22,7 @@ from handoff.gateway.errors import HandoffError, InvalidInput
 from handoff.gateway.operation import Operation, Replied
 
 _LONGEST_WAIT = 3600
+_LONGEST_IDLE_DELAY = 300
 _POLL_DELAYS = (0.25, 10)
 """The first and the longest pause between two looks at a remote task, in units of `retry_delay`."""
 
@@ -29,6 +32,7 @@ class Delivery:
         self._gateway, self._caller, self._turn = gateway, caller, turn
         self._settings = gateway.settings
         self._streams = False
+        self._moved_on_at = asyncio.get_running_loop().time()
 
     async def carry(self) -> None:
         try:
@@ -61,30 +65,52 @@ class Delivery:
 
     async def _run_errands(self) -> None:
         errand, client = await self._call(ops.LOOK), None
-        async with http_client(self._settings, headers=self._turn.remote.headers) as http:
+        settings, remote = self._settings, self._turn.remote
+        patience = httpx.Timeout(settings.outbound_timeout, read=settings.reply_timeout)
+        async with http_client(settings, headers=remote.headers, timeout=patience) as http:
             while errand.step != "done":
-                if errand.step == "wait":
-                    errand = await self._call(ops.LOOK, wait=_LONGEST_WAIT)
-                elif errand.step == "cancel" and not errand.place.task_id:
+                if errand.step == "cancel" and not errand.place.task_id:
                     await self._call(ops.SETTLE)
                     return
-                elif client is None:
-                    card = await cards.fetch(http, self._turn.remote.card_url, self._settings)
+                if client is None:
+                    async with http_client(settings, headers=remote.headers) as brisk:
+                        card = await cards.fetch(brisk, remote.card_url, settings)
                     client, self._streams = cards.connect(http, card), card.capabilities.streaming
                     errand = await self._call(ops.LOOK)  # It may have been cancelled meanwhile.
+                elif errand.step == "wait":
+                    errand = await self._await_answer(client)
                 elif errand.step == "cancel":
                     with suppress(TaskNotFoundError, TaskNotCancelableError):
-                        await client.cancel_task(CancelTaskRequest(id=errand.place.task_id))
+                        async with asyncio.timeout(settings.outbound_timeout):
+                            await client.cancel_task(CancelTaskRequest(id=errand.place.task_id))
                     await self._call(ops.SETTLE)
                     return
                 else:
                     errand = await self._exchange(client, errand)
 
+    async def _await_answer(self, client: Client) -> Errand:
+        """The task may also end by itself, as when it is authorized some other way."""
+        pause = self._settings.retry_delay
+        while (errand := await self._call(ops.LOOK, wait=min(pause, _LONGEST_WAIT))).step == "wait":
+            pause = min(2 * pause, _LONGEST_IDLE_DELAY * self._settings.retry_delay)
+            with suppress(A2AClientError, TimeoutError):
+                task = await self._get(client, errand.place.task_id)
+                if (
+                    not mirroring.is_asking(task)
+                    and (errand := await self._mirror(StreamResponse(task=task), errand)).step != "wait"
+                ):
+                    break
+        return errand
+
+    async def _get(self, client: Client, task_id: str | None) -> Task:
+        async with asyncio.timeout(self._settings.outbound_timeout):
+            return await client.get_task(GetTaskRequest(id=task_id, history_length=1))
+
     async def _exchange(self, client: Client, errand: Errand) -> Errand:
         """Mirrors the remote task until there is something else to do."""
         async with aclosing(self._events(client, errand)) as events:
             # Nothing interrupts the first event: without the task's id, a cancel could not follow.
-            async with asyncio.timeout(self._settings.outbound_timeout):
+            async with asyncio.timeout(self._settings.reply_timeout):
                 first = await anext(events)
             errand.place.forwarded = max(errand.place.forwarded, errand.forwards)
             errand = await self._mirror(first, errand)
@@ -113,7 +139,12 @@ class Delivery:
 
     async def _mirror(self, event: StreamResponse, errand: Errand) -> Errand:
         place = errand.place.model_copy(deep=True)
-        news = mirroring.news(event, place)
+        now = asyncio.get_running_loop().time()
+        if errand.step != "follow" or not mirroring.is_asking(event.task):
+            self._moved_on_at = now
+        elif now - self._moved_on_at > self._settings.outbound_timeout:
+            place.status = place.said = None  # It still asks, long after the answer: that is a new question.
+        news = without_credential(mirroring.news(event, place), self._turn.remote)
         try:
             return await self._call(ops.RECORD, place=place.model_dump(), **news)
         except InvalidInput as refusal:
@@ -131,15 +162,19 @@ class Delivery:
                     async for event in replies:
                         sent, task_id = True, task_id or _task_of(event)
                         yield event
-            except Exception:
+            except Exception as error:
+                # A refused answer may be a repeat of one whose reply was lost.
+                if not sent and task_id and isinstance(error, A2AError) and not isinstance(error, A2AClientError):
+                    sent = not mirroring.is_asking(await self._get(client, task_id))
                 if not sent:
                     raise
             if not sent:
                 raise Trouble("faulty", "It closed its stream without a word.")
         pause, longest = (self._settings.retry_delay * factor for factor in _POLL_DELAYS)
         while True:
-            yield StreamResponse(task=await client.get_task(GetTaskRequest(id=task_id, history_length=0)))
-            if self._streams:
+            task = await self._get(client, task_id)
+            yield StreamResponse(task=task)
+            if self._streams and not mirroring.is_asking(task):
                 with suppress(Exception):
                     stream: Any = client.subscribe(SubscribeToTaskRequest(id=task_id))
                     async with aclosing(stream):

@@ -42,6 +42,9 @@ def news(event: types.StreamResponse, place: Place) -> Json:
         case "task":
             task = event.task
             _note_task(place, task.id, task.context_id)
+            is_bare = not (task.artifacts or place.artifacts or task.status.message.parts)
+            if is_bare and task.history and task.status.state == types.TaskState.TASK_STATE_COMPLETED:
+                task.status.message.CopyFrom(task.history[-1])
             changed = [each for each in task.artifacts if place.artifacts.get(_id(each)) != _digest("", each.parts)]
             return _artifacts(place, changed, append=False, last=True) | _status(place, task.status)
         case "status_update":
@@ -52,6 +55,10 @@ def news(event: types.StreamResponse, place: Place) -> Json:
             _note_task(place, update.task_id, update.context_id)
             return _artifacts(place, [update.artifact], append=update.append, last=update.last_chunk)
     raise Trouble("faulty", "It sent an event with nothing in it.")
+
+
+def is_asking(task: types.Task) -> bool:
+    return task.status.state in _MOVES and _MOVES[task.status.state][0] == "ask"
 
 
 def _note_task(place: Place, task_id: str, context_id: str, *, needed: bool = True) -> None:

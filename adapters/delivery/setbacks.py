@@ -1,6 +1,6 @@
 """From whatever went wrong with a remote agent to a reason, and to whether it is worth trying again."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import httpx
 from a2a.client.errors import A2AClientError
@@ -12,6 +12,7 @@ from handoff.gateway.redaction import redact_text
 
 _PASSING_STATUSES = (404, 408, 429, 502, 503, 504)
 _LONGEST_DETAIL = 500
+_NOT_WORDS = ("move", "raw", "artifact_id")
 
 
 class Trouble(Exception):
@@ -41,15 +42,26 @@ def explain(error: BaseException, remote: Remote) -> Trouble:
     if isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout):
         return Trouble("away", "It cannot be reached.")
     if isinstance(cause, httpx.TimeoutException | TimeoutError):
-        return Trouble("faulty", "It did not answer in time (outbound_timeout).")
+        return Trouble("faulty", "It did not answer in time (reply_timeout for a message, else outbound_timeout).")
     if isinstance(cause, httpx.TransportError):
         return Trouble("away", "It dropped the connection.")
     return Trouble("faulty", "Its answer was not valid A2A.")
 
 
+def without_credential(said: Any, remote: Remote) -> Any:
+    """An agent may repeat the credential that it was sent."""
+    if isinstance(said, dict):
+        return {
+            name: value if name in _NOT_WORDS else without_credential(value, remote) for name, value in said.items()
+        }
+    if isinstance(said, list):
+        return [without_credential(item, remote) for item in said]
+    for value in remote.headers.values() if isinstance(said, str) else ():
+        said = said.replace(value.split()[-1], "[credential]")
+    return said
+
+
 def _quoted(words: str, remote: Remote) -> str:
-    """An error may repeat the credential that it was sent."""
-    for value in remote.headers.values():
-        words = words.replace(value.split()[-1], "[credential]")
+    words = without_credential(words, remote)
     printable = "".join(character if character.isprintable() else " " for character in words[:50_000])
     return redact_text(printable)[:_LONGEST_DETAIL]

@@ -19,13 +19,14 @@ CHORES: tuple[Chore, ...] = (Gateway.sweep, sender.run, courier.run)
 
 @asynccontextmanager
 async def doing_chores(gateway: Gateway) -> AsyncIterator[None]:
-    tasks = [asyncio.create_task(_repeat(chore, gateway)) for chore in CHORES]
+    tasks = {asyncio.create_task(_repeat(chore, gateway)) for chore in CHORES}
     try:
         yield
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)
+        while tasks:  # A task group that fails while it is being cancelled swallows the cancel.
+            for task in tasks:
+                task.cancel()
+            _, tasks = await asyncio.wait(tasks, timeout=_PAUSE_SECONDS * 3)
 
 
 async def _repeat(chore: Chore, gateway: Gateway) -> None:

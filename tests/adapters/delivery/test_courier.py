@@ -189,7 +189,7 @@ def test_an_agent_that_forgets_the_task_fails_it(ana, remote):
 def test_an_agent_that_never_answers_fails_the_handoff(serve, remote):
     agent = remote(translate).start()
     agent.intercept = lambda headers: lambda *request: asyncio.sleep(60)
-    ana = serve(**QUICK, outbound_timeout=0.3).client("ana", role="admin")
+    ana = serve(**QUICK, outbound_timeout=0.3, reply_timeout=0.3).client("ana", role="admin")
     assert "did not answer in time" in ana.get(send(ana, agent), wait=20).reason
 
 
@@ -224,3 +224,68 @@ def test_gateways_cannot_pass_work_round_in_a_loop(server):
     ended = ana.get(ana.create(goal="Go round", target_agent="echo").code, wait=20)
     assert "loop of gateways" in ended.reason
     assert [item.state for item in ana.list().items] == ["failed", "failed"]
+
+
+def test_an_agent_may_think_for_longer_than_a_card_may_take(serve, remote):
+    class Slow(RemoteAgent):
+        async def execute(self, context, event_queue):
+            await asyncio.sleep(1.5)
+            await super().execute(context, event_queue)
+
+    with Slow(translate) as agent:
+        agent.start().may_finish.set()
+        ana = serve(outbound_timeout=1, **QUICK).client("ana", role="admin")
+        assert (ana.get(send(ana, agent), wait=20).result, len(agent.messages)) == ("Bonjour", 1)
+
+
+def test_the_result_arrives_though_the_reply_to_an_answer_is_lost(ana, remote):
+    agent = remote(ask_first, streaming=False).start()
+    code = send(ana, agent)
+    ana.get(code, wait=20)
+
+    async def losing(scope, receive, respond):
+        async def nowhere(message):
+            pass
+
+        await agent._app(scope, receive, nowhere)
+        if len(agent.messages) == 2:
+            agent.intercept = lambda headers: None
+        await asyncio.sleep(0.2)
+        await PlainTextResponse("", 502)(scope, receive, respond)
+
+    agent.intercept = lambda headers: losing
+    ana.answer(code, "Formal")
+    assert ana.get(code, wait=20).result == "Bonjour, Madame"
+
+
+def answering_with(agent, tasks):
+    """Shows the first task of the list, which the test may change."""
+
+    async def app(scope, receive, respond):
+        call = json.loads((await receive())["body"])
+        task = {"id": "t", "contextId": "c", **tasks[0]}
+        result = task if call["method"] == "GetTask" else {"task": task}
+        await JSONResponse({"jsonrpc": "2.0", "id": call["id"], "result": result})(scope, receive, respond)
+
+    agent.intercept = lambda headers: app
+
+
+def test_a_task_that_waits_may_end_by_itself_with_its_words_in_its_history(ana, remote):
+    agent, tasks = remote(None, streaming=False).start(), [{"status": {"state": "TASK_STATE_AUTH_REQUIRED"}}]
+    answering_with(agent, tasks)
+    ana.agent_add("translator", card_url=agent.url, credential="open-sesame")
+    code = ana.create(goal="Translate", target_agent="translator").code
+    assert ana.get(code, wait=20).state == "waiting"
+    words = {"messageId": "m", "role": "ROLE_AGENT", "parts": [{"text": "Done with open-sesame"}]}
+    tasks[0] = {"status": {"state": "TASK_STATE_COMPLETED"}, "history": [words]}
+    assert eventually(lambda: ana.get(code).result) == "Done with [credential]"
+
+
+def test_an_agent_that_still_asks_after_the_answer_is_asking_again(serve, remote):
+    agent = remote(None, streaming=False).start()
+    answering_with(agent, [{"status": {"state": "TASK_STATE_INPUT_REQUIRED"}}])
+    ana = serve(outbound_timeout=1, **QUICK).client("ana", role="admin")
+    code = send(ana, agent)
+    assert ana.get(code, wait=20).state == "waiting"
+    assert ana.answer(code, "Formal").state == "accepted"
+    assert ana.get(code, wait=20).state == "waiting"

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from handoff import Client, Worker, errors
+from handoff.adapters.workers.program import Program
 from tests.support.servers import Served
 from tests.test_docs import examples
 
@@ -112,3 +113,19 @@ def test_a_worker_outlasts_a_restart_of_its_gateway(settings, clock):
 def test_a_worker_that_may_not_claim_says_so(served):
     with pytest.raises(errors.Forbidden):
         Worker(served.client("rita", agent="bot", role="reader"), print).run()
+
+
+def test_a_command_that_cannot_start_stops_the_worker_and_fails_nothing(ana, bot, tmp_path):
+    script = tmp_path / "no-shebang"
+    script.write_text("echo hello")
+    script.chmod(0o700)
+    codes = [send(ana), send(ana)]
+    with pytest.raises(errors.Misconfigured, match="cannot be started"):
+        Worker(bot, Program([str(script)], "text", None, 1000)).run(until_idle=True)
+    assert [ana.get(code).state for code in codes] == ["open", "open"]
+
+
+def test_output_in_another_encoding_arrives_unchanged_as_a_file(ana, bot):
+    code = send(ana)
+    Worker(bot, Program(["printf", r"caf\351"], "text", None, 1000)).run(until_idle=True)
+    assert ana.get(code).artifacts[0].parts[0].raw == "Y2Fm6Q=="
