@@ -21,7 +21,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from handoff.adapters.server.serving import Server, running
 from handoff.gateway.access.caller import owner
-from handoff.gateway.access.operations import AUDIT, TOKEN_CREATE
+from handoff.gateway.access.operations import TOKEN_CREATE
+from handoff.gateway.audit.operations import AUDIT
 from handoff.gateway.errors import HandoffError, Internal
 from handoff.gateway.settings import Settings
 

@@ -30,6 +30,7 @@ _STATUSES = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
+    errors.RateLimited: 429,
     errors.Unavailable: 503,
 }
 
@@ -113,8 +114,8 @@ def problem_for(error: errors.HandoffError) -> Response:
     response = problem(status_of(error), error.code, error.message, **error.details)
     if response.status_code == 401:
         response.headers["WWW-Authenticate"] = 'Bearer realm="handoff"'
-    elif response.status_code == 503:
-        response.headers["Retry-After"] = "1"
+    elif response.status_code in (429, 503):
+        response.headers["Retry-After"] = str(error.details.get("retry_after", 1))
     return response
 
 

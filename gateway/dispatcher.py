@@ -14,9 +14,9 @@ from opentelemetry.trace import Span
 from handoff.gateway.access import tokens
 from handoff.gateway.access.caller import CLOCK, Caller
 from handoff.gateway.call import Call, NeedsWriting, Write, describe
+from handoff.gateway.clockwork import anything_due, settle
 from handoff.gateway.errors import Forbidden, HandoffError, Internal, InvalidInput, Unavailable
 from handoff.gateway.feed import Feed
-from handoff.gateway.handoffs.moves import anything_due, settle_due
 from handoff.gateway.intake import admit, is_bulky
 from handoff.gateway.model import SECOND
 from handoff.gateway.operation import Operation, Replied, Runs
@@ -166,7 +166,7 @@ class Gateway:
             self._feed.ring()
 
     def _settle(self, batch: Batch) -> None:
-        settle_due(Write(batch, CLOCK, self.settings, self._store.key, None))
+        settle(Write(batch, CLOCK, self.settings, self._store.key, None))
 
 
 class _Overdue(Exception):

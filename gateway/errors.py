@@ -6,6 +6,7 @@ HandoffError
 ├── Forbidden
 ├── NotFound ── ProjectNotFound, NothingToResume
 ├── Conflict ── Ambiguous, IllegalTransition, StaleVersion, AlreadyAccepted, MeantForAnother, LeaseLost, KeyReused
+├── RateLimited
 ├── Unavailable
 ├── Misconfigured
 └── Internal
@@ -95,6 +96,12 @@ class LeaseLost(Conflict):
 
 class KeyReused(Conflict):
     code = "idempotency_key_reused"
+
+
+class RateLimited(HandoffError):
+    """`retry_after` gives the seconds to wait."""
+
+    code = "rate_limited"
 
 
 class Unavailable(HandoffError):

@@ -5,11 +5,14 @@ from typing import Any
 
 from handoff.gateway.access import operations as access
 from handoff.gateway.agents import operations as agents
+from handoff.gateway.audit import operations as audit
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.handoffs import operations as handoffs
 from handoff.gateway.handoffs.operations import ACTIONS, PEEK, RESUME, UPDATE
 from handoff.gateway.operation import Operation
 from handoff.gateway.outbox import operations as outbox
+from handoff.gateway.sharing import operations as sharing
+from handoff.gateway.signin import operations as signin
 from handoff.gateway.workers import operations as workers
 
 FAMILIES = (
@@ -17,6 +20,9 @@ FAMILIES = (
     agents,
     outbox,
     workers,
+    signin,
+    sharing,
+    audit,
     access,
 )
 OPERATIONS: Mapping[str, Operation[Any, Any]] = {

@@ -14,7 +14,8 @@ _DURATION = re.compile(
     r"\s*(\d{1,10}(?:\.\d+)?)\s*([smhdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)\s*", re.IGNORECASE | re.ASCII
 )
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_MAY_BE_ZERO = ("port", "grpc_port", "dedupe_window", "unclaimed_wait")
+_MAY_BE_ZERO = ("port", "grpc_port", "retention", "rate_limit", "max_project_bytes", "dedupe_window", "unclaimed_wait")
+_CHOICES = {"log_format": ("text", "json"), "share_links": ("off", "members", "anonymous")}
 _LARGEST = {"port": 65535, "grpc_port": 65535, "max_nesting": 100}  # Deeper JSON could not be read back.
 _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
@@ -41,6 +42,15 @@ class Settings:
     grpc_port: int = 0
     grpc_public_address: str | None = None
     allowed_outbound: tuple[str, ...] = ()
+    trusted_proxies: tuple[str, ...] = ()
+    workers: int = 1
+    log_format: str = "text"
+
+    allowed_clients: tuple[str, ...] = ()
+    access_token_lifetime: float = 3600
+    refresh_token_lifetime: float = 30 * 86_400
+    share_links: str = "members"
+    retention: float = 0
 
     lease: float = 2 * 3600
     worker_lease: float = 60
@@ -58,6 +68,10 @@ class Settings:
     max_request_bytes: int = 4 * 1024 * 1024
     max_nesting: int = 32
     max_page: int = 100
+    rate_limit: int = 1000
+    max_failed_sign_ins: int = 30
+    max_streams: int = 2000
+    max_project_bytes: int = 10 * 1024**3
 
 
 def load_settings(environ: Mapping[str, str] = os.environ, /, **flags: Any) -> Settings:
@@ -115,12 +129,16 @@ def _convert(name: str, kind: Any, source: str, value: Any) -> Any:
             number = int(text) if kind is int else float(parse_duration(text))
         except ValueError:
             number = math.nan
-        least, most = int(name not in _MAY_BE_ZERO), _LARGEST.get(name, 2**31)
+        least, most = int(name not in _MAY_BE_ZERO), _LARGEST.get(name, 2**62 if name.endswith("_bytes") else 2**31)
         if not (0 < number <= most or number == least):
             duration = f"a duration{' above zero' if least else ''}, such as 20, 90m or 7d"
             wanted = f"a whole number from {least} to {most}" if kind is int else duration
             raise Misconfigured(f"{source} must be {wanted}.")
         return number
+    if name in _CHOICES:
+        if text.lower() not in _CHOICES[name]:
+            raise Misconfigured(f"{source} must be one of {', '.join(_CHOICES[name])}.")
+        return text.lower()
     if name in ("url", "public_url"):
         if not re.fullmatch(r"https?://[^\s/?#@]+[^\s?#]*", text):
             raise Misconfigured(f"{source} must be a URL such as https://handoff.example.com.")

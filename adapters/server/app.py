@@ -14,7 +14,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from handoff.adapters.a2a import routes as a2a
 from handoff.adapters.http import api
 from handoff.adapters.mcp import streamable
+from handoff.adapters.pages import rendering as pages
 from handoff.adapters.server.guard import Guard
+from handoff.adapters.sharing import routes as sharing
+from handoff.adapters.signin import routes as signin
 from handoff.adapters.web import problem
 from handoff.gateway.dispatcher import Gateway
 
@@ -23,7 +26,17 @@ from handoff.gateway.dispatcher import Gateway
 async def open_app(gateway: Gateway) -> AsyncIterator[ASGIApp]:
     settings = gateway.settings
     async with streamable.routes(gateway) as mcp_routes:
-        router = Router([*a2a.routes(gateway), *mcp_routes, *api.routes(gateway)], redirect_slashes=False)
+        router = Router(
+            [
+                *a2a.routes(gateway),
+                *mcp_routes,
+                *api.routes(gateway),
+                *signin.routes(gateway),
+                *sharing.routes(gateway),
+                *pages.routes(),
+            ],
+            redirect_slashes=False,
+        )
 
         async def routed(scope: Scope, receive: Receive, send: Send) -> None:
             scope["app"] = router  # Makes the router raise for an unknown path instead of answering in plain text.

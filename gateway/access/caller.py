@@ -29,6 +29,10 @@ ROLE_SCOPES = {
 }
 
 
+def highest(*roles: str | None) -> Role | None:
+    return max((Role(role) for role in roles if role), key=list(Role).index, default=None)
+
+
 @dataclass(frozen=True, slots=True)
 class Caller:
     subject: str
@@ -37,6 +41,8 @@ class Caller:
     token_id: str | None = None
     token_agent: str | None = None
     claimed_agent: str | None = None
+    expires_at: int | None = None
+    """When a provider's token ends. The gateway's own tokens are looked up by `token_id` instead."""
 
     @property
     def agent(self) -> str | None:

@@ -1,14 +1,14 @@
-"""Requests and replies of the operations on projects, tokens and the audit trail."""
+"""Requests and replies of the operations on projects, members and tokens."""
 
 from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
-from pydantic import Field, JsonValue, StringConstraints
+from pydantic import Field, StringConstraints
 
 from handoff.gateway.access.caller import Role, Scope
 from handoff.gateway.handoffs.replies import Reply
 from handoff.gateway.model import Label, Model, Moment, Time
-from handoff.gateway.request import Limit, Repository, Request
+from handoff.gateway.request import Repository, Request
 
 Name = Annotated[Label, StringConstraints(min_length=1)]
 
@@ -25,6 +25,23 @@ class Identity(Reply):
     agent: str | None = None
     scopes: list[Scope]
     projects: list[Project]
+
+
+class Vouched(Request):
+    """What an identity provider said of someone, once its token has been checked."""
+
+    credentials: ClassVar[tuple[str, ...]] = ("provider_subject", "groups")  # Ids, which may look like secrets.
+
+    issuer: str
+    provider_subject: Name
+    name: Label | None = None
+    email: Label | None = Field(default=None, description="Only if the provider verified it.")
+    groups: list[str] | None = Field(default=None, description="Each as provider:group. Absent if it did not say.")
+    confirmed_at: int = Field(description="When the provider said so, in microseconds.")
+
+
+class VouchedFor(Reply):
+    subject: str
 
 
 class LinkRequest(Request):
@@ -57,31 +74,3 @@ class NewToken(Reply):
     scopes: list[Scope]
     project_id: str | None = None
     expires_at: Time | None = None
-
-
-class AuditRequest(Request):
-    handoff_id: Label | None = Field(default=None, description="One handoff's trail, which outlives its deletion.")
-    limit: Limit | None = None
-    cursor: Label | None = None
-
-
-class AuditEvent(Model):
-    seq: int
-    at: Time
-    action: str
-    subject: str | None = Field(default=None, description="Absent when the clock made the move.")
-    agent: str | None = None
-    door: str | None = None
-    project_id: str | None = None
-    handoff_id: str | None = None
-    from_state: str | None = None
-    to_state: str | None = None
-    version: int | None = None
-    detail: dict[str, JsonValue]
-    trace_id: str | None = None
-    hash: str
-
-
-class AuditPage(Reply):
-    items: list[AuditEvent]
-    next_cursor: str | None = None

@@ -1,4 +1,4 @@
-"""The operations on callers, projects, tokens and the audit trail."""
+"""The operations on callers, projects and tokens."""
 
 from typing import Any
 
@@ -14,15 +14,6 @@ WHOAMI = Operation(
     models.Identity,
     Scope.HANDOFF_READ,
     "access.projects:whoami",
-    Runs.READ,
-)
-AUDIT = Operation(
-    "audit",
-    "List who did what, oldest first.",
-    models.AuditRequest,
-    models.AuditPage,
-    Scope.HANDOFF_READ,
-    "access.audit:list_events",
     Runs.READ,
 )
 PROJECT_LINK = Operation(
@@ -42,4 +33,14 @@ TOKEN_CREATE = Operation(
     "access.tokens:create_token",
 )
 
-PUBLIC: tuple[Operation[Any, Any], ...] = (WHOAMI, AUDIT, PROJECT_LINK, TOKEN_CREATE)
+PUBLIC: tuple[Operation[Any, Any], ...] = (WHOAMI, PROJECT_LINK, TOKEN_CREATE)
+
+VOUCH = Operation(
+    "vouch",
+    "Admit someone whom a provider vouches for.",
+    models.Vouched,
+    models.VouchedFor,
+    Scope.ADMIN,
+    "access.people:vouch",
+    Runs.READ_FIRST,
+)

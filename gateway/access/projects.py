@@ -3,10 +3,11 @@
 import difflib
 import re
 import secrets
+from typing import Any
 
 from sqlalchemy import bindparam, delete, select
 
-from handoff.gateway.access.caller import ROLE_SCOPES, Role, Scope
+from handoff.gateway.access.caller import ROLE_SCOPES, Role, Scope, highest
 from handoff.gateway.access.models import Identity, Linked, LinkRequest, Project
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import Ambiguous, Forbidden, InvalidInput, ProjectNotFound
@@ -123,19 +124,32 @@ def named_or_made(write: Write, name: str) -> Project:
     return project
 
 
+def find_member(call: Call, project_id: str, subject: str) -> MemberRow | None:
+    return call.tx.row(MemberRow, _MEMBER, subject=subject, project_id=project_id)
+
+
 def grant(write: Write, project_id: str, subject: str, role: Role) -> None:
-    """Give the subject at least this role."""
-    member = write.tx.row(MemberRow, _MEMBER, subject=subject, project_id=project_id)
-    if member is None:
-        write.tx.insert(
-            MemberRow, new_row(MemberRow, subject=subject, project_id=project_id, role=role, created_at=write.tx.now)
-        )
-    elif ROLE_SCOPES[Role(member.role)] < ROLE_SCOPES[role]:
-        write.tx.update(MemberRow, member, role=role)
-    else:
+    """Give the subject at least this role, for good."""
+    member = find_member(write, project_id, subject)
+    now, granted, due_at = (member.role, member.granted_role, member.due_at) if member else (None, None, None)
+    set_role(write, project_id, subject, highest(now, role), granted_role=highest(granted, role), due_at=due_at)
+
+
+def set_role(write: Write, project_id: str, subject: str, role: Role | None, **columns: Any) -> None:
+    member = find_member(write, project_id, subject)
+    before = member.role if member else None
+    if role is None:
+        if member:
+            dismiss(write, project_id, subject)
         return
-    write.projects = None
-    write.record("member_set", None, {"member": subject, "role": role}, project_id=project_id)
+    if member:
+        write.tx.update(MemberRow, member, role=role, **columns)
+    else:
+        place = {"subject": subject, "project_id": project_id, "created_at": write.tx.now}
+        write.tx.insert(MemberRow, new_row(MemberRow, role=role, **place, **columns))
+    if role != before:
+        write.projects = None
+        write.record("member_set", None, {"member": subject, "role": role}, project_id=project_id)
 
 
 def dismiss(write: Write, project_id: str, subject: str) -> None:

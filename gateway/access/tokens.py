@@ -2,7 +2,9 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 from sqlalchemy import bindparam, select
 
@@ -22,8 +24,26 @@ _BY_ID = Query(lambda: select(_tokens).where(_tokens.c.id == bindparam("id")))
 _ANY_OF_SUBJECT = Query(lambda: select(_tokens.c.id).where(_tokens.c.subject == bindparam("subject")).limit(1))
 
 
+API, ACCESS = "api", "access"
+"""The kinds that open a door. Others, such as refresh tokens, are looked up by whoever issued them."""
+
+
+def find(tx: Transaction, token: str, *kinds: str) -> TokenRow | None:
+    """Even one that has ended."""
+    row = tx.row(TokenRow, _BY_HASH, hash=_hash(token))
+    return row if row and row.kind in kinds else None
+
+
+def issue(write: Write, subject: str, scopes: Iterable[Scope], kind: str, **columns: Any) -> tuple[str, TokenRow]:
+    token = f"hof_{secrets.token_urlsafe(32)}"
+    given = {"subject": subject, "scopes": " ".join(sorted(scopes)), "kind": kind, **columns}
+    row = new_row(TokenRow, id=secrets.token_hex(6), hash=_hash(token), created_at=write.tx.now, **given)
+    write.tx.insert(TokenRow, row)
+    return token, row
+
+
 def authenticate(tx: Transaction, token: str, door: str) -> Caller:
-    row = _in_force(tx, tx.row(TokenRow, _BY_HASH, hash=_hash(token)))
+    row = _in_force(tx, find(tx, token, API, ACCESS))
     return Caller(row.subject, _scopes(row.scopes), door, row.id, row.agent)
 
 
@@ -31,6 +51,8 @@ def confirm(tx: Transaction, caller: Caller) -> None:
     """For a caller who has waited: the token may have ended meanwhile."""
     if caller.token_id:
         _in_force(tx, tx.row(TokenRow, _BY_ID, id=caller.token_id))
+    elif caller.expires_at and caller.expires_at <= tx.now:
+        raise Unauthenticated("The token has expired. Get a new one from your identity provider.")
 
 
 def ever_had_token(tx: Transaction, subject: str) -> bool:
@@ -49,19 +71,8 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
         projects.grant(write, project_id, request.subject, request.role)
         if request.agent:
             presence.enrol(write, project_id, request.agent)
-    token = f"hof_{secrets.token_urlsafe(32)}"
     scopes = sorted(set(request.scopes) or ROLE_SCOPES[request.role])
-    row = new_row(
-        TokenRow,
-        id=secrets.token_hex(6),
-        hash=_hash(token),
-        subject=request.subject,
-        agent=request.agent or None,
-        scopes=" ".join(scopes),
-        created_at=write.tx.now,
-        expires_at=expires_at,
-    )
-    write.tx.insert(TokenRow, row)
+    token, row = issue(write, request.subject, scopes, API, agent=request.agent or None, expires_at=expires_at)
     write.record("token_create", None, {"token_id": row.id, "member": row.subject}, project_id=project_id)
     return NewToken(
         token=token,

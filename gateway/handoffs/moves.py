@@ -9,14 +9,13 @@ from handoff.gateway.handoffs.lifecycle import LIVE, MAX_LAPSES, Action, State, 
 from handoff.gateway.handoffs.records import handoffs
 from handoff.gateway.model import SECOND
 from handoff.gateway.settings import Settings
-from handoff.gateway.store.sql import Query, Transaction
+from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow
 
 NO_HOLDER = dict.fromkeys(("holder", "holder_agent", "holder_key", "holder_session", "resume_key", "lease"))
 
 _STATUS_ON_ENTRY = {State.COMPLETED: "complete", State.SUPERSEDED: "superseded"}
 _is_due = handoffs.c.due_at <= bindparam("now")
-_ANY_DUE = Query(lambda: select(handoffs.c.seq).where(_is_due).order_by(handoffs.c.due_at).limit(1))
 _DUE = Query(lambda: select(handoffs).where(_is_due).order_by(handoffs.c.due_at).limit(200))
 
 
@@ -60,10 +59,6 @@ def renew(write: Write, row: HandoffRow) -> None:
     """No version and no event."""
     if row.state == State.ACCEPTED:
         write.tx.update(HandoffRow, row, due_at=due_time(row, write.tx.now, write.settings))
-
-
-def anything_due(tx: Transaction) -> bool:
-    return tx.value(_ANY_DUE, now=tx.now) is not None
 
 
 def settle_due(write: Write) -> None:

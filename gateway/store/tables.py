@@ -63,12 +63,17 @@ class ProjectRow(SQLModel, table=True):
 
 
 class MemberRow(SQLModel, table=True):
+    """`role` is the higher of `granted_role` and what the subject's groups give until `due_at`."""
+
     __tablename__ = "members"
+    __table_args__ = (sparse_index("members_by_due_time", "due_at"),)
 
     subject: str = Field(primary_key=True)
     project_id: str = Field(primary_key=True, foreign_key="projects.id", index=True)
     role: str
     created_at: int = big()
+    granted_role: str | None = None
+    due_at: int | None = big(None)
 
 
 class RepositoryRow(SQLModel, table=True):
@@ -81,6 +86,7 @@ class RepositoryRow(SQLModel, table=True):
 
 class TokenRow(SQLModel, table=True):
     __tablename__ = "tokens"
+    __table_args__ = (sparse_index("tokens_by_grant", "grant_id"),)
 
     id: str = Field(primary_key=True)
     hash: str = Field(unique=True, index=True)
@@ -90,6 +96,9 @@ class TokenRow(SQLModel, table=True):
     created_at: int = big()
     expires_at: int | None = big(None)
     revoked_at: int | None = big(None)
+    kind: str = Field(sa_column_kwargs={"server_default": "api"})
+    name: str | None = None
+    grant_id: str | None = None  # The tokens of one sign-in share it, and are revoked together.
 
 
 class HandoffRow(SQLModel, table=True):

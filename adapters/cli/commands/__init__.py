@@ -2,7 +2,9 @@
 
 from handoff.adapters.cli.commands import (
     access,
+    admin,
     agents,
+    audit,
     cards,
     finding,
     following,
@@ -10,6 +12,8 @@ from handoff.adapters.cli.commands import (
     outbox,
     running,
     sending,
+    sharing,
+    signin,
     workers,
 )
 
@@ -23,5 +27,9 @@ FAMILIES = (
     outbox.family,
     workers.family,
     cards.family,
+    signin.family,
+    sharing.family,
+    audit.family,
+    admin.family,
     running.family,
 )

@@ -1,13 +1,13 @@
-"""Callers, projects, tokens and the audit trail."""
+"""Callers, projects and tokens."""
 
 from typing import Any
 
 import click
 
-from handoff.adapters.cli import inputs, views
+from handoff.adapters.cli import views
 from handoff.adapters.cli.invocation import Family, Invocation
 
-family = Family("Access", project="Work with projects.", token="Make API tokens.", audit="Read the audit trail.")
+family = Family("Access", project="Work with projects.", token="Make API tokens.")
 
 
 @family.command("whoami")
@@ -58,24 +58,3 @@ def create_token(run: Invocation, **arguments: Any) -> None:
     With --project, it also makes the project and the membership if need be.
     """
     run.perform("token_create", arguments, lambda made: made.token)
-
-
-@family.command("audit list")
-@click.argument("handoff_id", required=False, metavar="[REF]")
-@inputs.paging_options
-def list_audit(run: Invocation, **arguments: Any) -> None:
-    """List who did what, oldest first.
-
-    It covers one handoff, else the --project, else everything.
-    """
-    page = run.call("audit", arguments)
-    headings = ("SEQ", "TIME (UTC)", "ACTION", "BY", "DOOR", "HANDOFF", "DETAIL")
-    run.show(page, lambda page: views.table(headings, map(_event_row, page.items)))
-    run.advise(views.more(page.next_cursor))
-
-
-def _event_row(event: Any) -> tuple[object, ...]:
-    by = " for ".join(filter(None, (event.agent, event.subject))) or "the clock"
-    move = " -> ".join(dict.fromkeys(filter(None, (event.from_state, event.to_state))))
-    detail = " ".join([move, *(f"{name}={value}" for name, value in event.detail.items())]).strip()
-    return event.seq, f"{event.at:%Y-%m-%d %H:%M:%S}", event.action, by, event.door, event.handoff_id, detail

@@ -3,15 +3,12 @@ from typing import Any
 
 from handoff.adapters.http.transport import Transport
 from handoff.gateway.access import operations as ops
-from handoff.gateway.access.models import AuditPage, Identity, Linked, NewToken
+from handoff.gateway.access.models import Identity, Linked, NewToken
 
 
 class AccessCalls(Transport):
     def whoami(self) -> Identity:
         return self.call(ops.WHOAMI, {})
-
-    def audit(self, handoff_id: str | None = None, **fields: Any) -> AuditPage:
-        return self._about(ops.AUDIT, handoff_id, fields)
 
     def project_link(self, project_id: str, repository: Mapping[str, Any]) -> Linked:
         return self.call(ops.PROJECT_LINK, {"project_id": project_id, "repository": repository})

@@ -1,12 +1,15 @@
 """Where each operation lives. The server, the OpenAPI document and the client all read this table."""
 
 from handoff.adapters.http.route import Route
-from handoff.adapters.http.routes import access, agents, handoffs, outbox, workers
+from handoff.adapters.http.routes import access, agents, audit, handoffs, outbox, sharing, signin, workers
 
 ROUTES: tuple[Route, ...] = (
     *agents.ROUTES,
     *outbox.ROUTES,
     *workers.ROUTES,
+    *signin.ROUTES,
+    *sharing.ROUTES,
+    *audit.ROUTES,
     *handoffs.ROUTES,
     *access.ROUTES,
 )

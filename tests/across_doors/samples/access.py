@@ -1,8 +1,7 @@
-from tests.across_doors.staging import Sample, on
+from tests.across_doors.staging import Sample
 
 SAMPLES = {
     "whoami": [Sample("open", lambda work: {}, "anyone")],
-    "audit": [*on("open", "reader", {}), Sample("open", lambda work: {"project_id": work.project_id}, "admin")],
     "project_link": [
         Sample(
             "open",

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, bindparam, select
 
 from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Scope
-from handoff.gateway.access.models import AuditEvent, AuditPage, AuditRequest
+from handoff.gateway.audit.models import AuditEvent, AuditPage, AuditRequest
 from handoff.gateway.call import Call
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.handoffs import references

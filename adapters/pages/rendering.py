@@ -1,0 +1,63 @@
+"""Templates are escaped, and a page may load nothing from another host, so users' text stays text."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+
+from handoff.gateway.model import say_time
+from handoff.gateway.settings import Settings
+
+_HERE = Path(__file__).parent
+_POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'; form-action 'self'"
+)
+
+
+def routes() -> list[BaseRoute]:
+    return [Mount("/static", StaticFiles(directory=_HERE / "static"))]
+
+
+def page(
+    request: Request,
+    settings: Settings,
+    template: str,
+    *,
+    status: int = 200,
+    leads_to: Sequence[str] = (),
+    **values: Any,
+) -> HTMLResponse:
+    """`leads_to` names the other origins to which a form may redirect. Links start with `root`, for a proxy's path."""
+    root = urlsplit(settings.public_url or "").path
+    headers = {
+        "Content-Security-Policy": " ".join([_POLICY, *leads_to]),
+        "Cache-Control": "no-store",
+        "Referrer-Policy": "same-origin",  # With no-referrer, browsers send "Origin: null" with forms.
+        "X-Content-Type-Options": "nosniff",
+        "X-Robots-Tag": "noindex",
+    }
+    return HTMLResponse(
+        templates().get_template(template).render(request=request, root=root, **values), status, headers
+    )
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters["time"] = say_time
+    return environment

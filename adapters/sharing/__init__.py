@@ -1,0 +1,1 @@
+"""Share links, as pages, Markdown and JSON."""

@@ -1,0 +1,7 @@
+from starlette.routing import BaseRoute
+
+from handoff.gateway.dispatcher import Gateway
+
+
+def routes(gateway: Gateway) -> list[BaseRoute]:
+    return []

@@ -1,0 +1,1 @@
+"""Signing in: the OAuth server for MCP clients and the CLI, and a browser's session."""

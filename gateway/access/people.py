@@ -1,0 +1,105 @@
+"""People and machine clients whom an identity provider vouches for, and the roles that their groups give them."""
+
+import hashlib
+import json
+import re
+
+from sqlalchemy import bindparam, delete, select
+
+from handoff.gateway.access import projects
+from handoff.gateway.access.caller import Role, highest
+from handoff.gateway.access.models import Vouched, VouchedFor
+from handoff.gateway.access.tables import AdmissionRow, PersonRow
+from handoff.gateway.call import Call, Write
+from handoff.gateway.errors import Unauthenticated
+from handoff.gateway.json_input import dump_json
+from handoff.gateway.model import SECOND
+from handoff.gateway.store.sql import Query, new_row
+from handoff.gateway.store.tables import MemberRow, table_of
+
+EMAIL, GROUP, BARRED = "email", "group", "barred"
+GROUPS_LAST = 3600 * SECOND
+
+_FRESH_ENOUGH = 60 * SECOND
+
+_people, _admissions, _members = (table_of(row) for row in (PersonRow, AdmissionRow, MemberRow))
+_keyed = (_admissions.c.kind == bindparam("kind"), _admissions.c.key == bindparam("key"))
+_BY_IDENTITY = Query(
+    lambda: select(_people).where(
+        _people.c.issuer == bindparam("issuer"), _people.c.provider_subject == bindparam("provider_subject")
+    )
+)
+_BY_SUBJECT = Query(lambda: select(_people).where(_people.c.subject == bindparam("subject")))
+_ADMISSIONS = Query(lambda: select(_admissions).where(*_keyed))
+_GROUPS = Query(lambda: select(_admissions).where(_admissions.c.kind == GROUP))
+_WITHDRAW = Query(lambda: delete(_admissions).where(*_keyed, _admissions.c.project_id == bindparam("project_id")))
+_MEMBERSHIPS = Query(lambda: select(_members).where(_members.c.subject == bindparam("subject")))
+_LAPSED = Query(lambda: select(_members).where(_members.c.due_at <= bindparam("now")))
+
+
+def find(call: Call, subject: str) -> PersonRow | None:
+    return call.tx.row(PersonRow, _BY_SUBJECT, subject=subject)
+
+
+def admissions(call: Call, kind: str, key: str) -> list[AdmissionRow]:
+    return call.tx.rows(AdmissionRow, _ADMISSIONS, kind=kind, key=key)
+
+
+def withdraw(write: Write, kind: str, key: str, project_id: str) -> None:
+    write.tx.run(_WITHDRAW, kind=kind, key=key, project_id=project_id)
+
+
+def vouch(call: Call, request: Vouched) -> VouchedFor:
+    """Runs for every request with a provider's token, so it writes only when it learns something."""
+    person = call.tx.row(PersonRow, _BY_IDENTITY, issuer=request.issuer, provider_subject=request.provider_subject)
+    person = person or _enrol(call.writing(), request)
+    if person.offboarded_at:
+        raise Unauthenticated("Your access to this gateway has been ended. Ask its owner.")
+    confirmed_at, email = min(request.confirmed_at, call.tx.now), (request.email or "").lower() or None
+    if request.groups is not None and confirmed_at >= person.confirmed_at:  # An old token cannot bring a group back.
+        groups = dump_json(sorted(set(request.groups)))
+        if groups != person.groups or confirmed_at > person.confirmed_at + _FRESH_ENOUGH:
+            call.writing().tx.update(PersonRow, person, groups=groups, confirmed_at=confirmed_at)
+            apply_groups(call.writing(), person)
+    if email and email != person.email:
+        call.writing().tx.update(PersonRow, person, email=email)
+    for invitation in admissions(call, EMAIL, email) if email else ():
+        withdraw(call.writing(), EMAIL, invitation.key, invitation.project_id)
+        withdraw(call.writing(), BARRED, person.subject, invitation.project_id)
+        projects.grant(call.writing(), invitation.project_id, person.subject, Role(invitation.role or Role.READER))
+    return VouchedFor(subject=person.subject)
+
+
+def apply_groups(write: Write, person: PersonRow) -> None:
+    """Bring the person's memberships in line with the groups that the provider last confirmed."""
+    until = person.confirmed_at + GROUPS_LAST
+    groups = set(json.loads(person.groups)) if until > write.tx.now and not person.offboarded_at else set()
+    barred = {row.project_id for row in admissions(write, BARRED, person.subject)}
+    given: dict[str, Role | None] = {}
+    for mapping in write.tx.rows(AdmissionRow, _GROUPS):
+        if mapping.key in groups and mapping.project_id not in barred:
+            given[mapping.project_id] = highest(given.get(mapping.project_id), mapping.role)
+    granted = {
+        row.project_id: row.granted_role for row in write.tx.rows(MemberRow, _MEMBERSHIPS, subject=person.subject)
+    }
+    for project_id in sorted(given.keys() | granted.keys()):
+        role = highest(given.get(project_id), granted.get(project_id))
+        projects.set_role(write, project_id, person.subject, role, due_at=until if project_id in given else None)
+
+
+def lapse_groups(write: Write) -> None:
+    for member in write.tx.rows(MemberRow, _LAPSED, now=write.tx.now):
+        projects.set_role(write, member.project_id, member.subject, highest(member.granted_role), due_at=None)
+
+
+def _enrol(write: Write, request: Vouched) -> PersonRow:
+    """The subject is readable, so that provenance names the person, and its suffix ties it to issuer and subject."""
+    suffix = hashlib.sha256(f"{request.issuer} {request.provider_subject}".encode()).hexdigest()[:12]
+    name = re.sub(r"[^\w.@+-]+", "-", request.email or request.name or request.provider_subject).lower()[:100]
+    identity = {"issuer": request.issuer, "provider_subject": request.provider_subject}
+    person = new_row(
+        PersonRow, subject=f"{name}~{suffix}", **identity, groups="[]", confirmed_at=0, created_at=write.tx.now
+    )
+    write.tx.insert(PersonRow, person)
+    write.record("person_create", None, {"member": person.subject, "issuer": request.issuer})
+    return person

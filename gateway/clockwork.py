@@ -1,0 +1,24 @@
+"""What time does. Whoever first finds a due time passed commits its consequence, before anything is read."""
+
+from sqlalchemy import bindparam, exists, or_, select
+
+from handoff.gateway.access.people import lapse_groups
+from handoff.gateway.call import Write
+from handoff.gateway.handoffs.moves import settle_due
+from handoff.gateway.store.sql import Query, Transaction
+from handoff.gateway.store.tables import HandoffRow, MemberRow, table_of
+
+_SETTLERS = {HandoffRow: settle_due, MemberRow: lapse_groups}
+_ANY_DUE = Query(
+    lambda: select(or_(*(exists().where(table_of(row).c.due_at <= bindparam("now")) for row in _SETTLERS)))
+)
+
+
+def anything_due(tx: Transaction) -> bool:
+    return bool(tx.value(_ANY_DUE, now=tx.now))
+
+
+def settle(write: Write) -> None:
+    if anything_due(write.tx):
+        for settler in _SETTLERS.values():
+            settler(write)

@@ -1,0 +1,1 @@
+"""Read-only links to one version of a handoff."""

@@ -1,0 +1,1 @@
+"""OAuth clients, and the codes and tokens of a sign-in."""

@@ -1,0 +1,7 @@
+from tests.across_doors.staging import Sample, on
+
+SAMPLES = {
+    "audit": [*on("open", "reader", {}), Sample("open", lambda work: {"project_id": work.project_id}, "admin")],
+}
+
+NOT_OVER_MCP = set(SAMPLES)
