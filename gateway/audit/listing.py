@@ -1,8 +1,9 @@
 """Reading the event log as an audit trail."""
 
 import json
+from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
 
 from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Scope
@@ -10,45 +11,73 @@ from handoff.gateway.audit.models import AuditEvent, AuditPage, AuditRequest
 from handoff.gateway.call import Call
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.handoffs import references
-from handoff.gateway.model import to_time
-from handoff.gateway.paging import page_size, read_cursor, write_cursor
-from handoff.gateway.store.sql import Query
+from handoff.gateway.model import resolve, to_time
+from handoff.gateway.paging import LAST, page_size, read_cursor, write_cursor
+from handoff.gateway.store.sql import any_of, cached_query, spread
 from handoff.gateway.store.tables import EventRow, table_of
 
 _events = table_of(EventRow)
+_e = _events.c
+_IS_OVERRIDE = or_(*(_e.detail.contains(f'"{mark}":true') for mark in ("admin_override", "forced")))
+_CONDITIONS: dict[str, ColumnElement[bool]] = {
+    **{name: _e[name] == bindparam(name) for name in ("chain_id", "handoff_id", "project_id", "subject")},
+    "by_agent": func.lower(_e.agent) == func.lower(bindparam("by_agent", type_=_e.agent.type)),
+    "since": _e.at >= bindparam("since"),
+    "until": _e.at < bindparam("until"),
+    "refusals": _e.action == "refused",
+    "overrides": _IS_OVERRIDE,
+}
 
 
-def _page_of(*conditions: ColumnElement[bool]) -> Query:
-    later = _events.c.seq > bindparam("after")
-    return Query(lambda: select(_events).where(later, *conditions).order_by(_events.c.seq).limit(bindparam("limit")))
-
-
-_EVERYTHING = _page_of()
-_OF_PROJECT = _page_of(_events.c.project_id == bindparam("project_id"))
-_OF_HANDOFF = _page_of(_events.c.chain_id == bindparam("chain_id"), _events.c.handoff_id == bindparam("id"))
+@cached_query
+def _page(names: tuple[str, ...], actions: int, newest_first: bool) -> Select[Any]:
+    conditions = [_CONDITIONS[name] for name in names] + ([any_of(_e.action, "action", actions)] if actions else [])
+    beyond = _e.seq < bindparam("start") if newest_first else _e.seq > bindparam("start")
+    order = _e.seq.desc() if newest_first else _e.seq
+    return select(_events).where(beyond, *conditions).order_by(order).limit(bindparam("limit"))
 
 
 def list_events(call: Call, request: AuditRequest) -> AuditPage:
-    """A handoff's trail is for whoever may read it, a project's for its admins, and the whole log for the owner."""
-    call.writing()  # Reads that are still waiting to be logged belong in the trail.
-    (after,) = read_cursor(request.cursor, "a", 0)
+    kind = "n" if request.newest_first else "a"
+    (start,) = read_cursor(request.cursor, kind, LAST if request.newest_first else 0)
     limit = page_size(request.limit, 100, call.settings)
-    page = {"after": after, "limit": limit + 1}
-    if request.handoff_id:
-        row = references.find(call, request.handoff_id, request, or_deleted=True)
-        events = call.tx.rows(EventRow, _OF_HANDOFF, chain_id=row.chain_id, id=row.id, **page)
-    elif request.project_id:
-        project_id = projects.named(call, request.project_id).project_id
-        projects.require(call, Scope.ADMIN, project_id)
-        events = call.tx.rows(EventRow, _OF_PROJECT, project_id=project_id, **page)
-    elif call.caller.is_owner:
-        events = call.tx.rows(EventRow, _EVERYTHING, **page)
-    else:
-        raise InvalidInput("Name a handoff_id, or a project_id of which you are an admin.", field="handoff_id")
+    trail, filters = _trail(call, request), _filters(call, request)
+    actions = [action.lower() for action in request.action]
+    # Writing first brings in the reads that still wait to be logged. A search that may be long must not hold the lock.
+    if not request.cursor and (request.handoff_id or not (filters or actions)):
+        call.writing()
+    query = _page((*trail, *filters), len(actions), request.newest_first)
+    events = call.tx.rows(
+        EventRow, query, start=start, limit=limit + 1, **trail, **filters, **spread("action", actions)
+    )
     return AuditPage(
         items=[_shown(event) for event in events[:limit]],
-        next_cursor=write_cursor("a", events[limit - 1].seq) if len(events) > limit else None,
+        next_cursor=write_cursor(kind, events[limit - 1].seq) if len(events) > limit else None,
     )
+
+
+def _trail(call: Call, request: AuditRequest) -> dict[str, Any]:
+    """A handoff's trail is for whoever may read it, a project's for its admins, and the whole log for the owner."""
+    if request.handoff_id:
+        row = references.find(call, request.handoff_id, request, or_deleted=True)
+        return {"chain_id": row.chain_id, "handoff_id": row.id}
+    if request.project_id:
+        project_id = projects.named(call, request.project_id).project_id
+        projects.require(call, Scope.ADMIN, project_id)
+        return {"project_id": project_id}
+    if call.caller.is_owner:
+        return {}
+    raise InvalidInput("Name a handoff_id, or a project_id of which you are an admin.", field="handoff_id")
+
+
+def _filters(call: Call, request: AuditRequest) -> dict[str, Any]:
+    given = {
+        name: value for name in ("subject", "by_agent", "refusals", "overrides") if (value := getattr(request, name))
+    }
+    for name in ("since", "until"):
+        if (moment := getattr(request, name)) is not None:
+            given[name] = resolve(moment, call.tx.now, ago=True)
+    return given
 
 
 def _shown(event: EventRow) -> AuditEvent:

@@ -3,12 +3,20 @@
 from pydantic import Field, JsonValue
 
 from handoff.gateway.handoffs.replies import Reply
-from handoff.gateway.model import Label, Model, Time
+from handoff.gateway.model import Label, Model, Moment, Time
 from handoff.gateway.request import Limit, Request
 
 
 class AuditRequest(Request):
     handoff_id: Label | None = Field(default=None, description="One handoff's trail, which outlives its deletion.")
+    subject: Label | None = Field(default=None, description="Only what this person or machine did.")
+    by_agent: Label | None = Field(default=None, description="Only what was done through this agent.")
+    action: list[Label] = Field(default_factory=list, max_length=20, description="Only these actions.")
+    since: Moment | None = Field(default=None, description="From this time, or this long ago (`2d`).")
+    until: Moment | None = Field(default=None, description="Before this time, or this long ago.")
+    refusals: bool = Field(default=False, description="Only calls that were refused.")
+    overrides: bool = Field(default=False, description="Only admin overrides and forced takeovers.")
+    newest_first: bool = False
     limit: Limit | None = None
     cursor: Label | None = None
 
@@ -33,3 +41,28 @@ class AuditEvent(Model):
 class AuditPage(Reply):
     items: list[AuditEvent]
     next_cursor: str | None = None
+
+
+class VerifyRequest(Request):
+    handoff_id: Label | None = Field(default=None, description="Check only this handoff's events, for edits.")
+    head: Label | None = Field(default=None, description="The `head` of an earlier check, which must still be there.")
+
+
+class Verdict(Reply):
+    intact: bool
+    checked: int = Field(description="How many events were found sound.")
+    pruned: int = Field(default=0, description="How many more retention has removed, behind sealed checkpoints.")
+    head: str | None = Field(default=None, description="`SEQ:HASH` of the newest event, if the whole log is intact.")
+    first_bad_seq: int | None = None
+    problem: str | None = None
+    handoff_id: str | None = None
+    project_id: str | None = None
+
+
+class SweepRequest(Request):
+    after: int = 0
+
+
+class Swept(Reply):
+    removed: int
+    next_after: int | None = Field(description="Where the next batch starts. Absent when nothing further is old.")
