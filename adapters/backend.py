@@ -1,4 +1,4 @@
-"""Where the CLI and the stdio server send operations: the embedded store, or the gateway at `HANDOFF_URL`."""
+"""Where the CLI and the stdio server send operations: the embedded store, or the gateway that `url` names."""
 
 import asyncio
 import contextvars
@@ -9,6 +9,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, NamedTuple
 
 from handoff.adapters.git import Checkout, find_checkout, normalize_remote
+from handoff.adapters.login.saved import login_for
 from handoff.gateway.access.caller import owner
 from handoff.gateway.handoffs.operations import CREATE
 from handoff.gateway.intake import admit
@@ -95,8 +96,10 @@ async def _embedded(settings: Settings, door: str) -> AsyncIterator[Backend]:
 @asynccontextmanager
 async def _remote(settings: Settings, url: str) -> AsyncIterator[Backend]:
     from handoff.adapters.http.client import Client
+    from handoff.adapters.login.refreshing import SharedLogin
 
-    with Client(url, settings.token) as client:
+    logged_in = not settings.token and login_for(settings.home, url)
+    with Client(url, SharedLogin(settings.home, url) if logged_in else settings.token) as client:
 
         async def send(operation: Operation[Any, Any], arguments: Mapping[str, Any], agent: str | None) -> Any:
             return await _in_background(lambda: client.call(operation, arguments, agent=agent))

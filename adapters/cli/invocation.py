@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from handoff.adapters.backend import Prepared
     from handoff.gateway.settings import Settings
 
+_WITHOUT_LOGIN = ("serve", "admin", "login", "logout")
+"""These look after this machine's own store, or the login itself."""
+
 
 class Invocation:
     """One run of the program. Every command gets it as its first argument."""
@@ -24,12 +27,15 @@ class Invocation:
         """Settings that were given as options."""
         self.as_json = False
         self.command: click.Command | None = None
+        self.uses_login = True
 
     @cached_property
     def settings(self) -> Settings:
+        from handoff.adapters.login.saved import with_login
         from handoff.gateway.settings import load_settings
 
-        return load_settings(**self.flags)
+        settings = load_settings(**self.flags)
+        return with_login(settings) if self.uses_login else settings
 
     def perform(self, operation: str, arguments: Mapping[str, Any], view: Callable[[Any], str]) -> None:
         """Call the operation and print its reply: the whole of most commands."""
@@ -100,6 +106,7 @@ class Family:
 class _Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         ctx.obj.command = self
+        ctx.obj.uses_login = ctx.find_root().invoked_subcommand not in _WITHOUT_LOGIN
         return super().invoke(ctx)
 
 

@@ -25,7 +25,7 @@ class Transport:
     def __init__(
         self,
         url: str,
-        token: str | None = None,
+        token: str | httpx.Auth | None = None,
         agent: str | None = None,
         project: str | None = None,
         *,
@@ -33,20 +33,13 @@ class Transport:
     ) -> None:
         """`agent` and `project` are defaults for every call. Safe to share between threads."""
         self.url, self.agent, self.project, self.timeout = url.rstrip("/"), agent, project, timeout
-        try:
-            address = httpx.URL(self.url)
-        except httpx.InvalidURL:
-            address = httpx.URL()
-        if address.scheme not in ("http", "https") or not address.host:
-            raise Misconfigured("The gateway's URL must look like https://handoff.example.com.")
+        if isinstance(token, httpx.Auth):
+            self._http = http_client(self.url, auth=token)
+            return
         token = token.strip() if token else None
         if token and not (token.isascii() and token.isprintable()):
             raise Misconfigured("The token holds characters that no token has. Copy it again.")
-        self._http = httpx.Client(
-            headers={"Authorization": f"Bearer {token}"} if token else {},
-            trust_env=not is_loopback(address.host),  # A proxy cannot reach this machine's own addresses.
-            verify=address.scheme == "https",  # Loading certificates takes longer than a plain request.
-        )
+        self._http = http_client(self.url, headers={"Authorization": f"Bearer {token}"} if token else {})
 
     def __enter__(self) -> Self:
         return self
@@ -83,9 +76,7 @@ class Transport:
         except httpx.InvalidURL:
             raise InvalidInput("The arguments are too long for a URL. Shorten them.") from None
         except httpx.HTTPError as error:
-            raise Unavailable(
-                f"The gateway at {self.url} gave no answer ({type(error).__name__}). Check the URL, and that it runs."
-            ) from error
+            raise no_answer(self.url, error) from error
         return self._reply(operation, response)
 
     def _about(
@@ -106,6 +97,31 @@ class Transport:
                 "Check the URL and any proxy in front of it."
             )
         raise refusal
+
+
+def http_client(url: str, **options: Any) -> httpx.Client:
+    try:
+        address = httpx.URL(url)
+    except httpx.InvalidURL:
+        address = httpx.URL()
+    if address.scheme not in ("http", "https") or not address.host:
+        raise Misconfigured("The gateway's URL must look like https://handoff.example.com.")
+    return httpx.Client(
+        trust_env=not is_loopback(address.host),  # A proxy cannot reach this machine's own addresses.
+        # Loading certificates takes longer than a plain request. SSL_CERT_FILE counts for every host.
+        verify=address.scheme == "https" and httpx.create_ssl_context(),
+        **options,
+    )
+
+
+def no_answer(url: str, error: httpx.HTTPError) -> Unavailable:
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return Unavailable(
+            f"The certificate of {url} is not trusted. If your company issued it, name its root in SSL_CERT_FILE."
+        )
+    return Unavailable(
+        f"The gateway at {url} gave no answer ({type(error).__name__}). Check the URL, and that it runs."
+    )
 
 
 def _route(operation: Operation[Any, Any], given: dict[str, Any]) -> tuple[Route, str]:

@@ -1,4 +1,4 @@
-"""Runs a worker as a process of its own, on the embedded store or the gateway at `HANDOFF_URL`."""
+"""Runs a worker as a process of its own, on the embedded store or a remote gateway."""
 
 import asyncio
 import signal
