@@ -7,15 +7,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
+from handoff.gateway.access.caller import Scope
 from handoff.gateway.errors import Misconfigured
+from handoff.gateway.providers import PRESETS, Provider
 
 _DURATION = re.compile(
     r"\s*(\d{1,10}(?:\.\d+)?)\s*([smhdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)\s*", re.IGNORECASE | re.ASCII
 )
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _MAY_BE_ZERO = ("port", "grpc_port", "retention", "rate_limit", "max_project_bytes", "dedupe_window", "unclaimed_wait")
-_CHOICES = {"log_format": ("text", "json"), "share_links": ("off", "members", "anonymous")}
+_CHOICES = {"log_format": ("text", "json"), "share_links": ("off", "members", "anonymous"), "kind": tuple(PRESETS)}
 _LARGEST = {"port": 65535, "grpc_port": 65535, "max_nesting": 100}  # Deeper JSON could not be read back.
 _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
@@ -46,6 +49,7 @@ class Settings:
     workers: int = 1
     log_format: str = "text"
 
+    providers: tuple[Provider, ...] = ()
     allowed_clients: tuple[str, ...] = ()
     access_token_lifetime: float = 3600
     refresh_token_lifetime: float = 30 * 86_400
@@ -78,8 +82,10 @@ def load_settings(environ: Mapping[str, str] = os.environ, /, **flags: Any) -> S
     home = Path(flags.pop("home", None) or environ.get("HANDOFF_HOME") or "~/.handoff").expanduser().absolute()
     config_file = home / "config.toml"
     config = _read_config(config_file)
-    values: dict[str, Any] = {}
-    for setting in fields(Settings)[1:]:
+    values: dict[str, Any] = {"providers": _providers(environ, config.pop("providers", {}), config_file)}
+    for setting in fields(Settings):
+        if setting.name in ("home", "providers"):
+            continue
         name, variable = setting.name, f"HANDOFF_{setting.name.upper()}"
         sources = {
             f"--{name.replace('_', '-')}": flags.get(name),
@@ -102,6 +108,64 @@ def parse_duration(value: Any) -> Any:
 
 def is_loopback(host: str) -> bool:
     return bool(re.fullmatch(r"localhost|127(\.\d{1,3}){3}|::1", host.lower().strip("[]")))
+
+
+def is_secure(url: str) -> bool:
+    """Whether nobody on the network can read or change what is sent there."""
+    try:
+        parts = urlsplit(url)
+        host = parts.hostname if parts.port != 0 else None
+    except ValueError:
+        return False
+    return bool(host and (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(host))))
+
+
+def _providers(environ: Mapping[str, str], tables: Any, config_file: Path) -> tuple[Provider, ...]:
+    """The variables describe one provider. They complete the file's only one, unless they name another."""
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        raise Misconfigured(f"{config_file} must give each provider a table of its own, such as [providers.okta].")
+    given = {
+        name: {key: (f"providers.{name}.{key} in {config_file}", value) for key, value in table.items()}
+        for name, table in tables.items()
+    }
+    variables = {
+        variable.removeprefix("HANDOFF_SSO_").lower(): (variable, value)
+        for variable, value in environ.items()
+        if variable.startswith("HANDOFF_SSO_") and value
+    }
+    if variables:
+        name = variables.pop("name")[1] if "name" in variables else next(iter(given)) if len(given) == 1 else "sso"
+        given[name] = given.get(name, {}) | variables
+    providers = tuple(_provider(name, sources) for name, sources in given.items())
+    if len({provider.issuer for provider in providers}) < len(providers):
+        raise Misconfigured("Two providers have the same issuer. Keep one, and list every audience in it.")
+    return providers
+
+
+def _provider(name: str, sources: Mapping[str, tuple[str, Any]]) -> Provider:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", name) or name == "bearer":
+        raise Misconfigured(f"A provider cannot be named {name!r}. Use up to 40 letters, digits and hyphens: okta.")
+    kinds = {setting.name: setting.type for setting in fields(Provider)[1:]}
+    values = {}
+    for key, (source, value) in sources.items():
+        if key not in kinds:
+            raise Misconfigured(f"{source} is not a setting of a provider. Use one of {', '.join(kinds)}.")
+        spaced = key in ("login_scopes", "default_scopes") and isinstance(value, str)  # As OAuth writes scopes.
+        values[key] = _convert(key, kinds[key], source, ",".join(value.split()) if spaced else value)
+    if "issuer" not in values:
+        raise Misconfigured(f"The provider {name} needs an issuer. Set it in its table, or HANDOFF_SSO_ISSUER.")
+    values["issuer"] = values["issuer"].removesuffix("/.well-known/openid-configuration")
+    provider = Provider.of_kind(name=name, **values)
+    if not is_secure(provider.issuer) or re.search(r"[\s?#]", provider.issuer):
+        raise Misconfigured(f"{sources['issuer'][0]} must be an https URL such as https://example.okta.com.")
+    if not set(provider.default_scopes) <= set(Scope):
+        raise Misconfigured(f"{sources['default_scopes'][0]} may hold only {', '.join(Scope)}.")
+    if (provider.kind == "google") != bool(provider.domains):
+        raise Misconfigured(
+            f"The provider {name} needs `domains` if its kind is google, and only then. "
+            "List your Workspace domains, or * to admit every Google account."
+        )
+    return provider
 
 
 def _read_config(path: Path) -> dict[str, Any]:

@@ -1,0 +1,85 @@
+"""The resource server: from a provider's access token, signed or opaque, to a caller."""
+
+import json
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from joserfc import jws
+from joserfc.errors import JoseError
+from joserfc.util import urlsafe_b64decode
+
+from handoff.adapters.sso import claims as mapping
+from handoff.adapters.sso.claims import Claims, refusal
+from handoff.adapters.sso.providers import JUST_NOW, IdentityProvider
+from handoff.gateway.access.caller import Caller
+from handoff.gateway.model import SECOND
+
+# Only public-key algorithms: with a shared-key one, the published key would be enough to sign.
+_ALGORITHMS = [*(family + bits for family in ("RS", "PS", "ES") for bits in ("256", "384", "512")), "EdDSA", "Ed25519"]
+_REGISTRY = jws.JWSRegistry(algorithms=_ALGORITHMS, strict_check_header=False)
+_REGISTRY.max_header_length = 8192  # Some providers put a certificate there.
+_BEARER_TOKEN = re.compile(r"[A-Za-z0-9._~+/-]{1,32768}={0,2}")  # RFC 6750, 2.1.
+
+
+async def authenticate(providers: Sequence[IdentityProvider], token: str, door: str) -> Caller:
+    if not _BEARER_TOKEN.fullmatch(token):
+        raise refusal("is malformed")
+    providers = [provider for provider in providers if provider.audiences]
+    parts = _unverified(token)
+    provider, claims = await (_verified(providers, token, *parts) if parts else _introspected(providers, token))
+    config = provider.config
+    mapping.check_validity(config, claims, provider.audiences, time.time())
+    client = mapping.machine_client(config, claims)
+    person = mapping.person(config, claims, client)
+    # Groups are as old as the token, but a client is itself for as long as its token lasts.
+    only_itself = client and len(person.groups or ()) == 1
+    confirmed_at = JUST_NOW if only_itself or (not parts and "iat" not in claims) else claims.get("iat", 0) * SECOND
+    return Caller(
+        await provider.vouch(person, int(confirmed_at), door),
+        mapping.scopes(config, claims),
+        door,
+        token_agent=mapping.agent(config, claims),
+        expires_at=int(claims["exp"] * SECOND),
+    )
+
+
+def _unverified(token: str) -> tuple[Claims, Claims] | None:
+    """The header and claims, if it is a signed JWT. They serve only to choose the provider and the key."""
+    with suppress(ValueError, RecursionError, JoseError):
+        header, claims = (json.loads(urlsafe_b64decode(part.encode())) for part in token.split(".")[:-1])
+        if isinstance(header, dict) and isinstance(claims, dict):
+            return header, claims
+    return None
+
+
+async def _verified(
+    providers: Sequence[IdentityProvider], token: str, header: Claims, claims: Claims
+) -> tuple[IdentityProvider, Claims]:
+    provider = next((each for each in providers if claims.get("iss") in each.config.issuers), None)
+    if provider is None:
+        raise refusal("is from an issuer whose access tokens this gateway does not take")
+    if header.get("alg") not in _ALGORITHMS:
+        raise refusal("is not signed with a public-key algorithm")
+    if not mapping.is_access_token(provider.config, header, claims):
+        raise refusal("is not an access token; it may be an ID token")
+    for key in await provider.keys(header.get("kid")):
+        with suppress(JoseError, ValueError, TypeError):
+            jws.deserialize_compact(token, key, registry=_REGISTRY)
+            return provider, claims
+    raise refusal("is not signed by a key of its issuer")
+
+
+async def _introspected(providers: Sequence[IdentityProvider], token: str) -> tuple[IdentityProvider, Claims]:
+    """Only one provider is asked, or each would be shown the others' tokens."""
+    provider = next((each for each in providers if each.config.introspect and each.config.client_secret), None)
+    if provider is None:
+        raise refusal("is neither one of the gateway's nor a JWT")
+    claims = await provider.introspect(token)
+    if claims.get("active") is not True:
+        raise refusal("is unknown, expired or revoked")
+    kinds = {str(claims.get(name, "bearer")).lower() for name in ("token_type", "token_use", "typ")}
+    if not kinds <= {"bearer", "access_token", "access"}:
+        raise refusal("is not an access token")
+    return provider, claims
