@@ -140,6 +140,7 @@ def _read(pattern: str, text: str, start: int, end: int) -> str:
 
 _SHAPES = {
     "handoff_token": r"hof_[\w-]{43,}",
+    "share_link": r"ho[sr]_[\w-]{43,}",
     "aws_key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![^\W_])",
     "google_key": r"AIza[\w-]{35,}|GOCSPX-[\w-]{24,}|ya29\.[\w-][\w.-]{30,}|1//0[\w-]{40,}",
     "azure_secret": r"[\w~.-]{3}\dQ~[\w~.-]{31,}|[^\W_]{52}JQQJ9[^\W_]{19,}",

@@ -10,7 +10,7 @@ from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Write
 from handoff.gateway.errors import Forbidden, InvalidInput, StaleVersion
-from handoff.gateway.handoffs import contents, editing, records, references, rights
+from handoff.gateway.handoffs import citing, contents, editing, records, references, rights
 from handoff.gateway.handoffs.content import Artifact, Envelope, Part
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action
@@ -19,6 +19,7 @@ from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.replies import Deleted, Receipt
 from handoff.gateway.handoffs.requests import About, AttachRequest, Change, CompleteRequest, RenewRequest, SayRequest
 from handoff.gateway.model import say_time, to_time
+from handoff.gateway.sharing import links
 from handoff.gateway.store import search_index
 from handoff.gateway.store.tables import HandoffRow
 
@@ -94,7 +95,18 @@ def keep(write: Write, request: Change) -> Receipt:
 
 def approve(write: Write, request: Change) -> Receipt:
     row, detail = _begin(write, request, Action.APPROVE)
-    move(write, row, Action.APPROVE, detail, approved=True, **NO_HOLDER)
+    before = contents.load_packet(write, row)
+    shared = row.visibility == "project"
+    packet, dropped = citing.for_whole_project(write, before, row.project_id) if shared else (before, [])
+    seq = move(write, row, Action.APPROVE, detail, approved=True, version=row.version + bool(dropped), **NO_HOLDER)
+    if dropped:
+        contents.add_version(write, row, seq, contents.encode_packet(write, packet))
+        citing.keep(write, row, packet, citing.check(write, packet, before))
+        reindex(write, row)
+        write.notices.append(
+            f"Everyone in {row.project_id} can now read it. Not all of them can read {citing.said(dropped)}, so that "
+            "citation was dropped. What the packet took from there is shown."
+        )
     return _receipt(row)
 
 
@@ -119,6 +131,8 @@ def delete(write: Write, request: About) -> Deleted:
         write.notices.append(
             f"Its work went on as {latest.code}, which is still {latest.state}. Cancel that to stop it."
         )
+    for link in links.of_handoff(write, row.id):
+        links.end(write, link)
     contents.erase(write, row)
     search_index.remove(write.tx, row.seq)
     write.record("delete", row, detail, from_state=row.state, to_state=row.state)
@@ -172,6 +186,7 @@ def _begin(write: Write, request: Change, action: Action) -> tuple[HandoffRow, d
 def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[str, Any]) -> None:
     before = contents.load_packet(write, row)
     packet = editing.edited(before, request)
+    cited = citing.check(write, packet, before)
     if request.status == "complete":
         if not isinstance(request, CompleteRequest):
             raise InvalidInput(
@@ -198,6 +213,8 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
             changes |= NO_HOLDER  # Whoever let it lapse cannot carry on with work that now goes elsewhere.
         encoded = contents.encode_packet(write, packet)
         contents.add_version(write, row, move(write, row, Action.UPDATE, detail, **changes), encoded)
+        if (packet.citations, packet.visibility) != (before.citations, before.visibility):
+            citing.keep(write, row, packet, cited)
         reindex(write, row)
     elif changes:
         move(write, row, Action.UPDATE, detail, **changes)

@@ -11,6 +11,7 @@ from handoff.gateway.call import Write
 from handoff.gateway.errors import IllegalTransition, InvalidInput, KeyReused
 from handoff.gateway.handoffs import (
     changing,
+    citing,
     completeness,
     contents,
     editing,
@@ -81,6 +82,7 @@ def retry(write: Write, request: Change) -> Created:
         write,
         packet,
         Envelope(parts=asked.parts, metadata=asked.metadata) if asked else None,
+        contents.load_packet(write, original),
         project_id=original.project_id,
         thread_id=original.thread_id,
         retry_of_id=original.id,
@@ -122,8 +124,11 @@ def _create(
     return row, packet, message
 
 
-def _open(write: Write, packet: Packet, envelope: Envelope | None, **given: Any) -> tuple[HandoffRow, Message | None]:
+def _open(
+    write: Write, packet: Packet, envelope: Envelope | None, copy_of: Packet | None = None, **given: Any
+) -> tuple[HandoffRow, Message | None]:
     caller, now = write.caller, write.tx.now
+    cited = citing.check(write, packet, copy_of)
     encoded = contents.encode_packet(write, packet)
     handoff_id = given.get("id") or ids.new_id(now)
     code = ids.new_code()
@@ -144,6 +149,7 @@ def _open(write: Write, packet: Packet, envelope: Envelope | None, **given: Any)
         state=State.OPEN if approved else State.DRAFT,
         approved=approved,
         lapses=0,
+        cites=False,
         created_at=now,
         updated_at=now,
     )
@@ -156,6 +162,7 @@ def _open(write: Write, packet: Packet, envelope: Envelope | None, **given: Any)
     row.seq = row.changed_seq = write.record("create", row, detail, to_state=row.state)
     write.tx.insert(HandoffRow, row)
     contents.add_version(write, row, row.seq, encoded)
+    citing.keep(write, row, packet, cited)
     search_index.add(write.tx, row.seq, terms)
     write.handoff = row
     if envelope and envelope.parts:

@@ -19,7 +19,7 @@ def packet_fields(request: Packet) -> dict[str, Any]:
     return {name: getattr(request, name) for name in request.model_fields_set & _PACKET_FIELDS}
 
 
-def first_packet(request: CreateRequest) -> Packet:
+def first_packet(request: Packet) -> Packet:
     packet = Packet(**packet_fields(request))
     packet.goal = packet.goal.strip()
     if not packet.goal and packet.summary:

@@ -6,8 +6,8 @@ from handoff.gateway.access import projects
 from handoff.gateway.access.agents import same_agent
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Call
-from handoff.gateway.errors import InvalidInput
-from handoff.gateway.handoffs import completeness, contents, progress, records, references, rights
+from handoff.gateway.errors import Forbidden, InvalidInput
+from handoff.gateway.handoffs import citing, completeness, contents, progress, records, references, rights
 from handoff.gateway.handoffs.content import Artifact
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
 from handoff.gateway.handoffs.moves import renew
@@ -26,6 +26,8 @@ def get(call: Call, request: GetRequest) -> Handoff:
             call.awaited = (row.chain_id,)
     if request.version and request.version > row.version:
         raise InvalidInput(f"version: {row.code} has versions 1 to {row.version}.", field="version")
+    if request.version and not citing.may_read(call, contents.load_packet(call, row, request.version)):
+        raise Forbidden(f"That version of {row.code} cites a record that you cannot read. Get the newest.")
     note_read(call, row, request.lease)
     return whole(call, row, request.version)
 

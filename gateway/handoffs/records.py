@@ -2,8 +2,8 @@
 
 from sqlalchemy import ColumnElement, FromClause, Select, and_, bindparam, or_, select
 
-from handoff.gateway.access.projects import CALLERS_PROJECTS
 from handoff.gateway.call import Call
+from handoff.gateway.handoffs.citable import HANDOFF, Kind, cites_only, open_to
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.replies import Actor, Header
 from handoff.gateway.model import to_time
@@ -14,9 +14,13 @@ handoffs = table_of(HandoffRow)
 
 
 def readable(table: FromClause = handoffs, *, or_deleted: bool = False) -> ColumnElement[bool]:
-    shared = and_(table.c.visibility == "project", table.c.approved)
-    allowed = and_(table.c.project_id.in_(CALLERS_PROJECTS), or_(shared, table.c.author == bindparam("subject")))
+    allowed = and_(HANDOFF.is_callers(table), cites_only(table, Kind.is_callers))
     return allowed if or_deleted else and_(allowed, table.c.deleted_at.is_(None))
+
+
+def open_to_its_project() -> ColumnElement[bool]:
+    """Every member can read it, so it may be announced to them all."""
+    return and_(HANDOFF.is_shared(handoffs), cites_only(handoffs, open_to(handoffs.c.project_id)))
 
 
 def is_live() -> ColumnElement[bool]:

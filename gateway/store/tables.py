@@ -1,6 +1,6 @@
 """The core tables. Times are microseconds since the epoch and JSON is text, so both databases read alike."""
 
-from sqlalchemy import Index, Table
+from sqlalchemy import Index, Table, false
 from sqlmodel import Field, SQLModel
 
 from handoff.gateway.store.columns import big, numbered_by_the_log, sparse_index
@@ -172,6 +172,18 @@ class HandoffRow(SQLModel, table=True):
     created_at: int = big()
     updated_at: int = big()
     deleted_at: int | None = big(None)
+    cites: bool = Field(sa_column_kwargs={"server_default": false()})  # Whether it has rows in `citations`.
+
+
+class CitationRow(SQLModel, table=True):
+    """A stored record that a handoff's newest packet cites: directly, or through a handoff that it cites."""
+
+    __tablename__ = "citations"
+
+    handoff_id: str = Field(primary_key=True)
+    kind: str = Field(primary_key=True)
+    record_id: str = Field(primary_key=True, index=True)
+    direct: bool
 
 
 class VersionRow(SQLModel, table=True):

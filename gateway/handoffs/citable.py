@@ -1,0 +1,49 @@
+"""The kinds of stored record that a packet can cite, and who may read a packet that does."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, FromClause, Table, and_, bindparam, exists, or_
+
+from handoff.gateway.access.projects import CALLERS_PROJECTS
+from handoff.gateway.store.tables import CitationRow, HandoffRow, table_of
+
+Condition = Callable[[FromClause], ColumnElement[bool]]
+
+citations = table_of(CitationRow)
+
+
+class Kind(NamedTuple):
+    table: Table
+    """Has `id`, `project_id` and `author`. A deleted record leaves its row, and so keeps its readers."""
+    is_shared: Condition
+    """Whether a record is open to its project, as opposed to its author alone."""
+    finder: str
+    """`module:function` under `handoff.gateway`, shaped like `handoffs.citing:find_handoff`."""
+
+    def is_callers(self, record: FromClause) -> ColumnElement[bool]:
+        own = record.c.author == bindparam("subject")
+        return and_(record.c.project_id.in_(CALLERS_PROJECTS), or_(self.is_shared(record), own))
+
+
+HANDOFF = Kind(
+    table_of(HandoffRow),
+    lambda row: and_(row.c.visibility == "project", row.c.approved),
+    "handoffs.citing:find_handoff",
+)
+KINDS = {"handoff": HANDOFF}
+
+
+def cites_only(handoff: FromClause, fits: Callable[[Kind, FromClause], ColumnElement[bool]]) -> ColumnElement[bool]:
+    """A handoff that cites nothing is settled by its own row."""
+    cited, fitting = citations.alias(), []
+    for name, kind in KINDS.items():
+        record = kind.table.alias()
+        found = exists().where(record.c.id == cited.c.record_id, fits(kind, record)).correlate_except(record)
+        fitting.append(and_(cited.c.kind == name, found))
+    unfit = exists().where(cited.c.handoff_id == handoff.c.id, ~or_(*fitting)).correlate_except(cited)
+    return or_(~handoff.c.cites, ~unfit)
+
+
+def open_to(project_id: ColumnElement[str]) -> Callable[[Kind, FromClause], ColumnElement[bool]]:
+    return lambda kind, record: and_(record.c.project_id == project_id, kind.is_shared(record))

@@ -1,0 +1,165 @@
+"""Checking and keeping what a packet cites. Only stored records count: a path or a URL is just text."""
+
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from sqlalchemy import Select, bindparam, delete, select
+
+from handoff.gateway.call import Call, Write
+from handoff.gateway.errors import Forbidden, NotFound, TooLarge
+from handoff.gateway.handoffs import ids, records, references
+from handoff.gateway.handoffs.citable import KINDS, citations, open_to
+from handoff.gateway.handoffs.lifecycle import HELD
+from handoff.gateway.handoffs.packet import Citation, Packet
+from handoff.gateway.request import Request
+from handoff.gateway.store.sql import Query, cached_query, new_row
+from handoff.gateway.store.tables import CitationRow, HandoffRow
+
+_MOST_CITED = 100
+
+_of_handoff = citations.c.handoff_id == bindparam("id")
+_DIRECT = Query(lambda: select(citations.c.kind, citations.c.record_id).where(_of_handoff, citations.c.direct))
+_CITERS = Query(lambda: select(citations.c.handoff_id).where(citations.c.record_id == bindparam("id")))
+_FORGET = Query(lambda: delete(citations).where(_of_handoff))
+_FORGET_INDIRECT = Query(lambda: delete(citations).where(_of_handoff, ~citations.c.direct))
+_READABLE = Query(lambda: records.select_readable(records.handoffs.c.id == bindparam("id")))
+
+
+class Cited(NamedTuple):
+    kind: str
+    record_id: str
+
+
+def find_handoff(call: Call, ref: str, or_deleted: bool) -> tuple[str, str] | None:
+    """The id of a record that the caller can read, and a reference that will always mean that record."""
+    about = call.handoff
+    try:
+        row = references.find(call, ref.strip(), Request(), or_deleted=or_deleted)
+    except NotFound:
+        return None
+    finally:
+        call.handoff = about
+    return row.id, ref if row.id == ids.as_id(ref.strip()) or row.code == ids.as_code(ref.strip()) else row.code
+
+
+def is_stored(citation: Citation) -> bool:
+    return _kind(citation) in KINDS
+
+
+def check(call: Call, packet: Packet, before: Packet | None = None) -> set[Cited]:
+    """Also turns names into codes. What `before` cited may have been deleted since."""
+    if sum(map(is_stored, packet.citations)) > _MOST_CITED:
+        raise TooLarge(
+            f"citations: a packet cites at most {_MOST_CITED} stored records. Cite fewer.", field="citations"
+        )
+    cited, checked = set(), []
+    for index, citation in enumerate(packet.citations):
+        if is_stored(citation):
+            found = _find(call, citation, or_deleted=bool(before and citation in before.citations))
+            if found is None:
+                raise NotFound(
+                    f"citations[{index}]: no {_kind(citation)} that you can read has that reference. "
+                    "Correct it, or cite it with another kind, such as 'url'.",
+                    field=f"citations[{index}]",
+                )
+            cited.add(Cited(_kind(citation), found[0]))
+            citation = Citation(kind=_kind(citation), ref=found[1])
+        checked.append(citation)
+    if cited:
+        packet.citations = checked
+    return cited
+
+
+def keep(write: Write, row: HandoffRow, packet: Packet, cited: set[Cited]) -> None:
+    """From now on, only those who can read `cited` can read the handoff."""
+    if not cited and not row.cites:
+        return
+    waiting = records.senders(write, row) | ({row.holder} if row.holder and row.state in HELD else set())
+    write.tx.run(_FORGET, id=row.id)
+    _insert(write, row.id, cited, direct=True)
+    write.tx.update(HandoffRow, row, cites=bool(cited))
+    for handoff_id in {row.id, *(citer for (citer,) in write.tx.tuples(_CITERS, id=row.id))}:
+        direct = _direct(write, handoff_id)
+        write.tx.run(_FORGET_INDIRECT, id=handoff_id)
+        _insert(write, handoff_id, _reached(write, direct) - direct, direct=False)
+
+    if not (narrow := _narrow(write, packet, row.project_id)):
+        return
+    for subject in sorted(waiting - {write.caller.subject}):
+        if not write.tx.tuples(_READABLE, id=row.id, subject=subject):
+            raise Forbidden(
+                f"{subject} sent or holds this work, and would lose sight of it, as it cites {said(narrow)}. "
+                "Leave that out.",
+                field="citations",
+            )
+    if row.approved and row.visibility == "project":
+        write.notices.append(
+            f"It cites {said(narrow)}, so it is hidden from anyone in {row.project_id} who cannot read that. "
+            "Remove the citation to show it to all."
+        )
+
+
+def for_whole_project(call: Call, packet: Packet, project_id: str) -> tuple[Packet, list[Citation]]:
+    """The packet without the citations that would hide it from members, and those citations."""
+    narrow = _narrow(call, packet, project_id)
+    return packet.model_copy(update={"citations": [each for each in packet.citations if each not in narrow]}), narrow
+
+
+def for_outsiders(packet: Packet) -> tuple[Packet, list[Citation]]:
+    kept = [each for each in packet.citations if not is_stored(each)]
+    return packet.model_copy(update={"citations": kept}), list(filter(is_stored, packet.citations))
+
+
+def may_read(call: Call, packet: Packet) -> bool:
+    """For an earlier version, whose citations may not be those of the newest."""
+    return all(_find(call, citation, or_deleted=True) for citation in filter(is_stored, packet.citations))
+
+
+def said(some: list[Citation]) -> str:
+    return ", ".join(f"{each.kind} {each.ref}" for each in some)
+
+
+def _kind(citation: Citation) -> str:
+    return citation.kind.strip().lower()
+
+
+def _find(call: Call, citation: Citation, *, or_deleted: bool) -> tuple[str, str] | None:
+    finder = resolve_name(f"handoff.gateway.{KINDS[_kind(citation)].finder}")
+    found: tuple[str, str] | None = finder(call, citation.ref, or_deleted)
+    return found
+
+
+def _insert(write: Write, handoff_id: str, cited: set[Cited], *, direct: bool) -> None:
+    for each in cited:
+        write.tx.insert(CitationRow, new_row(CitationRow, handoff_id=handoff_id, direct=direct, **each._asdict()))
+
+
+def _direct(call: Call, handoff_id: str) -> set[Cited]:
+    return {Cited(*found) for found in call.tx.tuples(_DIRECT, id=handoff_id)}
+
+
+def _reached(call: Call, cited: set[Cited]) -> set[Cited]:
+    """These records, and whatever they cite in turn."""
+    reached, unseen = set(cited), list(cited)
+    while unseen:
+        more = _direct(call, unseen.pop().record_id) - reached
+        reached |= more
+        unseen += more
+    return reached
+
+
+@cached_query
+def _is_open(kind: str) -> Select[tuple[str]]:
+    table = KINDS[kind].table
+    return select(table.c.id).where(table.c.id == bindparam("id"), open_to(bindparam("project_id"))(KINDS[kind], table))
+
+
+def _narrow(call: Call, packet: Packet, project_id: str) -> list[Citation]:
+    def is_open(citation: Citation) -> bool:
+        found = _find(call, citation, or_deleted=True)
+        return found is not None and all(
+            call.tx.tuples(_is_open(kind), id=record_id, project_id=project_id)
+            for kind, record_id in _reached(call, {Cited(_kind(citation), found[0])})
+        )
+
+    return [citation for citation in packet.citations if is_stored(citation) and not is_open(citation)]
