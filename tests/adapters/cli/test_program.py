@@ -10,7 +10,7 @@ from handoff.adapters.cli.program import program
 from handoff.gateway.operations import OPERATIONS
 from tests.support.programs import free_port
 
-DOCS = Path(__file__).parents[3] / "docs" / "cli.md"
+DOCS = Path(__file__).parents[3] / "docs"
 
 
 def commands(group=program, prefix=""):
@@ -23,17 +23,19 @@ def commands(group=program, prefix=""):
 
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_every_operation_has_a_command(operation, handoff):
-    words = {"peek": "resume --peek", "audit": "audit list"}.get(operation, operation.replace("_", " "))
+    words = {"peek": "resume --peek", "audit": "audit list", "agent_get": "agent show"}.get(
+        operation, operation.replace("_", " ")
+    )
     assert words.removesuffix(" --peek") in dict(commands())
     assert handoff(*words.split(), "--help").status == 0
 
 
 def test_every_command_takes_the_shared_options_and_is_in_the_manual():
-    manual = DOCS.read_text()
+    manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
     for words, command in commands():
         options = {name for parameter in command.params for name in parameter.opts}
         assert {"--json", "--project"} <= options, words
-        assert f"`{words}" in manual
+        assert f"`{words}" in manual or f"handoff {words}" in manual, words
 
 
 def imported_by(*words):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from handoff.adapters.mcp.server import TOOLS
 from tests.support.servers import HANDOFF
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
@@ -53,7 +54,7 @@ async def test_with_a_url_the_work_goes_to_that_gateway(over_stdio, served):
 async def test_a_store_that_cannot_open_is_a_tool_error_until_it_is_fixed(over_stdio, settings):
     settings.home.write_text("A file is in the way.")
     async with over_stdio() as agent:
-        assert len((await agent.list_tools()).tools) == 5
+        assert len((await agent.list_tools()).tools) == len(TOOLS)
         error = await agent.refused("create", goal="Ship")
         settings.home.unlink()
         saved = await agent.use("create", goal="Ship")
@@ -65,7 +66,7 @@ async def test_a_store_that_cannot_open_is_a_tool_error_until_it_is_fixed(over_s
 
 def test_listing_the_tools_loads_no_database_library(settings):
     with piped(settings.home) as (server, exchange):
-        assert len(exchange(request("tools/list"))["result"]["tools"]) == 5
+        assert len(exchange(request("tools/list"))["result"]["tools"]) == len(TOOLS)
     assert server.returncode == 0
     assert not settings.home.exists()
 
