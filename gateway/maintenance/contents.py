@@ -1,0 +1,43 @@
+"""What a store holds: tables that a snapshot copies, and indexes that are built again from them."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from pathlib import Path
+
+from sqlalchemy import Table, bindparam, select
+from sqlmodel import SQLModel
+
+from handoff.gateway.call import Write
+from handoff.gateway.handoffs.indexing import reindex
+from handoff.gateway.store import search_index
+from handoff.gateway.store.sql import Query
+from handoff.gateway.store.tables import HandoffRow, table_of
+
+_handoffs = table_of(HandoffRow)
+_NEXT_HANDOFFS = Query(
+    lambda: (
+        select(_handoffs)
+        .where(_handoffs.c.seq > bindparam("after"), _handoffs.c.deleted_at.is_(None))
+        .order_by(_handoffs.c.seq)
+        .limit(500)
+    )
+)
+
+
+def copied_tables() -> list[Table]:
+    """Each comes after those that it refers to."""
+    for module in Path(__file__).parent.parent.glob("*/tables.py"):
+        import_module(f"handoff.gateway.{module.parent.name}.tables")
+    return [table for table in SQLModel.metadata.sorted_tables if table.name not in DERIVED]
+
+
+def _index_handoffs(write: Write) -> None:
+    after = 0
+    while rows := write.tx.rows(HandoffRow, _NEXT_HANDOFFS, after=after):
+        for row in rows:
+            reindex(write, row)
+        after = rows[-1].seq
+
+
+DERIVED: Mapping[str, Callable[[Write], None]] = {search_index.INDEX.name: _index_handoffs}
+"""Each index by its table's name, with the function that fills it."""
