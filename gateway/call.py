@@ -29,6 +29,8 @@ class Call:
         self.handoff: HandoffRow | None = None
         """The handoff that the call turned out to be about, for its span and for the record of a refusal."""
         self.projects: list[Project] | None = None
+        self.stored: list[tuple[HandoffRow, int, bool]] = []
+        """For the quota: each handoff that grew, by how many bytes, and whether it is new."""
         self.awaited: tuple[str, ...] = ()
         """Set to topics of the feed when a patient caller would rather wait than have this reply."""
         self.awaited_until: int | None = None

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import time
 import traceback
-from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -15,9 +15,11 @@ from handoff.gateway.access import tokens
 from handoff.gateway.access.caller import CLOCK, Caller
 from handoff.gateway.call import Call, NeedsWriting, Write, describe
 from handoff.gateway.clockwork import anything_due, settle
-from handoff.gateway.errors import Forbidden, HandoffError, Internal, InvalidInput, Unavailable
+from handoff.gateway.errors import Forbidden, HandoffError, Internal, InvalidInput, RateLimited, Unavailable
 from handoff.gateway.feed import Feed
 from handoff.gateway.intake import admit, is_bulky
+from handoff.gateway.limits.callers import CallerLimits
+from handoff.gateway.limits.usage import enforce_quota
 from handoff.gateway.model import SECOND
 from handoff.gateway.operation import Operation, Replied, Runs
 from handoff.gateway.operations import intended
@@ -27,7 +29,7 @@ from handoff.gateway.store.log import Batch
 from handoff.gateway.store.sql import Transaction
 from handoff.gateway.store.store import Store
 from handoff.gateway.store.tables import HandoffRow
-from handoff.gateway.telemetry import ids_of, operation_span
+from handoff.gateway.telemetry import TraceIds, ids_of, operation_span
 
 logger = logging.getLogger(__name__)
 
@@ -45,8 +47,9 @@ class Gateway:
         self.settings = settings
         self._clock = clock
         self._store = Store(settings, clock, before_writing=self._settle)
-        self._feed = Feed(self._read)
-        self._draining = False
+        self._feed = Feed(self._read, self._store.database.bell)
+        self._limits = CallerLimits(settings)
+        self.draining = False
 
     async def __aenter__(self) -> Self:
         return self
@@ -67,18 +70,32 @@ class Gateway:
             attempt = _Attempt(self, operation, caller, span)
             try:
                 reply: Replied = await self._carry_out(attempt, arguments)
-            except (InvalidInput, Unavailable):
-                raise
             except HandoffError as refusal:
-                detail = {"operation": operation.name, "code": refusal.code}
-                event = describe(attempt.caller, attempt.trace, "refused", attempt.handoff, detail)
-                self._store.note(event | {"at": self._clock()})
+                self._note_refusal(refusal, attempt.caller, operation.name, attempt.trace, attempt.handoff)
                 raise
             except Exception as error:
                 raise masked(error) from None
             finally:
                 attempt.describe_span()
             return reply
+
+    def count_request(self, caller: Caller) -> None:
+        """For a door that must refuse a request before it knows the operation. `call` counts any other."""
+        try:
+            self._limits.count(caller)
+        except RateLimited as refusal:
+            self._note_refusal(refusal, caller)
+            raise
+
+    @contextmanager
+    def streaming(self, caller: Caller) -> Iterator[None]:
+        """Holds one of the caller's places for streams and waits, across many calls."""
+        try:
+            with self._limits.waiting(caller):
+                yield
+        except RateLimited as refusal:
+            self._note_refusal(refusal, caller)
+            raise
 
     async def sweep(self) -> None:
         """Commit the moves that have come due. Every operation does so too; this is for an idle gateway."""
@@ -95,10 +112,27 @@ class Gateway:
 
     def drain(self) -> None:
         """End every wait, now and from now on, so that a server can stop."""
-        self._draining = True
+        self.draining = True
         self._feed.wake_all()
 
+    def _note_refusal(
+        self,
+        refusal: HandoffError,
+        caller: Caller,
+        operation: str | None = None,
+        trace: TraceIds | None = None,
+        handoff: HandoffRow | None = None,
+    ) -> None:
+        limit = refusal.details.get("limit")
+        if isinstance(refusal, InvalidInput | Unavailable) and limit != "max_project_bytes":
+            return
+        if isinstance(refusal, RateLimited) and not self._limits.worth_recording(caller, refusal):
+            return
+        detail = {"operation": operation, "code": refusal.code, "limit": limit}
+        self._store.note(describe(caller, trace, "refused", handoff, detail) | {"at": self._clock()})
+
     async def _carry_out(self, attempt: "_Attempt", arguments: Mapping[str, Any]) -> Any:
+        self._limits.count(attempt.caller)
         operation = attempt.operation
         if operation.scope not in attempt.caller.scopes:
             raise Forbidden(
@@ -110,7 +144,8 @@ class Gateway:
         attempt.caller = attempt.caller.claiming(request.claimed_agent())
         reply, call = await self._run(attempt, request)
         if call.awaited and request.patience():
-            reply, call = await self._wait(attempt, request, call.awaited)
+            with self._limits.waiting(attempt.caller):
+                reply, call = await self._wait(attempt, request, call.awaited)
         for event in call.reads:
             self._store.note(event)
         reply.notices = notices + call.notices
@@ -127,7 +162,7 @@ class Gateway:
                     reply, call = await self._run(attempt, request)
                     if not call.awaited or loop.time() >= deadline:
                         return reply, call
-                    if self._draining:
+                    if self.draining:
                         raise Unavailable("The gateway is stopping. Nothing is lost: ask again.")
                     if call.awaited != topics:
                         topics = call.awaited
@@ -191,7 +226,10 @@ class _Attempt:
         if request.patience():  # A stream or a wait outlasts the check that let its caller in.
             tokens.confirm(tx, self.caller)
         self.call = kind(tx, self.caller, self._settings, self._key, self.trace)
-        return self.operation.run(self.call, request), self.call
+        reply = self.operation.run(self.call, request)
+        if self.call.stored:
+            enforce_quota(self.call)
+        return reply, self.call
 
     def describe_span(self) -> None:
         if not self._span.is_recording():

@@ -8,18 +8,19 @@ from typing import Any
 from sqlalchemy import and_, bindparam, select
 
 from handoff.gateway.errors import Unavailable
+from handoff.gateway.store.bells import Bell
 from handoff.gateway.store.log import LAST_SEQ
 from handoff.gateway.store.sql import Query, Transaction
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 2  # Only for a ring that was lost.
 _EVENTS_AT_ONCE = 1000
 
 ANY_CHANGE = "*"
 """The topic of every event but reads and refusals."""
 
 SUBSCRIBED = "subscribed"
-"""The topic of push configs and webhooks that start or resume. It is always watched, so it waits for the poll."""
+"""The topic of push configs and webhooks that start or resume."""
 
 _SUBSCRIBES = ("push_set", "webhook_add", "outbox_retry")
 _LOOKS = ("read", "search", "list", "refused")
@@ -46,16 +47,16 @@ def inbox(target_key: str | None) -> str:
 class Feed:
     """A topic is a chain's id, an `inbox` or a constant above. One task reads the log, while someone watches."""
 
-    def __init__(self, read: Callable[[Callable[[Transaction], Any]], Awaitable[Any]]) -> None:
-        self._read = read
+    def __init__(self, read: Callable[[Callable[[Transaction], Any]], Awaitable[Any]], bell: Bell) -> None:
+        self._read, self._bell = read, bell
         self._watchers: dict[str, set[asyncio.Event]] = {}
         self._doorbell = asyncio.Event()
         self._follower: asyncio.Task[None] | None = None
+        self._listener: asyncio.Task[None] | None = None
 
     def ring(self) -> None:
-        """This process has committed something: look now instead of at the next poll."""
-        if len(self._watchers) > (SUBSCRIBED in self._watchers):
-            self._doorbell.set()
+        """Something has been committed: look now."""
+        self._doorbell.set()
 
     @asynccontextmanager
     async def watch(self, topics: Collection[str]) -> AsyncIterator[asyncio.Event]:
@@ -65,6 +66,8 @@ class Feed:
             self._watchers.setdefault(topic, set()).add(changed)
         if self._follower is None or self._follower.done():
             self._follower = asyncio.create_task(self._follow())
+        if self._listener is None or self._listener.done():
+            self._listener = asyncio.create_task(self._bell.listen(self.ring))
         try:
             yield changed
         finally:
@@ -78,9 +81,11 @@ class Feed:
             self._wake(topic)
 
     async def close(self) -> None:
-        if self._follower:
-            self._follower.cancel()
-            await asyncio.wait([self._follower])
+        tasks = {task for task in (self._follower, self._listener) if task}
+        while tasks:  # A driver may swallow a cancel that comes as its connection fails.
+            for task in tasks:
+                task.cancel()
+            _, tasks = await asyncio.wait(tasks, timeout=1)
 
     async def _follow(self) -> None:
         position: int | None = None

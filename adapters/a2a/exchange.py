@@ -20,6 +20,7 @@ from handoff.adapters.a2a.errors import a2a_errors, malformed, to_a2a
 from handoff.adapters.a2a.params import Json
 from handoff.adapters.a2a.service import CALLS, STREAMS, Service
 from handoff.adapters.web import base_url, caller_of, unless_dropped
+from handoff.gateway.errors import RateLimited
 from handoff.gateway.json_input import parse_json
 from handoff.gateway.settings import Settings
 
@@ -53,6 +54,13 @@ class Exchange(ABC):
     @abstractmethod
     def failure(self, error: a2a.A2AError) -> tuple[int, Json]:
         """The HTTP status and the body."""
+
+    def is_rate_limited(self, error: a2a.A2AError) -> bool:
+        """If so, the reply is given its Retry-After."""
+        details = error.data or {}
+        if limited := bool(details.get("code") == RateLimited.code):
+            self.headers["Retry-After"] = details.get("retry_after", "1")
+        return limited
 
     def check_version(self, served: tuple[str, ...]) -> None:
         version = self.request.headers.get("a2a-version")

@@ -8,7 +8,7 @@ from handoff.adapters.a2a.context import Context
 from handoff.adapters.a2a.params import Json
 from handoff.agent_card.extension import task_metadata
 from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import NotFound
+from handoff.gateway.errors import NotFound, Unavailable
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.operations import PROGRESS, STEPS
 from handoff.gateway.handoffs.replies import Header, Progress, Standing, Steps
@@ -19,6 +19,8 @@ UNDER_WAY = (*UNCLAIMED, State.ACCEPTED)
 
 _LONGEST_WAIT = 15  # An idle stream ends within this many seconds of its token's expiry.
 _SHORTEST_ATTENDED_WAIT = 1
+_LONGEST_OUTAGE = 60
+_RETRY_SECONDS = 0.5
 
 
 class Follower:
@@ -85,4 +87,12 @@ class Follower:
 
     async def _steps(self, task: Header, after: int, wait: float) -> Steps:
         arguments = {"handoff_id": task.handoff_id, "after": after, "wait": wait}
-        return await self._gateway.call(STEPS, self._context.caller, arguments)
+        now = asyncio.get_running_loop().time
+        give_up_at = now() + wait + _LONGEST_OUTAGE
+        while True:  # The cursor loses nothing, so a stream can sit out a restart of the database.
+            try:
+                return await self._gateway.call(STEPS, self._context.caller, arguments)
+            except Unavailable:
+                if self._gateway.draining or now() > give_up_at:
+                    raise
+            await asyncio.sleep(_RETRY_SECONDS)

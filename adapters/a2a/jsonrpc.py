@@ -44,7 +44,7 @@ class JsonRpc(Exchange):
     def failure(self, error: a2a.A2AError) -> tuple[int, Json]:
         code = a2a.JSON_RPC_ERROR_CODE_MAP[type(error)]
         fault = {"code": code, "message": error.message, "data": build_error_details(error)}
-        return 200, {"jsonrpc": "2.0", "id": self._id, "error": fault}
+        return 429 if self.is_rate_limited(error) else 200, {"jsonrpc": "2.0", "id": self._id, "error": fault}
 
 
 def _id_of(call: Json) -> str | int | None:

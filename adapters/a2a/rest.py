@@ -69,6 +69,8 @@ class Rest(Exchange):
         code, status = status_of(error)
         if "Allow" in self.headers:
             code = 405
+        elif self.is_rate_limited(error):
+            code, status = 429, "RESOURCE_EXHAUSTED"
         elif code == 503:
             self.headers["Retry-After"] = "1"
         fault = {"code": code, "status": status, "message": error.message, "details": build_error_details(error)}

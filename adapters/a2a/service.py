@@ -18,6 +18,7 @@ from handoff.gateway.errors import IllegalTransition, InvalidInput, KeyReused, N
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.operations import ANSWER, CANCEL, COMMENT, DELEGATE, GET, PROGRESS, PROGRESS_LIST
 from handoff.gateway.handoffs.replies import Progress
+from handoff.gateway.limits.callers import VISIT, Visit
 from handoff.gateway.request import Patient
 
 
@@ -28,11 +29,19 @@ class Service:
         self._push = Push(gateway)
 
     async def send(self, params: Json, context: Context) -> Json:
+        self._count(context)
         send = self._read(Send, params)
         if answer := await self._call_skill(send, context):
             return answer
+        if send.configuration.return_immediately:
+            progress = await self._deliver(send, context)
+            return {"task": await self._task(progress, context, send.configuration.history_length)}
+        with self._gateway.streaming(context.caller):  # First, so that a refusal leaves no task behind.
+            return await self._send_and_wait(send, context)
+
+    async def _send_and_wait(self, send: Send, context: Context) -> Json:
         progress, remark = await self._deliver(send, context), None
-        if not send.configuration.return_immediately and progress.standing.state in UNDER_WAY:
+        if progress.standing.state in UNDER_WAY:
             notices = progress.notices
             progress = await context.while_connected(Follower(self._gateway, context).wait(progress))
             progress.notices = notices
@@ -47,27 +56,33 @@ class Service:
         return {"task": await self._task(progress, context, send.configuration.history_length, remark)}
 
     async def stream(self, params: Json, context: Context) -> AsyncGenerator[Json]:
+        self._count(context)
         send = self._read(Send, params)
         if answer := await self._call_skill(send, context):
             yield answer
             return
-        progress = await self._deliver(send, context)
-        yield {"task": await self._task(progress, context, send.configuration.history_length)}
-        async for event in Follower(self._gateway, context).events(progress, UNDER_WAY):
-            yield event
+        with self._gateway.streaming(context.caller):
+            progress = await self._deliver(send, context)
+            yield {"task": await self._task(progress, context, send.configuration.history_length)}
+            async for event in Follower(self._gateway, context).events(progress, UNDER_WAY):
+                yield event
 
     async def subscribe(self, params: Json, context: Context) -> AsyncGenerator[Json]:
-        progress = await self._progress(self._read(AboutTask, params).id, context.caller)
-        _require_live(progress, "Get the task for its outcome.")
-        yield {"task": await self._task(progress, context)}
-        async for event in Follower(self._gateway, context).events(progress, LIVE):
-            yield event
+        self._count(context)
+        with self._gateway.streaming(context.caller):
+            progress = await self._progress(self._read(AboutTask, params).id, context.caller)
+            _require_live(progress, "Get the task for its outcome.")
+            yield {"task": await self._task(progress, context)}
+            async for event in Follower(self._gateway, context).events(progress, LIVE):
+                yield event
 
     async def get(self, params: Json, context: Context) -> Json:
+        self._count(context)
         asked = self._read(AboutTask, params)
         return await self._task(await self._progress(asked.id, context.caller), context, asked.history_length)
 
     async def list(self, params: Json, context: Context) -> Json:
+        self._count(context)
         asked = self._read(ListTasks, params)
         size = min(asked.page_size or DEFAULT_LIST_TASKS_PAGE_SIZE, self._settings.max_page)
         states = [state for state, name in rendering.TASK_STATES.items() if name == asked.status]
@@ -96,6 +111,7 @@ class Service:
         return {"tasks": tasks, "nextPageToken": page.next_cursor or "", "pageSize": size, "totalSize": page.total}
 
     async def cancel(self, params: Json, context: Context) -> Json:
+        self._count(context)
         asked = self._read(AboutTask, params)
         task_id = (await self._progress(asked.id, context.caller)).handoff.handoff_id  # A draft is not a task.
         arguments = {"handoff_id": task_id, "text": (asked.metadata or {}).get("reason")}
@@ -108,19 +124,29 @@ class Service:
         return await self._task(progress, context)
 
     async def extended_card(self, params: Json, context: Context) -> Json:
+        self._count(context)
         return await cards.extended_card(self._gateway, context.caller, context.base_url(), context.agent)
 
     async def create_push(self, params: Json, context: Context) -> Json:
+        self._count(context)
         return await self._push.create(params, context.caller, legacy=context.legacy)
 
     async def get_push(self, params: Json, context: Context) -> Json:
+        self._count(context)
         return await self._push.get(params, context.caller)
 
     async def list_push(self, params: Json, context: Context) -> Json:
+        self._count(context)
         return await self._push.list(params, context.caller)
 
     async def delete_push(self, params: Json, context: Context) -> Json:
+        self._count(context)
         return await self._push.delete(params, context.caller)
+
+    def _count(self, context: Context) -> None:
+        if VISIT.get() is None:  # A gRPC call passes no web server, and has a task of its own.
+            VISIT.set(Visit())
+        self._gateway.count_request(context.caller)
 
     def _read(self, kind: type[Kind], params: Json) -> Kind:
         return read(kind, params, self._settings.max_nesting)

@@ -14,8 +14,9 @@ from starlette.types import Message, Receive, Scope, Send
 from handoff.adapters.mcp.framing import parse_error
 from handoff.adapters.mcp.server import Context, build_server, client_agent
 from handoff.adapters.mcp.tools import Dispatch
-from handoff.adapters.web import caller_of, protected
+from handoff.adapters.web import caller_of, problem_for, protected
 from handoff.gateway.dispatcher import Gateway
+from handoff.gateway.errors import RateLimited
 
 
 @asynccontextmanager
@@ -38,6 +39,10 @@ async def routes(gateway: Gateway) -> AsyncIterator[list[BaseRoute]]:
     )
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            gateway.count_request(caller_of(scope))
+        except RateLimited as limited:  # As a status, which clients and proxies act on, rather than a tool's error.
+            return await problem_for(limited)(scope, receive, send)
         with suppress(ClientDisconnect):
             body = (await Request(scope, receive).body()).removeprefix(codecs.BOM_UTF8)
             if scope["method"] == "POST" and (refusal := parse_error(body, gateway.settings)):

@@ -9,9 +9,11 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from handoff.adapters.throttle import client_address
 from handoff.adapters.web import header, problem, problem_for
 from handoff.gateway.dispatcher import masked
 from handoff.gateway.errors import TooLarge
+from handoff.gateway.limits.callers import VISIT, Visit
 from handoff.gateway.settings import Settings
 
 _HOST = re.compile(r"([a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\])(?::\d{1,5})?")
@@ -34,6 +36,7 @@ class Guard:
             started = True
             await send(message)
 
+        visit = VISIT.set(Visit(client_address(scope, self._settings)))
         try:
             refusal = self._refusal(scope)
             await (refusal or self._app)(
@@ -46,6 +49,8 @@ class Guard:
             response = problem_for(error if isinstance(error, TooLarge) else masked(error))
             if not started:
                 await response(scope, receive, send)
+        finally:
+            VISIT.reset(visit)
 
     def _refusal(self, scope: Scope) -> Response | None:
         host, origin = header(scope, b"host").lower(), header(scope, b"origin").lower()

@@ -3,10 +3,10 @@
 import asyncio
 import errno
 import gc
-import logging
+import os
 import signal
 import socket
-import sys
+import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from uvicorn.loops.auto import auto_loop_factory
 
 from handoff.adapters.server.app import open_app
 from handoff.adapters.server.background import doing_chores
+from handoff.adapters.server.logs import announce, logger, start_logging
+from handoff.adapters.throttle import proxy_networks
 from handoff.gateway.access.caller import OWNER, Role, owner
 from handoff.gateway.access.operations import TOKEN_CREATE
 from handoff.gateway.dispatcher import Gateway, system_clock
@@ -26,6 +28,7 @@ from handoff.gateway.settings import Settings, is_loopback
 from handoff.gateway.telemetry import start_exporting
 
 _GRACE_SECONDS = 10
+LONGEST_STOP_SECONDS = 25  # Within the 30 that Kubernetes allows.
 # Longer than clients and load balancers keep an idle connection, so that they close it and never race us.
 _KEEP_ALIVE_SECONDS = 75
 
@@ -37,21 +40,36 @@ class Server(NamedTuple):
     """How to get in, in words."""
 
 
+class Shared(NamedTuple):
+    """What a worker has from its supervisor."""
+
+    listener: socket.socket
+    lifeline: int
+    """A descriptor that becomes readable when the supervisor is gone."""
+    serves_grpc: bool
+
+
 def serve(settings: Settings) -> None:
+    run(settings, lambda server: announce(settings, server.url, server.access))
+
+
+def run(settings: Settings, on_ready: Callable[[Server], None], shared: Shared | None = None) -> None:
     """Until SIGINT or SIGTERM."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    start_logging(settings)
     start_exporting()
     with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
-        runner.run(_serve(settings))
+        runner.run(_serve(settings, on_ready, shared))
 
 
 @asynccontextmanager
-async def running(settings: Settings, clock: Callable[[], int] = system_clock) -> AsyncIterator[Server]:
-    with _listen(settings) as listener:
-        url = _url_of(listener)
+async def running(
+    settings: Settings, clock: Callable[[], int] = system_clock, shared: Shared | None = None
+) -> AsyncIterator[Server]:
+    with shared.listener if shared else listen(settings) as listener:
+        url = url_of(listener)
         # gRPC starts before the app, whose task group would wrap its refusal in an ExceptionGroup.
-        async with Gateway(settings, clock) as gateway, _grpc(gateway, url), open_app(gateway) as app:
-            access = "No token is needed (--no-auth)." if settings.no_auth else await _owners_token(gateway)
+        async with Gateway(settings, clock) as gateway, _grpc(gateway, url, shared), open_app(gateway) as app:
+            access = "" if shared else await way_in(gateway)
             config = uvicorn.Config(
                 app,
                 interface="asgi3",
@@ -75,8 +93,8 @@ async def running(settings: Settings, clock: Callable[[], int] = system_clock) -
                 await serving
 
 
-def _grpc(gateway: Gateway, url: str) -> AbstractAsyncContextManager[None]:
-    if not gateway.settings.grpc_port:
+def _grpc(gateway: Gateway, url: str, shared: Shared | None) -> AbstractAsyncContextManager[None]:
+    if not gateway.settings.grpc_port or (shared and not shared.serves_grpc):
         return nullcontext()
     try:
         from handoff.adapters.a2a.grpc_server import serving_grpc
@@ -93,23 +111,40 @@ class _Uvicorn(uvicorn.Server):
         yield  # Whoever runs the server decides when it stops.
 
 
-async def _serve(settings: Settings) -> None:
+async def _serve(settings: Settings, on_ready: Callable[[Server], None], shared: Shared | None) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def begin_stopping(*signalled: object) -> None:
+        watchdog = threading.Timer(LONGEST_STOP_SECONDS, _stop_now)
+        watchdog.daemon = True
+        watchdog.start()
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(stop.set)
+
+    def orphaned(lifeline: int) -> None:
+        loop.remove_reader(lifeline)
+        begin_stopping()
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with running(settings) as server:
-        public = settings.public_url or server.url
-        print(f"Handoff is listening at {server.url}", file=sys.stderr)
-        print(f"  A2A   {public}/a2a\n  MCP   {public}/mcp\n  HTTP  {public}/openapi.json", file=sys.stderr)
-        if settings.grpc_port:
-            print(f"  gRPC  port {settings.grpc_port}", file=sys.stderr)
-        print(server.access, file=sys.stderr)
+        signal.signal(number, begin_stopping)
+    if shared:
+        loop.add_reader(shared.lifeline, orphaned, shared.lifeline)
+    async with running(settings, shared=shared) as server:
+        on_ready(server)
         gc.freeze()  # What start-up made lives for good, and need not be walked again.
         await stop.wait()
 
 
-async def _owners_token(gateway: Gateway) -> str:
-    """It goes to a file, since whatever a server prints ends up in a log."""
+def _stop_now() -> None:
+    """Safe, as a write is acknowledged only once it is on disk."""
+    logger.error("Still stopping after %s s, perhaps because the store does not answer. Exiting.", LONGEST_STOP_SECONDS)
+    os._exit(1)
+
+
+async def way_in(gateway: Gateway) -> str:
+    """Makes the owner's first token. It goes to a file, since whatever a server prints ends up in a log."""
+    if gateway.settings.no_auth:
+        return "No token is needed (--no-auth)."
     path = gateway.settings.home / "owner-token"
     if not path.exists() and not await gateway.ever_had_token(OWNER):
         made = await gateway.call(TOKEN_CREATE, owner("cli"), {"subject": OWNER, "role": Role.ADMIN})
@@ -117,7 +152,8 @@ async def _owners_token(gateway: Gateway) -> str:
     return f"The owner's token is in {path}." if path.exists() else "`handoff token create` makes a token."
 
 
-def _listen(settings: Settings) -> socket.socket:
+def listen(settings: Settings) -> socket.socket:
+    proxy_networks(settings.trusted_proxies)  # A bad one stops the start, rather than every request.
     reachable_at = (settings.host, urlsplit(settings.public_url or "//localhost").hostname or "")
     if settings.no_auth and not all(map(is_loopback, reachable_at)):
         raise Misconfigured("--no-auth works on loopback only. Drop it, or drop --host and HANDOFF_PUBLIC_URL.")
@@ -132,7 +168,7 @@ def _listen(settings: Settings) -> socket.socket:
         raise Misconfigured(f"Cannot listen on {host}:{settings.port}: {cause}. Change --host or --port.") from None
 
 
-def _url_of(listener: socket.socket) -> str:
+def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -55,6 +55,7 @@ def server(*command: str, variables: Mapping[str, str] | None = None) -> Iterato
 @contextmanager
 def handoff(**variables: str) -> Iterator[Running]:
     """As shipped: tokens, redaction, encryption, audit and durable commits. The token is an ordinary writer's."""
+    variables = {"HANDOFF_RATE_LIMIT": "1000000", "HANDOFF_MAX_STREAMS": "1000000", **variables}  # On, and never met.
     with server(HANDOFF, "serve", "--port", "{port}", variables=variables) as running:
         owners = Path(variables.get("HANDOFF_HOME", running.folder), "owner-token")
         while not owners.exists():

@@ -11,9 +11,12 @@ from sqlalchemy import Dialect
 
 from handoff.gateway.errors import Misconfigured
 from handoff.gateway.settings import Settings
+from handoff.gateway.store.bells import Bell, Channel, Pipes
 from handoff.gateway.store.keys import operator_key, wrong_key
 
 LOCK_WAIT_SECONDS = 30
+# Without these, a connection to a server that has vanished, as in a failover, would hang for a quarter of an hour.
+_PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
 
 
 class Database(Protocol):
@@ -23,6 +26,7 @@ class Database(Protocol):
     dialect: Dialect
     engine_url: str
     key: bytes
+    bell: Bell
     begin_read: str
     begin_write: str
     begin_migration: tuple[str, ...]
@@ -59,6 +63,7 @@ class SQLite:
         self.driver: Any = dbapi2
         self.dialect: Dialect = sqlite.dialect(paramstyle="named")
         self.path = path
+        self.bell: Bell = Pipes(Path(f"{path.resolve()}-listeners"))
         self.key = operator_key(settings, store_exists=path.is_file() and path.stat().st_size > 0)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(FileExistsError):
@@ -111,7 +116,7 @@ class PostgreSQL:
         self.driver: Any = psycopg
         self.dialect: Dialect = dialects.dialect(paramstyle="pyformat")  # type: ignore[no-untyped-call]
         try:
-            self._options: dict[str, Any] = {"connect_timeout": 5, **psycopg.conninfo.conninfo_to_dict(url)}
+            self._options: dict[str, Any] = {**_PATIENCE, **psycopg.conninfo.conninfo_to_dict(url)}
         except psycopg.ProgrammingError:
             # The driver's message would repeat the password.
             raise Misconfigured("HANDOFF_DATABASE_URL is not a valid PostgreSQL URL.") from None
@@ -125,6 +130,7 @@ class PostgreSQL:
         if encoding != "UTF8":
             raise Misconfigured(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
         self.key = operator_key(settings, store_exists=exists)
+        self.bell: Bell = Channel(self._options)
 
     def connect(self) -> Any:
         return self.driver.connect(**self._options | {"client_encoding": "utf8"}, autocommit=True)

@@ -69,6 +69,11 @@ class Store:
         with self._connections.transaction(writing=True) as cursor:
             batch = Batch(cursor, self.database.dialect, self.key)
             batch.set_time(self._clock())
+            before = batch.last_seq
             self._before_writing(batch)
             yield batch
             batch.advance_head()
+            if logged := batch.last_seq != before:
+                self.database.bell.before_commit(cursor)
+        if logged:
+            self.database.bell.after_commit()

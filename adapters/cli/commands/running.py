@@ -12,13 +12,15 @@ family = Family("Run")
 @family.command("serve", agent=False)
 @click.option("--host", metavar="HOST", help="The address to listen on; 127.0.0.1 by default.")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="PORT", help="8470 by default; 0 picks a free one.")
+@click.option("--workers", type=click.IntRange(1, 256), metavar="N", help="How many processes serve; 1 by default.")
+@click.option("--log-format", type=click.Choice(["text", "json"]), help="text by default.")
 @click.option("--no-auth", is_flag=True, help="Treat every caller as the owner. Loopback only.")
 def serve(run: Invocation, **flags: Any) -> None:
     """Run the gateway: A2A, MCP and HTTP on one port."""
-    from handoff.adapters.server import serving
+    from handoff.adapters.server import serving, supervisor
 
     run.flags |= given(flags)
-    serving.serve(run.settings)
+    (supervisor.supervise if run.settings.workers > 1 else serving.serve)(run.settings)
 
 
 @family.command("mcp")

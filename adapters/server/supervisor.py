@@ -1,0 +1,108 @@
+"""`handoff serve --workers N`: processes that share one socket, and a parent that keeps them running."""
+
+import asyncio
+import multiprocessing
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+
+from handoff.adapters.server import serving
+from handoff.adapters.server.logs import announce, logger, start_logging
+from handoff.gateway.dispatcher import Gateway
+from handoff.gateway.errors import HandoffError, Misconfigured
+from handoff.gateway.settings import Settings
+
+_RESTART_SECONDS = 1
+
+_processes = multiprocessing.get_context("spawn")  # A fork would share the parent's database and library state.
+
+
+def supervise(settings: Settings) -> None:
+    """Until SIGINT or SIGTERM."""
+    start_logging(settings)
+    with serving.listen(settings) as listener:
+        access = asyncio.run(_prepare(settings))
+        workers = _Workers(settings, listener)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, workers.ask_to_stop)
+        try:
+            if workers.start():
+                announce(settings, serving.url_of(listener), access)
+                workers.keep_running()
+        finally:
+            listener.close()  # Or new connections would queue up here while the workers stop.
+            workers.stop()
+
+
+async def _prepare(settings: Settings) -> str:
+    """The key is checked, the schema migrated and the owner's token made once, before any worker exists."""
+    async with Gateway(settings) as gateway:
+        return await serving.way_in(gateway)
+
+
+class _Workers:
+    def __init__(self, settings: Settings, listener: socket.socket) -> None:
+        self._settings, self._listener = settings, listener
+        self._running: dict[int, BaseProcess] = {}
+        self._stopping, self._stop_switch = _processes.Pipe(duplex=False)
+
+    def ask_to_stop(self, *signalled: object) -> None:
+        self._stop_switch.close()
+
+    def start(self) -> bool:
+        """False if asked to stop meanwhile. A worker that cannot start stops them all."""
+        for report in [self._spawn(number) for number in range(self._settings.workers)]:
+            if self._stopping in wait([report, self._stopping]):
+                return False
+            try:
+                refusal = report.recv()
+            except EOFError:
+                refusal = "A worker ended while it was starting. The log above says why."
+            if refusal:
+                raise Misconfigured(refusal)
+        return True
+
+    def keep_running(self) -> None:
+        while True:
+            wait([self._stopping, *(worker.sentinel for worker in self._running.values())])
+            if self._stopping.poll(_RESTART_SECONDS):
+                return
+            for number, worker in self._running.items():
+                if not worker.is_alive():
+                    logger.warning("Worker %s ended with status %s. Starting another.", worker.pid, worker.exitcode)
+                    self._spawn(number).close()
+
+    def stop(self) -> None:
+        for worker in self._running.values():
+            worker.terminate()
+        deadline = time.monotonic() + serving.LONGEST_STOP_SECONDS + 1
+        for worker in self._running.values():
+            worker.join(max(0, deadline - time.monotonic()))
+            worker.kill()
+
+    def _spawn(self, number: int) -> Connection:
+        report, reporting = _processes.Pipe(duplex=False)
+        with reporting:
+            worker = _processes.Process(target=_work, args=(self._settings, self._listener, number, reporting))
+            worker.start()
+        self._running[number] = worker
+        return report
+
+
+def _work(settings: Settings, listener: socket.socket, number: int, reporting: Connection) -> None:
+    def report(refusal: str | None) -> None:
+        with suppress(OSError), reporting:
+            reporting.send(refusal)
+
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    try:
+        serving.run(settings, lambda server: report(None), serving.Shared(listener, parent.sentinel, number == 0))
+    except HandoffError as refusal:
+        logger.error("A worker cannot start: %s", refusal.message)
+        report(refusal.message)
+        sys.exit(1)

@@ -1,0 +1,12 @@
+from sqlmodel import Field, SQLModel
+
+from handoff.gateway.store.columns import big
+
+
+class UsageRow(SQLModel, table=True):
+    """The bytes of a project's packets, messages and artifacts."""
+
+    __tablename__ = "usage"
+
+    project_id: str = Field(primary_key=True)
+    stored_bytes: int = big()

@@ -1,0 +1,64 @@
+"""What each project stores. The count commits with the content, so the quota holds across replicas."""
+
+from collections import Counter
+
+from sqlalchemy import bindparam, func, select, union_all, update
+
+from handoff.gateway.call import Call, Write
+from handoff.gateway.errors import TooLarge
+from handoff.gateway.handoffs.lifecycle import LIVE
+from handoff.gateway.limits.tables import UsageRow
+from handoff.gateway.store.sql import Query, new_row
+from handoff.gateway.store.tables import ArtifactRow, HandoffRow, MessageRow, VersionRow, table_of
+
+_usage = table_of(UsageRow)
+_CONTENT = (table_of(VersionRow).c.packet, table_of(MessageRow).c.message, table_of(ArtifactRow).c.artifact)
+_ADD = Query(
+    lambda: (
+        update(_usage)
+        .where(_usage.c.project_id == bindparam("project"))
+        .values(stored_bytes=_usage.c.stored_bytes + bindparam("size"))
+        .returning(_usage.c.stored_bytes)
+    )
+)
+_SIZES = Query(
+    lambda: union_all(
+        *(
+            select(func.sum(func.octet_length(column))).where(column.table.c.handoff_id == bindparam("id"))
+            for column in _CONTENT
+        )
+    )
+)
+
+
+def count(write: Write, row: HandoffRow, content: str, *, new_work: bool = False) -> None:
+    write.stored.append((row, len(content.encode()), new_work))
+
+
+def release(write: Write, row: HandoffRow) -> None:
+    """Call it before the handoff's content is erased."""
+    _add(write, row.project_id, -sum(size or 0 for (size,) in write.tx.tuples(_SIZES, id=row.id)))
+
+
+def enforce_quota(call: Call) -> None:
+    """Judged once the operation has run, since one that ends its work may store the outcome in a full project."""
+    sizes: Counter[str] = Counter()
+    for row, size, _ in call.stored:
+        sizes[row.project_id] += size
+    limit = call.settings.max_project_bytes
+    for project_id, size in sizes.items():
+        total = _add(call, project_id, size)
+        if 0 < limit < total and any(new_work or row.state in LIVE for row, _, new_work in call.stored):
+            raise TooLarge(
+                f"This would take the project to {total:,} bytes, and the limit is {limit:,} (max_project_bytes). "
+                "Delete handoffs that are no longer needed, or ask the operator to raise the limit.",
+                limit="max_project_bytes",
+            )
+
+
+def _add(call: Call, project_id: str, size: int) -> int:
+    total: int | None = call.tx.value(_ADD, project=project_id, size=size)
+    if total is None:
+        total = max(size, 0)
+        call.tx.insert(UsageRow, new_row(UsageRow, project_id=project_id, stored_bytes=total))
+    return total
