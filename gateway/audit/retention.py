@@ -18,6 +18,7 @@ from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs, is_live
 from handoff.gateway.model import SECOND
 from handoff.gateway.outbox.records import ACTIVE, subscriptions
+from handoff.gateway.sharing import links
 from handoff.gateway.store import search_index
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow
@@ -113,6 +114,8 @@ def _sound_runs(call: Call, events: list[EventRow]) -> list[list[EventRow]]:
 
 def _erase(write: Write, row: HandoffRow) -> None:
     """As `delete` does: the row stays, blank, so that its code is never reused."""
+    for link in links.of_handoff(write, row.id):
+        links.end(write, link)
     contents.erase(write, row)
     search_index.remove(write.tx, row.seq)
     write.record("delete", row, {"retention": True}, from_state=row.state, to_state=row.state)

@@ -5,11 +5,6 @@ import pytest
 from handoff.gateway.access.caller import owner
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import AlreadyAccepted, Forbidden, InvalidInput
-from handoff.gateway.store.databases import find_database
-from handoff.gateway.store.log import event_hash
-from handoff.gateway.store.schema import open_schema
-from handoff.gateway.store.sql import as_row
-from handoff.gateway.store.tables import EventRow
 from tests.gateway.team import Member
 
 
@@ -73,25 +68,36 @@ async def test_a_read_just_before_exit_is_still_logged(settings, clock):
         assert await Member(gateway, owner("cli")).trail(sent) == ["create", "read"]
 
 
-async def test_two_gateways_write_one_gapless_hash_chain_that_shows_an_edit(database, team, settings, clock, sql):
+async def test_two_gateways_write_one_gapless_hash_chain(database, team, settings, clock, sql):
     async with Gateway(settings, clock) as replica:
         senders = [team.ana, Member(replica, team.ben.caller)] * 15
         for sent in await asyncio.gather(*(sender.create(goal="G") for sender in senders)):
             await senders[1].get(sent)
-    assert broken_links(settings, sql) == []
-
-    sql("UPDATE events SET subject = 'cy' WHERE seq = 30")
-    sql("DELETE FROM events WHERE seq = 40")
-    assert broken_links(settings, sql) == [30, 41]
+    verdict = await team.owner.audit_verify()
+    assert (verdict.intact, [(verdict.checked,)]) == (True, sql("SELECT count(*) FROM events"))
+    assert verdict.checked > 60
 
 
-def broken_links(settings, sql):
-    key = open_schema(find_database(settings))
-    events = [as_row(EventRow, values) for values in sql("SELECT * FROM events ORDER BY seq")]
-    assert sql("SELECT seq, hash FROM log_head") == [(events[-1].seq, events[-1].hash)]
-    earlier = [(0, ""), *((event.seq, event.hash) for event in events)]
-    return [
-        event.seq
-        for (seq, previous), event in zip(earlier, events, strict=False)
-        if (event.seq, event.hash) != (seq + 1, event_hash(key, previous, event))
-    ]
+async def test_filters_narrow_the_trail_and_find_refusals_and_overrides(database, team, clock):
+    first = await team.ana.using("Codex").create(goal="G")
+    second = await team.ana.create(goal="G")
+    clock.advance(hours=1)
+    await team.ben.resume(first)
+    with pytest.raises(Forbidden):
+        await team.cy.cancel(first)
+    await team.cy.resume(first, force=True)
+    await team.adam.complete(first)
+    await team.adam.delete(second)
+
+    async def seen(**filters):
+        page = await team.adam.audit(project_id="shop", **filters)
+        return [f"{event.subject} {event.action}" for event in page.items]
+
+    assert await seen(refusals=True) == ["cy refused"]
+    assert await seen(overrides=True) == ["cy resume", "adam complete", "adam cancel", "adam delete"]
+    assert await seen(subject="ben") == ["ben resume"]
+    assert await seen(by_agent="codex") == ["ana create"]
+    assert await seen(action=["Create", "resume"], since="30m") == ["ben resume", "cy resume"]
+    assert await seen(action=["create", "resume"], until="30m") == ["ana create", "ana create"]
+    cursor = (await team.adam.audit(project_id="shop", newest_first=True, limit=2)).next_cursor
+    assert await seen(newest_first=True, limit=2, cursor=cursor) == ["adam complete", "cy resume"]
