@@ -14,11 +14,18 @@ from uuid import uuid4
 from conformance.doors.door import TIMEOUT, Door, Json, Nonconforming
 from handoff import HandoffError
 
-_WORDS = {"peek": ("resume", "--peek"), "audit": ("audit", "list"), "agent_get": ("agent", "show")}
+_WORDS = {
+    "peek": ("resume", "--peek"),
+    "audit": ("audit", "list"),
+    "agent_get": ("agent", "show"),
+    "offboard": ("admin", "offboard"),
+}
 """Any other operation's command is its name, with a space for each underscore."""
 _TAKE_A_FILE = ["create", "update", "complete", "fail", "release", "decline", "cancel", "ask", "answer", "comment"]
 _TAKE_A_FILE += ["attach", "keep", "approve", "renew", "retry"]
 _POSITIONAL = ("handoff_id", "query")
+_ABOUT = {"offboard": ("subject",), "project_list": (), "token_create": ()}
+"""The arguments of the commands that do not follow the rule in `call`."""
 _OPTIONS = {
     "project_id": "project",
     "source_agent": "from",
@@ -56,7 +63,7 @@ class CliDoor(Door):
         # Where a command is about one thing, as in `agent remove NAME`, that thing is its argument.
         thing = operation.partition("_")[0]
         about = (*_POSITIONAL, "name", "url", "card_url", f"{thing}_id") if "_" in operation else _POSITIONAL
-        positional = [arguments.pop(name) for name in dict.fromkeys(about) if name in arguments]
+        positional = [arguments.pop(name) for name in dict.fromkeys(_ABOUT.get(operation, about)) if name in arguments]
         folder = self._checkout(arguments.pop("repository")["name"]) if "repository" in arguments else self.folder
         if operation not in _TAKE_A_FILE:
             words += [option for name, value in arguments.items() for option in _as_options(name, value)]

@@ -1,4 +1,4 @@
-"""The operations on callers, projects and tokens."""
+"""The operations on callers, projects, members and tokens."""
 
 from typing import Any
 
@@ -30,10 +30,89 @@ TOKEN_CREATE = Operation(
     models.TokenRequest,
     models.NewToken,
     Scope.ADMIN,
-    "access.tokens:create_token",
+    "access.token_managing:create_token",
+)
+PROJECT_CREATE = Operation(
+    "project_create",
+    "Make a team's project.",
+    models.ProjectRequest,
+    models.NewProject,
+    Scope.ADMIN,
+    "access.projects:create_project",
+)
+PROJECT_LIST = Operation(
+    "project_list",
+    "List your projects.",
+    models.Paged,
+    models.Projects,
+    Scope.HANDOFF_READ,
+    "access.projects:list_projects",
+    Runs.SCAN,
+)
+MEMBER_ADD = Operation(
+    "member_add",
+    "Add people, invitations or groups to a project, or change their role.",
+    models.MemberRequest,
+    models.Members,
+    Scope.ADMIN,
+    "access.members:add",
+)
+MEMBER_LIST = Operation(
+    "member_list",
+    "List who is in a project, and why.",
+    models.Paged,
+    models.Members,
+    Scope.HANDOFF_READ,
+    "access.members:list_members",
+    Runs.SCAN,
+)
+MEMBER_REMOVE = Operation(
+    "member_remove",
+    "Remove people, invitations or groups from a project.",
+    models.AboutMembers,
+    models.Members,
+    Scope.ADMIN,
+    "access.members:remove",
+)
+TOKEN_LIST = Operation(
+    "token_list",
+    "List API tokens and sign-ins.",
+    models.TokenListRequest,
+    models.Tokens,
+    Scope.HANDOFF_READ,
+    "access.token_managing:list_tokens",
+    Runs.SCAN,
+)
+TOKEN_REVOKE = Operation(
+    "token_revoke",
+    "End an API token or a sign-in.",
+    models.RevokeTokenRequest,
+    models.TokensRevoked,
+    Scope.HANDOFF_READ,
+    "access.token_managing:revoke_token",
+)
+OFFBOARD = Operation(
+    "offboard",
+    "End a person's tokens, memberships, leases and links.",
+    models.OffboardRequest,
+    models.Offboarded,
+    Scope.ADMIN,
+    "access.offboarding:offboard",
 )
 
-PUBLIC: tuple[Operation[Any, Any], ...] = (WHOAMI, PROJECT_LINK, TOKEN_CREATE)
+PUBLIC: tuple[Operation[Any, Any], ...] = (
+    WHOAMI,
+    PROJECT_CREATE,
+    PROJECT_LIST,
+    PROJECT_LINK,
+    MEMBER_ADD,
+    MEMBER_LIST,
+    MEMBER_REMOVE,
+    TOKEN_CREATE,
+    TOKEN_LIST,
+    TOKEN_REVOKE,
+    OFFBOARD,
+)
 
 VOUCH = Operation(
     "vouch",

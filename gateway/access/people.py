@@ -11,14 +11,15 @@ from handoff.gateway.access.caller import Role, highest
 from handoff.gateway.access.models import Vouched, VouchedFor
 from handoff.gateway.access.tables import AdmissionRow, PersonRow
 from handoff.gateway.call import Call, Write
-from handoff.gateway.errors import Unauthenticated
+from handoff.gateway.errors import Ambiguous, Conflict, Unauthenticated
 from handoff.gateway.json_input import dump_json
 from handoff.gateway.model import SECOND
-from handoff.gateway.store.sql import Query, new_row
+from handoff.gateway.store.sql import Query, Transaction, new_row
 from handoff.gateway.store.tables import MemberRow, table_of
 
 EMAIL, GROUP, BARRED = "email", "group", "barred"
 GROUPS_LAST = 3600 * SECOND
+ACCESS_ENDED = "Your access to this gateway has been ended. Ask its owner."
 
 _FRESH_ENOUGH = 60 * SECOND
 
@@ -30,6 +31,15 @@ _BY_IDENTITY = Query(
     )
 )
 _BY_SUBJECT = Query(lambda: select(_people).where(_people.c.subject == bindparam("subject")))
+_BY_EMAIL = Query(lambda: select(_people).where(_people.c.email == bindparam("email")).order_by(_people.c.subject))
+_CONFIRMED = Query(lambda: select(_people).where(_people.c.confirmed_at > bindparam("since")))
+_IN_PROJECT = Query(
+    lambda: (
+        select(_admissions)
+        .where(_admissions.c.project_id == bindparam("project_id"))
+        .order_by(_admissions.c.kind.desc(), _admissions.c.key)
+    )
+)
 _ADMISSIONS = Query(lambda: select(_admissions).where(*_keyed))
 _GROUPS = Query(lambda: select(_admissions).where(_admissions.c.kind == GROUP))
 _WITHDRAW = Query(lambda: delete(_admissions).where(*_keyed, _admissions.c.project_id == bindparam("project_id")))
@@ -39,6 +49,53 @@ _LAPSED = Query(lambda: select(_members).where(_members.c.due_at <= bindparam("n
 
 def find(call: Call, subject: str) -> PersonRow | None:
     return call.tx.row(PersonRow, _BY_SUBJECT, subject=subject)
+
+
+def with_email(call: Call, email: str, *, offboarded: bool = False) -> PersonRow | None:
+    """An address can pass to someone else, or be verified by two providers. Then it is not guessed who is meant."""
+    found = [row for row in call.tx.rows(PersonRow, _BY_EMAIL, email=email) if bool(row.offboarded_at) == offboarded]
+    if len(found) > 1:
+        subjects = [row.subject for row in found]
+        raise Ambiguous(f"Several people have verified {email}. Give the subject: {', '.join(subjects)}.")
+    return found[0] if found else None
+
+
+def in_groups(call: Call, groups: list[str]) -> list[PersonRow]:
+    confirmed = call.tx.rows(PersonRow, _CONFIRMED, since=call.tx.now - GROUPS_LAST) if groups else []
+    return [person for person in confirmed if groups_of(person).intersection(groups)]
+
+
+def groups_of(person: PersonRow | None) -> set[str]:
+    """As last confirmed, however long ago."""
+    return set(json.loads(person.groups)) if person else set()
+
+
+def is_offboarded(tx: Transaction, subject: str) -> bool:
+    person = tx.row(PersonRow, _BY_SUBJECT, subject=subject)
+    return bool(person and person.offboarded_at)
+
+
+def refuse_offboarded(call: Call, subject: str) -> None:
+    if is_offboarded(call.tx, subject):
+        raise Conflict(f"{subject} has been offboarded. The owner can undo that: `handoff admin offboard --undo`.")
+
+
+def memberships_of(call: Call, subject: str) -> list[MemberRow]:
+    return call.tx.rows(MemberRow, _MEMBERSHIPS, subject=subject)
+
+
+def admissions_to(call: Call, project_id: str) -> list[AdmissionRow]:
+    return call.tx.rows(AdmissionRow, _IN_PROJECT, project_id=project_id)
+
+
+def admission(call: Call, kind: str, key: str, project_id: str) -> AdmissionRow | None:
+    return next((row for row in admissions(call, kind, key) if row.project_id == project_id), None)
+
+
+def admit(write: Write, kind: str, key: str, project_id: str, role: Role | None) -> None:
+    withdraw(write, kind, key, project_id)
+    place = {"kind": kind, "key": key, "project_id": project_id}
+    write.tx.insert(AdmissionRow, new_row(AdmissionRow, **place, role=role, created_at=write.tx.now))
 
 
 def admissions(call: Call, kind: str, key: str) -> list[AdmissionRow]:
@@ -54,7 +111,7 @@ def vouch(call: Call, request: Vouched) -> VouchedFor:
     person = call.tx.row(PersonRow, _BY_IDENTITY, issuer=request.issuer, provider_subject=request.provider_subject)
     person = person or _enrol(call.writing(), request)
     if person.offboarded_at:
-        raise Unauthenticated("Your access to this gateway has been ended. Ask its owner.")
+        raise Unauthenticated(ACCESS_ENDED)
     confirmed_at, email = min(request.confirmed_at, call.tx.now), (request.email or "").lower() or None
     if request.groups is not None and confirmed_at >= person.confirmed_at:  # An old token cannot bring a group back.
         groups = dump_json(sorted(set(request.groups)))
@@ -67,24 +124,37 @@ def vouch(call: Call, request: Vouched) -> VouchedFor:
         withdraw(call.writing(), EMAIL, invitation.key, invitation.project_id)
         withdraw(call.writing(), BARRED, person.subject, invitation.project_id)
         projects.grant(call.writing(), invitation.project_id, person.subject, Role(invitation.role or Role.READER))
+        apply_groups(call.writing(), person)
     return VouchedFor(subject=person.subject)
 
 
 def apply_groups(write: Write, person: PersonRow) -> None:
     """Bring the person's memberships in line with the groups that the provider last confirmed."""
-    until = person.confirmed_at + GROUPS_LAST
-    groups = set(json.loads(person.groups)) if until > write.tx.now and not person.offboarded_at else set()
-    barred = {row.project_id for row in admissions(write, BARRED, person.subject)}
-    given: dict[str, Role | None] = {}
-    for mapping in write.tx.rows(AdmissionRow, _GROUPS):
-        if mapping.key in groups and mapping.project_id not in barred:
-            given[mapping.project_id] = highest(given.get(mapping.project_id), mapping.role)
-    granted = {
-        row.project_id: row.granted_role for row in write.tx.rows(MemberRow, _MEMBERSHIPS, subject=person.subject)
-    }
+    given = _given_by_groups(write, person)
+    granted = {row.project_id: row.granted_role for row in memberships_of(write, person.subject)}
     for project_id in sorted(given.keys() | granted.keys()):
         role = highest(given.get(project_id), granted.get(project_id))
-        projects.set_role(write, project_id, person.subject, role, due_at=until if project_id in given else None)
+        due_at = person.confirmed_at + GROUPS_LAST if project_id in given else None
+        projects.set_role(write, project_id, person.subject, role, due_at=due_at)
+
+
+def assign(write: Write, project_id: str, subject: str, role: Role) -> None:
+    """Give exactly this role for good, and lift any bar. Groups may still give a higher one."""
+    withdraw(write, BARRED, subject, project_id)
+    person = find(write, subject)
+    given = _given_by_groups(write, person).get(project_id) if person else None
+    due_at = person.confirmed_at + GROUPS_LAST if person and given else None
+    projects.set_role(write, project_id, subject, highest(role, given), granted_role=role, due_at=due_at)
+
+
+def _given_by_groups(call: Call, person: PersonRow) -> dict[str, Role | None]:
+    groups = groups_of(person) if person.confirmed_at + GROUPS_LAST > call.tx.now else set()
+    barred = {row.project_id for row in admissions(call, BARRED, person.subject)}
+    given: dict[str, Role | None] = {}
+    for mapping in call.tx.rows(AdmissionRow, _GROUPS):
+        if mapping.key in groups and mapping.project_id not in barred:
+            given[mapping.project_id] = highest(given.get(mapping.project_id), mapping.role)
+    return given
 
 
 def lapse_groups(write: Write) -> None:

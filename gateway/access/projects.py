@@ -1,16 +1,27 @@
-"""Projects and membership. A project is only ever looked up among the caller's own."""
+"""Projects and membership. A project is only ever looked up among the caller's own, unless the owner administers it."""
 
 import difflib
 import re
 import secrets
 from typing import Any
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, func, select
 
 from handoff.gateway.access.caller import ROLE_SCOPES, Role, Scope, highest
-from handoff.gateway.access.models import Identity, Linked, LinkRequest, Project
+from handoff.gateway.access.models import (
+    Identity,
+    Linked,
+    LinkRequest,
+    ListedProject,
+    NewProject,
+    Paged,
+    Project,
+    ProjectRequest,
+    Projects,
+)
+from handoff.gateway.access.pages import one_page
 from handoff.gateway.call import Call, Write
-from handoff.gateway.errors import Ambiguous, Forbidden, InvalidInput, ProjectNotFound
+from handoff.gateway.errors import Ambiguous, Conflict, Forbidden, InvalidInput, ProjectNotFound
 from handoff.gateway.request import Repository, Request
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import MemberRow, ProjectRow, RepositoryRow, table_of
@@ -34,6 +45,8 @@ _MEMBERSHIPS = Query(
 _MEMBER = Query(lambda: select(_members).where(_is_caller, _members.c.project_id == bindparam("project_id")))
 _DISMISS = Query(lambda: delete(_members).where(_is_caller, _members.c.project_id == bindparam("project_id")))
 _PROJECT = Query(lambda: select(_projects).where(_projects.c.id == bindparam("id")))
+_SHARED = Query(lambda: select(_projects).where(_projects.c.kind != PERSONAL).order_by(_projects.c.id))
+_SIZE = Query(lambda: select(func.count()).select_from(_members).where(_members.c.project_id == bindparam("id")))
 _LINKS = Query(
     lambda: (
         select(_repositories)
@@ -66,10 +79,20 @@ def require(call: Call, scope: Scope, project_id: str) -> None:
         )
 
 
-def named(call: Call, name: str) -> Project:
-    if project := _find(call, name):
+def overseen(call: Call) -> list[Project]:
+    """The caller's projects, and for the owner all others that are not personal. This gives no right to read them."""
+    own = memberships(call)
+    joined = {project.project_id for project in own}
+    rows = call.tx.rows(ProjectRow, _SHARED) if call.caller.is_owner else []
+    others = [row for row in rows if row.id not in joined]
+    return own + [Project(project_id=row.id, name=row.name, kind=row.kind, role=Role.ADMIN) for row in others]
+
+
+def named(call: Call, name: str, among: list[Project] | None = None) -> Project:
+    among = among or memberships(call)
+    if project := _find(among, name):
         return project
-    ids = [project.project_id for project in memberships(call)]
+    ids = [project.project_id for project in among]
     near = difflib.get_close_matches(_slug(name), ids, n=5) or ids[:10]
     choices = f"Did you mean {', '.join(near)}?" if near else "Leave it out, or ask a project admin to add you."
     raise ProjectNotFound(f"You are in no project of that name. {choices}", field="project_id", projects=near)
@@ -114,7 +137,7 @@ def destination(write: Write, request: Request, *, must_choose: bool) -> Project
 
 def named_or_made(write: Write, name: str) -> Project:
     """For the owner, naming a project is enough to make it."""
-    if project := _find(write, name):
+    if project := _find(overseen(write), name):
         return project
     if _slug(name) == PERSONAL:
         return _personal(write)
@@ -137,7 +160,7 @@ def grant(write: Write, project_id: str, subject: str, role: Role) -> None:
 
 def set_role(write: Write, project_id: str, subject: str, role: Role | None, **columns: Any) -> None:
     member = find_member(write, project_id, subject)
-    before = member.role if member else None
+    before = (member.role, member.granted_role) if member else (None, None)
     if role is None:
         if member:
             dismiss(write, project_id, subject)
@@ -147,7 +170,7 @@ def set_role(write: Write, project_id: str, subject: str, role: Role | None, **c
     else:
         place = {"subject": subject, "project_id": project_id, "created_at": write.tx.now}
         write.tx.insert(MemberRow, new_row(MemberRow, role=role, **place, **columns))
-    if role != before:
+    if (role, columns.get("granted_role", before[1])) != before:
         write.projects = None
         write.record("member_set", None, {"member": subject, "role": role}, project_id=project_id)
 
@@ -165,6 +188,29 @@ def whoami(call: Call, request: Request) -> Identity:
     )
 
 
+def create_project(write: Write, request: ProjectRequest) -> NewProject:
+    if not write.caller.is_owner:
+        raise Forbidden("Only the gateway's owner makes team projects. Ask them to run `handoff project create`.")
+    if _slug(request.name) == PERSONAL:
+        raise InvalidInput("name: everyone's own project is called that. Choose another.", field="name")
+    if taken := _find(overseen(write), request.name):
+        raise Conflict(f"Project {taken.project_id} has that name. Choose another, or use `handoff member add`.")
+    return NewProject(**vars(_make(write, request.name, TEAM)))
+
+
+def list_projects(call: Call, request: Paged) -> Projects:
+    listed, roles = overseen(call), {own.project_id: own.role for own in memberships(call)}
+    here = named(call, request.project_id, listed) if request.project_id else current(call, request)
+    page, cursor = one_page(call, request, "p", listed)
+    items = [
+        ListedProject(
+            **vars(each) | {"role": roles.get(each.project_id)}, members=call.tx.value(_SIZE, id=each.project_id)
+        )
+        for each in page
+    ]
+    return Projects(items=items, current=here.project_id if here else None, next_cursor=cursor)
+
+
 def link_repository(write: Write, request: LinkRequest) -> Linked:
     project = (named_or_made if write.caller.is_owner else named)(write, request.project_id)
     require(write, Scope.HANDOFF_WRITE, project.project_id)
@@ -177,8 +223,7 @@ def _slug(name: str) -> str:
     return re.sub(r"[\W_]+", "-", name.casefold()).strip("-")[:60] or "project"
 
 
-def _find(call: Call, name: str) -> Project | None:
-    own = memberships(call)
+def _find(own: list[Project], name: str) -> Project | None:
     if exact := next((project for project in own if project.project_id == name), None):
         return exact
     slug = _slug(name)

@@ -9,6 +9,7 @@ import unicodedata
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _MISREAD = str.maketrans("OIL", "011")
 _CODE = re.compile(f"([{_ALPHABET}]{{4}})[- ]?([{_ALPHABET}]{{4}})")
+_PROVIDERS_SUFFIX = re.compile(r"~[0-9a-f]{12}$")
 _UUID = re.compile("-?".join(f"([0-9a-f]{{{digits}}})" for digits in (8, 4, 4, 4, 12)))
 
 
@@ -37,3 +38,8 @@ def as_code(reference: str) -> str | None:
 def name_key(name: str | None) -> str | None:
     # Normalising can make text many times longer, and an index entry has a size limit.
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())[:500] if name else None
+
+
+def person_keys(subject: str) -> list[str | None]:
+    """The two assignees that mean this subject: itself, and its readable part, as in `ana@example.com`."""
+    return [name_key(subject), name_key(_PROVIDERS_SUFFIX.sub("", subject))]

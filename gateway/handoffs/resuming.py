@@ -123,7 +123,7 @@ def _claim(call: Call, row: HandoffRow, request: ResumeRequest) -> dict[str, Any
 @cached_query
 def _own_or_addressed(address_count: int) -> Any:
     column, subject = handoffs.c, bindparam("subject", type_=handoffs.c.author.type)
-    addressed = or_(any_of(column.target_key, "address", address_count), column.assignee_key == bindparam("person"))
+    addressed = or_(any_of(column.target_key, "address", address_count), any_of(column.assignee_key, "person", 2))
     unaddressed = and_(column.author == subject, column.target_key.is_(None), column.assignee.is_(None))
     held = or_(*(column.state == state for state in HELD))
     return _best_first(
@@ -156,8 +156,8 @@ def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow, list[Handof
         "resume_key": resume_key(call, request.idempotency_key),
     }
     names = addresses(call.caller.agent)
-    person = ids.name_key(call.caller.subject)
-    candidates = fetch(call, _own_or_addressed(len(names)), **here, **spread("address", names), person=person)
+    person = spread("person", ids.person_keys(call.caller.subject))
+    candidates = fetch(call, _own_or_addressed(len(names)), **here, **spread("address", names), **person)
     call.handoff = _pick(call, [row for row in candidates if _fits(call, row, request, here["project_id"])], request)
     others = fetch(call, _OTHERS, **here, id=call.handoff.id if call.handoff else "")
     if call.handoff is None:

@@ -37,7 +37,7 @@ def is_holder(call: Call, row: HandoffRow, lease: str | None) -> bool:
 
 def is_recipient(call: Call, row: HandoffRow) -> bool:
     """True for everyone when the handoff names nobody."""
-    right_person = row.assignee_key is None or row.assignee_key == ids.name_key(call.caller.subject)
+    right_person = row.assignee_key is None or row.assignee_key in ids.person_keys(call.caller.subject)
     return right_person and row.target_key in (None, *addresses(call.caller.agent))
 
 

@@ -1,6 +1,7 @@
 """Lists and ranked search. Ranking is done here, over capped candidates, so both databases give the same order."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -36,7 +37,6 @@ _COLUMNS = {
     "source_agent": ("source_key",),
     "target_agent": ("target_key",),
     "name": ("name_key",),
-    "assignee": ("assignee_key",),
 }
 
 Shape = tuple[tuple[str, int], ...]
@@ -86,9 +86,11 @@ def _filters(call: Call, request: SearchRequest) -> dict[str, list[Any]]:
     for name in ("since", "until"):
         if (moment := getattr(request, name)) is not None:
             filters[name] = [resolve(moment, call.tx.now, ago=True)]
-    for name in ("name", "assignee"):
-        if value := getattr(request, name):
-            filters[name] = [ids.name_key(value)]
+    if request.name:
+        filters["name"] = [ids.name_key(request.name)]
+    if request.assignee:
+        literal = re.sub("[/%_]", r"/\g<0>", ids.name_key(request.assignee) or "")
+        filters["assignee"] = [*ids.person_keys(request.assignee), f"{literal}~%"]
     if request.file:
         filters["file"] = [encode([file_term(request.file)])]
     if request.project_id:
@@ -108,6 +110,9 @@ def _conditions(shape: Shape) -> Iterator[ColumnElement[bool]]:
             yield handoffs.c.updated_at >= bindparam("since0")
         elif name == "until":
             yield handoffs.c.updated_at < bindparam("until0")
+        elif name == "assignee":
+            key = handoffs.c.assignee_key
+            yield or_(any_of(key, name, 2), key.like(bindparam("assignee2"), escape="/"))
         elif name == "file":
             yield handoffs.c.seq.in_(select(INDEX.c.rowid).where(has_all("file0")).correlate(None))
         else:

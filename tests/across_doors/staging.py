@@ -15,7 +15,7 @@ class Work(NamedTuple):
     lease: str | None = None
 
 
-def stage(client, state):
+def stage(client, state, owner=None):
     """A handoff in that state. One caller is both its sender and its holder, and so may make every move."""
     name, intent = f"Hangar {uuid4().hex}", "auto" if state == "draft" else "explicit"
     made = client.create(goal="Price the zeppelin hangar", name=name, save_intent=intent, project_id="team")
@@ -26,7 +26,11 @@ def stage(client, state):
         client.cancel(made.code)
     if state == "listed":
         client.agent_add(name, project_id="team")
-    return Work(made.handoff_id, made.handoff_id, made.code, name, made.project_id, lease)
+    reference = made.handoff_id
+    if state in ("with a member", "with a token"):  # Then the call is about them. Only the owner can stage it.
+        token = (owner or client).token_create(f"team-{made.code}", project_id="team")
+        reference = token.subject if state == "with a member" else token.token_id
+    return Work(reference, made.handoff_id, made.code, name, made.project_id, lease)
 
 
 class Sample(NamedTuple):

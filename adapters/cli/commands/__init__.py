@@ -1,7 +1,6 @@
 """One module for each family of commands, in the order of the help page."""
 
 from handoff.adapters.cli.commands import (
-    access,
     admin,
     agents,
     audit,
@@ -9,6 +8,7 @@ from handoff.adapters.cli.commands import (
     finding,
     following,
     holding,
+    members,
     outbox,
     running,
     sending,
@@ -22,7 +22,7 @@ FAMILIES = (
     holding.family,
     following.family,
     finding.family,
-    access.family,
+    members.family,
     agents.family,
     outbox.family,
     workers.family,

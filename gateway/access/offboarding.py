@@ -1,0 +1,57 @@
+"""Ending everything that lets one person in, in one transaction."""
+
+from handoff.gateway.access import members, people, projects, token_managing, tokens
+from handoff.gateway.access.caller import OWNER
+from handoff.gateway.access.models import Offboarded, OffboardRequest
+from handoff.gateway.access.tables import PersonRow
+from handoff.gateway.call import Call, Write
+from handoff.gateway.errors import Forbidden, InvalidInput, NotFound
+from handoff.gateway.sharing import links
+
+
+def offboard(write: Write, request: OffboardRequest) -> Offboarded:
+    if not write.caller.is_owner:
+        raise Forbidden("Only the gateway's owner offboards. A project admin can use `handoff member remove`.")
+    subject = _subject(write, request)
+    person = people.find(write, subject)
+    if request.undo:
+        if person and person.offboarded_at:
+            write.tx.update(PersonRow, person, offboarded_at=None)
+            write.record("person_restore", None, {"member": subject})
+        else:
+            write.notices.append("Nothing stopped them from signing in, or from being given a token.")
+        return Offboarded(subject=subject, offboarded=False)
+
+    if person:
+        write.tx.update(PersonRow, person, offboarded_at=person.offboarded_at or write.tx.now, groups="[]")
+    ended = token_managing.in_force(write, subject)
+    tokens.revoke_all_of(write, subject)
+    shares = links.end_all_of(write, subject)
+    left, leases = sorted(row.project_id for row in people.memberships_of(write, subject)), 0
+    shared = {project.project_id for project in projects.overseen(write)}
+    for project_id in left:
+        leases += members.release_leases(write, project_id, subject)
+        projects.dismiss(write, project_id, subject)
+        if project_id in shared and not members.has_admin(write, project_id):
+            write.notices.append(f"{project_id} has no admin now. Only you can add one.")
+    write.record("person_remove", None, {"member": subject})
+    return Offboarded(subject=subject, offboarded=True, tokens=len(ended), links=shares, leases=leases, projects=left)
+
+
+def _subject(call: Call, request: OffboardRequest) -> str:
+    name = request.subject
+    if name == OWNER:
+        raise InvalidInput("The owner cannot be offboarded. `handoff token revoke` ends their tokens.", field="subject")
+    members.refuse_remote_agent(call, name)
+    person = people.with_email(call, name.lower(), offboarded=request.undo)
+    if members.is_known(call, name) or people.memberships_of(call, name):
+        if person:
+            call.notices.append(f"{person.subject} has verified that address, and is another subject. Run it for them.")
+        return name
+    if person := person or people.with_email(call, name.lower(), offboarded=not request.undo):
+        return person.subject
+    raise NotFound(
+        "Nobody has that subject or verified address. `handoff member list` shows subjects, "
+        "and `handoff member remove` withdraws an invitation.",
+        field="subject",
+    )

@@ -1,0 +1,29 @@
+import io
+
+
+def test_an_owner_sets_up_a_team_and_offboards_someone(handoff, monkeypatch):
+    def said(*words):
+        finished = handoff(*words)
+        assert finished.status == 0, finished
+        return finished.stdout
+
+    said("project", "create", "Web")
+    monkeypatch.setattr(
+        "sys.stdin", io.TextIOWrapper(io.BytesIO("\ufeffa@corp.com\r\nBo <B@corp.com>; c@corp.com\r\n".encode()))
+    )
+    said("member", "add", "-", "ana", "--group", "corp:cn=eng,dc=corp")
+    said("member", "remove", "c@corp.com")
+    assert [line.split()[:3] for line in said("member", "list").splitlines()[1:]] == [
+        ["ana", "member", "writer"],
+        ["owner", "member", "admin"],
+        ["corp:cn=eng,dc=corp", "group", "writer"],
+        ["a@corp.com", "invitation", "writer"],
+        ["b@corp.com", "invitation", "writer"],
+    ]
+    assert said("project", "list").splitlines()[1].split() == ["web", "admin", "team", "2", "Web"]
+
+    for name in ("laptop", "ci"):
+        said("token", "create", "--subject", "ana", "--name", name)
+    token_id = next(line for line in said("token", "list").splitlines() if "laptop" in line).split()[0]
+    assert token_id in said("token", "revoke", token_id)
+    assert "ended 1 token(s)" in said("admin", "offboard", "ana")
