@@ -3,7 +3,7 @@ import pytest
 
 @pytest.mark.parametrize(("save", "load"), [("backup", "restore"), ("export", "import")])
 def test_a_file_from_before_a_rotation_loads_with_the_old_key(handoff, monkeypatch, save, load):
-    assert handoff("project", "create", "zebrafish").status == 0
+    assert handoff("token", "create", "--subject", "ana", "--project", "zebrafish").status == 0
     rows = handoff("admin", save, "saved", "--json").json["rows"]
     rotated = handoff("admin", "rotate-key", "--json").json
 
