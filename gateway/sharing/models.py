@@ -44,7 +44,7 @@ class LinkListRequest(Request):
 
     handoff_id: Reference | None = None
     link_id: Label | None = None
-    limit: Limit = 50
+    limit: Limit | None = None
     cursor: Label | None = None
 
 

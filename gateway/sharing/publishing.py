@@ -8,7 +8,7 @@ from handoff.gateway import paging
 from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Call, Write
-from handoff.gateway.errors import Forbidden, InvalidInput, NotFound, StaleVersion
+from handoff.gateway.errors import Forbidden, NotFound, StaleVersion
 from handoff.gateway.handoffs import citing, contents, references
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs, readable
@@ -78,6 +78,8 @@ def revoke(write: Write, request: RevokeRequest) -> Links:
         raise Forbidden(f"Only its creator, the sender of {row.code} or a project admin may revoke a link.")
     if len(ending) < len(found):
         write.notices.append(f"{len(found) - len(ending)} made by others still work. Ask them, or a project admin.")
+    if not found:
+        write.record("revoke", row, {})
     for link in ending:
         links.end(write, link, admin_override=None if link in own else True)
     return Links(items=[describe(link, row.code) for link in ending])
@@ -90,16 +92,15 @@ def list_links(call: Call, request: LinkListRequest) -> Links:
     elif request.project_id:
         filters["project_id"] = projects.named(call, request.project_id).project_id
     given = {name: value for name, value in filters.items() if value}
-    if request.cursor and not (request.cursor.isascii() and request.cursor.isdigit() and len(request.cursor) < 19):
-        raise InvalidInput("cursor: give the next_cursor of the page before, or leave it out.", field="cursor")
-    limit, before = min(request.limit, call.settings.max_page), int(request.cursor or paging.LAST)
+    limit = paging.page_size(request.limit, 50, call.settings)
+    (before,) = paging.read_cursor(request.cursor, "k", paging.LAST)
     found = call.tx.tuples(
         _in_force(*given), subject=call.caller.subject, now=call.tx.now, before=before, limit=limit + 1, **given
     )
     page = [(as_row(LinkRow, values[:-1]), values[-1]) for values in found[:limit]]
     return Links(
         items=[describe(link, code) for link, code in page],
-        next_cursor=str(page[-1][0].seq) if len(found) > limit else None,
+        next_cursor=paging.write_cursor("k", page[-1][0].seq) if len(found) > limit else None,
     )
 
 

@@ -8,6 +8,7 @@ import click
 
 from handoff.adapters.cli import inputs, terminal, views
 from handoff.adapters.cli.commands.actions import action
+from handoff.adapters.cli.commands.sharing import resume_link
 from handoff.adapters.cli.invocation import Family, Invocation
 from handoff.gateway.errors import AlreadyAccepted, NothingToResume
 
@@ -15,7 +16,7 @@ family = Family("Pick work up")
 
 
 @family.command("resume")
-@click.argument("handoff_id", required=False, metavar="[REF]")
+@click.argument("handoff_id", required=False, metavar="[REF|LINK]")
 @click.option("--peek", is_flag=True, help="Read the brief without taking the work.")
 @click.option("--budget", type=int, metavar="N", help="The brief's size in tokens: 2000 by default, at least 200.")
 @click.option("--force", is_flag=True, help="Take work that is held by, or meant for, someone else.")
@@ -26,8 +27,10 @@ family = Family("Pick work up")
 def resume(run: Invocation, **arguments: Any) -> None:
     """Take a handoff and print its brief.
 
-    With no REF, it takes the newest work that is your own or meant for you.
+    With no REF, it takes the newest work that is your own or meant for you. A shared link needs no account.
     """
+    if resume_link(run, arguments["handoff_id"], arguments["budget"]):
+        return
     arguments["session_id"] = arguments["session_id"] or _terminal_session(run.settings.agent)
     try:
         resumed = run.call("resume", arguments)

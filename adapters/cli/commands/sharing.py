@@ -1,3 +1,117 @@
-from handoff.adapters.cli.invocation import Family
+"""Links: a read-only copy of a handoff for someone who has no account."""
 
-family = Family("Share")
+from typing import Any
+
+import click
+
+from handoff.adapters.cli import inputs, terminal, views
+from handoff.adapters.cli.invocation import Family, Invocation
+from handoff.gateway.errors import NotFound
+
+family = Family("Share", link="See the links in force.")
+
+
+@family.command("share")
+@inputs.reference
+@click.option("--expires", "--expires-in", "expires_in", metavar="SPAN", help="Such as 2h: 24h by default, 7d at most.")
+@click.option("--via", metavar="URL", help="Put a copy on a gateway that takes anonymous links.")
+@click.option("--preview", is_flag=True, help="Show what a link would disclose, and make none.")
+@inputs.yes_option
+def share(run: Invocation, via: str | None, preview: bool, yes: bool, **asked: Any) -> None:
+    """Make a read-only link to a handoff as it is now.
+
+    Anyone who has the link can read it. On a terminal you see what it discloses, and are asked first.
+    """
+    from handoff.adapters.sharing import visiting
+    from handoff.gateway.sharing.brief import write_brief
+
+    asks, settings = not yes and terminal.can_ask(), run.settings
+    if preview or via or asks:
+        planned = run.call("share", asked | {"preview": True})
+        disclosure = f"{write_brief(planned.shown)}\n{planned.audience}"
+        if preview:
+            run.show(planned, lambda _: disclosure)
+            return
+        if asks:
+            terminal.tell("\n".join([disclosure, *planned.notices]))
+            terminal.confirm(f"Send this copy to {via}, whose operator can read it too?" if via else "Make the link?")
+        asked |= {"handoff_id": planned.handoff_id, "version": planned.version}  # Only what was shown is shared.
+    if via:
+        shared = visiting.post(settings.home, via.rstrip("/"), planned.handoff_id, planned.shown, asked["expires_in"])
+        shared.handoff_id, shared.code, shared.version = planned.handoff_id, planned.code, planned.version
+        shared.dropped_citations, shared.notices = planned.dropped_citations, planned.notices + shared.notices
+    else:
+        shared = run.call("share", asked)
+        if settings.url:
+            shared.reached_by(settings.url)
+        elif not visiting.is_running(gateway := shared.url.rpartition("/s/")[0]):
+            shared.notices.append(f"No server answers at {gateway}, so the link opens only once `handoff serve` runs.")
+    run.advise(f"{shared.audience}\n")
+    run.show(shared, lambda reply: reply.url)
+    run.advise(f"\nTo continue in any agent, paste this:\n\n{shared.prompt}\n\nTo end it: handoff revoke {shared.code}")
+
+
+@family.command("revoke")
+@click.argument("reference", metavar="REF|LINK")
+@click.option("--link", "--link-id", "link_id", metavar="ID", help="One of its links, from `handoff link list`.")
+def revoke(run: Invocation, reference: str, link_id: str | None) -> None:
+    """End one link, or all of a handoff's."""
+    from handoff.adapters.sharing import visiting
+    from handoff.gateway.sharing.models import Links
+
+    home = run.settings.home
+    keys = visiting.revoke_keys(home)
+    if address := visiting.parse(reference):
+        link_id = address.link_id
+    if link_id:
+        keys = [kept for kept in keys if kept.link_id == link_id]
+    elif keys:
+        reference = run.call("get", {"handoff_id": reference}).handoff_id
+        keys = [kept for kept in keys if kept.handoff_id == reference]
+    if address and not keys:
+        if not (found := run.call("link_list", {"link_id": link_id}).items):
+            raise NotFound("That link has ended, or was made with another gateway, account or machine.")
+        reference = found[0].handoff_id
+    ended = Links(items=[]) if link_id and keys else run.call("revoke", {"handoff_id": reference, "link_id": link_id})
+    for kept in keys:
+        ended.items += visiting.withdraw(home, kept).items
+    count = len(ended.items)
+    run.show(ended, lambda _: f"Revoked {count} link{'s' * (count > 1)}." if count else "No link was in force.")
+
+
+@family.command("link list")
+@click.argument("handoff_id", required=False, metavar="[REF]")
+@inputs.paging_options
+def list_links(run: Invocation, **arguments: Any) -> None:
+    """List the links in force, newest first."""
+    page = run.call("link_list", arguments)
+    headings = ("ID", "HANDOFF", "VERSION", "MADE BY", "EXPIRES")
+    rows = [
+        (link.link_id, link.code, str(link.version), link.created_by, views.when(link.expires_at))
+        for link in page.items
+    ]
+    run.show(page, lambda _: views.table(headings, rows) if rows else "No links. Make one with `handoff share REF`.")
+    run.advise(views.more(page.next_cursor))
+
+
+def resume_link(run: Invocation, reference: str | None, budget: int | None) -> bool:
+    """False if the reference is no link. The brief is framed here, since the link's gateway may be anyone's."""
+    if not reference or "/s/" not in reference:
+        return False
+    from handoff.adapters.sharing import visiting
+    from handoff.gateway.handoffs.brief import MIN_BUDGET
+    from handoff.gateway.sharing.brief import write_brief
+
+    if not (address := visiting.parse(reference)):
+        return False
+    if budget is not None and budget < MIN_BUDGET:
+        raise click.UsageError(f"--budget must be at least {MIN_BUDGET}.")
+    shared = visiting.read(address)
+    shared.notices = []
+    brief = write_brief(shared, budget)
+    if run.as_json:
+        terminal.say_json(shared.model_dump(mode="json", exclude_none=True) | {"brief": brief})
+    else:
+        terminal.say(brief)
+    run.advise("A link is read-only: nothing was taken, and its sender will not hear how the work ends.")
+    return True
