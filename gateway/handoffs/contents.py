@@ -15,6 +15,7 @@ from handoff.gateway.handoffs.content import Artifact, Envelope, Message
 from handoff.gateway.handoffs.lifecycle import Action
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.limits import usage
 from handoff.gateway.model import to_time
 from handoff.gateway.paging import LAST
 from handoff.gateway.store.sql import Query, new_row
@@ -126,6 +127,7 @@ def encode_packet(call: Call, packet: Packet) -> str:
 
 
 def add_version(write: Write, row: HandoffRow, seq: int, encoded: str) -> None:
+    usage.count(write, row, encoded, new_work=row.version == 1)
     write.tx.insert(VersionRow, new_row(VersionRow, handoff_id=row.id, version=row.version, seq=seq, packet=encoded))
 
 
@@ -143,6 +145,7 @@ def add_message(write: Write, row: HandoffRow, seq: int, envelope: Envelope, **r
         created_at=to_time(write.tx.now),
     )
     encoded = message.model_dump_json(exclude_defaults=True)
+    usage.count(write, row, encoded)
     write.tx.insert(MessageRow, new_row(MessageRow, seq=seq, handoff_id=row.id, message=encoded))
     return message
 
@@ -154,6 +157,7 @@ def add_artifacts(write: Write, row: HandoffRow, seq: int, artifacts: Sequence[A
             named.append = _has_begun_result(write, row)
         chunks.redact_seams(write, row, named)
         encoded = named.model_dump_json(exclude_defaults=True)
+        usage.count(write, row, encoded)
         write.tx.insert(
             ArtifactRow, new_row(ArtifactRow, seq=seq, position=position, handoff_id=row.id, artifact=encoded)
         )
@@ -200,5 +204,6 @@ def own_artifacts(call: Call, row: HandoffRow) -> list[Artifact]:
 
 
 def erase(write: Write, row: HandoffRow) -> None:
+    usage.release(write, row)
     for query in _ERASE:
         write.tx.run(query, id=row.id)
