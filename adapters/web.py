@@ -4,14 +4,16 @@ import asyncio
 from collections.abc import Awaitable
 from http import HTTPStatus
 from typing import Any, TypeVar
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from handoff.adapters.sso.bearers import bearer_of
+from handoff.adapters.throttle import client_address
 from handoff.gateway import errors
-from handoff.gateway.access.caller import Caller, owner
+from handoff.gateway.access.caller import ROLE_SCOPES, Caller, Role, owner
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.intake import admit
 from handoff.gateway.json_input import dump_json
@@ -22,7 +24,8 @@ Result = TypeVar("Result")
 
 PROBLEM_TYPE = "application/problem+json"
 
-_CALLER = "handoff.caller"
+_CALLER, _SETTINGS = "handoff.caller", "handoff.settings"
+_USUAL_SCOPES = " ".join(sorted(ROLE_SCOPES[Role.WRITER]))
 _STATUSES = {
     errors.TooLarge: 413,
     errors.InvalidInput: 400,
@@ -53,11 +56,11 @@ def caller_of(scope: Scope) -> Caller:
     return caller
 
 
-async def identify(gateway: Gateway, door: str, authorization: str, agent: str = "") -> Caller:
+async def identify(gateway: Gateway, door: str, authorization: str, agent: str = "", address: str = "") -> Caller:
     """From the values of the Authorization and Handoff-Agent headers."""
     scheme, _, token = authorization.strip().partition(" ")
     if scheme.lower() == "bearer" and token.strip():
-        caller = await gateway.authenticate(token.strip(), door)
+        caller = await bearer_of(gateway, token.strip(), door, address)
     elif gateway.settings.no_auth:
         caller = owner(door)
     else:
@@ -74,10 +77,10 @@ class Protected:
         self._app, self._gateway, self._door = app, gateway, door
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        settings = scope[_SETTINGS] = self._gateway.settings
+        given = header(scope, b"authorization"), header(scope, b"handoff-agent"), client_address(scope, settings)
         try:
-            scope[_CALLER] = await identify(
-                self._gateway, self._door, header(scope, b"authorization"), header(scope, b"handoff-agent")
-            )
+            scope[_CALLER] = await identify(self._gateway, self._door, *given)
         except errors.HandoffError as refusal:
             await problem_for(refusal)(scope, receive, send)
         else:
@@ -110,11 +113,42 @@ def status_of(error: errors.HandoffError) -> int:
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
 
 
+def challenge(scope: Scope, status: int, needed: str | None = None) -> str | None:
+    """WWW-Authenticate for a refusal (RFC 6750, 3; RFC 9728, 5.1). None if no other token would do better."""
+    held = caller_of(scope).scopes if _CALLER in scope else frozenset()
+    if status == 401:
+        parameters = {"error": "invalid_token"} if header(scope, b"authorization") else {}
+        parameters["scope"] = _USUAL_SCOPES
+    elif status == 403 and needed and needed not in held:
+        # With those that it has, as a client asks for exactly these next.
+        parameters = {"error": "insufficient_scope", "scope": " ".join(sorted({*held, needed}))}
+    else:
+        return None
+    if _SETTINGS in scope:
+        resource = "/mcp" if scope["path"].rstrip("/") == "/mcp" else ""
+        url = f"{base_url(scope, scope[_SETTINGS])}/.well-known/oauth-protected-resource{resource}"
+        parameters["resource_metadata"] = quote(url, safe=":/[]%")
+    return ", ".join(['Bearer realm="handoff"', *(f'{name}="{value}"' for name, value in parameters.items())])
+
+
+class _Challenging(Response):
+    """The challenge depends on the request, which a response first sees as it is sent."""
+
+    def __init__(self, plain: Response, error: errors.HandoffError) -> None:
+        super().__init__(plain.body, plain.status_code, media_type=plain.media_type)
+        self._needed = error.details.get("scope")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if value := challenge(scope, self.status_code, self._needed):
+            self.headers["WWW-Authenticate"] = value
+        await super().__call__(scope, receive, send)
+
+
 def problem_for(error: errors.HandoffError) -> Response:
     response = problem(status_of(error), error.code, error.message, **error.details)
-    if response.status_code == 401:
-        response.headers["WWW-Authenticate"] = 'Bearer realm="handoff"'
-    elif response.status_code in (429, 503):
+    if response.status_code in (401, 403):
+        return _Challenging(response, error)
+    if response.status_code in (429, 503):
         response.headers["Retry-After"] = str(error.details.get("retry_after", 1))
     return response
 

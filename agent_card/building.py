@@ -9,14 +9,10 @@ from a2a.types import (
     AgentCard,
     AgentInterface,
     AgentSkill,
-    HTTPAuthSecurityScheme,
-    SecurityRequirement,
-    SecurityScheme,
-    StringList,
 )
 
 from handoff.agent_card import extension
-from handoff.gateway.access.caller import Scope
+from handoff.agent_card.security import TokenUrls, declare_security
 from handoff.gateway.agents.models import Agent
 from handoff.gateway.json_input import dump_json
 from handoff.gateway.operations import OPERATIONS
@@ -30,11 +26,6 @@ _VERSION = version("handoff-gateway")
 _DESCRIPTION = "Carries unfinished work from one agent to the next, even if the next is not running yet."
 _AGENT_DESCRIPTION = "An agent's inbox at a Handoff gateway. Work sent here waits until the agent takes it."
 _MODES = ("text/plain", "application/json", "*/*")
-_BEARER = SecurityScheme(
-    http_auth_security_scheme=HTTPAuthSecurityScheme(scheme="bearer", description="From `handoff token create`.")
-)
-# The SDKs leave empty values out of the signed bytes, so a requirement that named no scope could be stripped unseen.
-_TO_DELEGATE = SecurityRequirement(schemes={"bearer": StringList(list=[Scope.HANDOFF_READ, Scope.HANDOFF_WRITE])})
 _DELEGATE = AgentSkill(
     id="delegate",
     name="Delegate work",
@@ -44,7 +35,9 @@ _DELEGATE = AgentSkill(
 )
 
 
-def public_card(base_url: str, settings: Settings, agent: tuple[str, str] | None = None) -> AgentCard:
+def public_card(
+    base_url: str, settings: Settings, agent: tuple[str, str] | None = None, token_urls: TokenUrls = ()
+) -> AgentCard:
     """The gateway's card, or that of a (project, name). Anyone may read it, so nothing in it comes from the store."""
     card = AgentCard(
         name=agent[1] if agent else "Handoff",
@@ -62,14 +55,15 @@ def public_card(base_url: str, settings: Settings, agent: tuple[str, str] | None
         params={"schema": base_url + extension.SCHEMA_PATH},
     )
     if not settings.no_auth:
-        card.security_schemes["bearer"].CopyFrom(_BEARER)
-        card.security_requirements.append(_TO_DELEGATE)
+        declare_security(card, settings, token_urls)
     return card
 
 
-def agent_card(base_url: str, settings: Settings, address: tuple[str, str], agent: Agent) -> AgentCard:
+def agent_card(
+    base_url: str, settings: Settings, address: tuple[str, str], agent: Agent, token_urls: TokenUrls = ()
+) -> AgentCard:
     """An agent's extended card: the public one, with what the directory says of it."""
-    card = public_card(base_url, settings, address)
+    card = public_card(base_url, settings, address, token_urls)
     card.name, card.description = agent.name, agent.description or card.description
     for skill in agent.skills:
         # A2A requires each of these fields, and an id only once.
@@ -82,9 +76,9 @@ def agent_card(base_url: str, settings: Settings, address: tuple[str, str], agen
     return card
 
 
-def gateway_card(base_url: str, settings: Settings) -> AgentCard:
+def gateway_card(base_url: str, settings: Settings, token_urls: TokenUrls = ()) -> AgentCard:
     """The gateway's extended card: the public one, with a skill for each operation."""
-    card = public_card(base_url, settings)
+    card = public_card(base_url, settings, None, token_urls)
     for name, operation in OPERATIONS.items():
         required = {field: "..." for field, about in operation.request.model_fields.items() if about.is_required()}
         card.skills.add(

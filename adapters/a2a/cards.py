@@ -1,7 +1,9 @@
 """Serving the signed cards, the key that signs them and the extension's schema."""
 
+import asyncio
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from email.utils import formatdate
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -12,15 +14,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from handoff.adapters.sso.providers import providers_of
 from handoff.adapters.web import base_url, problem
 from handoff.agent_card import building, extension
+from handoff.agent_card.security import TokenUrls
 from handoff.agent_card.signing import KEY_SET_PATH, Signer
 from handoff.gateway.access.caller import Caller
 from handoff.gateway.agents.operations import AGENT_GET
 from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import NotFound
+from handoff.gateway.errors import NotFound, Unavailable
 
 _LONGEST_NAME = 255
+_DISCOVERY_SECONDS = 2
 
 
 class _Document(NamedTuple):
@@ -30,18 +35,19 @@ class _Document(NamedTuple):
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
     signer = _signer(gateway)
-    started = formatdate(usegmt=True)  # These documents change only with the settings or the release.
+    started = formatdate(usegmt=True)  # These documents change with little but the settings or the release.
 
     @lru_cache(maxsize=256)
-    def signed(url: str, agent: tuple[str, str] | None) -> _Document:
-        return _document(signer.sign(building.public_card(url, gateway.settings, agent), url))
+    def signed(url: str, agent: tuple[str, str] | None, token_urls: TokenUrls) -> _Document:
+        return _document(signer.sign(building.public_card(url, gateway.settings, agent, token_urls), url))
 
     async def card(request: Request) -> Response:
         path = request.path_params
         agent = (path["project"], path["name"]) if path else None
         if not all(len(name) <= _LONGEST_NAME and name.isprintable() for name in agent or ()):
             return problem(404, "not_found", f"A name is one line of at most {_LONGEST_NAME} characters.")
-        return _cacheable(request, signed(base_url(request.scope, gateway.settings), agent), started)
+        document = signed(base_url(request.scope, gateway.settings), agent, await _token_urls(gateway))
+        return _cacheable(request, document, started)
 
     def fixed(path: str, build: Callable[[], dict[str, Any]]) -> Route:
         document = lru_cache(lambda: _document(build()))
@@ -63,16 +69,30 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 async def extended_card(
     gateway: Gateway, caller: Caller, base_url: str, agent: tuple[str, str] | None
 ) -> dict[str, Any]:
+    token_urls = await _token_urls(gateway)
     if agent is None:
-        card = building.gateway_card(base_url, gateway.settings)
+        card = building.gateway_card(base_url, gateway.settings, token_urls)
     else:
         try:
             entry = await gateway.call(AGENT_GET, caller, {"project_id": agent[0], "name": agent[1]})
-            card = building.agent_card(base_url, gateway.settings, agent, entry)
+            card = building.agent_card(base_url, gateway.settings, agent, entry, token_urls)
         except NotFound:
             # Work may be sent to an agent that is not listed yet, and an outsider learns nothing either way.
-            card = building.public_card(base_url, gateway.settings, agent)
+            card = building.public_card(base_url, gateway.settings, agent, token_urls)
     return _signer(gateway).sign(card, base_url, for_both_versions=False)
+
+
+async def _token_urls(gateway: Gateway) -> TokenUrls:
+    """A provider that is down must not take the card with it. The card then gives its discovery document instead."""
+    found = []
+    for provider in providers_of(gateway):
+        with suppress(Unavailable, TimeoutError):
+            async with asyncio.timeout(_DISCOVERY_SECONDS):
+                metadata = await provider.metadata()
+            grants = metadata.get("grant_types_supported")  # Entra ID lists none.
+            if "token_endpoint" in metadata and (not grants or "client_credentials" in grants):
+                found.append((provider.config.name, metadata["token_endpoint"]))
+    return tuple(found)
 
 
 def _signer(gateway: Gateway) -> Signer:

@@ -24,6 +24,7 @@ _KINDS: Mapping[type, type[a2a.A2AError]] = {
 _STATUSES: Mapping[str, tuple[int, str]] = {
     errors.Unauthenticated.code: (401, "UNAUTHENTICATED"),
     errors.Forbidden.code: (403, "PERMISSION_DENIED"),
+    errors.RateLimited.code: (429, "RESOURCE_EXHAUSTED"),
     errors.Unavailable.code: (503, "UNAVAILABLE"),
 }
 

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
+from urllib.parse import unquote
 
 import grpc
 from a2a.server.context import ServerCallContext
@@ -17,9 +18,11 @@ from handoff.adapters.a2a.context import CURRENT_VERSION, DOOR, Context, active_
 from handoff.adapters.a2a.errors import status_of
 from handoff.adapters.a2a.handler import Handler
 from handoff.adapters.a2a.service import Service
+from handoff.adapters.throttle import client_address
 from handoff.adapters.web import identify
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import Misconfigured
+from handoff.gateway.limits.callers import VISIT, Visit
 
 _LONGEST_DETAIL = 1000  # An error travels in the trailers, and clients refuse more than 8 KiB of those.
 
@@ -33,7 +36,11 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
         given = rpc.invocation_metadata() or ()
         metadata = dict(iter(given))
         authorization = metadata.get("authorization", "")
-        caller = await identify(gateway, DOOR, authorization, metadata.get("handoff-agent", ""))
+        peer = unquote(rpc.peer()).partition(":")[2].rpartition(":")[0].strip("[]")  # From ipv4:HOST:PORT.
+        forwarded = [(b"x-forwarded-for", value.encode()) for name, value in given if name == "x-forwarded-for"]
+        address = client_address({"client": (peer, 0), "headers": forwarded}, settings)
+        VISIT.set(Visit(address))  # Each call runs in a task of its own.
+        caller = await identify(gateway, DOOR, authorization, metadata.get("handoff-agent", ""), address)
         check_version(metadata.get("a2a-version"), (CURRENT_VERSION,))
         if extensions := active_extensions(value for name, value in given if name == "a2a-extensions"):
             await rpc.send_initial_metadata([("a2a-extensions", ", ".join(extensions))])

@@ -13,7 +13,8 @@ from joserfc.util import urlsafe_b64decode
 from handoff.adapters.sso import claims as mapping
 from handoff.adapters.sso.claims import Claims, refusal
 from handoff.adapters.sso.providers import JUST_NOW, IdentityProvider
-from handoff.gateway.access.caller import Caller
+from handoff.gateway.access.caller import Caller, Scope
+from handoff.gateway.errors import Forbidden
 from handoff.gateway.model import SECOND
 
 # Only public-key algorithms: with a shared-key one, the published key would be enough to sign.
@@ -31,6 +32,13 @@ async def authenticate(providers: Sequence[IdentityProvider], token: str, door: 
     provider, claims = await (_verified(providers, token, *parts) if parts else _introspected(providers, token))
     config = provider.config
     mapping.check_validity(config, claims, provider.audiences, time.time())
+    scopes = mapping.scopes(config, claims)
+    if not scopes:
+        raise Forbidden(
+            f"The token has none of Handoff's scopes. Ask {config.name} for one with {Scope.HANDOFF_READ}, "
+            f"and {Scope.HANDOFF_WRITE} to write.",
+            scope=Scope.HANDOFF_READ,
+        )
     client = mapping.machine_client(config, claims)
     person = mapping.person(config, claims, client)
     # Groups are as old as the token, but a client is itself for as long as its token lasts.
@@ -38,7 +46,7 @@ async def authenticate(providers: Sequence[IdentityProvider], token: str, door: 
     confirmed_at = JUST_NOW if only_itself or (not parts and "iat" not in claims) else claims.get("iat", 0) * SECOND
     return Caller(
         await provider.vouch(person, int(confirmed_at), door),
-        mapping.scopes(config, claims),
+        scopes,
         door,
         token_agent=mapping.agent(config, claims),
         expires_at=int(claims["exp"] * SECOND),

@@ -15,10 +15,12 @@ from joserfc.errors import JoseError
 from handoff.adapters.sso import claims as mapping
 from handoff.adapters.sso.claims import Claims, Person
 from handoff.adapters.sso.remote import Remembered, ask, unavailable
-from handoff.gateway.access.caller import owner
+from handoff.gateway.access.caller import Caller, owner
 from handoff.gateway.access.operations import VOUCH
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import InvalidInput
+from handoff.gateway.limits.callers import VISIT
+from handoff.gateway.operation import Operation, Replied
 from handoff.gateway.providers import Provider
 from handoff.gateway.settings import is_secure
 
@@ -73,10 +75,9 @@ class IdentityProvider:
     async def vouch(self, person: Person, confirmed_at: int, door: str) -> str:
         said = person._asdict() | {"issuer": self.config.issuer, "confirmed_at": confirmed_at}
         try:
-            subject: str = (await self._gateway.call(VOUCH, owner(door), said)).subject
+            return (await call_as_gateway(self._gateway, VOUCH, owner(door), said)).subject
         except InvalidInput as error:
             raise mapping.refusal(f"has a claim that cannot be used ({error.details.get('field')})") from None
-        return subject
 
     async def _discover(self) -> dict[str, Any]:
         document = await ask(self.config, self.config.discovery_url, "its discovery document")
@@ -108,6 +109,17 @@ class IdentityProvider:
         answer = await ask(self.config, endpoint, "its word on a token", data=form, auth=client)
         # Both are optional in an answer, which comes from the issuer and is asked for again soon.
         return {"iss": self.config.issuer, "exp": time.time() + 2 * _INTROSPECTION_SECONDS} | answer
+
+
+async def call_as_gateway(
+    gateway: Gateway, operation: Operation[Any, Replied], caller: Caller, arguments: dict[str, Any]
+) -> Replied:
+    """Outside the rate limits, or the request would count against this caller instead of the one who made it."""
+    visit = VISIT.set(None)
+    try:
+        return await gateway.call(operation, caller, arguments)
+    finally:
+        VISIT.reset(visit)
 
 
 _OF_GATEWAY: weakref.WeakKeyDictionary[Gateway, tuple[IdentityProvider, ...]] = weakref.WeakKeyDictionary()
