@@ -99,13 +99,15 @@ def approve(write: Write, request: Change) -> Receipt:
     shared = row.visibility == "project"
     packet, dropped = citing.for_whole_project(write, before, row.project_id) if shared else (before, [])
     seq = move(write, row, Action.APPROVE, detail, approved=True, version=row.version + bool(dropped), **NO_HOLDER)
+    if shared:
+        write.notices.append(f"Everyone in {row.project_id} can now read it.")
     if dropped:
         contents.add_version(write, row, seq, contents.encode_packet(write, packet))
         citing.keep(write, row, packet, citing.check(write, packet, before))
         reindex(write, row)
         write.notices.append(
-            f"Everyone in {row.project_id} can now read it. Not all of them can read {citing.said(dropped)}, so that "
-            "citation was dropped. What the packet took from there is shown."
+            f"Not all of them can read {citing.said(dropped)}, so that citation was dropped. "
+            "What the packet took from there is shown."
         )
     return _receipt(row)
 

@@ -116,7 +116,14 @@ def _create(
         _require_same_place(write, request, predecessor)
         place |= _supersede(write, request, packet, predecessor) | {"deadline": deadline or predecessor.deadline}
     row, message = _open(
-        write, packet, request.message, session_id=request.session_id, save_intent=request.save_intent, **place, **keys
+        write,
+        packet,
+        request.message,
+        None,
+        session_id=request.session_id,
+        save_intent=request.save_intent,
+        **place,
+        **keys,
     )
     if packet.status == "complete" and row.approved:
         resuming.take(write, row, {})
@@ -125,7 +132,7 @@ def _create(
 
 
 def _open(
-    write: Write, packet: Packet, envelope: Envelope | None, copy_of: Packet | None = None, **given: Any
+    write: Write, packet: Packet, envelope: Envelope | None, copy_of: Packet | None, **given: Any
 ) -> tuple[HandoffRow, Message | None]:
     caller, now = write.caller, write.tx.now
     cited = citing.check(write, packet, copy_of)

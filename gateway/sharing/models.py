@@ -78,6 +78,7 @@ class Link(Model):
 
 
 class Links(Reply):
+    code: str | None = Field(default=None, description="Of the handoff that was asked about, if any.")
     items: list[Link]
     next_cursor: str | None = None
 

@@ -1,6 +1,7 @@
 """What members do with links: make, list and revoke them."""
 
 import socket
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, select
 
@@ -82,13 +83,14 @@ def revoke(write: Write, request: RevokeRequest) -> Links:
         write.record("revoke", row, {})
     for link in ending:
         links.end(write, link, admin_override=None if link in own else True)
-    return Links(items=[describe(link, row.code) for link in ending])
+    return Links(code=row.code, items=[describe(link, row.code) for link in ending])
 
 
 def list_links(call: Call, request: LinkListRequest) -> Links:
     filters = {"id": request.link_id}
-    if request.handoff_id:
-        filters["handoff_id"] = references.find(call, request.handoff_id, request).id
+    row = references.find(call, request.handoff_id, request) if request.handoff_id else None
+    if row:
+        filters["handoff_id"] = row.id
     elif request.project_id:
         filters["project_id"] = projects.named(call, request.project_id).project_id
     given = {name: value for name, value in filters.items() if value}
@@ -99,6 +101,7 @@ def list_links(call: Call, request: LinkListRequest) -> Links:
     )
     page = [(as_row(LinkRow, values[:-1]), values[-1]) for values in found[:limit]]
     return Links(
+        code=row.code if row else None,
         items=[describe(link, code) for link, code in page],
         next_cursor=paging.write_cursor("k", page[-1][0].seq) if len(found) > limit else None,
     )
@@ -131,7 +134,7 @@ def audience(what: str, until: int) -> str:
 
 def shown(packet: Packet, agent: str | None, version: int, shared_at: int, until: int) -> SharedPacket:
     """The assignee is a member, so a link does not name them."""
-    fields = vars(citing.for_outsiders(packet)[0]) | {"assignee": None, "visibility": "project"}
+    fields: dict[str, Any] = vars(citing.for_outsiders(packet)[0]) | {"assignee": None, "visibility": "project"}
     return SharedPacket(
         **fields, source_agent=agent, version=version, shared_at=to_time(shared_at), expires_at=to_time(until)
     )

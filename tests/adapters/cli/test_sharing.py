@@ -122,3 +122,13 @@ def test_anonymous_links_are_limited_in_size_and_rate(serve):
     with httpx.Client(base_url=serve(share_links="anonymous").url) as visitor:
         assert visitor.post("/s", json={"goal": "Big", "summary": "word " * 20_000}).status_code == 413
         assert [visitor.post("/s", json={"goal": "Small"}).status_code for _ in range(10)] == [201] * 9 + [429]
+
+
+def test_a_link_ends_for_good_when_its_creator_leaves_the_project(served):
+    admin, ben = served.client("ada", role="admin"), served.client("ben")
+    url = ben.share(admin.create(goal="Price the hangar").code).url
+    assert answer(url)[0] == 200
+    admin.member_remove("ben", project_id="team")
+    assert answer(url)[0] == 404
+    served.token("ben")
+    assert (answer(url)[0], admin.link_list().items) == (404, [])

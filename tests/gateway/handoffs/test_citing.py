@@ -55,7 +55,7 @@ async def test_a_deleted_record_keeps_its_readers(team):
 async def test_approving_drops_what_teammates_cannot_read_and_says_so(team):
     private, shared = await team.ana.create(goal="Pay", visibility="private"), await team.ana.create(goal="Open")
     draft = await team.ana.create(goal="Budget", save_intent="auto", citations=cite(private.code, shared.code))
-    assert private.code in (await team.ana.approve(draft)).notices[0]
+    assert private.code in (await team.ana.approve(draft)).notices[1]
     assert [each.ref for each in (await team.ben.get(draft)).citations] == [shared.code]
 
 
