@@ -204,7 +204,9 @@ def list_projects(call: Call, request: Paged) -> Projects:
     page, cursor = one_page(call, request, "p", listed)
     items = [
         ListedProject(
-            **vars(each) | {"role": roles.get(each.project_id)}, members=call.tx.value(_SIZE, id=each.project_id)
+            **each.model_dump(exclude={"role"}),
+            role=roles.get(each.project_id),
+            members=call.tx.value(_SIZE, id=each.project_id),
         )
         for each in page
     ]

@@ -1,6 +1,7 @@
 """Who is in a project, and ending someone's access altogether."""
 
 import re
+import sys
 from typing import Any
 
 import click
@@ -27,7 +28,7 @@ def _naming_members(command: Any) -> Any:
 
 
 def _sorted_out(who: tuple[str, ...], arguments: dict[str, Any]) -> dict[str, Any]:
-    words = [click.get_text_stream("stdin", "utf-8-sig", "replace").read() if word == "-" else word for word in who]
+    words = [sys.stdin.buffer.read().decode("utf-8-sig", "replace") if word == "-" else word for word in who]
     for name in filter(None, (name.strip() for word in words for name in re.split(r"[,;\r\n]", word))):
         arguments["email" if "@" in name and not _PROVIDERS_SUBJECT.fullmatch(name) else "subject"] += (name,)
     return arguments

@@ -5,7 +5,7 @@ def test_an_owner_sets_up_a_team_and_offboards_someone(handoff, monkeypatch):
     def said(*words):
         finished = handoff(*words)
         assert finished.status == 0, finished
-        return finished.stdout
+        return finished.out
 
     said("project", "create", "Web")
     monkeypatch.setattr(
