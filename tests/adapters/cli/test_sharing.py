@@ -128,7 +128,7 @@ def test_a_link_ends_for_good_when_its_creator_leaves_the_project(served):
     admin, ben = served.client("ada", role="admin"), served.client("ben")
     url = ben.share(admin.create(goal="Price the hangar").code).url
     assert answer(url)[0] == 200
-    admin.member_remove("ben", project_id="team")
+    admin.member_remove(subject="ben", project_id="team")
     assert answer(url)[0] == 404
     served.token("ben")
     assert (answer(url)[0], admin.link_list().items) == (404, [])
