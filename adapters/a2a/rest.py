@@ -69,9 +69,7 @@ class Rest(Exchange):
         code, status = status_of(error)
         if "Allow" in self.headers:
             code = 405
-        elif self.is_rate_limited(error):
-            code, status = 429, "RESOURCE_EXHAUSTED"
-        elif code == 503:
+        elif not self.is_rate_limited(error) and code == 503:
             self.headers["Retry-After"] = "1"
         fault = {"code": code, "status": status, "message": error.message, "details": build_error_details(error)}
         return code, {"error": fault}

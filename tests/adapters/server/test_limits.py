@@ -42,7 +42,7 @@ def test_every_door_slows_a_flood_down_and_nobody_else(serve):
         assert (refusal.headers["Retry-After"], "rate_limit" in refusal.text) == ("1", True), path
     with grpc.insecure_channel(f"127.0.0.1:{server.settings.grpc_port}", [("grpc.enable_http_proxy", 0)]) as channel:
         token = [("authorization", ana.headers["Authorization"])]
-        with pytest.raises(grpc.RpcError, match="rate_limit"):
+        with pytest.raises(grpc.RpcError, match=r"(?s)RESOURCE_EXHAUSTED.*rate_limit"):
             [A2AServiceStub(channel).ListTasks(types.ListTasksRequest(), metadata=token) for _ in range(30)]
     assert server.client("ben").list().items == []
     server.portal.call(server.gateway.check_store)
