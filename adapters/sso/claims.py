@@ -34,7 +34,7 @@ def check_validity(provider: Provider, claims: Claims, audiences: Names, now: fl
         raise refusal("is from another issuer")
     if not set(_texts(claims.get("aud"))) & set(audiences):
         raise refusal(f"is meant for another audience than {audiences[0]}")
-    times = [claims.get("exp"), claims.get("nbf", 0), claims.get("iat", 0)]
+    times: list[Any] = [claims.get("exp"), claims.get("nbf", 0), claims.get("iat", 0)]
     if not all(type(time) in (int, float) and 0 <= time < _LAST_DATE for time in times):
         raise refusal("has no expiry, or a time that is not a date")
     if claims["exp"] <= now:

@@ -4,14 +4,23 @@ import pytest
 
 from handoff.gateway.settings import Settings
 from tests.across_doors.support import StoredRows
+from tests.support.provider import shared_provider
 from tests.support.servers import Clock, Served
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def pytest_generate_tests(metafunc):
+    """A file's `SERVERS` may add "provider": a gateway on the embedded store that trusts the test provider."""
+    if "server" in metafunc.fixturenames:
+        kinds = getattr(metafunc.module, "SERVERS", ["sqlite", "postgresql"])
+        metafunc.parametrize("server", kinds, indirect=True, scope="module")
+
+
+@pytest.fixture(scope="module")
 def server(request, tmp_path_factory):
     """One gateway on each database for all the tests of a file, which are many and small."""
     url = request.getfixturevalue("postgresql").new_database() if request.param == "postgresql" else None
-    with Served(Settings(tmp_path_factory.mktemp("home"), database_url=url, port=0), Clock()) as served:
+    sso = shared_provider().settings() if request.param == "provider" else {}
+    with Served(Settings(tmp_path_factory.mktemp("home"), database_url=url, port=0, **sso), Clock()) as served:
         yield served
 
 

@@ -1,4 +1,4 @@
-"""Every operation, through every door, in every role."""
+"""Every operation, through every door, in every role, with the gateway's tokens and with a provider's."""
 
 import json
 from contextlib import AsyncExitStack
@@ -18,13 +18,42 @@ from handoff.gateway.operations import OPERATIONS
 from tests.across_doors.samples import SAMPLES, offered
 from tests.across_doors.staging import Work, stage
 from tests.across_doors.support import DOORS, outcome
+from tests.support.provider import EVERY_SCOPE, shared_provider
 
 RANKS = ["anyone", "reader", "writer", "admin", "owner"]
 NOTHING = Work(str(uuid4()), str(uuid4()), "7F3K-91QZ", "No such name", "nowhere")
+SERVERS = ["sqlite", "postgresql", "provider"]
 
 
 @pytest.fixture(scope="module")
 def tokens(server):
+    own = own_tokens(server)
+    return own | provider_tokens(server, own["owner"]) if server.settings.providers else own
+
+
+def provider_tokens(server, owners_token):
+    """People who get their roles by a group and by e-mail, and machines by name. No provider speaks for the owner."""
+    provider = shared_provider()
+    provider.account("rita", groups=["readers"])
+    with Client(server.url, owners_token) as owner:
+        owner.member_add(project_id="team", group="corp:readers", role="reader")
+        owner.member_add(project_id="team", email="wes@example.test", role="writer")
+        owner.member_add(project_id="team", group="corp:client:opaque-ada", role="admin")
+        owner.member_add(project_id="rivals", group="corp:client:mallory", role="admin")
+    tokens = {
+        "non-member": provider.machine_token("mallory", EVERY_SCOPE),
+        "reader": provider.person_tokens("rita", scope=EVERY_SCOPE)["access_token"],
+        "read-only token": provider.person_tokens("wes", scope="handoff:read")["access_token"],
+        "writer": provider.person_tokens("wes", scope=EVERY_SCOPE)["access_token"],
+        "admin": provider.machine_token("opaque-ada", EVERY_SCOPE),
+    }
+    for token in tokens.values():  # A first call enrols its caller, which no test should take for its own change.
+        with Client(server.url, token) as client:
+            client.whoami()
+    return tokens
+
+
+def own_tokens(server):
     every_scope = list(Scope)
     return {
         "non-member": server.token("mallory", project="rivals", role="admin"),
