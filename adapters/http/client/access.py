@@ -32,8 +32,8 @@ class AccessCalls(Transport):
     def token_revoke(self, token_id: str | None = None, **fields: Any) -> TokensRevoked:
         return self.call(ops.TOKEN_REVOKE, {"token_id": token_id, **fields})
 
-    def project_create(self, name: str) -> NewProject:
-        return self.call(ops.PROJECT_CREATE, {"name": name})
+    def project_create(self, name: str, **fields: Any) -> NewProject:
+        return self.call(ops.PROJECT_CREATE, {"name": name, **fields})
 
     def project_list(self, **fields: Any) -> Projects:
         return self.call(ops.PROJECT_LIST, fields)
