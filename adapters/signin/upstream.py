@@ -12,7 +12,7 @@ from handoff.adapters.signin.wire import DESK, DOOR
 from handoff.adapters.sso.providers import IdentityProvider, providers_of
 from handoff.adapters.sso.remote import unavailable
 from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import Unauthenticated, Unavailable
+from handoff.gateway.errors import Forbidden, Unauthenticated, Unavailable
 from handoff.gateway.signin.operations import BEGIN_CONFIRMING, END_CONFIRMING
 
 _TIMEOUT_SECONDS = 4  # Hosted clients give a token request ten.
@@ -70,7 +70,7 @@ async def _take_turn(gateway: Gateway, login_id: str, upstream: dict[str, Any]) 
     try:
         await _ask_again(gateway, upstream)
         outcome = {"confirmed": True}
-    except Unauthenticated:
+    except (Unauthenticated, Forbidden):
         outcome = {"disowned": True}
     finally:
         await gateway.call(END_CONFIRMING, DESK, {"login_id": login_id, "upstream": json.dumps(upstream), **outcome})
