@@ -68,10 +68,10 @@ def own_tokens(server):
 
 @pytest.fixture(scope="module")
 def staged(server, tokens):
-    clients = {role: server.enter_context(Client(server.url, tokens[role])) for role in ("writer", "admin")}
+    clients = {role: server.enter_context(Client(server.url, tokens[role])) for role in RANKS[2:]}
 
     def make(state, by="writer"):
-        work = stage(clients[by], state)
+        work = stage(clients[by], state, clients["owner"])
         if state != "hooked":
             return work
         return work._replace(reference=clients["admin"].webhook_add("https://hooks.example.com").webhook_id)
