@@ -21,7 +21,7 @@ class _Invitation(BaseModel):
 
 
 def sign_in_elsewhere(metadata: oauth.Metadata, tell: Callable[[str], None]) -> Login:
-    asked = oauth.post(metadata.device_authorization_endpoint, scope=" ".join(metadata.scopes_supported))
+    asked = oauth.post(metadata.device_authorization_endpoint, scope=oauth.SCOPE)
     invitation = oauth.parsed(_Invitation, asked)
     tell(f"In a browser on any machine, open {invitation.verification_uri}\nand enter the code {invitation.user_code}")
     pause, deadline = max(invitation.interval, 1), time.monotonic() + invitation.expires_in

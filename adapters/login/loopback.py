@@ -38,7 +38,7 @@ def sign_in_here(metadata: oauth.Metadata, tell: Callable[[str], None]) -> Login
             "response_type": "code",
             "client_id": oauth.CLIENT_ID,
             "redirect_uri": redirect_uri,
-            "scope": " ".join(metadata.scopes_supported),
+            "scope": oauth.SCOPE,
             "state": listener.state,
             "code_challenge": create_s256_code_challenge(verifier),
             "code_challenge_method": "S256",

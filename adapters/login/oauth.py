@@ -9,9 +9,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from handoff.adapters.http.transport import http_client, no_answer
 from handoff.adapters.login.saved import Login, same_gateway
+from handoff.gateway.access.caller import Scope
 from handoff.gateway.errors import Misconfigured, Unauthenticated, Unavailable
 
 CLIENT_ID = "handoff-cli"
+SCOPE = " ".join(Scope)
+"""With `admin`, which the gateway does not advertise: people run their projects from here. Roles still limit it."""
 
 _TIMEOUT = 20
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -39,7 +42,6 @@ class Metadata(BaseModel):
     token_endpoint: str
     revocation_endpoint: str
     device_authorization_endpoint: str
-    scopes_supported: list[str] = []
 
 
 class _Tokens(BaseModel):

@@ -117,7 +117,9 @@ async def test_login_over_ssh_shows_a_code(serve, provider, browser, laptop):
         await browser.get_by_label("Code").press("Enter")
         await answer(browser, "Allow", "ben")
     assert not laptop.opened.exists()
-    assert "ben" in json.loads(laptop.run("whoami", "--json").stdout)["subject"]
+    me = json.loads(laptop.run("whoami", "--json").stdout)
+    assert "ben" in me["subject"]
+    assert "admin" in me["scopes"]  # Or nobody could manage a project's members from here.
 
 
 async def test_a_new_login_revokes_the_last_and_a_declined_one_does_not(served, browser, laptop):
