@@ -13,12 +13,14 @@ from opentelemetry.trace import Span
 
 from handoff.gateway.access import tokens
 from handoff.gateway.access.caller import CLOCK, Caller
+from handoff.gateway.audit.refusals import aim_of
 from handoff.gateway.call import Call, NeedsWriting, Write, describe
 from handoff.gateway.clockwork import anything_due, settle
 from handoff.gateway.errors import Forbidden, HandoffError, Internal, InvalidInput, RateLimited, Unavailable
 from handoff.gateway.feed import Feed
 from handoff.gateway.intake import admit, is_bulky
 from handoff.gateway.limits.callers import CallerLimits
+from handoff.gateway.limits.limiter import Limiter
 from handoff.gateway.limits.usage import enforce_quota
 from handoff.gateway.model import SECOND
 from handoff.gateway.operation import Operation, Replied, Runs
@@ -49,6 +51,7 @@ class Gateway:
         self._store = Store(settings, clock, before_writing=self._settle)
         self._feed = Feed(self._read, self._store.database.bell)
         self._limits = CallerLimits(settings)
+        self._anonymous_refusals = Limiter(per_second=1, burst=100)  # Strangers must not be able to fill the log.
         self.draining = False
 
     async def __aenter__(self) -> Self:
@@ -71,7 +74,11 @@ class Gateway:
             try:
                 reply: Replied = await self._carry_out(attempt, arguments)
             except HandoffError as refusal:
-                self._note_refusal(refusal, attempt.caller, operation.name, attempt.trace, attempt.handoff)
+                aim: dict[str, Any] = {}
+                if not attempt.handoff and not isinstance(refusal, InvalidInput | Unavailable | RateLimited):
+                    with suppress(Unavailable):
+                        aim = await self._store.read(partial(aim_of, arguments=arguments))
+                self._note_refusal(refusal, attempt.caller, operation.name, attempt.trace, attempt.handoff, **aim)
                 raise
             except Exception as error:
                 raise masked(error) from None
@@ -122,14 +129,17 @@ class Gateway:
         operation: str | None = None,
         trace: TraceIds | None = None,
         handoff: HandoffRow | None = None,
+        **aim: Any,
     ) -> None:
         limit = refusal.details.get("limit")
         if isinstance(refusal, InvalidInput | Unavailable) and limit != "max_project_bytes":
             return
         if isinstance(refusal, RateLimited) and not self._limits.worth_recording(caller, refusal):
             return
+        if not caller.subject and self._anonymous_refusals.take(None):
+            return
         detail = {"operation": operation, "code": refusal.code, "limit": limit}
-        self._store.note(describe(caller, trace, "refused", handoff, detail) | {"at": self._clock()})
+        self._store.note(describe(caller, trace, "refused", handoff, detail) | aim | {"at": self._clock()})
 
     async def _carry_out(self, attempt: "_Attempt", arguments: Mapping[str, Any]) -> Any:
         self._limits.count(attempt.caller)

@@ -41,7 +41,8 @@ def program() -> None:
       handoff resume
       handoff complete REF "What came of it"
 
-    REF is a handoff's code, name or id. Commands use the store on this machine, or the gateway at HANDOFF_URL.
+    REF is a handoff's code, name or id. Commands use the store on this machine, or the gateway of
+    `handoff login` or HANDOFF_URL.
     """
 
 

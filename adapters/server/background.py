@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from handoff.adapters.delivery import courier
 from handoff.adapters.outbox import sender
+from handoff.gateway.audit import retention
 from handoff.gateway.dispatcher import Gateway, masked
 from handoff.gateway.errors import Unavailable
 
@@ -13,7 +14,7 @@ _PAUSE_SECONDS = 1
 
 Chore = Callable[[Gateway], Awaitable[None]]
 
-CHORES: tuple[Chore, ...] = (Gateway.sweep, sender.run, courier.run)
+CHORES: tuple[Chore, ...] = (Gateway.sweep, sender.run, courier.run, retention.run)
 """Each is started again a moment after it returns or fails."""
 
 

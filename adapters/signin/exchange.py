@@ -5,6 +5,7 @@ from starlette.responses import Response
 
 from handoff.adapters.signin import clients, upstream
 from handoff.adapters.signin.wire import DESK, DEVICE_GRANT, USUAL_SCOPES, OAuthError, answer, form_of, issuer
+from handoff.adapters.throttle import client_address, failed_sign_ins
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.signin import operations
 from handoff.gateway.signin.models import CLI_CLIENT, Outcome
@@ -17,6 +18,17 @@ GRANTS = {
 
 
 async def token(request: Request, gateway: Gateway) -> Response:
+    try:
+        return await _exchange(request, gateway)
+    except OAuthError as refusal:
+        if refusal.error in ("invalid_grant", "invalid_client"):  # Only now: a hosted client's users share an address.
+            failures, address = failed_sign_ins(gateway), client_address(request.scope, gateway.settings)
+            failures.check(address)
+            failures.note(address)
+        raise
+
+
+async def _exchange(request: Request, gateway: Gateway) -> Response:
     form = await form_of(request)
     if form["grant_type"] not in GRANTS:
         advice = "A machine uses an API token, or client credentials at the identity provider."

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Mapping
 from typing import Any, Protocol
 
-from handoff.gateway.errors import Unavailable
+from handoff.gateway.errors import RateLimited, Unavailable
 from handoff.gateway.operation import Operation, Replied
 
 logger = logging.getLogger("handoff.worker")
@@ -31,7 +31,7 @@ def persist(
     while True:
         try:
             return link.call(operation, arguments)
-        except Unavailable as absence:
+        except (Unavailable, RateLimited) as absence:
             if pause == _FIRST_PAUSE and not until.is_set():
                 logger.warning("%s Trying `%s` again until it answers.", absence.message, operation.name)
             if until.wait(pause * random.uniform(0.5, 1)):

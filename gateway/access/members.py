@@ -11,7 +11,7 @@ from handoff.gateway.access.pages import one_page
 from handoff.gateway.access.people import BARRED, EMAIL, GROUP
 from handoff.gateway.agents.tables import AgentRow
 from handoff.gateway.call import Call, Write
-from handoff.gateway.errors import Conflict, InvalidInput, NotFound
+from handoff.gateway.errors import Conflict, Forbidden, InvalidInput, NotFound
 from handoff.gateway.handoffs.lifecycle import HELD, Action
 from handoff.gateway.handoffs.moves import NO_HOLDER, move
 from handoff.gateway.handoffs.records import handoffs
@@ -51,7 +51,10 @@ def add(write: Write, request: MemberRequest) -> Members:
     for subject in subjects:
         people.refuse_offboarded(write, subject)
         granted = before[subject].granted_role if subject in before else None
-        people.assign(write, project_id, subject, request.role or highest(granted) or Role.WRITER)
+        role = request.role or highest(granted) or Role.WRITER
+        if subject == write.caller.subject and not write.caller.is_owner and highest(role, granted) != granted:
+            raise Forbidden("Your role comes from a group, and lapses with it. Only another admin can make it lasting.")
+        people.assign(write, project_id, subject, role)
     after = _finish(write, project_id, before)
 
     mapped = _mapped_groups(write, project_id)

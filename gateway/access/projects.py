@@ -5,7 +5,7 @@ import re
 import secrets
 from typing import Any
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import bindparam, case, delete, func, select
 
 from handoff.gateway.access.caller import ROLE_SCOPES, Role, Scope, highest
 from handoff.gateway.access.models import (
@@ -50,8 +50,11 @@ _SIZE = Query(lambda: select(func.count()).select_from(_members).where(_members.
 _LINKS = Query(
     lambda: (
         select(_repositories)
-        .where(_repositories.c.key == bindparam("key"), _repositories.c.project_id.in_(CALLERS_PROJECTS))
-        .order_by(_repositories.c.seq.desc())
+        .join(_members, _members.c.project_id == _repositories.c.project_id)
+        .where(_repositories.c.key == bindparam("key"), _is_caller)
+        .order_by(
+            case((_repositories.c.linked_by == bindparam("subject"), -_repositories.c.seq), else_=_members.c.created_at)
+        )
     )
 )
 
@@ -253,12 +256,15 @@ def _make(write: Write, name: str, kind: str) -> Project:
 
 
 def _link(write: Write, repository: Repository, project: Project, *, again: bool) -> None:
-    """Of the links that a caller can see, the newest counts."""
+    """A caller's own newest link counts, else that of the project they joined first: nobody can divert their work."""
     for key in repository.keys:
         links = write.tx.rows(RepositoryRow, _LINKS, key=key, subject=write.caller.subject)
         link = next((link for link in links if link.project_id == project.project_id), None)
         seq = write.tx.last_seq + 1
         if link and again:
-            write.tx.update(RepositoryRow, link, seq=seq)
+            write.tx.update(RepositoryRow, link, seq=seq, linked_by=write.caller.subject)
         elif again or not links:
-            write.tx.insert(RepositoryRow, new_row(RepositoryRow, key=key, project_id=project.project_id, seq=seq))
+            write.tx.insert(
+                RepositoryRow,
+                new_row(RepositoryRow, key=key, project_id=project.project_id, seq=seq, linked_by=write.caller.subject),
+            )

@@ -19,6 +19,7 @@ from handoff.gateway.agents import presence
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import Forbidden, InvalidInput, NotFound
 from handoff.gateway.model import SECOND, resolve, say_time, to_time
+from handoff.gateway.signin import logins
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import TokenRow, table_of
 
@@ -39,6 +40,7 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
     if expires_at is not None and expires_at <= write.tx.now:
         raise InvalidInput("expires_at: that time has passed. Give a later one.", field="expires_at")
     scopes, agent, project_id = set(request.scopes) or set(ROLE_SCOPES[request.role]), request.agent or None, None
+    maker = None if write.caller.is_owner else _api_token_behind(write)
     if write.caller.is_owner:
         if not (subject := request.subject):
             raise InvalidInput("subject: say whom the token is for.", field="subject")
@@ -51,11 +53,18 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
     else:
         _refuse_more_than_own(write, request)
         subject, agent = write.caller.subject, write.caller.token_agent or agent
-        scopes, expires_at = scopes & write.caller.scopes or {Scope.ADMIN}, _own_expiry(write, expires_at)
+        scopes, expires_at = scopes & write.caller.scopes or {Scope.ADMIN}, _own_expiry(write, maker, expires_at)
         if request.project_id:
             write.notices.append("A token opens all of your projects, not only the one named.")
     token, row = tokens.issue(
-        write, subject, scopes, tokens.API, agent=agent, name=request.name or None, expires_at=expires_at
+        write,
+        subject,
+        scopes,
+        tokens.API,
+        agent=agent,
+        name=request.name or None,
+        expires_at=expires_at,
+        made_with=maker.id if maker else None,
     )
     write.record("token_create", None, {"token_id": row.id, "member": subject}, project_id=project_id)
     return NewToken(
@@ -96,8 +105,16 @@ def revoke_token(write: Write, request: RevokeTokenRequest) -> TokensRevoked:
     if row.grant_id:
         tokens.revoke_grant(write, row.grant_id)
     elif not row.revoked_at:
-        tokens.revoke(write, [row])
+        _revoke_with_offspring(write, row)
     return TokensRevoked(subject=row.subject, token_ids=[row.grant_id or row.id])
+
+
+def _revoke_with_offspring(write: Write, row: TokenRow) -> None:
+    others, ending = write.tx.rows(TokenRow, _OF_SUBJECT, subject=row.subject, now=write.tx.now), [row]
+    for each in ending:
+        ending += [other for other in others if other.made_with == each.id]
+        tokens.revoke(write, [each])
+        logins.end_those_proved_by(write, each.id)
 
 
 def in_force(call: Call, subject: str | None) -> list[Token]:
@@ -140,11 +157,18 @@ def _refuse_more_than_own(call: Call, request: TokenRequest) -> None:
         raise Forbidden(f"Your own token speaks for {caller.token_agent}, so it makes tokens for no other agent.")
 
 
-def _own_expiry(call: Call, asked: int | None) -> int:
+def _api_token_behind(call: Call) -> TokenRow | None:
+    """The caller's own, or the one that they signed in with."""
+    token = logins.token_by_id(call, call.caller.token_id)
+    if login := logins.behind(call, token):
+        return logins.token_by_id(call, login.token_id)
+    return token
+
+
+def _own_expiry(call: Call, maker: TokenRow | None, asked: int | None) -> int:
     """An API token cannot prolong itself by making another."""
     latest = call.tx.now + _LONGEST_LIFE
-    maker = call.tx.row(TokenRow, _NAMED, id=call.caller.token_id) if call.caller.token_id else None
-    if maker and maker.kind == tokens.API and maker.expires_at:
+    if maker and maker.expires_at:
         latest = min(latest, maker.expires_at)
     if asked and asked > latest:
         raise InvalidInput(

@@ -5,7 +5,7 @@ from uuid import UUID
 from pydantic import JsonValue
 
 from handoff.gateway.call import Call
-from handoff.gateway.handoffs import contents, reading
+from handoff.gateway.handoffs import citing, contents, reading
 from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.content import Envelope, Part
 from handoff.gateway.store.tables import HandoffRow
@@ -19,7 +19,7 @@ _LOCAL_FIELDS = {"name", "status", "target_agent", "assignee", "visibility", "pr
 
 def message(call: Call, row: HandoffRow, message_id: str) -> Envelope:
     """A delegation goes as its sender wrote it. Anything else is the brief and the packet, then any parts."""
-    packet = contents.load_packet(call, row)
+    packet, _ = citing.for_outsiders(contents.load_packet(call, row))
     asked = next((said for said in contents.own_messages(call, row) if said.kind == "request"), None)
     parts = asked.parts if asked else []
     if not (asked and row.version == 1 and (row.door == "a2a" or packet.summary == asked.text)):

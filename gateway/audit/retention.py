@@ -12,14 +12,10 @@ from handoff.gateway.audit.operations import ERASE_OLD, PRUNE_OLD
 from handoff.gateway.call import Call, Write
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import Forbidden
-from handoff.gateway.handoffs import contents
-from handoff.gateway.handoffs.moves import NO_HOLDER
-from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.handoffs.changing import erase
 from handoff.gateway.handoffs.records import handoffs, is_live
 from handoff.gateway.model import SECOND
 from handoff.gateway.outbox.records import ACTIVE, subscriptions
-from handoff.gateway.sharing import links
-from handoff.gateway.store import search_index
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow
 
@@ -74,7 +70,7 @@ def erase_handoffs(call: Call, request: SweepRequest) -> Swept:
         if row.created_at >= cut_off:
             return Swept(removed=erased, next_after=None)
         if not row.deleted_at and not call.tx.value(_NEEDS_CONTENT, chain_id=row.chain_id, cut_off=cut_off):
-            _erase(_as_the_clock(call), row)
+            erase(_as_the_clock(call), row, {"retention": True})
             erased += 1
         if erased == _ERASED_AT_ONCE:
             return Swept(removed=erased, next_after=row.seq)
@@ -110,18 +106,6 @@ def _sound_runs(call: Call, events: list[EventRow]) -> list[list[EventRow]]:
         else:
             runs.append([event])
     return runs
-
-
-def _erase(write: Write, row: HandoffRow) -> None:
-    """As `delete` does: the row stays, blank, so that its code is never reused."""
-    for link in links.of_handoff(write, row.id):
-        links.end(write, link)
-    contents.erase(write, row)
-    search_index.remove(write.tx, row.seq)
-    write.record("delete", row, {"retention": True}, from_state=row.state, to_state=row.state)
-    blank = contents.header_columns(Packet(visibility="private" if row.visibility == "private" else "project"))
-    blank |= NO_HOLDER | {"thread_id": "", "session_id": None, "create_key": None, "create_digest": None}
-    write.tx.update(HandoffRow, row, **blank, deleted_at=write.tx.now)
 
 
 def _cut_off(call: Call) -> int:

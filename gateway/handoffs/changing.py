@@ -121,7 +121,6 @@ def renew(write: Write, request: RenewRequest) -> Receipt:
 
 
 def delete(write: Write, request: About) -> Deleted:
-    """The row stays, blank, so that its code is never reused and its chain and audit trail still lead somewhere."""
     row = references.find(write, request.handoff_id, request)
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
     detail = {} if row.author == write.caller.subject else {"admin_override": True}
@@ -133,6 +132,12 @@ def delete(write: Write, request: About) -> Deleted:
         write.notices.append(
             f"Its work went on as {latest.code}, which is still {latest.state}. Cancel that to stop it."
         )
+    erase(write, row, detail)
+    return Deleted(handoff_id=row.id, code=row.code, deleted_at=to_time(write.tx.now))
+
+
+def erase(write: Write, row: HandoffRow, detail: dict[str, Any]) -> None:
+    """The row stays, blank, so that its code is never reused and its chain and audit trail still lead somewhere."""
     for link in links.of_handoff(write, row.id):
         links.end(write, link)
     contents.erase(write, row)
@@ -141,7 +146,6 @@ def delete(write: Write, request: About) -> Deleted:
     blank = contents.header_columns(Packet(visibility="private" if row.visibility == "private" else "project"))
     blank |= NO_HOLDER | {"thread_id": "", "session_id": None, "create_key": None, "create_digest": None}
     write.tx.update(HandoffRow, row, **blank, deleted_at=write.tx.now)
-    return Deleted(handoff_id=row.id, code=row.code, deleted_at=to_time(write.tx.now))
 
 
 def deliver(
@@ -200,6 +204,7 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
         sends = write.caller.subject in records.senders(write, row)
         if not sends and not projects.may(write, Scope.ADMIN, row.project_id):
             raise Forbidden(f"Only its sender ({row.author}) may move the deadline of {row.code}. Ask them.")
+        detail = detail if sends else detail | {"admin_override": True}
         changes["deadline"] = editing.deadline(write, request)
     if dropped := editing.dropped_items(before, packet):
         write.notices.append(
@@ -207,6 +212,7 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
         )
     if packet.visibility != before.visibility and packet.visibility == "private":
         editing.require_nobody_else_waits(write, row)
+        citing.require_nobody_else_cites(write, row)
         if row.state in HELD and row.holder != write.caller.subject:
             raise Forbidden(f"{row.holder} holds {row.code} and would lose sight of it. Cancel it, or leave it shared.")
     if packet != before:

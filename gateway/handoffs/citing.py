@@ -20,6 +20,15 @@ _MOST_CITED = 100
 _of_handoff = citations.c.handoff_id == bindparam("id")
 _DIRECT = Query(lambda: select(citations.c.kind, citations.c.record_id).where(_of_handoff, citations.c.direct))
 _CITERS = Query(lambda: select(citations.c.handoff_id).where(citations.c.record_id == bindparam("id")))
+_CITED_BY_ANOTHER = Query(
+    lambda: (
+        select(citations.c.handoff_id)
+        .join(records.handoffs, records.handoffs.c.id == citations.c.handoff_id)
+        .where(citations.c.record_id == bindparam("id"), records.handoffs.c.author != bindparam("subject"))
+        .where(records.handoffs.c.deleted_at.is_(None))
+        .limit(1)
+    )
+)
 _FORGET = Query(lambda: delete(citations).where(_of_handoff))
 _FORGET_INDIRECT = Query(lambda: delete(citations).where(_of_handoff, ~citations.c.direct))
 _READABLE = Query(lambda: records.select_readable(records.handoffs.c.id == bindparam("id")))
@@ -97,6 +106,11 @@ def keep(write: Write, row: HandoffRow, packet: Packet, cited: set[Cited]) -> No
             f"It cites {said(narrow)}, so it is hidden from anyone in {row.project_id} who cannot read that. "
             "Remove the citation to show it to all."
         )
+
+
+def require_nobody_else_cites(call: Call, row: HandoffRow) -> None:
+    if call.tx.value(_CITED_BY_ANOTHER, id=row.id, subject=row.author):
+        raise Forbidden(f"Someone else's handoff cites {row.code}, and would be hidden with it. Delete it instead.")
 
 
 def for_whole_project(call: Call, packet: Packet, project_id: str) -> tuple[Packet, list[Citation]]:

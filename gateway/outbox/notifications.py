@@ -7,7 +7,7 @@ from handoff.gateway.access.caller import Caller, Scope
 from handoff.gateway.call import Call, Write
 from handoff.gateway.handoffs import contents, progress, references
 from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
-from handoff.gateway.handoffs.records import chain_end, handoffs, header
+from handoff.gateway.handoffs.records import chain_end, handoffs, header, open_to_its_project
 from handoff.gateway.handoffs.replies import Step
 from handoff.gateway.model import to_time
 from handoff.gateway.outbox.models import Announcement, Kind, Notification
@@ -32,8 +32,7 @@ _NEXT_IN_PROJECT = Query(lambda: _NEXT.where(events.c.project_id == bindparam("p
 _SHARED = Query(
     lambda: select(handoffs).where(
         handoffs.c.id == bindparam("id"),
-        handoffs.c.visibility == "project",
-        handoffs.c.approved,
+        open_to_its_project(),
         handoffs.c.deleted_at.is_(None),
     )
 )

@@ -82,6 +82,7 @@ class RepositoryRow(SQLModel, table=True):
     key: str = Field(primary_key=True)
     project_id: str = Field(primary_key=True, foreign_key="projects.id")
     seq: int = big()
+    linked_by: str | None = None
 
 
 class TokenRow(SQLModel, table=True):
@@ -99,6 +100,7 @@ class TokenRow(SQLModel, table=True):
     kind: str = Field(sa_column_kwargs={"server_default": "api"})
     name: str | None = None
     grant_id: str | None = None  # The tokens of one sign-in share it, and are revoked together.
+    made_with: str | None = None  # The API token behind a token that its subject made, and whose end is its end.
 
 
 class HandoffRow(SQLModel, table=True):

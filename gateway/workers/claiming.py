@@ -44,7 +44,9 @@ def claim(call: Call, request: ClaimRequest) -> Claimed:
 
     names = addresses(agent)
     query = _oldest_open(len(served), len(names), request.unaddressed)
-    for row in fetch(call, query, **places, **spread("address", names), person=ids.name_key(call.caller.subject)):
+    for row in fetch(
+        call, query, **places, **spread("address", names), **spread("person", ids.person_keys(call.caller.subject))
+    ):
         length = int((request.lease_seconds or call.settings.worker_lease) * SECOND)
         resuming.take(call.writing(), row, {}, lease_length=length, resume_key=key)
         return _claimed(call, row, request)
@@ -76,7 +78,7 @@ def _oldest_open(project_count: int, address_count: int, unaddressed: bool) -> A
         any_of(column.project_id, "project", project_count),
         column.state == State.OPEN,
         or_(addressed, column.target_key.is_(None)) if unaddressed else addressed,
-        or_(column.assignee_key.is_(None), column.assignee_key == bindparam("person")),
+        or_(column.assignee_key.is_(None), any_of(column.assignee_key, "person", 2)),
     )
     return waiting.order_by(column.seq).limit(1)
 

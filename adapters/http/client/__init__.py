@@ -6,14 +6,12 @@ from handoff.adapters.http.client.audit import AuditCalls
 from handoff.adapters.http.client.handoffs import HandoffCalls
 from handoff.adapters.http.client.outbox import OutboxCalls
 from handoff.adapters.http.client.sharing import SharingCalls
-from handoff.adapters.http.client.signin import SigninCalls
 from handoff.adapters.http.client.workers import WorkerCalls
 
 
 class Client(
     AuditCalls,
     SharingCalls,
-    SigninCalls,
     WorkerCalls,
     OutboxCalls,
     AgentCalls,

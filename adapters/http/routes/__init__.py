@@ -1,13 +1,12 @@
 """Where each operation lives. The server, the OpenAPI document and the client all read this table."""
 
 from handoff.adapters.http.route import Route
-from handoff.adapters.http.routes import access, agents, audit, handoffs, outbox, sharing, signin, workers
+from handoff.adapters.http.routes import access, agents, audit, handoffs, outbox, sharing, workers
 
 ROUTES: tuple[Route, ...] = (
     *agents.ROUTES,
     *outbox.ROUTES,
     *workers.ROUTES,
-    *signin.ROUTES,
     *sharing.ROUTES,
     *audit.ROUTES,
     *handoffs.ROUTES,

@@ -162,7 +162,8 @@ async def test_a_webhook_announces_shared_work_with_a_signature(database, gatewa
     with pytest.raises(errors.Forbidden):
         await team.ana.webhook_add(url=receiver.url)
     hook = await team.adam.webhook_add(url=receiver.url)
-    await team.adam.create(goal="Mine", visibility="private", assignee="adam")
+    mine = await team.adam.create(goal="Mine", visibility="private", assignee="adam")
+    await team.adam.create(goal="Cites mine", citations=[{"kind": "handoff", "ref": mine.code}])
     await team.adam.create(goal="A draft", save_intent="auto")
     await team.olga.create(goal="Another project's")
     async with sending(gateway):

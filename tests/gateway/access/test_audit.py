@@ -4,7 +4,7 @@ import pytest
 
 from handoff.gateway.access.caller import owner
 from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import AlreadyAccepted, Forbidden, InvalidInput
+from handoff.gateway.errors import AlreadyAccepted, Forbidden, HandoffError, InvalidInput
 from tests.gateway.team import Member
 
 
@@ -101,3 +101,19 @@ async def test_filters_narrow_the_trail_and_find_refusals_and_overrides(database
     assert await seen(action=["create", "resume"], until="30m") == ["ana create", "ana create"]
     cursor = (await team.adam.audit(project_id="shop", newest_first=True, limit=2)).next_cursor
     assert await seen(newest_first=True, limit=2, cursor=cursor) == ["adam complete", "cy resume"]
+
+
+async def test_an_admin_sees_every_refusal_aimed_at_the_project(database, team):
+    sent = await team.ana.create(goal="G")
+    for attempt in (team.rita.cancel(sent), team.olga.get(sent.code), team.olga.create(goal="G", project_id="shop")):
+        with pytest.raises(HandoffError):
+            await attempt
+    events = (await team.adam.audit(project_id="shop")).items
+    assert [event.subject for event in events if event.action == "refused"] == ["rita", "olga", "olga"]
+
+
+async def test_an_admin_who_holds_the_work_and_moves_its_deadline_overrides(team):
+    sent = await team.ana.create(goal="G")
+    await team.adam.resume(sent)
+    await team.adam.update(sent, expires_at="9d")
+    assert [event.action for event in (await team.ana.audit(sent, overrides=True)).items] == ["update"]

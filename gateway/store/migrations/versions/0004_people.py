@@ -16,6 +16,8 @@ def upgrade() -> None:
     op.add_column("tokens", sa.Column("kind", sa.String(), nullable=False, server_default="api"))
     op.add_column("tokens", sa.Column("name", sa.String()))
     op.add_column("tokens", sa.Column("grant_id", sa.String()))
+    op.add_column("tokens", sa.Column("made_with", sa.String()))
+    op.add_column("repositories", sa.Column("linked_by", sa.String()))
     op.create_table(
         "people",
         sa.Column("subject", sa.String(), primary_key=True),

@@ -1,5 +1,0 @@
-from handoff.adapters.http.transport import Transport
-
-
-class SigninCalls(Transport):
-    pass

@@ -1,3 +1,0 @@
-from handoff.adapters.http.route import Route
-
-ROUTES: tuple[Route, ...] = ()
