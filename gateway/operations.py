@@ -9,8 +9,10 @@ from handoff.gateway.audit import operations as audit
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.handoffs import operations as handoffs
 from handoff.gateway.handoffs.operations import ACTIONS, PEEK, RESUME, UPDATE
+from handoff.gateway.observations import operations as observations
 from handoff.gateway.operation import Operation
 from handoff.gateway.outbox import operations as outbox
+from handoff.gateway.sessions import operations as sessions
 from handoff.gateway.sharing import operations as sharing
 from handoff.gateway.signin import operations as signin
 from handoff.gateway.workers import operations as workers
@@ -23,6 +25,8 @@ FAMILIES = (
     signin,
     sharing,
     audit,
+    observations,
+    sessions,
     access,
 )
 OPERATIONS: Mapping[str, Operation[Any, Any]] = {

@@ -18,7 +18,12 @@ _DURATION = re.compile(
 )
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _MAY_BE_ZERO = ("port", "grpc_port", "retention", "rate_limit", "max_project_bytes", "dedupe_window", "unclaimed_wait")
-_CHOICES = {"log_format": ("text", "json"), "share_links": ("off", "members", "anonymous"), "kind": tuple(PRESETS)}
+_CHOICES = {
+    "capture": ("auto", "on", "off"),
+    "log_format": ("text", "json"),
+    "share_links": ("off", "members", "anonymous"),
+    "kind": tuple(PRESETS),
+}
 _LARGEST = {"port": 65535, "grpc_port": 65535, "max_nesting": 100}  # Deeper JSON could not be read back.
 _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
@@ -35,6 +40,10 @@ class Settings:
     token: str | None = field(default=None, repr=False)
     agent: str | None = None
     project: str | None = None
+    capture: str = "auto"
+    capture_assistant: bool = False
+    capture_exclude: tuple[str, ...] = ()
+    capture_exclude_projects: tuple[str, ...] = ()
 
     host: str = "127.0.0.1"
     port: int = 8470
@@ -53,6 +62,7 @@ class Settings:
     allowed_clients: tuple[str, ...] = ()
     access_token_lifetime: float = 3600
     refresh_token_lifetime: float = 30 * 86_400
+    accept_assistant_text: bool = False
     share_links: str = "members"
     retention: float = 0
 
@@ -60,6 +70,7 @@ class Settings:
     worker_lease: float = 60
     open_lifetime: float = 7 * 86_400
     draft_lifetime: float = 3 * 86_400
+    observation_lifetime: float = 7 * 86_400
     dedupe_window: float = 86_400
     unclaimed_wait: float = 20
     outbound_timeout: float = 15

@@ -4,12 +4,16 @@ from handoff.adapters.http.client.access import AccessCalls
 from handoff.adapters.http.client.agents import AgentCalls
 from handoff.adapters.http.client.audit import AuditCalls
 from handoff.adapters.http.client.handoffs import HandoffCalls
+from handoff.adapters.http.client.observations import ObservationCalls
 from handoff.adapters.http.client.outbox import OutboxCalls
+from handoff.adapters.http.client.sessions import SessionCalls
 from handoff.adapters.http.client.sharing import SharingCalls
 from handoff.adapters.http.client.workers import WorkerCalls
 
 
 class Client(
+    SessionCalls,
+    ObservationCalls,
     AuditCalls,
     SharingCalls,
     WorkerCalls,

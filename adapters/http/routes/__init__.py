@@ -1,7 +1,17 @@
 """Where each operation lives. The server, the OpenAPI document and the client all read this table."""
 
 from handoff.adapters.http.route import Route
-from handoff.adapters.http.routes import access, agents, audit, handoffs, outbox, sharing, workers
+from handoff.adapters.http.routes import (
+    access,
+    agents,
+    audit,
+    handoffs,
+    observations,
+    outbox,
+    sessions,
+    sharing,
+    workers,
+)
 
 ROUTES: tuple[Route, ...] = (
     *agents.ROUTES,
@@ -9,6 +19,8 @@ ROUTES: tuple[Route, ...] = (
     *workers.ROUTES,
     *sharing.ROUTES,
     *audit.ROUTES,
+    *observations.ROUTES,
+    *sessions.ROUTES,
     *handoffs.ROUTES,
     *access.ROUTES,
 )

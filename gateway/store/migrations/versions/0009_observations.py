@@ -1,0 +1,6 @@
+revision = "0009"
+down_revision = "0008"
+
+
+def upgrade() -> None:
+    pass
