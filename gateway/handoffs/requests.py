@@ -15,6 +15,7 @@ Reference = Annotated[Label, StringConstraints(min_length=1), Field(description=
 Budget = Annotated[int, Field(ge=200, le=1_000_000, description="The brief's size in tokens of 3 UTF-8 bytes.")]
 Cursor = Annotated[int, Field(ge=0, lt=2**63)]
 Lease = Annotated[Seconds, Field(ge=1, le=30 * 86_400, description="How long the lease lasts; 2 hours by default.")]
+Warnings = Annotated[list[str], Field(description="What the caller's working tree shows to be stale, for the brief.")]
 
 _REFERENCE_ALIASES = {**Request.aliases, "id": "handoff_id", "ref": "handoff_id", "code": "handoff_id"}
 _PACKET_ALIASES = {
@@ -74,6 +75,7 @@ class ResumeRequest(Request):
     lease_seconds: Lease | None = None
     session_id: Label | None = None
     idempotency_key: Label | None = None
+    warnings: Warnings = Field(default_factory=list)
 
 
 class Change(About, Packet):

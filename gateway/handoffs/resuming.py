@@ -196,5 +196,5 @@ def _fits(call: Call, row: HandoffRow, request: ResumeRequest, project_id: str |
 def _briefed(
     call: Call, row: HandoffRow, request: ResumeRequest, others: list[HandoffRow], lease: str | None
 ) -> Resumed:
-    brief = write_brief(reading.whole(call, row), request.budget)
+    brief = write_brief(reading.whole(call, row), request.budget, request.warnings)
     return Resumed(**vars(header(row)), brief=brief, lease=lease, others=[header(other) for other in others])
