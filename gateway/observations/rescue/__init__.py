@@ -1,0 +1,1 @@
+"""Rules that turn the observations of a session into a packet, with no model."""
