@@ -12,6 +12,7 @@ from handoff.adapters.a2a.context import CURRENT_VERSION
 from handoff.adapters.a2a.errors import malformed, status_of
 from handoff.adapters.a2a.exchange import Exchange
 from handoff.adapters.a2a.params import Json
+from handoff.adapters.web import challenge
 
 _A2A_JSON = "application/a2a+json"
 _PATHS: Mapping[str, Mapping[str, str]] = {
@@ -71,6 +72,8 @@ class Rest(Exchange):
             code = 405
         elif not self.is_rate_limited(error) and code == 503:
             self.headers["Retry-After"] = "1"
+        elif asked := challenge(self.request.scope, code, (error.data or {}).get("scope")):
+            self.headers["WWW-Authenticate"] = asked
         fault = {"code": code, "status": status, "message": error.message, "details": build_error_details(error)}
         return code, {"error": fault}
 

@@ -1,5 +1,6 @@
 """Templates are escaped, and a page may load nothing from another host, so users' text stays text."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 from starlette.routing import BaseRoute, Mount
@@ -59,5 +61,16 @@ def templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters["time"] = say_time
+    environment.filters |= {"time": say_time, "advice": _advice, "person": _person}
     return environment
+
+
+def _advice(message: str) -> Markup:
+    """The gateway's messages put names between backticks."""
+    pieces = enumerate(message.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(piece) if at % 2 else piece for at, piece in pieces)
+
+
+def _person(subject: str) -> Markup:
+    """Without the suffix that ties a person to their provider, which shows on hover."""
+    return Markup('<bdi title="{}">{}</bdi>').format(subject, re.sub("~[0-9a-f]{12}$", "", subject))

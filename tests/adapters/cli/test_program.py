@@ -23,9 +23,12 @@ def commands(group=program, prefix=""):
 
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_every_operation_has_a_command(operation, handoff):
-    words = {"peek": "resume --peek", "audit": "audit list", "agent_get": "agent show"}.get(
-        operation, operation.replace("_", " ")
-    )
+    words = {
+        "peek": "resume --peek",
+        "audit": "audit list",
+        "agent_get": "agent show",
+        "offboard": "admin offboard",
+    }.get(operation, operation.replace("_", " "))
     assert words.removesuffix(" --peek") in dict(commands())
     assert handoff(*words.split(), "--help").status == 0
 

@@ -36,7 +36,7 @@ async def test_ended_work_goes_and_live_work_keeps_its_trail(database, team, clo
         await team.ana.get(ended[-1])
     assert "Zebra" not in str([sql(f"SELECT * FROM {table}") for table in ("handoffs", "versions")])
     assert await team.ana.finds("Zebra") == []
-    assert await team.ana.trail(ended[-1]) == ["delete"]
+    assert await team.ana.trail(ended[-1]) == ["delete", "refused"]
     assert await team.ana.trail(passed_on) == ["create", "supersede"]
     assert (await team.ana.get(recent)).goal == "Recent"
     verdict = await team.owner.audit_verify(head=head)

@@ -247,5 +247,5 @@ async def test_delete_erases_the_content_and_its_index_and_leaves_a_tombstone(da
     for table in ("versions", "messages", "artifacts", "handoff_terms"):
         assert sql(f"SELECT * FROM {table}") == []
     assert "zebra" not in str(sql("SELECT * FROM handoffs") + sql("SELECT * FROM events")).lower()
-    assert (await team.ana.trail(sent))[-2:] == ["cancel", "delete"]
+    assert [action for action in await team.ana.trail(sent) if action != "refused"][-2:] == ["cancel", "delete"]
     assert (await team.ana.steps(sent, after=0)).items[-1].standing.state == "cancelled"
