@@ -10,10 +10,22 @@ Status = Literal["active", "blocked", "waiting_for_review", "complete", "superse
 Visibility = Literal["project", "private"]
 
 
+def _is_empty(value: object) -> bool:
+    return not value
+
+
+class EvidenceFile(Model):
+    path: str
+    sha256: str | None = None
+
+
 class Fact(Model):
     text: str
     trust: Literal["verified", "inferred", "refuted"] = "inferred"
     evidence: str | None = None
+    evidence_files: list[EvidenceFile] = Field(
+        default_factory=list, exclude_if=_is_empty, description="Set by a local save: the files that evidence names."
+    )
 
 
 class Decision(Model):
@@ -47,6 +59,7 @@ class Check(Model):
 class Citation(Model):
     ref: str
     kind: str = Field(default="file", description="memory, handoff, observation, url or file.")
+    sha256: str | None = Field(default=None, exclude_if=_is_empty)
 
 
 class Note(Model):
@@ -59,6 +72,9 @@ class Workspace(Model):
     cwd: str | None = None
     branch: str | None = None
     head: str | None = None
+    merged_into: str | None = Field(
+        default=None, exclude_if=_is_empty, description="Set by a local save on a branch that was already merged."
+    )
 
 
 class Packet(Model):

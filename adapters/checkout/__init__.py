@@ -1,0 +1,1 @@
+"""Comparing a handoff with the folder that the caller works in."""
