@@ -1,0 +1,91 @@
+"""From a session and the working tree to the arguments of `create`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from handoff.adapters.git import _text, find_checkout
+from handoff.adapters.logs.finding import READERS, belongs, root_of
+from handoff.adapters.logs.records import Tally
+from handoff.adapters.logs.session import Recorder, Session
+from handoff.adapters.logs.tree import read_tree, with_tree
+from handoff.gateway.errors import NotFound
+from handoff.gateway.handoffs.brief import write_brief
+from handoff.gateway.handoffs.packet import Citation, Packet, Workspace
+from handoff.gateway.handoffs.replies import Handoff, Origin
+from handoff.gateway.observations.models import Observation, PlanItem
+from handoff.gateway.observations.rescue.packet import rescued
+
+_UNSTARTED = PlanItem(text="Carry on with the user's last request. The log shows no edit and no open plan.")
+
+
+def observations(session: Session, tally: Tally, with_replies: bool = False) -> Iterator[Observation]:
+    here = Path(session.cwd)
+    root = root_of(here) if here.is_absolute() else session.cwd or root_of(Path.cwd())
+    return READERS[session.agent].read(Recorder(session, str(root), tally, with_replies))
+
+
+def packet_of(session: Session, read: Callable[[], Iterator[Observation]]) -> Packet | None:
+    """None if nothing was asked or done. Unlike a hook, someone who asks for a draft wants one of research too."""
+    packet = rescued(read()) or rescued(_left_open(read()))
+    if packet is None:
+        return None
+    cited = [citation for citation in packet.citations if citation.kind != "observation"]
+    return packet.model_copy(update={"citations": [*cited, Citation(kind="file", ref=_text(str(session.log)))]})
+
+
+def _left_open(seen: Iterator[Observation]) -> Iterator[Observation]:
+    asked = None
+    for observation in seen:
+        asked = observation if observation.kind == "prompt" else asked
+        yield observation
+    if asked:
+        yield asked.model_copy(update={"kind": "plan", "text": "", "plan": [_UNSTARTED], "by_subagent": False})
+
+
+def from_session(session: Session, packet: Packet, root: Path) -> dict[str, Any]:
+    if belongs(session, root):
+        packet = with_tree(packet, read_tree(root), root)
+    elif session.cwd:  # This folder's git says nothing about another's work.
+        repo = session.cwd.replace("\\", "/").rstrip("/").rpartition("/")[2]
+        packet = packet.model_copy(update={"workspace": Workspace(repo=repo, cwd=session.cwd)})
+    # The end of an id, since Codex's start with the time.
+    name = f"{session.agent} session {session.session_id[-8:]}"
+    return _arguments(packet, name) | {"session_id": session.session_id, "source_agent": session.agent}
+
+
+def from_git(root: Path, goal: str | None) -> dict[str, Any]:
+    checkout, tree = find_checkout(root), read_tree(root)
+    if not (goal or tree.uncommitted or tree.commits):
+        lack = "git shows no work" if checkout else "it is not a git repository"
+        raise NotFound(
+            f"Nothing to draft from: no session log was found for {_text(str(root))}, and {lack}. "
+            "Run this where the agent worked, give its log with `log`, or say what is wanted with `goal`."
+        )
+    place = (checkout.branch or f"commit {(checkout.head or '')[:8]}") if checkout else _text(root.name)
+    packet = Packet(
+        goal=f"Continue the work on {place}",
+        summary="No session log was read, so the agent's plan and the user's rules are unknown.",
+        next_steps=["Read the uncommitted changes (`git status`, `git diff`)"] if tree.uncommitted else [],
+        open_questions=[] if goal else ["What is this work meant to achieve? Ask the user."],
+    )
+    return _arguments(with_tree(packet, tree, root), f"Work on {place[-200:]}")
+
+
+def _arguments(packet: Packet, name: str) -> dict[str, Any]:
+    """A draft saved under the name of an earlier one replaces it."""
+    return packet.model_dump(mode="json", exclude_defaults=True) | {"name": name, "save_intent": "auto"}
+
+
+def unsaved_brief(arguments: Mapping[str, Any], budget: int) -> str:
+    unsaved = Handoff.model_construct(
+        **vars(Packet.model_validate(arguments)),
+        code="(unsaved)",
+        state="draft",
+        save_intent="auto",
+        source_agent=arguments.get("source_agent"),
+        created_by=Origin(subject="you", door="cli"),
+        created_at=datetime.now(UTC),
+    )
+    return write_brief(unsaved, budget)

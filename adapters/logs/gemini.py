@@ -1,0 +1,88 @@
+"""Gemini CLI: `tmp/<project>/chats/session-*.jsonl`, or from older releases one JSON document."""
+
+import hashlib
+import os
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from handoff.adapters.logs.records import (
+    Record,
+    Tally,
+    mapping,
+    mappings,
+    read_document,
+    read_records,
+    string,
+    texts,
+)
+from handoff.adapters.logs.session import Recorder, Session, home
+from handoff.gateway.observations.models import Observation
+
+
+def logs(root: Path) -> Iterator[Path]:
+    for project in (home("GEMINI_CLI_HOME", "") / ".gemini" / "tmp").glob("*"):
+        if (folder := _folder(project)) and Path(folder).is_relative_to(root):
+            yield from project.glob("chats/session-*.json*")
+
+
+def sessions(log: Path) -> Iterator[Session]:
+    for header in islice(_records(log, Tally()), 1):
+        if string(header.get("sessionId")) and "projectHash" in header:
+            cwd = "" if header.get("kind") == "subagent" else _folder(log.parent.parent)
+            yield Session.in_file("gemini", log, header["sessionId"], cwd)
+
+
+def _folder(project: Path) -> str:
+    with suppress(OSError):
+        return os.fsdecode((project / ".project_root").read_bytes()).strip()
+    # Older releases name the project by a hash of its path.
+    folders = map(str, (Path.cwd(), *Path.cwd().parents))
+    return next((path for path in folders if hashlib.sha256(os.fsencode(path)).hexdigest() == project.name), "")
+
+
+def _records(log: Path, tally: Tally) -> Iterator[Record]:
+    return read_document(log, tally) if log.suffix == ".json" else read_records(log, tally)
+
+
+def read(recorder: Recorder) -> Iterator[Observation]:
+    seen: deque[str] = deque(maxlen=4096)
+
+    def is_new(key: object) -> bool:
+        """A message is written again each time that it gains something."""
+        if new := key not in seen:
+            seen.append(string(key))
+        return new
+
+    for record in _records(recorder.session.log, recorder.tally):
+        if "sessionId" in record or "$set" in record or "$rewindTo" in record:
+            messages = mappings(mapping(record.get("$set", record)).get("messages"))
+        else:
+            messages = [record]
+        for message in messages:
+            recorder.set_time(message.get("timestamp"))
+            kind, text = message.get("type"), "\n".join(texts(message.get("displayContent") or message.get("content")))
+            if kind not in ("user", "gemini", "error", "info", "warning"):
+                recorder.tally.skip("unknown")
+            elif text and is_new(message.get("id")):
+                yield from _said(recorder, kind, text)
+            for call in mappings(message.get("toolCalls")):
+                if call.get("status") in ("success", "error") and is_new(call.get("id")):
+                    yield from _called(recorder, call)
+
+
+def _said(recorder: Recorder, kind: str, text: str) -> Iterator[Observation]:
+    if kind == "user":
+        yield from recorder.prompt(text)
+    elif kind == "gemini":
+        yield from recorder.reply(text)
+    elif kind == "error":
+        yield from recorder.words("stop", text, failed=True)
+
+
+def _called(recorder: Recorder, call: Record) -> Iterator[Observation]:
+    answers = [mapping(part.get("functionResponse")).get("response") for part in mappings(call.get("result"))]
+    result = next(filter(None, answers), call.get("resultDisplay"))
+    yield from recorder.tool(string(call.get("name")), call.get("args"), result, call["status"] == "error" or None)

@@ -1,0 +1,102 @@
+"""A session in a harness's log, and what the readers share to turn its records into observations."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Protocol
+
+from handoff.adapters.capture.steps import clip, prompt_text, tool_step
+from handoff.adapters.logs.records import Tally
+from handoff.gateway.observations.models import Observation
+
+_LONGEST_LABEL = 200
+_MOST_OPEN_CALLS = 32
+
+
+@dataclass(frozen=True)
+class Session:
+    agent: str
+    session_id: str
+    log: Path
+    updated_at: datetime
+    cwd: str = ""
+
+    @classmethod
+    def in_file(cls, agent: str, log: Path, session_id: str, cwd: str) -> "Session":
+        changed = datetime.fromtimestamp(log.stat().st_mtime, UTC)
+        return cls(agent, (session_id.strip() or log.stem)[:_LONGEST_LABEL], log, changed, cwd)
+
+
+class Reader(Protocol):
+    """Each harness's module."""
+
+    def logs(self, root: Path) -> Iterator[Path]:
+        """The files that may hold sessions from this folder."""
+
+    def sessions(self, log: Path) -> Iterator[Session]:
+        """None, if the file is not this harness's. Reads only its start."""
+
+    def read(self, recorder: "Recorder") -> Iterator[Observation]: ...
+
+
+class Recorder:
+    """Makes a session's observations. Their ids count up, so reading a log again, or once it grew, repeats them."""
+
+    def __init__(self, session: Session, root: str, tally: Tally, with_replies: bool = False) -> None:
+        self.session, self.root, self.tally, self.with_replies = session, root, tally, with_replies
+        self.by_subagent = False
+        self._at = datetime.fromtimestamp(0, UTC)
+        self._count = 0
+        self._prefix = hashlib.sha256(ascii((session.agent, session.session_id)).encode()).hexdigest()[:12]
+        self._calls: dict[str, tuple[str, Any]] = {}
+
+    def set_time(self, stamp: Any) -> None:
+        """An ISO time or milliseconds. A log's order is the truth, so time never runs backwards here."""
+        with suppress(TypeError, ValueError, OverflowError, OSError):
+            at = datetime.fromisoformat(stamp) if isinstance(stamp, str) else datetime.fromtimestamp(stamp / 1000, UTC)
+            if at.year < 9000:
+                self._at = max(self._at, at if at.tzinfo else at.replace(tzinfo=UTC))
+
+    def prompt(self, raw: str) -> Iterator[Observation]:
+        if text := prompt_text(raw):
+            yield self._observe(kind="prompt", text=text)
+
+    def words(self, kind: str, text: str, failed: bool | None = None) -> Iterator[Observation]:
+        if text := text.strip():
+            yield self._observe(kind=kind, text=clip(text), failed=failed)
+
+    def reply(self, text: str) -> Iterator[Observation]:
+        if self.with_replies:
+            yield from self.words("assistant", text)
+
+    def tool(self, name: str, arguments: Any, result: Any, failed: bool | None) -> Iterator[Observation]:
+        if step := tool_step(name, arguments, result, failed, self.root):
+            yield self._observe(**step)
+
+    def begin(self, call_id: str, name: str, arguments: Any) -> None:
+        self._calls[call_id] = name, arguments
+        if len(self._calls) > _MOST_OPEN_CALLS:
+            del self._calls[next(iter(self._calls))]
+
+    def end(self, call_id: str) -> tuple[str, Any] | None:
+        """The name and arguments of the call that this result answers."""
+        return self._calls.pop(call_id, None)
+
+    def _observe(self, **fields: Any) -> Observation:
+        self._count += 1
+        return Observation(
+            observation_id=f"{self._prefix}-{self._count:08}",
+            session_id=self.session.session_id,
+            agent=self.session.agent,
+            at=self._at,
+            by_subagent=self.by_subagent,
+            **fields,
+        )
+
+
+def home(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
