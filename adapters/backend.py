@@ -2,19 +2,24 @@
 
 import asyncio
 import contextvars
+import logging
+import os
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from handoff.adapters.capture.policy import policy_of
+from handoff.adapters.checkout.checking import checked, with_hashes
 from handoff.adapters.git import Checkout, find_checkout, normalize_remote
 from handoff.adapters.login.saved import login_for
 from handoff.gateway.access.caller import owner
 from handoff.gateway.handoffs.operations import CREATE
 from handoff.gateway.intake import admit
 from handoff.gateway.operation import Operation, Replied
-from handoff.gateway.operations import intended
+from handoff.gateway.operations import OPERATIONS, intended
 from handoff.gateway.redaction import Redaction, redact
 from handoff.gateway.settings import Settings
 
@@ -44,9 +49,25 @@ class Backend:
         return reply
 
     async def send(self, prepared: Prepared, agent: str | None = None) -> Any:
-        reply = await self._send(prepared.operation, prepared.arguments, self.settings.agent or agent)
+        async def send(operation: Operation[Any, Any], arguments: Mapping[str, Any]) -> Any:
+            return await self._send(operation, arguments, self.settings.agent or agent)
+
+        await self.drain()
+        reply = await checked(send, prepared.operation, prepared.arguments)
         reply.notices = [*prepared.notices, *reply.notices]
         return reply
+
+    async def drain(self) -> None:
+        """Sends what hooks have captured. After a fault it stays in the spool, and the caller's operation goes on."""
+        policy = policy_of(self.settings)
+        if self.settings.capture == "off" or not os.path.isdir(os.path.join(policy.home, "spool", policy.destination)):
+            return
+        from handoff.adapters.capture.draining import drain
+
+        try:
+            await drain(self.settings, lambda batch, agent: self._send(OPERATIONS["observation_add"], batch, agent))
+        except Exception as fault:
+            logging.getLogger(__name__).info("The spool was not drained: %s", type(fault).__name__)
 
 
 def open_backend(settings: Settings, door: str) -> AbstractAsyncContextManager[Backend]:
@@ -64,6 +85,8 @@ def prepare(settings: Settings, operation: Operation[Any, Any], arguments: Mappi
         clean["project_id"] = settings.project
     if checkout and operation is CREATE:
         clean["workspace"], _ = redact(_workspace(checkout, clean.get("workspace") or {}))
+    if operation is CREATE:
+        clean = with_hashes(clean, Path())
     return Prepared(operation, clean, notices, redactions)
 
 

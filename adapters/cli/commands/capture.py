@@ -1,3 +1,105 @@
-from handoff.adapters.cli.invocation import Family
+from __future__ import annotations
 
-family = Family("Capture")
+import os
+from typing import TYPE_CHECKING
+
+import click
+
+from handoff.adapters.cli import terminal
+from handoff.adapters.cli.invocation import Family, Invocation
+from handoff.gateway.errors import Misconfigured
+
+if TYPE_CHECKING:
+    from handoff.gateway.settings import Settings
+
+family = Family("Capture", capture="Turn the recording of agents' steps on or off.")
+
+
+@family.command("hook", agent=False)
+@click.argument("harness", default="")
+@click.argument("event", default="")
+def hook(run: Invocation, harness: str, event: str) -> None:
+    """Record one event of a coding agent, read as JSON from input.
+
+    `handoff setup` has each harness run this. HARNESS is claude-code, codex, gemini, copilot, opencode, cursor, devin,
+    grok or kimi. EVENT is the harness's name for the event, where its JSON has none. The status is always 0.
+    """
+    from handoff.adapters.capture.hook import run_hook
+
+    if not harness:
+        terminal.tell("Name the harness, as in `handoff hook claude-code`.")
+        return
+    run_hook([harness, event])
+
+
+@family.command("capture on", agent=False)
+def on(run: Invocation) -> None:
+    """Record steps, so that unsaved work can be rescued."""
+    # Consent to capture on this machine is not consent for a gateway that the person logs in to later.
+    _set(run, "on" if run.settings.url else "auto")
+
+
+@family.command("capture off", agent=False)
+def off(run: Invocation) -> None:
+    """Stop recording, and discard the records that wait to be sent."""
+    _set(run, "off")
+
+
+@family.command("capture status", agent=False)
+def status(run: Invocation) -> None:
+    """Say whether steps are recorded, where they go, and how many wait."""
+    _show(run, run.settings)
+
+
+def _set(run: Invocation, value: str) -> None:
+    from dataclasses import replace
+
+    import tomlkit
+
+    from handoff.adapters.capture.policy import policy_of
+    from handoff.adapters.capture.spool import Spool
+    from handoff.gateway.private_files import create_private_file
+
+    settings = replace(run.settings, capture=value)
+    policy = policy_of(settings)
+    if os.environ.get("HANDOFF_CAPTURE") and policy_of(run.settings).enabled != policy.enabled:
+        raise Misconfigured("HANDOFF_CAPTURE is set, and comes before config.toml. Change or unset it.")
+    path = (settings.home / "config.toml").resolve()
+    try:
+        config = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
+        config["capture"] = value
+        draft = path.with_name(f".config.{os.urandom(8).hex()}")
+        create_private_file(draft, tomlkit.dumps(config))
+        draft.replace(path)
+    except OSError as error:
+        raise Misconfigured(f"{path} cannot be written: {error.strerror}. Fix that, or set HANDOFF_CAPTURE.") from None
+    if value == "off":
+        spool = Spool(policy.home, policy.destination)
+        spool.remove(spool.names())
+    _show(run, settings)
+
+
+def _show(run: Invocation, settings: Settings) -> None:
+    from handoff.adapters.capture.policy import policy_of
+    from handoff.adapters.capture.spool import Spool
+
+    policy = policy_of(settings)
+    spool = Spool(policy.home, policy.destination)
+    spool.check()
+    waiting, skipped = len(spool.names()), spool.skipped()
+    if run.as_json:
+        shown = {
+            name: getattr(policy, name) for name in ("enabled", "assistant", "excluded_paths", "excluded_projects")
+        }
+        terminal.say_json(shown | {"url": settings.url, "waiting": waiting, "skipped": skipped})
+        return
+    where = settings.url or "the store on this machine"
+    lines = [
+        f"Capture is on, for {where}." if policy.enabled else f"Capture is off for {where}. Run `handoff capture on`.",
+        f"The assistant's own words: {'captured' if policy.enabled and policy.assistant else 'not captured'}",
+        f"Excluded paths: {', '.join(policy.excluded_paths) or 'none'}",
+        f"Excluded projects: {', '.join(policy.excluded_projects) or 'none'}",
+        f"Records waiting to be sent: {waiting}",
+        f"Records skipped as damaged, too old or too many: {skipped}",
+    ]
+    terminal.say("\n".join(lines))
