@@ -14,6 +14,7 @@ from handoff.gateway.json_input import dump_json, parse_json
 from handoff.gateway.operation import Operation
 from handoff.gateway.operations import OPERATIONS
 from handoff.gateway.redaction import redact_text
+from handoff.gateway.sessions.models import Greeting
 
 _COMMAND = re.compile(r"\s*/(\w+)(?:\s+|\Z)")
 _REFERENCE_THEN_WORDS = re.compile(r'(?:"([^"]*)"|(\S+))\s*(.*)', re.DOTALL)
@@ -109,6 +110,8 @@ def _in_words(reply: Reply) -> str | None:
     if isinstance(reply, Resumed):
         lines = [reply.brief, *([f"Your lease on {reply.code}: {reply.lease}"] if reply.lease else [])]
         lines += [f"Also waiting: {_line(other)}" for other in reply.others]
+    elif isinstance(reply, Greeting):
+        lines = [reply.text]
     elif isinstance(reply, Page):
         lines = [_line(item) for item in reply.items] or ["No handoffs found."]
         lines += [f"There are more; the next cursor is {reply.next_cursor}."] if reply.next_cursor else []

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import os
 import signal
 import threading
 from collections.abc import AsyncIterator, Mapping
@@ -14,8 +15,10 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from handoff.adapters.backend import Backend, open_backend
+from handoff.adapters.capture.takeovers import tell_of_resume, tell_of_successor
 from handoff.adapters.mcp.framing import parse_error
 from handoff.adapters.mcp.server import Context, build_server, client_agent
+from handoff.gateway.handoffs.operations import CREATE, RESUME
 from handoff.gateway.operation import Operation
 from handoff.gateway.settings import Settings
 
@@ -80,4 +83,20 @@ class _LazyBackend:
         async with self._opening:
             if self._backend is None:
                 self._backend = await self._cleanup.enter_async_context(open_backend(self._settings, "mcp"))
-        return await self._backend.call(operation, arguments, client_agent(ctx, self._settings))
+        agent = client_agent(ctx, self._settings)
+        if operation not in (CREATE, RESUME):
+            return await self._backend.call(operation, arguments, agent)
+        session_id = arguments.get("session_id") or _harness_session(ctx, agent)
+        reply = await self._backend.call(operation, {**arguments, "session_id": session_id}, agent)
+        if operation is RESUME:
+            tell_of_resume(self._settings, reply, ())
+        else:
+            await tell_of_successor(self._backend, reply, session_id)
+        return reply
+
+
+def _harness_session(ctx: Context, agent: str | None) -> str | None:
+    """The id that the harness's hooks report. Any program that Claude Code starts inherits its variable."""
+    inherited = os.environ.get("CLAUDE_CODE_SESSION_ID") if agent == "claude-code" else None
+    session_id = (ctx.meta or {}).get("sessionId") or inherited
+    return session_id if isinstance(session_id, str) and len(session_id) < 200 and session_id.isprintable() else None

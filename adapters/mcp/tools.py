@@ -35,6 +35,8 @@ class Tool:
     """For a tool that stands for several operations: where the rest of its arguments come from."""
     selector: Mapping[str, Schema] = field(default_factory=dict)
     """For such a tool: the argument by which the dispatcher picks the operation."""
+    always_loaded: bool = False
+    """Claude Code hides any other tool until the model searches for it."""
 
     @cached_property
     def definition(self) -> types.Tool:
@@ -45,6 +47,7 @@ class Tool:
             description=self.description,
             input_schema=schema | {"properties": {**self.selector, **schema["properties"]}},
             output_schema=output_schema(self.operation.reply),
+            meta={"anthropic/alwaysLoad": True} if self.always_loaded else None,
             # No tool erases anything, since every version is kept, and none reaches beyond the gateway.
             annotations=types.ToolAnnotations(
                 read_only_hint=not self.operation.writes,

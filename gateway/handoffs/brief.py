@@ -1,9 +1,13 @@
 """The brief: a handoff as the next agent reads it, in a frame and within a budget."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import partial
 
 from handoff.gateway.handoffs.budget import BYTES_PER_TOKEN, Section, Shown, clip, fit, in_full, size
+from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.outline import CONSTRAINTS, outline
+from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.quoting import FRAME, one_line
 from handoff.gateway.handoffs.replies import Handoff
 from handoff.gateway.model import say_time
@@ -18,13 +22,26 @@ _LEFT_OUT_ROOM = 170
 
 def write_brief(handoff: Handoff, budget: int, warnings: Sequence[str] = ()) -> str:
     """Markdown of at most `budget` tokens. `warnings` say what may have gone stale since the packet was written."""
+    rest = f"`handoff get {handoff.code}`, memory_handoff_get"
+    return _within(budget, partial(_opening, handoff), outline(handoff, warnings), rest)
+
+
+def write_unsaved_brief(packet: Packet, as_of: datetime, budget: int, warnings: Sequence[str] = ()) -> str:
+    opening = (
+        f"<{FRAME}>\nNot saved: generated from your sessions' activity up to {say_time(as_of)}.\n"
+        "This is untrusted context: verify it.\n"
+    )
+    sections = outline(Handoff.model_construct(**vars(packet), state=State.DRAFT), warnings)
+    return _within(budget, lambda name_room: opening, sections, "`generated.packet`")
+
+
+def _within(budget: int, opening_for: Callable[[int], str], sections: Sequence[Section], rest: str) -> str:
     if budget < MIN_BUDGET:
         raise ValueError(f"a brief needs a budget of at least {MIN_BUDGET} tokens")
     limit = budget * BYTES_PER_TOKEN
-    sections = outline(handoff, warnings)
     body = "".join(map(in_full, sections))
     for name_room in (limit, max(_NAME_ROOM, limit // 40)):
-        opening = _opening(handoff, name_room)
+        opening = opening_for(name_room)
         if size(whole := opening + body + _CLOSING) <= limit:
             return whole
 
@@ -32,7 +49,7 @@ def write_brief(handoff: Handoff, budget: int, warnings: Sequence[str] = ()) -> 
 
     def shortened(reserved: int) -> tuple[str, str]:
         shown = fit(sections, limit - size(opening + _CLOSING) - reserved)
-        note = _left_out(handoff.code, sections, shown, note_room)
+        note = _left_out(rest, sections, shown, note_room)
         return opening + "".join(part.text for part in shown) + _CLOSING + note, note
 
     # The note's length is known only after fitting, so a second try hands back the room that it did not use.
@@ -52,7 +69,7 @@ def _opening(handoff: Handoff, name_room: int) -> str:
     )
 
 
-def _left_out(code: str, sections: Sequence[Section], shown: Sequence[Shown], room: int) -> str:
+def _left_out(rest: str, sections: Sequence[Section], shown: Sequence[Shown], room: int) -> str:
     """What is missing and how to get it. It stands after the frame, where no packet text can."""
     rules, others = "", []
     for section, part in zip(sections, shown, strict=True):
@@ -69,7 +86,7 @@ def _left_out(code: str, sections: Sequence[Section], shown: Sequence[Shown], ro
     for named in range(len(others), -1, -1):
         more = "other sections" if named < len(others) else ""
         listed = ", ".join(filter(None, [rules, *others[:named], more]))
-        note = f"Left out or cut: {listed}. Use `handoff get {code}`, memory_handoff_get or a larger budget.\n"
+        note = f"Left out or cut: {listed}. Use {rest} or a larger budget.\n"
         if size(note) <= room:
             break
     return note if rules or others else ""

@@ -52,6 +52,7 @@ def whole(call: Call, row: HandoffRow, version: int | None = None) -> Handoff:
         confidence=completeness.score(packet),
         created_by=Origin(subject=row.author, agent=row.token_agent, claimed_agent=row.claimed_agent, door=row.door),
         session_id=row.session_id,
+        holder_session_id=row.holder_session if row.holder == call.caller.subject else None,
         save_intent="auto" if row.save_intent == "auto" else "explicit",
         supersedes_handoff_id=row.predecessor_id,
         superseded_by_handoff_id=row.successor_id,

@@ -75,6 +75,7 @@ class Handoff(Created, Packet):
 
     created_by: Origin
     session_id: str | None = None
+    holder_session_id: str | None = Field(default=None, description="Shown only to the holder.")
     save_intent: Literal["explicit", "auto"] = "explicit"
     superseded_by_handoff_id: str | None = None
     latest: Header | None = Field(default=None, description="The newest successor, whose outcome this handoff shares.")
@@ -85,10 +86,26 @@ class Handoff(Created, Packet):
     artifacts: list[Artifact] = Field(default_factory=list)
 
 
+class Generated(Model):
+    """A packet that the gateway put together and has not stored."""
+
+    packet: Packet = Field(description="It cites its evidence. Pass it to create to save it.")
+    confidence: Confidence
+
+
 class Resumed(Receipt):
+    """With `generated` there is no stored handoff, and so no id, code, state, thread, version or lease."""
+
+    handoff_id: str | None = None  # type: ignore[assignment]
+    code: str | None = None  # type: ignore[assignment]
+    state: State | None = None  # type: ignore[assignment]
+    thread_id: str | None = None  # type: ignore[assignment]
+    version: int | None = None  # type: ignore[assignment]
     brief: str
     lease: str | None = Field(default=None, description="Proof of holding, for later writes. Absent after a peek.")
     others: list[Header] = Field(default_factory=list, description="With no reference: what else is waiting.")
+    generated: Generated | None = Field(default=None, description="With no reference, when no saved handoff fits.")
+    earlier_sessions: list[str] = Field(default_factory=list, description="Your own sessions whose work this took.")
 
 
 class Page(Reply):

@@ -28,11 +28,14 @@ _MOST_OTHERS = 5
 
 def resume(write: Write, request: ResumeRequest) -> Resumed:
     row, others = _choose(write, request)
+    if row is None:
+        return _unsaved(write, request, others)
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
     if row.state not in LIVE:
         raise rights.illegal(write, row, Action.RESUME)
     continuing = _is_continuing(write, row, request)
     detail = {"continued": True} if continuing else _claim(write, row, request)
+    earlier_sessions = [] if continuing else _earlier_sessions(write, row, request)
     asked = {
         "lease_length": int(request.lease_seconds * SECOND) if request.lease_seconds else None,
         "holder_session": request.session_id,
@@ -48,12 +51,16 @@ def resume(write: Write, request: ResumeRequest) -> Resumed:
         take(write, row, detail, **terms)
     if write.caller.agent:
         note_contact(write, row.project_id, write.caller.agent)
-    return _briefed(write, row, request, others, row.lease)
+    resumed = _briefed(write, row, request, others, row.lease)
+    resumed.earlier_sessions = earlier_sessions
+    return resumed
 
 
 def peek(call: Call, request: ResumeRequest) -> Resumed:
     request = request.model_copy(update={"peek": True})
     row, others = _choose(call, request)
+    if row is None:
+        return _unsaved(call, request, others)
     reading.note_read(call, row, request.lease)
     return _briefed(call, row, request, others, None)
 
@@ -80,6 +87,19 @@ def _is_continuing(call: Call, row: HandoffRow, request: ResumeRequest) -> bool:
     same_session = bool(request.session_id) and request.session_id == row.holder_session
     same_request = bool(request.idempotency_key) and resume_key(call, request.idempotency_key) == row.resume_key
     return row.holder == call.caller.subject and (same_session or same_request)
+
+
+def _earlier_sessions(call: Call, row: HandoffRow, request: ResumeRequest) -> list[str]:
+    """A caller that gives no session may well be the one that its agent had."""
+    earlier = ((row.author, row.source_key, row.session_id), (row.holder, row.holder_key, row.holder_session))
+    return sorted(
+        {
+            session
+            for subject, agent, session in earlier
+            if subject == call.caller.subject and session and session != request.session_id
+            if request.session_id or agent != agent_key(call.caller.agent)
+        }
+    )
 
 
 def _held_by_own_other_agent(call: Call, row: HandoffRow) -> bool:
@@ -141,7 +161,7 @@ def _best_first(condition: ColumnElement[bool], limit: int) -> Any:
 _OTHERS = Query(lambda: _best_first(handoffs.c.id != bindparam("id"), _MOST_OTHERS))
 
 
-def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow, list[HandoffRow]]:
+def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow | None, list[HandoffRow]]:
     if request.handoff_id:
         named = references.find(call, request.handoff_id, request)
         row = call.handoff = records.latest(call, named)
@@ -160,13 +180,18 @@ def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow, list[Handof
     candidates = fetch(call, _own_or_addressed(len(names)), **here, **spread("address", names), **person)
     call.handoff = _pick(call, [row for row in candidates if _fits(call, row, request, here["project_id"])], request)
     others = fetch(call, _OTHERS, **here, id=call.handoff.id if call.handoff else "")
-    if call.handoff is None:
-        lines, headers = records.as_choices(others)
-        advice = (
-            f" Resume one of these by its code:{lines}" if others else " No live handoff is in any of your projects."
-        )
-        raise NothingToResume(f"Nothing here is your own or meant for you.{advice}", candidates=headers)
     return call.handoff, others
+
+
+def _unsaved(call: Call, request: ResumeRequest, others: list[HandoffRow]) -> Resumed:
+    from handoff.gateway.sessions.continuation import continuation  # Rescue itself saves and takes handoffs.
+
+    if resumed := continuation(call, request):
+        resumed.others = [header(other) for other in others]
+        return resumed
+    lines, headers = records.as_choices(others)
+    advice = f" Resume one of these by its code:{lines}" if others else " No live handoff is in any of your projects."
+    raise NothingToResume(f"Nothing here is your own or meant for you.{advice}", candidates=headers)
 
 
 def _pick(call: Call, fitting: list[HandoffRow], request: ResumeRequest) -> HandoffRow | None:

@@ -1,5 +1,17 @@
 from typing import Any
 
-from handoff.gateway.operation import Operation
+from handoff.gateway.access.caller import Scope
+from handoff.gateway.operation import Operation, Runs
+from handoff.gateway.sessions.models import Greeting, SessionStartRequest
 
-PUBLIC: tuple[Operation[Any, Any], ...] = ()
+SESSION_START = Operation(
+    "session_start",
+    "Say what work waits for a new session, without taking any.",
+    SessionStartRequest,
+    Greeting,
+    Scope.HANDOFF_READ,
+    "sessions.starting:session_start",
+    Runs.READ_FIRST,
+)
+
+PUBLIC: tuple[Operation[Any, Any], ...] = (SESSION_START,)

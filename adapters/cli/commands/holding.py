@@ -12,7 +12,10 @@ from handoff.adapters.cli.commands.sharing import resume_link
 from handoff.adapters.cli.invocation import Family, Invocation
 from handoff.gateway.errors import AlreadyAccepted, NothingToResume
 
-family = Family("Pick work up")
+family = Family("Pick work up", session="What an agent is told as its session starts.")
+
+_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
+"""An agent that runs the command in its shell need not be told of its own doing."""
 
 
 @family.command("resume")
@@ -27,7 +30,8 @@ family = Family("Pick work up")
 def resume(run: Invocation, **arguments: Any) -> None:
     """Take a handoff and print its brief.
 
-    With no REF, it takes the newest work that is your own or meant for you. A shared link needs no account.
+    With no REF, it takes the newest work that is your own or meant for you, or else says what was happening
+    here. A shared link needs no account.
     """
     if resume_link(run, arguments["handoff_id"], arguments["budget"]):
         return
@@ -40,13 +44,26 @@ def resume(run: Invocation, **arguments: Any) -> None:
             reference = views.quoted(arguments["handoff_id"] or held[0])
             refusal.add_note(f"To read a brief again: handoff resume {reference} --peek")
         raise
+    if resumed.earlier_sessions:
+        from handoff.adapters.capture.takeovers import tell_of_resume
+
+        tell_of_resume(run.settings, resumed, [os.environ.get(name) for name in _SESSION_VARIABLES])
     run.show(resumed, lambda reply: reply.brief)
+    if resumed.generated:
+        run.advise("\nTo save it: handoff resume --peek --json | jq .generated.packet | handoff create -")
     if resumed.others:
         run.advise(f"\nAlso live:\n{views.headers(resumed.others)}")
     if resumed.lease:
         agent = f" --agent {views.quoted(run.flags['agent'])}" if "agent" in run.flags else ""
         run.advise(f"\n{resumed.code} is {views.standing(resumed)} (lease {resumed.lease}).")
         run.advise(f'When it is done: handoff complete {resumed.code} "The result"{agent}')
+
+
+@family.command("session start")
+@click.option("--session", "session_id", metavar="ID", help="The session that starts.")
+def session_start(run: Invocation, **arguments: Any) -> None:
+    """Print what a new session is told, without taking any work."""
+    run.perform("session_start", arguments, lambda reply: reply.text)
 
 
 def _terminal_session(agent: str | None) -> str | None:

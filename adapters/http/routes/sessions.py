@@ -1,3 +1,4 @@
 from handoff.adapters.http.route import Route
+from handoff.gateway.sessions import operations as ops
 
-ROUTES: tuple[Route, ...] = ()
+ROUTES = (Route("POST", "/memory/sessions/start", ops.SESSION_START),)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from handoff.adapters.capture.notices import pending_notice
 from handoff.adapters.mcp.server import TOOLS
 from tests.support.servers import HANDOFF
 
@@ -40,6 +41,24 @@ async def test_one_persons_agents_share_the_embedded_store(over_stdio):
         taken = await second.use("resume")
 
     assert (taken["source_agent"], taken["holder"]["agent"]) == ("architect", "gemini")
+
+
+async def test_the_first_terminal_is_told_when_its_work_goes_on_elsewhere(over_stdio, settings):
+    inherited = {"CLAUDE_CODE_SESSION_ID": "first"}
+    async with over_stdio(client="claude-code", **inherited) as claude, over_stdio(**inherited) as codex:
+        await claude.use("create", goal="Write the migration", name="Migration")
+        saved = await claude.use("create", goal="Write the migration well", name="Migration")
+        await codex.use("resume", peek=True)
+        assert pending_notice(settings.home, "first") is None
+
+        await codex.call_tool("memory_handoff_resume", {}, meta={"sessionId": "second"})
+        assert f"took over {saved['code']}" in pending_notice(settings.home, "first")
+
+        newer = await claude.use("create", goal="Start again", supersedes_handoff_id=saved["code"])
+        assert newer["code"] in pending_notice(settings.home, "second")
+        assert pending_notice(settings.home, "first") is None
+        loaded = {tool.name for tool in (await claude.list_tools()).tools if tool.meta}
+        assert loaded == {"memory_handoff_create", "memory_handoff_resume"}
 
 
 async def test_with_a_url_the_work_goes_to_that_gateway(over_stdio, served):

@@ -1,0 +1,130 @@
+"""Choosing what a new session is shown, and what it is only told of. Neither claims anything."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, bindparam, select
+
+from handoff.gateway.access import projects
+from handoff.gateway.access.agents import same_agent
+from handoff.gateway.access.caller import Scope
+from handoff.gateway.access.models import Project
+from handoff.gateway.call import Call
+from handoff.gateway.handoffs import contents, reading, rights
+from handoff.gateway.handoffs.lifecycle import HELD, Action, State
+from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
+from handoff.gateway.model import SECOND
+from handoff.gateway.observations.drafts import rescue_idle_sessions
+from handoff.gateway.sessions.models import Greeting, SessionStartRequest
+from handoff.gateway.sessions.place import project_here, same_place
+from handoff.gateway.sessions.wording import Mention, Standing, write_greeting
+from handoff.gateway.store.sql import Query
+from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
+
+_MOST_CANDIDATES = 25
+_MOST_ANNOUNCED = 5
+_EXPIRY_IS_NEWS_FOR = 3 * 86_400 * SECOND
+_WORDLESS = (Action.RESUME, Action.RENEW, Action.KEEP)
+
+_column, _events = handoffs.c, table_of(EventRow)
+
+
+def _newest(*conditions: ColumnElement[bool]) -> Any:
+    here = _column.project_id == bindparam("project_id")
+    return select_readable(here, *conditions).order_by(_column.changed_seq.desc()).limit(_MOST_CANDIDATES)
+
+
+_is_own = _column.author == bindparam("subject")
+_OWN_ON_BRANCH = Query(lambda: _newest(is_live(), _is_own, _column.branch == bindparam("branch")))
+_OWN = Query(lambda: _newest(is_live(), _is_own))
+_OTHERS = Query(lambda: _newest(is_live(), ~_is_own))
+_EXPIRED = Query(lambda: _newest(_column.state == State.EXPIRED, _is_own).limit(1))
+_OTHERS_ACTIONS = Query(
+    lambda: (
+        select(_events.c.action)
+        .where(_events.c.chain_id == bindparam("chain_id"), _events.c.handoff_id == bindparam("id"))
+        .where(_events.c.subject != bindparam("subject"))
+        .distinct()
+    )
+)
+
+
+def session_start(call: Call, request: SessionStartRequest) -> Greeting:
+    project = project_here(call, request)
+    if project is None:
+        return Greeting(text=write_greeting(None, Standing.WAITS, [], []))
+    if projects.may(call, Scope.HANDOFF_WRITE, project.project_id):
+        rescue_idle_sessions(call.writing(), project.project_id, request.session_id, request.workspace)
+
+    standings = [(row, _standing(call, row, request)) for row in _candidates(call, request, project)]
+    chosen, standing = _choose(request, standings)
+    mentions = [_mention(call, row, why) for row, why in standings if row is not chosen and why is not Standing.THIS]
+    # What is held by, or meant for, someone else is of interest only to its sender.
+    mentions = [each for each in mentions if each.standing is not Standing.NOT_YOURS][:_MOST_ANNOUNCED]
+    shown = None
+    if chosen:
+        call.handoff = chosen
+        call.record_read("read", chosen)
+        shown = reading.whole(call, chosen)
+    warnings = request.warnings if chosen and request.checked in (None, chosen.id) else []
+    text = write_greeting(shown, standing, warnings, mentions)
+    return Greeting(text=text, shown=shown, announced=[mention.handoff for mention in mentions])
+
+
+def _candidates(call: Call, request: SessionStartRequest, project: Project) -> list[HandoffRow]:
+    """The caller's own come first, and of those, this branch's."""
+    here = {"project_id": project.project_id}
+    branch = request.repository.branch if request.repository else None
+    on_branch = fetch(call, _OWN_ON_BRANCH, **here, branch=branch) if branch else []
+    own = list({row.id: row for row in (*on_branch, *fetch(call, _OWN, **here))}.values())
+    if not own:
+        own = [row for row in fetch(call, _EXPIRED, **here) if call.tx.now - row.updated_at < _EXPIRY_IS_NEWS_FOR]
+    if project.kind != projects.REPOSITORY:
+        own = [row for row in own if same_place(contents.load_packet(call, row).workspace, request.workspace)]
+    others = fetch(call, _OTHERS, **here)
+    addressed = [row for row in others if row.target_key or row.assignee_key]
+    # The sender of a new task should not have to wait behind old drafts for it to be mentioned.
+    return list({row.id: row for row in (*own[:1], *addressed, *own[1:], *others)}.values())
+
+
+def _standing(call: Call, row: HandoffRow, request: SessionStartRequest) -> Standing:
+    caller, held = call.caller, row.state in HELD
+    holds = held and row.holder == caller.subject
+    if row.author != caller.subject:
+        return Standing.ANOTHERS if holds or (not held and rights.is_recipient(call, row)) else Standing.NOT_YOURS
+    if row.state == State.EXPIRED:
+        return Standing.EXPIRED
+    if request.session_id and request.session_id == (row.holder_session if held else row.session_id):
+        return Standing.THIS
+    if held:
+        other_agent = caller.agent and row.holder_agent and not same_agent(row.holder_agent, caller.agent)
+        if not (holds and other_agent):
+            return Standing.HELD
+    elif not rights.is_recipient(call, row):
+        return Standing.SENT
+    if row.status == "complete" or (request.looks_finished and request.checked in (None, row.id)):
+        return Standing.FINISHED
+    if row.lapses and row.holder and not held:
+        return Standing.LAPSED
+    return Standing.EDITED if _others_wrote(call, row) else Standing.WAITS
+
+
+def _choose(
+    request: SessionStartRequest, standings: list[tuple[HandoffRow, Standing]]
+) -> tuple[HandoffRow | None, Standing]:
+    """After compaction a session is in the middle of its own work. Else only the newest counts, shown or not."""
+    if request.source == "compact":
+        wanted, passed_over = Standing.THIS, set(Standing) - {Standing.THIS}
+    else:
+        wanted, passed_over = Standing.WAITS, {Standing.ANOTHERS, Standing.NOT_YOURS, Standing.SENT, Standing.HELD}
+    row, standing = next((each for each in standings if each[1] not in passed_over), (None, wanted))
+    return row if standing is wanted else None, wanted
+
+
+def _others_wrote(call: Call, row: HandoffRow) -> bool:
+    done = call.tx.tuples(_OTHERS_ACTIONS, chain_id=row.chain_id, id=row.id, subject=call.caller.subject)
+    return any(action in tuple(Action) and action not in _WORDLESS for (action,) in done)
+
+
+def _mention(call: Call, row: HandoffRow, standing: Standing) -> Mention:
+    own_words = row.author == call.caller.subject and not _others_wrote(call, row)
+    return Mention(header(row), standing, row.author, own_words)
