@@ -19,6 +19,8 @@ class Tier(Enum):
     """Takes all the room that it needs, and prefers whole items: half a rule may say the opposite."""
     CORE = auto()
     REST = auto()
+    SPARE = auto()
+    """Gets only the room that nothing else wants."""
 
 
 class Section(NamedTuple):
@@ -80,6 +82,7 @@ def fit(sections: Sequence[Section], room: int) -> list[Shown]:
         if cap > 2 * _FEW_SENTENCES:
             grow(Tier.REST, max(cap // _CORE_TO_REST, _FEW_SENTENCES))
         cap *= 2
+    grow(Tier.SPARE, room)
     return shown
 
 

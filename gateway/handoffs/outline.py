@@ -51,9 +51,10 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[Section]:
         _list(Tier.REST, "Commands run", map(_command, h.commands_run), "commands"),
         _list(Tier.REST, "Artifacts", _artifacts(h)),
         _list(Tier.REST, "Notes", (_note(note.title, note.text) for note in h.notes)),
-        _list(Tier.REST, "References", (f"{item.kind}: {item.ref}" for item in h.citations)),
+        _list(Tier.REST, "References", (f"{c.kind}: {c.ref}" for c in h.citations if c.kind != "observation")),
         _list(Tier.REST, "Other fields", (f"{key}: {_value(value)}" for key, value in h.extra.items())),
         _list(Tier.REST, "About this handoff", _about(h), "handoff details"),
+        _list(Tier.SPARE, "Observations cited", [", ".join(c.ref for c in h.citations if c.kind == "observation")]),
     ]
     return [section for section in sections if section.items]
 

@@ -1,46 +1,52 @@
 """The agent's to-do list, followed through its changes."""
 
-from collections.abc import Sequence
-
-from handoff.gateway.observations.models import PlanItem
+from handoff.gateway.observations.models import Observation, PlanItem
 from handoff.gateway.observations.rescue.recent import Recent
 from handoff.gateway.observations.rescue.wording import gist
 
 _MOST = 200
+_CLOSED = ("completed", "dropped")
+_FILLER = frozenset(("a", "an", "the", "then", "now", "next", "please"))
 
 
 class Plan:
     def __init__(self) -> None:
+        self.last_change: Observation | None = None
         self._items: dict[str, PlanItem] = {}
-        self._closed = Recent[PlanItem](_MOST)
-        """Outlives the list, since a harness may write a new one without its finished items."""
+        self._closed = Recent[PlanItem](_MOST)  # Outlives the list, which a harness may write anew without them.
 
-    def change(self, items: Sequence[PlanItem]) -> None:
-        if not any(item.key for item in items):
+    def change(self, seen: Observation) -> None:
+        self.last_change = seen
+        if not any(item.key for item in seen.plan):
             self._items = {}
-        for item in items:
-            key = item.key or item.text
+        for place, item in enumerate(seen.plan):
+            key = item.key or f"place {place}"
             known = self._items.get(key)
-            if not (text := item.text or (known.text if known else "")):
+            if not (text := item.text.strip() or (known.text if known else "")):
                 continue
             self._items[key] = current = PlanItem(text=text, status=item.status)
-            if item.status in ("completed", "dropped"):
-                del self._items[key]
+            if item.status in _CLOSED:
                 self._closed.put(gist(text), current)
             else:
                 self._closed.pop(gist(text), None)
         while len(self._items) > _MOST:
-            self._items.popitem()
-
-    def is_closed(self, step: str) -> bool:
-        return gist(step) in self._closed
+            closed = (key for key, item in self._items.items() if item.status in _CLOSED)
+            del self._items[next(closed, next(reversed(self._items)))]
 
     @property
     def open(self) -> list[str]:
         """What was under way comes first."""
         items = sorted(self._items.values(), key=lambda item: item.status != "in_progress")
-        return [item.text for item in items if not self.is_closed(item.text)]
+        return [item.text for item in items if item.status not in _CLOSED and gist(item.text) not in self._closed]
 
     @property
     def completed(self) -> list[str]:
         return [item.text for item in self._closed.newest_first() if item.status == "completed"]
+
+    def settles(self, step: str) -> bool:
+        """Whether a closed item says what a step written elsewhere does."""
+        return any(_words(step) == _words(closed) for closed in self._closed)
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in gist(text).split() if word not in _FILLER]

@@ -1,36 +1,96 @@
-"""What the user's prompts say: which of them ask for work, and which sentences are standing rules."""
+"""What the user asked for: the request that opened the work, the later ones, and the standing rules among them."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 
-_WRAPPERS = re.compile(
-    r"<(system[-_]\w+|ide_\w+|local-command-\w+|command-message|task-notification|bash-\w+|environment_context"
-    r"|user_instructions|turn_aborted|teammate-message|handoff[\w-]*)\b.*?(</\1>|\Z)|\[Request interrupted[^\]]*\]"
-    r"|</?command-(name|args)>",
-    re.DOTALL,
+from handoff.gateway.handoffs.budget import size
+from handoff.gateway.observations.models import Observation
+from handoff.gateway.observations.rescue.recent import Recent
+from handoff.gateway.observations.rescue.wording import gist, line
+
+# In bytes, so that a short sentence in Chinese counts as it would in English.
+_REQUEST, _DOCUMENT, _RULE_ROOM = 30, 1200, 300
+
+_BARE_COMMAND = re.compile(
+    r"/(clear|compact|exit|quit|model|ide|resume|login|status|usage|cost|config|mcp)(\s.*)?", re.S
 )
-_NOT_THE_USER = ("This session is being continued", "Caveat:", "Base directory for this skill", "# AGENTS.md instr")
-_CODE = re.compile(r"```.*?(```|\Z)", re.DOTALL)
+_QUOTED = re.compile(r'```.*?(?:```|\Z)|""".*?"""|^[ \t]*[>|][^\n]*', re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|\n")
-_RULE = re.compile(
-    r"\b(never|always|must|do not|don'?t|dont|avoid|make sure|shouldn'?t|should not|from now on|remember"
-    r"|nunca|siempre|sempre|jamais|toujours|niemals|nie|immer|никогда|всегда)\b|不要|必须|禁止|ないで|必ず|하지 마|반드시",
+_CLAUSE = r"(?:^|[,;:(—–] ?| - |\b(?:and|but|so|also|just|please|pls|then|let's|you) )"
+_ORDER = re.compile(
+    _CLAUSE + r"(?:do not|don'?t(?! (?:know|think|see|understand|worry))|never(?! ?mind)|always|avoid|keep(?! going)"
+    r"|only (?:use|change|edit|touch|run)|stick (?:to|with)|prefer|remember|ignore|leave|stop \w+ing|no need|no new"
+    r"|let's not|use .{1,60} (?:not|instead of|rather than))\b"
+    r"|\b(?:must|mustn't|make sure|be sure to|from now on|going forward|under no circumstances|not allowed"
+    r"|should(?:n'?t| not| never| always| only)|(?:i|we) (?:do not|don'?t|never|always) (?:want|need)"
+    r"|without (?:changing|touching|breaking|modifying|adding))\b"
+    # Spanish and Portuguese, French, German, Italian, Dutch, Russian
+    r"|\b(?:nunca|siempre|sempre|no (?:uses|toques|cambies|modifiques|hagas|borres)|asegúrate|evita"
+    r"|não (?:use|altere|mude|mexa|faça)|jamais|toujours|ne \w+ pas|n'\w+(?:ez|e) pas|il faut"
+    r"|niemals|nie|immer(?! noch)|auf keinen fall|bitte (?:nicht|keine?)|darfs?t? .{0,60}nicht"
+    r"|non (?:usare|toccare|modificare)|nooit|altijd|никогда|всегда|нельзя|обязательно|не \w+(?:ай|яй|уй)(?:те)?)\b"
+    # Chinese, Japanese, Korean
+    r"|不要|必须|必須|禁止|不能|务必|始终|ないで|必ず|絶対|지 ?마|반드시|절대|항상",
     re.IGNORECASE,
 )
-_SUBSTANTIAL = 25  # Bytes, so that a short sentence in Chinese counts as it would in English.
+_FOR_ONE_TURN = re.compile(
+    r"\b(?:change|do|edit|implement|fix) anything(?! (?:in|under|outside|else))|\bany changes yet"
+)
 
 
-def own_words(prompt: str) -> str:
-    """The prompt without what the harness put around it."""
-    text = _WRAPPERS.sub(" ", prompt).strip()
-    return "" if text.startswith(_NOT_THE_USER) else text
+class Prompts:
+    def __init__(self) -> None:
+        self.opening: Observation | None = None
+        self.later: deque[Observation] = deque(maxlen=12)
+        """The requests after the opening one, oldest first."""
+        self.replies: deque[Observation] = deque(maxlen=3)
+        """What was too short to stand alone since the last request, such as 'yes, do it'."""
+        self._typed = Recent[Observation](40)
+        self._pasted = Recent[Observation](
+            8
+        )  # A pasted plan or review is full of "must", and would crowd out the rest.
+        self._this_turn: list[Observation] = []
+
+    def hear(self, prompt: Observation) -> bool:
+        """False if it was meant for the harness, not the agent."""
+        text = prompt.text.strip()
+        if not text or _BARE_COMMAND.fullmatch(text):
+            return False
+        self._this_turn = []
+        for rule in _rules_in(text):
+            cited = prompt.model_copy(update={"text": rule})
+            if _FOR_ONE_TURN.search(rule):
+                self._this_turn.append(cited)
+            else:
+                (self._pasted if size(text) > _DOCUMENT else self._typed).put(gist(rule), cited)
+        if self.opening is None or size(self.opening.text) < _REQUEST <= size(text):
+            if self.opening and len(self.opening.text.split()) > 2:  # "Fix the login test" is a goal; "hi" is not.
+                prompt = prompt.model_copy(update={"text": f"{self.opening.text} / {text}"})
+            self.opening = prompt
+            self.replies.clear()
+        elif size(text) < _REQUEST:
+            self.replies.append(prompt)
+        else:
+            if gist(text) != gist((self.later or [self.opening])[-1].text):
+                self.later.append(prompt)
+            self.replies.clear()
+        return True
+
+    @property
+    def rules(self) -> list[Observation]:
+        """Each rule as the text of the prompt that gave it."""
+        return [*self._this_turn, *self._typed.values(), *self._pasted.values()]
 
 
-def asks_for_work(prompt: str) -> bool:
-    return len(prompt.encode()) >= _SUBSTANTIAL
-
-
-def rules_in(prompt: str) -> Iterator[str]:
-    for sentence in _SENTENCE_END.split(_CODE.sub("\n", prompt)):
-        if _RULE.search(sentence) and not sentence.endswith(("?", "？")):
-            yield sentence.strip(" -*\t")
+def _rules_in(prompt: str) -> Iterator[str]:
+    for sentence in _SENTENCE_END.split(_QUOTED.sub("\n", prompt)):
+        plain = " ".join(sentence.replace("**", "").split()).lstrip("-*# ")
+        if not (order := _ORDER.search(plain.replace("’", "'"))):
+            continue
+        # "Can you fix it, but don't commit?" gives a rule. "Must it be so?" does not.
+        if plain.endswith(("?", "？")) and not re.search(r"(?i)\b(can|could|would) (you|we)\b", plain[: order.end()]):
+            continue
+        if size(plain) > _RULE_ROOM and order.start() > 100:
+            plain = "…" + plain[order.start() - 80 :].partition(" ")[2] if " " in plain else plain[order.start() - 20 :]
+        yield line(plain, _RULE_ROOM)
