@@ -74,7 +74,7 @@ def find_position(folder: Path | str = Path()) -> Position | None:
 def find_checkout(folder: Path | str = Path()) -> Checkout | None:
     """None outside a repository, and where git is missing or refuses."""
     position = find_position(folder)
-    return position and checkout_at(Path(folder), position)
+    return checkout_at(Path(folder), position) if position else None
 
 
 def checkout_at(folder: Path, position: Position) -> Checkout:
