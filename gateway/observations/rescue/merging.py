@@ -49,12 +49,8 @@ def merged(earlier: Packet, since: Packet, plan: Plan) -> Packet:
         ),
         "completed": _once([*new.completed, *(done for done in old.completed if gist(done) not in pending)], gist),
         "changed_files": _files(old, new),
-        "validation": _once(
-            [*new.validation, *(_aged(check, new) for check in old.validation)], lambda c: plain(c.check)
-        ),
-        "commands_run": _once([*new.commands_run, *old.commands_run], lambda run: plain(run.command))[
-            : max(_MOST_RECORDS, len(old.commands_run))
-        ],
+        "validation": _records(new.validation, [_aged(c, new) for c in old.validation], lambda check: check.check),
+        "commands_run": _records(new.commands_run, old.commands_run, lambda run: run.command),
         "notes": _notes(old, new),
         "citations": [
             *(item for item in old.citations if item.kind != "observation"),
@@ -69,6 +65,11 @@ def _once(items: Iterable[Item], key: Callable[[Item], str]) -> list[Item]:
     for item in items:
         first.setdefault(key(item), item)
     return list(first.values())
+
+
+def _records(new: list[Item], old: list[Item], command: Callable[[Item], str]) -> list[Item]:
+    """The newest run of each command."""
+    return _once([*new, *old], lambda item: plain(command(item)))[: max(_MOST_RECORDS, len(old))]
 
 
 def _is_run(text: str) -> bool:

@@ -12,11 +12,15 @@ from handoff.gateway.observations.rescue.wording import both_ends, line
 
 
 def rescued(observations: Iterable[Observation], earlier: Packet | None = None) -> Packet | None:
-    """None for a session with no edit and no open plan. With `earlier`, pass the observations made since."""
+    """None for a session with no edit and no open plan, unless it closed one of `earlier`'s next steps.
+
+    With `earlier`, pass the observations made since.
+    """
     session = Session()
     for seen in observations:
         session.see(seen)
-    if not session.edits and not session.plan.open:
+    finished_a_step = earlier is not None and any(map(session.plan.settles, earlier.next_steps))
+    if not (session.edits or session.plan.open or finished_a_step):
         return None
     has_goal = bool(earlier and (earlier.goal or earlier.summary))
     packet = _packet(session, has_goal)

@@ -12,12 +12,13 @@ from handoff.gateway.observations.rescue.wording import gist, line
 # In bytes, so that a short sentence in Chinese counts as it would in English.
 _REQUEST, _DOCUMENT, _RULE_ROOM = 30, 1200, 300
 
+_PLAN_TRAILER = "If you need specific details from before exiting plan mode"  # Claude Code adds it to a plan.
 _BARE_COMMAND = re.compile(
     r"/(clear|compact|exit|quit|model|ide|resume|login|status|usage|cost|config|mcp)(\s.*)?", re.S
 )
 _QUOTED = re.compile(r'```.*?(?:```|\Z)|""".*?"""|^[ \t]*[>|][^\n]*', re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|\n")
-_CLAUSE = r"(?:^|[,;:(—–] ?| - |\b(?:and|but|so|also|just|please|pls|then|let's|you) )"
+_CLAUSE = r"(?:^|[,;:(—–\"] ?| - |\b(?:and|but|so|also|just|please|pls|then|let's|you) )"
 _ORDER = re.compile(
     _CLAUSE + r"(?:do not|don'?t(?! (?:know|think|see|understand|worry))|never(?! ?mind)|always|avoid|keep(?! going)"
     r"|only (?:use|change|edit|touch|run)|stick (?:to|with)|prefer|remember|ignore|leave|stop \w+ing|no need|no new"
@@ -54,7 +55,8 @@ class Prompts:
 
     def hear(self, prompt: Observation) -> bool:
         """False if it was meant for the harness, not the agent."""
-        text = prompt.text.strip()
+        text = prompt.text.partition(_PLAN_TRAILER)[0].strip()
+        prompt = prompt.model_copy(update={"text": text})
         if not text or _BARE_COMMAND.fullmatch(text):
             return False
         self._this_turn = []

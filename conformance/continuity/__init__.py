@@ -1,0 +1,1 @@
+"""Cuts real agent runs short, and measures what the next agent would have."""
