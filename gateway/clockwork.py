@@ -5,12 +5,20 @@ from sqlalchemy import bindparam, exists, or_, select
 from handoff.gateway.access.people import lapse_groups
 from handoff.gateway.call import Write
 from handoff.gateway.handoffs.moves import settle_due
+from handoff.gateway.observations import records as observed
+from handoff.gateway.observations.tables import ObservationRow, ObservedSessionRow
 from handoff.gateway.sharing.links import erase_expired
 from handoff.gateway.sharing.tables import LinkRow
 from handoff.gateway.store.sql import Query, Transaction
 from handoff.gateway.store.tables import HandoffRow, MemberRow, table_of
 
-_SETTLERS = {HandoffRow: settle_due, MemberRow: lapse_groups, LinkRow: erase_expired}
+_SETTLERS = {
+    HandoffRow: settle_due,
+    MemberRow: lapse_groups,
+    LinkRow: erase_expired,
+    ObservationRow: observed.erase_expired,
+    ObservedSessionRow: observed.forget_sessions,
+}
 _ANY_DUE = Query(
     lambda: select(or_(*(exists().where(table_of(row).c.due_at <= bindparam("now")) for row in _SETTLERS)))
 )

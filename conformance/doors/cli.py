@@ -22,7 +22,7 @@ _WORDS = {
 }
 """Any other operation's command is its name, with a space for each underscore."""
 _TAKE_A_FILE = ["create", "update", "complete", "fail", "release", "decline", "cancel", "ask", "answer", "comment"]
-_TAKE_A_FILE += ["attach", "keep", "approve", "renew", "retry"]
+_TAKE_A_FILE += ["attach", "keep", "approve", "renew", "retry", "observation_add"]
 _POSITIONAL = ("handoff_id", "query")
 _ABOUT = {"offboard": ("subject",), "project_list": (), "token_create": ()}
 """The arguments of the commands that do not follow the rule in `call`."""
@@ -69,7 +69,7 @@ class CliDoor(Door):
             words += [option for name, value in arguments.items() for option in _as_options(name, value)]
         elif arguments or operation == "create":
             file = self.file(json.dumps(arguments).encode())
-            if operation in ("create", "update"):
+            if operation in ("create", "update", "observation_add"):
                 positional.append(file)
             else:
                 words += ["--input", file]

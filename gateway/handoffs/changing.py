@@ -10,7 +10,7 @@ from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Write
 from handoff.gateway.errors import Forbidden, InvalidInput, StaleVersion
-from handoff.gateway.handoffs import citing, contents, editing, records, references, rights
+from handoff.gateway.handoffs import citing, contents, editing, records, references, resuming, rights
 from handoff.gateway.handoffs.content import Artifact, Envelope, Part
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action
@@ -19,6 +19,7 @@ from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.replies import Deleted, Receipt
 from handoff.gateway.handoffs.requests import About, AttachRequest, Change, CompleteRequest, RenewRequest, SayRequest
 from handoff.gateway.model import say_time, to_time
+from handoff.gateway.observations import holding, lineage
 from handoff.gateway.sharing import links
 from handoff.gateway.store import search_index
 from handoff.gateway.store.tables import HandoffRow
@@ -42,6 +43,7 @@ def complete(write: Write, request: CompleteRequest) -> Receipt:
     row, detail = _begin(write, request, Action.COMPLETE)
     result = request.summary if request.result is None else request.result
     deliver(write, row, Action.COMPLETE, detail, result, request.artifacts)
+    _complete_with(write, row, result, request.artifacts)
     if request.reply:
         parts = [] if result is None else [_as_part(result)]
         parts += [part for artifact in request.artifacts for part in artifact.parts]
@@ -49,6 +51,17 @@ def complete(write: Write, request: CompleteRequest) -> Receipt:
             raise InvalidInput("result: a reply needs something to say. Give the result.", field="result")
         contents.add_message(write, row, row.changed_seq, Envelope(parts=parts), kind="reply", side="holder")
     return _receipt(row)
+
+
+def _complete_with(write: Write, row: HandoffRow, result: JsonValue, artifacts: Sequence[Artifact]) -> None:
+    """The same work may also wait as a draft that adds to this handoff, or as the handoff that this draft adds to."""
+    lineage.retire_drafts_on(write, row, row)
+    if base := lineage.base_of(write, row):
+        if base.state not in HELD:
+            resuming.take(write, base, holding.BY_RESCUE)
+        deliver(write, base, Action.COMPLETE, holding.BY_RESCUE, result, artifacts)
+        write.notices.append(f"This also completes {base.code}, which the draft added to.")
+        _complete_with(write, base, result, artifacts)
 
 
 def attach(write: Write, request: AttachRequest) -> Receipt:
@@ -75,6 +88,8 @@ def _say(action: Action, write: Write, request: SayRequest) -> Receipt:
     side = "holder" if holder_speaks and action not in (Action.ANSWER, Action.CANCEL) else "sender"
     lets_go = action is Action.RELEASE or (action is not Action.COMMENT and row.state not in HELD)
     seq = move(write, row, action, detail, **NO_HOLDER if lets_go else {})
+    if action is Action.CANCEL and row.approved:
+        lineage.retire_drafts_on(write, row, row)
     if envelope.parts:
         contents.add_message(write, row, seq, envelope, kind=kind, side=side)
         reindex(write, row)
@@ -173,6 +188,8 @@ def _begin(write: Write, request: Change, action: Action) -> tuple[HandoffRow, d
     row = references.find(write, request.handoff_id, request)
     if action in _FOLLOW_THE_CHAIN:
         row = write.handoff = records.latest(write, row)
+    else:
+        row = write.handoff = lineage.past_rescues(write, row, request.lease)
     detail = rights.permit(write, row, action, request.lease, force=request.force)
     if request.version not in (None, row.version):
         raise StaleVersion(

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, FromClause, Table, and_, bindparam, exists, or_
+from sqlalchemy import ColumnElement, FromClause, and_, bindparam, exists, false, or_, select
 
 from handoff.gateway.access.projects import CALLERS_PROJECTS
-from handoff.gateway.store.tables import CitationRow, HandoffRow, table_of
+from handoff.gateway.store.tables import CitationRow, HandoffRow, MemberRow, table_of
 
 Condition = Callable[[FromClause], ColumnElement[bool]]
 
@@ -14,7 +14,7 @@ citations = table_of(CitationRow)
 
 
 class Kind(NamedTuple):
-    table: Table
+    table: FromClause
     """Has `id`, `project_id` and `author`. A deleted record leaves its row, and so keeps its readers."""
     is_shared: Condition
     """Whether a record is open to its project, as opposed to its author alone."""
@@ -31,7 +31,14 @@ HANDOFF = Kind(
     lambda row: and_(row.c.visibility == "project", row.c.approved),
     "handoffs.citing:find_handoff",
 )
-KINDS = {"handoff": HANDOFF}
+_member = table_of(MemberRow).c
+# Observations expire, and a draft may outlive them. So what is recorded as cited is their author, who alone reads them.
+OBSERVATION = Kind(
+    select(_member.subject.label("id"), _member.project_id, _member.subject.label("author")).subquery(),
+    lambda row: false(),
+    "observations.records:find_cited",
+)
+KINDS = {"handoff": HANDOFF, "observation": OBSERVATION}
 
 
 def cites_only(handoff: FromClause, fits: Callable[[Kind, FromClause], ColumnElement[bool]]) -> ColumnElement[bool]:

@@ -79,6 +79,12 @@ def check(call: Call, packet: Packet, before: Packet | None = None) -> set[Cited
     return cited
 
 
+def still_citable(call: Call, packet: Packet) -> list[Citation]:
+    """For a packet that nobody is there to correct: its citations, less those that `check` would refuse."""
+    stored = [each for each in packet.citations if is_stored(each) and _find(call, each, or_deleted=True)]
+    return [each for each in packet.citations if not is_stored(each) or each in stored[-_MOST_CITED:]]
+
+
 def keep(write: Write, row: HandoffRow, packet: Packet, cited: set[Cited]) -> None:
     """From now on, only those who can read `cited` can read the handoff."""
     if not cited and not row.cites:

@@ -24,13 +24,14 @@ from handoff.gateway.handoffs import (
 )
 from handoff.gateway.handoffs.content import Envelope, Message
 from handoff.gateway.handoffs.indexing import terms_of
-from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
 from handoff.gateway.handoffs.moves import due_time, move
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
 from handoff.gateway.handoffs.replies import Created, Progress, Standing
 from handoff.gateway.handoffs.requests import Change, CreateRequest
 from handoff.gateway.model import SECOND
+from handoff.gateway.observations import lineage
 from handoff.gateway.store import search_index
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import HandoffRow
@@ -48,7 +49,7 @@ def create(write: Write, request: CreateRequest) -> Created:
 
 
 def delegate(write: Write, request: CreateRequest) -> Progress:
-    row, _, message = _create(write, request, must_choose_project=True)
+    row, _, message = _create(write, request, must_choose_project=True, delegates=True)
     if message is None or row.predecessor_id or row.state != State.OPEN:
         return progress.describe(write, row)
     shown = header(row)  # A fresh handoff has nothing stored that is not in hand already.
@@ -78,11 +79,12 @@ def retry(write: Write, request: Change) -> Created:
     asked = next(
         (message for message in contents.chain_messages(write, original).values() if message.kind == "request"), None
     )
-    row, _ = _open(
+    row, _ = open_row(
         write,
         packet,
         Envelope(parts=asked.parts, metadata=asked.metadata) if asked else None,
         contents.load_packet(write, original),
+        {},
         project_id=original.project_id,
         thread_id=original.thread_id,
         retry_of_id=original.id,
@@ -93,7 +95,7 @@ def retry(write: Write, request: Change) -> Created:
 
 
 def _create(
-    write: Write, request: CreateRequest, *, must_choose_project: bool
+    write: Write, request: CreateRequest, *, must_choose_project: bool, delegates: bool = False
 ) -> tuple[HandoffRow, Packet, Message | None]:
     """The message is None if there was none, or if the request repeats an earlier one."""
     packet = editing.first_packet(request)
@@ -101,38 +103,68 @@ def _create(
     if keys and (first := _made_before(write, keys)):
         return first, contents.load_packet(write, first), None
 
-    deadline = editing.deadline(write, request)
+    deadline, aside = editing.deadline(write, request), delegates
     if request.supersedes_handoff_id:
-        predecessor: HandoffRow | None = references.find(write, request.supersedes_handoff_id, request)
-        assert predecessor
-        project_id = predecessor.project_id
+        named = references.find(write, request.supersedes_handoff_id, request)
+        predecessor: HandoffRow | None = lineage.past_rescues(write, named, request.lease)
+        project_id = named.project_id
     else:
         project_id = projects.destination(write, request, must_choose=must_choose_project).project_id
         projects.require(write, Scope.HANDOFF_WRITE, project_id)
         predecessor = _own_namesake(write, request, project_id)
+    if request.save_intent == "explicit" and not delegates:
+        request, predecessor, aside = _work_saved(write, request, project_id, predecessor)
 
     place: dict[str, Any] = {"project_id": project_id, "thread_id": request.thread_id, "deadline": deadline}
     if predecessor:
         _require_same_place(write, request, predecessor)
         place |= _supersede(write, request, packet, predecessor) | {"deadline": deadline or predecessor.deadline}
-    row, message = _open(
+    row, message = open_row(
         write,
         packet,
         request.message,
         None,
+        {"aside": aside or None},
         session_id=request.session_id,
         save_intent=request.save_intent,
         **place,
         **keys,
     )
+    if predecessor and row.approved:
+        lineage.retire_drafts_on(write, predecessor, row)
     if packet.status == "complete" and row.approved:
         resuming.take(write, row, {})
         changing.deliver(write, row, Action.COMPLETE, {}, packet.summary, [])
     return row, packet, message
 
 
-def _open(
-    write: Write, packet: Packet, envelope: Envelope | None, copy_of: Packet | None, **given: Any
+def _work_saved(
+    write: Write, request: CreateRequest, project_id: str, named: HandoffRow | None
+) -> tuple[CreateRequest, HandoffRow | None, bool]:
+    """What an explicit save passes on, the request with the right to do so, and whether it is about other work."""
+    held = named or next(iter(lineage.held_by_saver(write, request, project_id)), None)
+    if held is None or held.state not in LIVE:
+        return request, held, False
+    if not named and lineage.is_aside(write, request, held):
+        return request, None, True
+    work, subject = lineage.root_of(write, held), write.caller.subject
+    if work is named:
+        return request, named, False
+    if request.visibility == "private" and records.senders(write, work) != {subject}:
+        return request, named, False
+    if named:
+        rights.permit(write, named, Action.SUPERSEDE, request.lease, force=request.force)
+    as_holder = work.holder == subject and (work.state in HELD or work.author != subject)
+    return request.model_copy(update={"lease": work.lease if as_holder else None, "force": True}), work, False
+
+
+def open_row(
+    write: Write,
+    packet: Packet,
+    envelope: Envelope | None,
+    copy_of: Packet | None,
+    detail: dict[str, Any],
+    **given: Any,
 ) -> tuple[HandoffRow, Message | None]:
     caller, now = write.caller, write.tx.now
     cited = citing.check(write, packet, copy_of)
@@ -165,7 +197,7 @@ def _open(
     terms = terms_of(row, packet, [envelope] if envelope else [])
     row.term_count = len(terms)
 
-    detail = {"supersedes": row.predecessor_id, "retry_of": row.retry_of_id}
+    detail = detail | {"supersedes": row.predecessor_id, "retry_of": row.retry_of_id}
     row.seq = row.changed_seq = write.record("create", row, detail, to_state=row.state)
     write.tx.insert(HandoffRow, row)
     contents.add_version(write, row, row.seq, encoded)
@@ -242,9 +274,14 @@ def _supersede(write: Write, request: CreateRequest, packet: Packet, predecessor
             f"save_intent: a draft would withdraw {predecessor.code} from the project. Save it explicitly.",
             field="save_intent",
         )
+    write.notices.append(f"This supersedes {predecessor.code}.")
+    return succeed(write, predecessor, detail)
+
+
+def succeed(write: Write, predecessor: HandoffRow, detail: dict[str, Any]) -> dict[str, Any]:
+    """The move alone, once it is known to be allowed."""
     successor_id = ids.new_id(write.tx.now)
     move(write, predecessor, Action.SUPERSEDE, detail | {"successor": successor_id}, successor_id=successor_id)
-    write.notices.append(f"This supersedes {predecessor.code}.")
     return {
         "id": successor_id,
         "chain_id": predecessor.chain_id,

@@ -11,6 +11,7 @@ from handoff.adapters.cli.commands import (
     following,
     holding,
     members,
+    observations,
     outbox,
     running,
     sending,
@@ -36,6 +37,7 @@ FAMILIES = (
     admin.family,
     setup.family,
     capture.family,
+    observations.family,
     drafting.family,
     running.family,
 )

@@ -1,0 +1,110 @@
+"""Stored observations and their sessions. Every query that a caller can reach names them as the author."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from sqlalchemy import ColumnElement, Delete, Table, and_, bindparam, delete, func, select
+
+from handoff.gateway.access.agents import agent_key
+from handoff.gateway.access.projects import CALLERS_PROJECTS
+from handoff.gateway.call import Call, Write
+from handoff.gateway.limits.usage import enforce_quota
+from handoff.gateway.model import SECOND
+from handoff.gateway.observations.models import Observation
+from handoff.gateway.observations.tables import ObservationRow, ObservedSessionRow
+from handoff.gateway.store.sql import Query, new_row
+from handoff.gateway.store.tables import HandoffRow, table_of
+
+observations, sessions = table_of(ObservationRow), table_of(ObservedSessionRow)
+NEWEST_FIRST = (observations.c.at.desc(), observations.c.seq.desc(), observations.c.position.desc())
+
+_LONGEST_SILENCE = 30 * 60 * SECOND
+"""An agent that acts on a handoff this long after its last observation is taken to be in another session."""
+_OPENING, _LATEST = 500, 4500
+
+
+def own(table: Table) -> ColumnElement[bool]:
+    return and_(table.c.author == bindparam("subject"), table.c.project_id.in_(CALLERS_PROJECTS))
+
+
+def own_here(table: Table) -> ColumnElement[bool]:
+    return and_(own(table), table.c.project_id == bindparam("project_id"))
+
+
+def erasing(*conditions: ColumnElement[bool]) -> Delete:
+    """Returns what `release` takes."""
+    size = func.octet_length(observations.c.observation)
+    return delete(observations).where(*conditions).returning(observations.c.project_id, size)
+
+
+_unsettled = select(observations.c.id, observations.c.observation).where(
+    own_here(observations), observations.c.session_id == bindparam("session_id"), observations.c.at > bindparam("after")
+)
+_FIRST = Query(lambda: _unsettled.order_by(*(column.element for column in NEWEST_FIRST)).limit(_OPENING))
+_LAST = Query(lambda: _unsettled.order_by(*NEWEST_FIRST).limit(_LATEST))
+_SESSION = Query(lambda: select(sessions).where(own_here(sessions), sessions.c.session_id == bindparam("session_id")))
+_ACTIVE = Query(
+    lambda: (
+        select(observations.c.session_id)
+        .where(own_here(observations), observations.c.agent_key == bindparam("agent"))
+        .where(observations.c.at.between(bindparam("since"), bindparam("at")))
+        .order_by(*NEWEST_FIRST)
+        .limit(1)
+    )
+)
+_CITED = Query(lambda: select(observations.c.id).where(own(observations), observations.c.id == bindparam("id")))
+_EXPIRE = Query(lambda: erasing(observations.c.due_at <= bindparam("now")))
+_EXPIRE_SESSIONS = Query(lambda: delete(sessions).where(sessions.c.due_at <= bindparam("now")))
+
+
+def find_session(call: Call, project_id: str, session_id: str) -> ObservedSessionRow | None:
+    place = {"subject": call.caller.subject, "project_id": project_id, "session_id": session_id}
+    return call.tx.row(ObservedSessionRow, _SESSION, **place)
+
+
+def acting_session(call: Call, project_id: str, named: str | None, agent: str | None, at: int) -> str | None:
+    """The session behind a call. A model seldom knows its id, so it is else the agent's that was last seen at work."""
+    if not agent or (named and find_session(call, project_id, named)):
+        return named
+    place = {"subject": call.caller.subject, "project_id": project_id, "agent": agent_key(agent)}
+    active: str | None = call.tx.value(_ACTIVE, **place, since=at - _LONGEST_SILENCE, at=at)
+    return active or named
+
+
+def unsettled(call: Call, session: ObservedSessionRow) -> list[Observation]:
+    """Oldest first. Of a very long session, only its opening, which has the goal, and its latest steps."""
+    place = {"subject": call.caller.subject, "project_id": session.project_id, "session_id": session.session_id}
+    found = call.tx.tuples(_LAST, **place, after=session.settled_at)[::-1]
+    if len(found) == _LATEST:
+        found = call.tx.tuples(_FIRST, **place, after=session.settled_at) + found
+    return [Observation.model_validate_json(text) for text in dict(found).values()]
+
+
+def find_cited(call: Call, ref: str, or_deleted: bool) -> tuple[str, str] | None:
+    """An expired observation leaves no row: it was that of whoever wrote the handoff that cites it."""
+    subject = call.caller.subject
+    gone = or_deleted and (call.handoff is None or call.handoff.author == subject)
+    return (subject, ref) if gone or call.tx.tuples(_CITED, subject=subject, id=ref) else None
+
+
+def charge(write: Write, project_id: str, size: int) -> None:
+    """Counts toward the project's quota at once, since the clock's changes pass no dispatcher."""
+    alone = Write(write.tx, write.caller, write.settings, write.key, write.trace)
+    alone.stored.append((new_row(HandoffRow, project_id=project_id), size, size > 0))
+    enforce_quota(alone)
+
+
+def release(write: Write, erased: Iterable[tuple[str, int]]) -> None:
+    sizes: Counter[str] = Counter()
+    for project_id, size in erased:
+        sizes[project_id] += size
+    for project_id, size in sizes.items():
+        charge(write, project_id, -size)
+
+
+def erase_expired(write: Write) -> None:
+    release(write, write.tx.tuples(_EXPIRE, now=write.tx.now))
+
+
+def forget_sessions(write: Write) -> None:
+    write.tx.run(_EXPIRE_SESSIONS, now=write.tx.now)

@@ -1,0 +1,63 @@
+from sqlalchemy import Index
+from sqlmodel import Field, SQLModel
+
+from handoff.gateway.store.columns import big, sparse_index
+
+
+class ObservationRow(SQLModel, table=True):
+    """`seq` is the event of its batch, and `position` its place there."""
+
+    __tablename__ = "observations"
+    __table_args__ = (
+        Index("observations_by_session", "author", "project_id", "session_id", "at"),
+        Index("observations_by_time", "author", "project_id", "at"),
+        Index("observations_by_due_time", "due_at"),
+    )
+
+    author: str = Field(primary_key=True)
+    id: str = Field(primary_key=True)
+    project_id: str
+    session_id: str
+    agent_key: str | None = None
+    at: int = big()
+    seq: int = big()
+    position: int
+    due_at: int = big()
+    observation: str
+
+
+class ObservedSessionRow(SQLModel, table=True):
+    """How far a session's work has been saved. It expires with its last observation."""
+
+    __tablename__ = "observed_sessions"
+    __table_args__ = (Index("observed_sessions_by_due_time", "due_at"),)
+
+    author: str = Field(primary_key=True)
+    project_id: str = Field(primary_key=True)
+    session_id: str = Field(primary_key=True)
+    agent: str
+    workspace: str | None = None
+    first_at: int = big()
+    last_at: int = big()
+    worked_at: int | None = big(None)
+    due_at: int = big()
+    has_news: bool
+
+    seen_seq: int = big()  # Its moves on handoffs, up to this event, are reflected below.
+    settled_at: int = big()  # What it did up to then was saved, finished, taken over or thrown away.
+    finished: bool  # Its work has ended, so only a new prompt begins more.
+    earlier_id: str | None = None  # The handoff that its draft adds to, as of `earlier_version`.
+    earlier_version: int | None = None
+    draft_id: str | None = None
+    drafted_at: int | None = big(None)  # The time of the last observation in the draft.
+
+
+class RescueRow(SQLModel, table=True):
+    """Marks a draft as rescued. Its base is a handoff for the same work that it could not replace."""
+
+    __tablename__ = "rescues"
+    __table_args__ = (sparse_index("rescues_by_base", "base_id"),)
+
+    handoff_id: str = Field(primary_key=True)
+    base_id: str | None = None
+    worked_at: int = big()
