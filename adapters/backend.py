@@ -18,8 +18,9 @@ from handoff.adapters.login.saved import login_for
 from handoff.gateway.access.caller import owner
 from handoff.gateway.handoffs.operations import CREATE
 from handoff.gateway.intake import admit
+from handoff.gateway.observations.operations import OBSERVATION_ADD
 from handoff.gateway.operation import Operation, Replied
-from handoff.gateway.operations import OPERATIONS, intended
+from handoff.gateway.operations import intended
 from handoff.gateway.redaction import Redaction, redact
 from handoff.gateway.settings import Settings
 
@@ -65,7 +66,7 @@ class Backend:
         from handoff.adapters.capture.draining import drain
 
         try:
-            await drain(self.settings, lambda batch, agent: self._send(OPERATIONS["observation_add"], batch, agent))
+            await drain(self.settings, lambda batch, agent: self._send(OBSERVATION_ADD, batch, agent))
         except Exception as fault:
             logging.getLogger(__name__).info("The spool was not drained: %s", type(fault).__name__)
 

@@ -4,10 +4,10 @@ import argparse
 import os
 import platform
 
-from conformance.benchmark import a2a_rates, streams
+from conformance.benchmark import a2a_rates, hooks, streams
 from conformance.benchmark.report import Effort
 
-PARTS = {"a2a": a2a_rates.run, "streams": streams.run}
+PARTS = {"a2a": a2a_rates.run, "streams": streams.run, "hooks": hooks.run}
 
 
 def main() -> None:
