@@ -13,6 +13,7 @@ _LONGEST_FOLDER_NAME = 200
 _OPENING_RECORDS = 200
 _BOOKKEEPING = re.compile(
     r"system|summary|progress|attachment|queue-operation|last-prompt|tag|pr-link|saved_hook_context"
+    r"|call-started|tools-used|atis-latch"
     r"|(.*-)?(mode|title|snapshot|state)|(api|agent|file-history)-.*"
 )
 

@@ -11,7 +11,10 @@ from handoff.adapters.logs.session import Recorder, Session, home
 from handoff.gateway.observations.models import Observation
 
 _BOOKKEEPING = re.compile(r"session_meta|turn_context|compacted|world_state|token_usage.*|inter_agent.*")
+_LONGEST_PLAN = 20_000
 _STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`"""
+_PLAN_TOKEN = re.compile(rf"""["']?\b(step|status)["']?\s*:\s*({_QUOTED})|{_QUOTED}|([]}}])""")
 
 
 def logs(root: Path) -> Iterator[Path]:
@@ -40,6 +43,7 @@ def read(recorder: Recorder) -> Iterator[Observation]:
                     yield from recorder.prompt(prompt)
                 said = prompt
             else:
+                said = "" if payload.get("type") == "task_complete" else said
                 yield from _event(recorder, payload, reported)
         elif kind == "response_item":
             yield from _response(recorder, payload, reported)
@@ -93,8 +97,30 @@ def _finished(recorder: Recorder, name: str, arguments: object, output: str) -> 
     # A slow command returns at once, and its end is the answer to a later poll.
     if name == "write_stdin" and (polled := re.search(r'"session_id":\s*(\d+)', string(arguments))):
         name, arguments = recorder.end(f"process {polled[1]}") or (name, arguments)
-    if running := _STILL_RUNNING.search(output[:300]):
+    if name == "exec" and output.startswith("Script completed") and (plan := _scripted_plan(string(arguments))):
+        yield from recorder.tool("update_plan", {"plan": plan}, "", False)
+    elif running := _STILL_RUNNING.search(output[:300]):
         recorder.begin(f"process {running[1]}", name, arguments)
     else:
         refused = name == "apply_patch" and output.startswith(("apply_patch verification failed", "patch rejected"))
         yield from recorder.tool(name, arguments, output, refused or None)
+
+
+def _scripted_plan(script: str) -> list[dict[str, str]]:
+    """No event tells of a plan that a script set, so it is read from the JavaScript, where that spells it out."""
+    _, called, rest = script.rpartition("tools.update_plan(")
+    items: list[dict[str, str]] = [{}]
+    for token in _PLAN_TOKEN.finditer(rest[:_LONGEST_PLAN] if called else ""):
+        if token[1]:
+            items[-1][token[1]] = re.sub(r"(?:\\u[0-9a-fA-F]{4})+|\\(.)", _unescaped, token[2][1:-1])
+        elif token[3] == "}":
+            items.append({})
+        elif token[3] == "]":
+            break
+    return [item for item in items if "step" in item]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape[1] is None:
+        return bytes.fromhex(escape[0].replace("\\u", "")).decode("utf-16-be", "replace")
+    return " " if escape[1] in "nrt" else escape[1]

@@ -23,7 +23,9 @@ _UNSTARTED = PlanItem(text="Carry on with the user's last request. The log shows
 def observations(session: Session, tally: Tally, with_replies: bool = False) -> Iterator[Observation]:
     here = Path(session.cwd)
     root = root_of(here) if here.is_absolute() else session.cwd or root_of(Path.cwd())
-    return READERS[session.agent].read(Recorder(session, str(root), tally, with_replies))
+    recorder = Recorder(session, str(root), tally, with_replies)
+    yield from READERS[session.agent].read(recorder)
+    yield from recorder.unanswered()
 
 
 def packet_of(session: Session, read: Callable[[], Iterator[Observation]]) -> Packet | None:
@@ -88,4 +90,4 @@ def unsaved_brief(arguments: Mapping[str, Any], budget: int) -> str:
         created_by=Origin(subject="you", door="cli"),
         created_at=datetime.now(UTC),
     )
-    return write_brief(unsaved, budget)
+    return write_brief(unsaved, budget).replace(f"`handoff get {unsaved.code}`, memory_handoff_get or ", "--json or ")

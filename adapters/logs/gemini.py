@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +14,7 @@ from handoff.adapters.logs.records import (
     Tally,
     mapping,
     mappings,
+    opened,
     read_document,
     read_records,
     string,
@@ -29,10 +31,12 @@ def logs(root: Path) -> Iterator[Path]:
 
 
 def sessions(log: Path) -> Iterator[Session]:
-    for header in islice(_records(log, Tally()), 1):
-        if string(header.get("sessionId")) and "projectHash" in header:
-            cwd = "" if header.get("kind") == "subagent" else _folder(log.parent.parent)
-            yield Session.in_file("gemini", log, header["sessionId"], cwd)
+    header, first, *_ = *islice(_records(log, Tally()), 2), {}, {}
+    if string(header.get("sessionId")) and "projectHash" in header:
+        # For a log that was moved, only the opening message says where it comes from.
+        told = re.search(r"Workspace Directories:\W*?- (.+)", "\n".join(texts(first.get("content"))))
+        cwd = _folder(log.parent.parent) or (told[1].strip() if told else "")
+        yield Session.in_file("gemini", log, header["sessionId"], "" if header.get("kind") == "subagent" else cwd)
 
 
 def _folder(project: Path) -> str:
@@ -44,7 +48,9 @@ def _folder(project: Path) -> str:
 
 
 def _records(log: Path, tally: Tally) -> Iterator[Record]:
-    return read_document(log, tally) if log.suffix == ".json" else read_records(log, tally)
+    with opened(log) as file:
+        is_indented = re.match(r"\s*\{\s*\n", file.read(100))
+    return read_document(log, tally) if is_indented else read_records(log, tally)
 
 
 def read(recorder: Recorder) -> Iterator[Observation]:
@@ -52,8 +58,8 @@ def read(recorder: Recorder) -> Iterator[Observation]:
 
     def is_new(key: object) -> bool:
         """A message is written again each time that it gains something."""
-        if new := key not in seen:
-            seen.append(string(key))
+        if (new := key not in seen) and isinstance(key, str):
+            seen.append(key)
         return new
 
     for record in _records(recorder.session.log, recorder.tally):
@@ -85,4 +91,4 @@ def _said(recorder: Recorder, kind: str, text: str) -> Iterator[Observation]:
 def _called(recorder: Recorder, call: Record) -> Iterator[Observation]:
     answers = [mapping(part.get("functionResponse")).get("response") for part in mappings(call.get("result"))]
     result = next(filter(None, answers), call.get("resultDisplay"))
-    yield from recorder.tool(string(call.get("name")), call.get("args"), result, call["status"] == "error" or None)
+    yield from recorder.tool(string(call.get("name")), call.get("args"), result, call["status"] == "error")

@@ -42,8 +42,11 @@ def sessions(log: Path) -> Iterator[Session]:
 
 @contextmanager
 def _database(log: Path) -> Iterator[sqlite3.Connection]:
+    # With no journal beside it nobody has it open, and a plain read-only opening would leave files there.
+    real = log.resolve()
+    in_use = any(os.path.exists(f"{real}-{journal}") for journal in ("wal", "journal"))
     try:
-        with closing(sqlite3.connect(f"{log.absolute().as_uri()}?mode=ro", uri=True)) as database:
+        with closing(sqlite3.connect(f"{real.as_uri()}?mode=ro&immutable={int(not in_use)}", uri=True)) as database:
             database.text_factory = lambda text: text.decode(errors="replace")
             database.execute("BEGIN")  # One snapshot, while opencode goes on writing.
             yield database
@@ -74,16 +77,20 @@ def read(recorder: Recorder) -> Iterator[Observation]:
             recorder.tally.on_progress(done / len(messages))
 
 
+def _unquoted(prompt: str) -> str:
+    """`opencode run` puts quotes round an argument that has spaces."""
+    inner = prompt[1:-1]
+    return inner.replace('\\"', '"') if prompt == f'"{inner}"' and '"' not in inner.replace('\\"', "") else prompt
+
+
 def _part(recorder: Recorder, role: object, part: Record) -> Iterator[Observation]:
     kind, state = part.get("type"), mapping(part.get("state"))
     if kind == "text" and not part.get("synthetic") and not part.get("ignored"):
         if role == "user":
-            yield from recorder.prompt(string(part.get("text")))
+            yield from recorder.prompt(_unquoted(string(part.get("text"))))
         elif role == "assistant":
             yield from recorder.reply(string(part.get("text")))
     elif kind == "tool" and state.get("status") in ("completed", "error"):
-        yield from recorder.tool(
-            string(part.get("tool")), state.get("input"), state, state["status"] == "error" or None
-        )
+        yield from recorder.tool(string(part.get("tool")), state.get("input"), state, state["status"] == "error")
     elif kind not in _BOOKKEEPING:
         recorder.tally.skip("unknown")

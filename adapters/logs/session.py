@@ -9,11 +9,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Protocol
 
-from handoff.adapters.capture.steps import clip, prompt_text, tool_step
-from handoff.adapters.logs.records import Tally
+from handoff.adapters.capture.steps import clip, prompt_text, relative_path, tool_step
+from handoff.adapters.logs.records import Tally, string
 from handoff.gateway.observations.models import Observation
 
 _LONGEST_LABEL = 200
+_LONGEST_ARGUMENT = 100_000
 _MOST_OPEN_CALLS = 32
 
 
@@ -74,10 +75,19 @@ class Recorder:
             yield from self.words("assistant", text)
 
     def tool(self, name: str, arguments: Any, result: Any, failed: bool | None) -> Iterator[Observation]:
-        if step := tool_step(name, arguments, result, failed, self.root):
-            yield self._observe(**step)
+        if step := tool_step(name, arguments, result, failed, None):
+            # A tool's paths start at the session's folder, which may lie below the top of the repository.
+            paths = [relative_path(os.path.join(self.session.cwd, path), self.root) for path in step["paths"]]
+            yield self._observe(**step | {"paths": paths})
+
+    def unanswered(self) -> Iterator[Observation]:
+        """The commands that were still running when the log ended."""
+        for name, arguments in self._calls.values():
+            yield from (seen for seen in self.tool(name, arguments, "", None) if seen.kind == "command")
 
     def begin(self, call_id: str, name: str, arguments: Any) -> None:
+        if isinstance(arguments, dict):
+            arguments = {key: value for key, value in arguments.items() if len(string(value)) < _LONGEST_ARGUMENT}
         self._calls[call_id] = name, arguments
         if len(self._calls) > _MOST_OPEN_CALLS:
             del self._calls[next(iter(self._calls))]

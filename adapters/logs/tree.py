@@ -18,7 +18,7 @@ class Tree(NamedTuple):
 
 
 def read_tree(root: Path) -> Tree:
-    status = git(root, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    status = git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     entries = sorted(filter(None, status.split("\0")), key=lambda entry: entry.startswith("??"))
     log = git(root, "log", f"-{_MOST_COMMITS}", "--no-show-signature", "--format=%h %s", "HEAD", "--")
     return Tree(

@@ -90,6 +90,8 @@ def draft(
         terminal.say_json({"packet": prepared.arguments, "brief": brief} | source)
     else:
         terminal.say(drafts.unsaved_brief(prepared.arguments, budget))
+        for notice in prepared.notices:
+            run.advise(f"Note: {notice}")
 
 
 class _Reading:
