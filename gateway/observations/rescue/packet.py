@@ -11,12 +11,17 @@ from handoff.gateway.observations.rescue.session import Run, Session
 from handoff.gateway.observations.rescue.wording import both_ends, line
 
 
-def rescued(observations: Iterable[Observation], earlier: Packet | None = None) -> Packet | None:
+def rescued(
+    observations: Iterable[Observation], earlier: Packet | None = None, before: Iterable[Observation] = ()
+) -> Packet | None:
     """None for a session with no edit and no open plan, unless it closed one of `earlier`'s next steps.
 
-    With `earlier`, pass the observations made since.
+    With `earlier`, pass the observations made since. Those `before` it only name the plan items that these close.
     """
     session = Session()
+    for seen in before:
+        if not seen.by_subagent:
+            session.plan.recall(seen)
     for seen in observations:
         session.see(seen)
     finished_a_step = earlier is not None and any(map(session.plan.settles, earlier.next_steps))

@@ -13,16 +13,23 @@ class Plan:
     def __init__(self) -> None:
         self.last_change: Observation | None = None
         self._items: dict[str, PlanItem] = {}
+        self._texts = Recent[str](_MOST)
         self._closed = Recent[PlanItem](_MOST)  # Outlives the list, which a harness may write anew without them.
+
+    def recall(self, seen: Observation) -> None:
+        """Learns what the keys stand for, since a later change may give only a key and a status."""
+        for item in seen.plan:
+            if item.key and item.text.strip():
+                self._texts.put(item.key, item.text.strip())
 
     def change(self, seen: Observation) -> None:
         self.last_change = seen
+        self.recall(seen)
         if not any(item.key for item in seen.plan):
             self._items = {}
         for place, item in enumerate(seen.plan):
             key = item.key or f"place {place}"
-            known = self._items.get(key)
-            if not (text := item.text.strip() or (known.text if known else "")):
+            if not (text := item.text.strip() or self._texts.get(key)):
                 continue
             self._items[key] = current = PlanItem(text=text, status=item.status)
             if item.status in _CLOSED:

@@ -155,6 +155,12 @@ def test_an_earlier_packet_is_kept_and_only_added_to():
     assert rescued([done], earlier).next_steps == ["Rerun CI"]
 
 
+def test_a_task_made_before_a_save_is_closed_by_its_key_after_it():
+    earlier, before = Packet(goal=GOAL, next_steps=["Freeze the clock"]), [task("1", "pending", "Freeze the clock")]
+    assert rescued([], earlier, before) is None
+    assert rescued([task("1", "completed")], earlier, before).next_steps == []
+
+
 def test_a_later_rescue_drops_the_failures_that_were_mended():
     first = rescued([said(GOAL), edit(), ran("make build", True, "error"), ran("pytest", True, "1 failed")])
     second = rescued([edit(), ran("make build"), ran("pytest", text="2 passed"), seen("stop")], first)
