@@ -6,7 +6,6 @@ from sqlalchemy import ColumnElement, bindparam, select
 
 from handoff.gateway.access import projects
 from handoff.gateway.access.agents import same_agent
-from handoff.gateway.access.caller import Scope
 from handoff.gateway.access.models import Project
 from handoff.gateway.call import Call
 from handoff.gateway.handoffs import contents, reading, rights
@@ -14,6 +13,7 @@ from handoff.gateway.handoffs.lifecycle import HELD, Action, State
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
 from handoff.gateway.model import SECOND
 from handoff.gateway.observations.drafts import rescue_idle_sessions
+from handoff.gateway.observations.lineage import rescue_of
 from handoff.gateway.sessions.models import Greeting, SessionStartRequest
 from handoff.gateway.sessions.place import project_here, same_place
 from handoff.gateway.sessions.wording import Mention, Standing, write_greeting
@@ -52,14 +52,12 @@ def session_start(call: Call, request: SessionStartRequest) -> Greeting:
     project = project_here(call, request)
     if project is None:
         return Greeting(text=write_greeting(None, Standing.WAITS, [], []))
-    if projects.may(call, Scope.HANDOFF_WRITE, project.project_id):
-        rescue_idle_sessions(call.writing(), project.project_id, request.session_id, request.workspace)
+    rescue_idle_sessions(call, project.project_id, request.session_id, request.workspace)
 
     standings = [(row, _standing(call, row, request)) for row in _candidates(call, request, project)]
     chosen, standing = _choose(request, standings)
-    mentions = [_mention(call, row, why) for row, why in standings if row is not chosen and why is not Standing.THIS]
-    # What is held by, or meant for, someone else is of interest only to its sender.
-    mentions = [each for each in mentions if each.standing is not Standing.NOT_YOURS][:_MOST_ANNOUNCED]
+    news = [each for each in standings if each[0] is not chosen and each[1] not in (Standing.THIS, Standing.NOT_YOURS)]
+    mentions = [_mention(call, row, why) for row, why in news[:_MOST_ANNOUNCED]]
     shown = None
     if chosen:
         call.handoff = chosen
@@ -76,14 +74,25 @@ def _candidates(call: Call, request: SessionStartRequest, project: Project) -> l
     branch = request.repository.branch if request.repository else None
     on_branch = fetch(call, _OWN_ON_BRANCH, **here, branch=branch) if branch else []
     own = list({row.id: row for row in (*on_branch, *fetch(call, _OWN, **here))}.values())
+    worked_at = _times_of_work(call, own)
+    own.sort(key=lambda row: (bool(branch) and row.branch != branch, -worked_at[row.id]))
     if not own:
         own = [row for row in fetch(call, _EXPIRED, **here) if call.tx.now - row.updated_at < _EXPIRY_IS_NEWS_FOR]
     if project.kind != projects.REPOSITORY:
         own = [row for row in own if same_place(contents.load_packet(call, row).workspace, request.workspace)]
     others = fetch(call, _OTHERS, **here)
     addressed = [row for row in others if row.target_key or row.assignee_key]
-    # The sender of a new task should not have to wait behind old drafts for it to be mentioned.
+    # Only a few are announced, and old drafts must not crowd out a task that was sent to the caller.
     return list({row.id: row for row in (*own[:1], *addressed, *own[1:], *others)}.values())
+
+
+def _times_of_work(call: Call, rows: list[HandoffRow]) -> dict[str, int]:
+    """A draft that was rescued late is only as new as its work, but never older than the save that it adds to."""
+    times = {row.id: row.updated_at for row in rows}
+    for row in rows:
+        if row.state == State.DRAFT and (rescue := rescue_of(call, row)):
+            times[row.id] = max(rescue.worked_at, times.get(rescue.base_id or "", 0) + 1)
+    return times
 
 
 def _standing(call: Call, row: HandoffRow, request: SessionStartRequest) -> Standing:
