@@ -35,6 +35,8 @@ class Harness:
     own_skills: bool = False
     """Whether it reads skills from its own folder, and not from the shared ~/.agents."""
     afterwards: str = ""
+    off_switches: tuple[tuple[str, tuple[str, ...], bool], ...] = ()
+    """The file, keys and value of each setting that stops all of its hooks."""
 
     @property
     def folder(self) -> Path:
@@ -94,7 +96,10 @@ def _copilot(folder: Path, launcher: Launcher) -> list[Part]:
         # A preToolUse hook that fails can deny the tool, even when Handoff has merely been uninstalled.
         return {"type": "command", "bash": f"{launcher.hook('copilot', event)} || true", "timeoutSec": _SECONDS}
 
-    events = "sessionStart userPromptSubmitted preToolUse postToolUse preCompact agentStop sessionEnd"
+    events = (
+        "sessionStart userPromptSubmitted preToolUse postToolUse postToolUseFailure preCompact agentStop "
+        "errorOccurred sessionEnd"
+    )
     return [
         _server(folder / "mcp-config.json", launcher, type="local", tools=["*"]),
         Hooks(folder / "hooks/handoff.json", [(("hooks", on), handler(on)) for on in events.split()], versioned=True),
@@ -121,7 +126,10 @@ def _opencode(folder: Path, launcher: Launcher) -> list[Part]:
 
 
 def _cursor(folder: Path, launcher: Launcher) -> list[Part]:
-    events = "sessionStart beforeSubmitPrompt postToolUse afterAgentResponse preCompact stop sessionEnd"
+    events = (
+        "sessionStart beforeSubmitPrompt afterFileEdit afterShellExecution postToolUse afterAgentResponse "
+        "preCompact stop sessionEnd"
+    )
     handler = {"command": launcher.hook("cursor")}
     return [
         _server(folder / "mcp.json", launcher),
@@ -149,7 +157,16 @@ def _kimi(folder: Path, launcher: Launcher) -> list[Part]:
 
 
 HARNESSES = (
-    Harness("claude-code", "Claude Code", ("claude",), ".claude", ("CLAUDE_CONFIG_DIR", ""), _claude_code, True),
+    Harness(
+        "claude-code",
+        "Claude Code",
+        ("claude",),
+        ".claude",
+        ("CLAUDE_CONFIG_DIR", ""),
+        _claude_code,
+        own_skills=True,
+        off_switches=(("settings.json", ("disableAllHooks",), True),),
+    ),
     Harness(
         "codex",
         "Codex",
@@ -158,13 +175,22 @@ HARNESSES = (
         ("CODEX_HOME", ""),
         _codex,
         afterwards="Start Codex and approve the new hooks when it asks. Until then it skips them without a word.",
+        off_switches=(("config.toml", ("features", "hooks"), False),),
     ),
-    Harness("gemini", "Gemini CLI", ("gemini",), ".gemini", ("GEMINI_CLI_HOME", ".gemini"), _gemini),
+    Harness(
+        "gemini",
+        "Gemini CLI",
+        ("gemini",),
+        ".gemini",
+        ("GEMINI_CLI_HOME", ".gemini"),
+        _gemini,
+        off_switches=(("settings.json", ("hooksConfig", "enabled"), False),),
+    ),
     Harness("copilot", "GitHub Copilot", ("copilot",), ".copilot", ("COPILOT_HOME", ""), _copilot),
     Harness("opencode", "opencode", ("opencode",), ".config/opencode", ("XDG_CONFIG_HOME", "opencode"), _opencode),
-    Harness("cursor", "Cursor", ("cursor", "cursor-agent"), ".cursor", None, _cursor, True),
-    Harness("devin", "Devin", ("devin",), ".config/devin", ("XDG_CONFIG_HOME", "devin"), _devin),
-    Harness("grok", "Grok", ("grok",), ".grok", ("GROK_HOME", ""), _grok, True),
+    Harness("cursor", "Cursor", ("cursor", "cursor-agent"), ".cursor", None, _cursor, own_skills=True),
+    Harness("devin", "Devin", ("devin",), ".config/devin", ("XDG_CONFIG_HOME", "devin"), _devin, own_skills=True),
+    Harness("grok", "Grok", ("grok",), ".grok", ("GROK_HOME", ""), _grok, own_skills=True),
     Harness("kimi", "Kimi Code", ("kimi",), ".kimi-code", ("KIMI_CODE_HOME", ""), _kimi),
 )
 

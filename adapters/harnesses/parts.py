@@ -24,7 +24,7 @@ class Server:
     environment_key: str = "env"
 
     @property
-    def keys(self) -> Keys:
+    def keys(self) -> tuple[str, str]:
         return (self.table, "handoff")
 
     def add(self, file: SettingsFile) -> None:
@@ -33,8 +33,8 @@ class Server:
             environment = {self.environment_key: self.environment} if self.environment else {}
             file.set(self.keys, self.entry | self.defaults | environment)
         elif not is_remote(present):
-            for key, value in (self.defaults | present | self.entry).items():
-                if present.get(key) != value:
+            for key, value in (self.defaults | self.entry).items():
+                if key not in present or (key in self.entry and present[key] != value):
                     file.set((*self.keys, key), value)
             home = (*self.keys, self.environment_key, "HANDOFF_HOME")
             if not self.environment and file.get(home) is not None:
