@@ -78,8 +78,8 @@ def _place(record: _Record, policy: Policy) -> dict[str, Any] | None:
         place["repository"] = {"name": checkout.name, "keys": list(checkout.keys), "branch": branch}
         head = checkout.head if branch == checkout.branch else None
         workspace |= {"repo": checkout.remote or checkout.name, "cwd": checkout.cwd, "branch": branch, "head": head}
-    place, _ = redact(place | {"workspace": {name: value for name, value in workspace.items() if value}})
-    return place
+    place["workspace"] = {name: value for name, value in workspace.items() if value}
+    return dict(redact(place)[0])
 
 
 async def _send(spool: Spool, batch: _Batch, place: dict[str, Any], add: _Add) -> None:
