@@ -64,9 +64,11 @@ def _user(recorder: Recorder, record: Record, content: object) -> Iterator[Obser
 def _assistant(recorder: Recorder, record: Record, content: object) -> Iterator[Observation]:
     text = "\n".join(texts(content))
     if record.get("isApiErrorMessage"):
-        yield from recorder.words("stop", text, failed=True)
+        yield from recorder.error(text)
     elif record["message"].get("model") != "<synthetic>":
         yield from recorder.reply(text)
+        if text and record["message"].get("stop_reason") == "end_turn":
+            yield from recorder.turn_ended()
     for block in mappings(content):
         if block.get("type") == "tool_use":
             recorder.begin(string(block.get("id")), string(block.get("name")), mapping(block.get("input")))

@@ -78,7 +78,9 @@ def _event(recorder: Recorder, event: Record, reported: deque[str]) -> Iterator[
     elif kind == "plan_update":
         yield from recorder.tool("update_plan", event, "", False)
     elif kind == "error" or (kind == "task_complete" and event.get("error")):
-        yield from recorder.words("stop", string(mapping(event.get("error", event)).get("message")), failed=True)
+        yield from recorder.error(string(mapping(event.get("error", event)).get("message")))
+    elif kind == "task_complete" and event.get("last_agent_message"):
+        yield from recorder.turn_ended()
 
 
 def _response(recorder: Recorder, item: Record, reported: deque[str]) -> Iterator[Observation]:

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from handoff.adapters.capture.events import _names_excluded
+from handoff.adapters.capture.policy import Policy
 from handoff.adapters.git import _text, find_checkout
 from handoff.adapters.logs.finding import READERS, belongs, root_of
 from handoff.adapters.logs.records import Tally
@@ -20,12 +23,23 @@ from handoff.gateway.observations.rescue.packet import rescued
 _UNSTARTED = PlanItem(text="Carry on with the user's last request. The log shows no edit and no open plan.")
 
 
-def observations(session: Session, tally: Tally, with_replies: bool = False) -> Iterator[Observation]:
+def observations(session: Session, tally: Tally, policy: Policy) -> Iterator[Observation]:
     here = Path(session.cwd)
     root = root_of(here) if here.is_absolute() else session.cwd or root_of(Path.cwd())
-    recorder = Recorder(session, str(root), tally, with_replies)
-    yield from READERS[session.agent].read(recorder)
-    yield from recorder.unanswered()
+    recorder = Recorder(session, str(root), tally, policy.assistant)
+    steps = chain(READERS[session.agent].read(recorder), recorder.unanswered())
+    return _not_excluded(steps, policy, session.cwd, str(root)) if policy.excluded_paths else steps
+
+
+def _not_excluded(steps: Iterator[Observation], policy: Policy, cwd: str, root: str) -> Iterator[Observation]:
+    for step in steps:
+        paths = [path for path in step.paths if not policy.excludes_path(path, root)]
+        if (step.paths and not paths) or _names_excluded(step.command or "", cwd, root, policy):
+            continue
+        lines = (
+            line for line in step.text.splitlines() if not (step.tool and _names_excluded(line, cwd, root, policy))
+        )
+        yield step.model_copy(update={"paths": paths, "text": "\n".join(lines)})
 
 
 def packet_of(session: Session, read: Callable[[], Iterator[Observation]]) -> Packet | None:
@@ -46,9 +60,9 @@ def _left_open(seen: Iterator[Observation]) -> Iterator[Observation]:
         yield asked.model_copy(update={"kind": "plan", "text": "", "plan": [_UNSTARTED], "by_subagent": False})
 
 
-def from_session(session: Session, packet: Packet, root: Path) -> dict[str, Any]:
+def from_session(session: Session, packet: Packet, root: Path, policy: Policy) -> dict[str, Any]:
     if belongs(session, root):
-        packet = with_tree(packet, read_tree(root), root)
+        packet = with_tree(packet, read_tree(root, policy), root)
     elif session.cwd:  # This folder's git says nothing about another's work.
         repo = session.cwd.replace("\\", "/").rstrip("/").rpartition("/")[2]
         packet = packet.model_copy(update={"workspace": Workspace(repo=repo, cwd=session.cwd)})
@@ -57,8 +71,8 @@ def from_session(session: Session, packet: Packet, root: Path) -> dict[str, Any]
     return _arguments(packet, name) | {"session_id": session.session_id, "source_agent": session.agent}
 
 
-def from_git(root: Path, goal: str | None) -> dict[str, Any]:
-    checkout, tree = find_checkout(root), read_tree(root)
+def from_git(root: Path, goal: str | None, policy: Policy) -> dict[str, Any]:
+    checkout, tree = find_checkout(root), read_tree(root, policy)
     if not (goal or tree.uncommitted or tree.commits):
         lack = "git shows no work" if checkout else "it is not a git repository"
         raise NotFound(

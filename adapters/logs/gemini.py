@@ -6,7 +6,6 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from handoff.adapters.logs.records import (
@@ -31,7 +30,8 @@ def logs(root: Path) -> Iterator[Path]:
 
 
 def sessions(log: Path) -> Iterator[Session]:
-    header, first, *_ = *islice(_records(log, Tally()), 2), {}, {}
+    opening = _records(log, Tally())
+    header, first = next(opening, {}), next(opening, {})
     if string(header.get("sessionId")) and "projectHash" in header:
         # For a log that was moved, only the opening message says where it comes from.
         told = re.search(r"Workspace Directories:\W*?- (.+)", "\n".join(texts(first.get("content"))))
@@ -85,7 +85,7 @@ def _said(recorder: Recorder, kind: str, text: str) -> Iterator[Observation]:
     elif kind == "gemini":
         yield from recorder.reply(text)
     elif kind == "error":
-        yield from recorder.words("stop", text, failed=True)
+        yield from recorder.error(text)
 
 
 def _called(recorder: Recorder, call: Record) -> Iterator[Observation]:

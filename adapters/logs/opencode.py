@@ -73,7 +73,9 @@ def read(recorder: Recorder) -> Iterator[Observation]:
                 if (part := load("part", part_row)) is not None:
                     yield from _part(recorder, message.get("role"), part)
             error = mapping(mapping(message.get("error")).get("data"))
-            yield from recorder.words("stop", string(error.get("message")), failed=True)
+            yield from recorder.error(string(error.get("message")))
+            if message.get("finish") == "stop" and not error:
+                yield from recorder.turn_ended()
             recorder.tally.on_progress(done / len(messages))
 
 

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -48,7 +49,7 @@ def read_records(path: Path, tally: Tally) -> Iterator[Record]:
         size = path.stat().st_size
         for line in _lines(file):
             yield from _whole(line or "", LONGEST_RECORD + 1 if line is None else len(line), tally)
-            tally.on_progress(min(1, file.buffer.tell() / max(1, size)))
+            tally.on_progress(min(1, os.lseek(file.fileno(), 0, os.SEEK_CUR) / max(1, size)))
 
 
 def read_document(path: Path, tally: Tally) -> Iterator[Record]:
@@ -67,7 +68,7 @@ def read_document(path: Path, tally: Tally) -> Iterator[Record]:
                 continue
             yield from _whole("".join(lines).rstrip().removesuffix(",") + ending, length, tally)
             lines, length = [], 0
-            tally.on_progress(min(1, file.buffer.tell() / max(1, size)))
+            tally.on_progress(min(1, os.lseek(file.fileno(), 0, os.SEEK_CUR) / max(1, size)))
         if not (closing and (rest := "".join(lines).lstrip()).startswith("]") and rest.rstrip().endswith("}")):
             yield from _whole("".join(lines), length, tally)
 

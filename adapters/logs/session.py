@@ -66,13 +66,17 @@ class Recorder:
         if text := prompt_text(raw):
             yield self._observe(kind="prompt", text=text)
 
-    def words(self, kind: str, text: str, failed: bool | None = None) -> Iterator[Observation]:
-        if text := text.strip():
-            yield self._observe(kind=kind, text=clip(text), failed=failed)
-
     def reply(self, text: str) -> Iterator[Observation]:
-        if self.with_replies:
-            yield from self.words("assistant", text)
+        if self.with_replies and text.strip():
+            yield self._observe(kind="assistant", text=clip(text.strip()))
+
+    def error(self, text: str) -> Iterator[Observation]:
+        """What stopped the session, such as a usage limit."""
+        if text.strip():
+            yield self._observe(kind="stop", text=clip(text.strip()), failed=True)
+
+    def turn_ended(self) -> Iterator[Observation]:
+        yield self._observe(kind="stop")
 
     def tool(self, name: str, arguments: Any, result: Any, failed: bool | None) -> Iterator[Observation]:
         if step := tool_step(name, arguments, result, failed, None):

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from handoff.adapters.capture.policy import Policy
 from handoff.adapters.capture.steps import clip
 from handoff.adapters.git import _text, git
 from handoff.gateway.handoffs.packet import ChangedFile, Note, Packet
@@ -17,12 +18,12 @@ class Tree(NamedTuple):
     commits: list[str]
 
 
-def read_tree(root: Path) -> Tree:
+def read_tree(root: Path, policy: Policy) -> Tree:
     status = git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     entries = sorted(filter(None, status.split("\0")), key=lambda entry: entry.startswith("??"))
     log = git(root, "log", f"-{_MOST_COMMITS}", "--no-show-signature", "--format=%h %s", "HEAD", "--")
     return Tree(
-        {_text(entry[3:]): _change(entry[:2]) for entry in entries},
+        {_text(entry[3:]): _change(entry[:2]) for entry in entries if not policy.excludes_path(entry[3:], str(root))},
         [clip(_text(commit), 200) for commit in log.splitlines()],
     )
 

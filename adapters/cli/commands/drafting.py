@@ -14,6 +14,7 @@ from handoff.adapters.cli.invocation import Family, Invocation
 
 if TYPE_CHECKING:
     from handoff.adapters.backend import Prepared
+    from handoff.adapters.capture.policy import Policy
     from handoff.adapters.logs.records import Tally
     from handoff.adapters.logs.session import Session
     from handoff.gateway.observations.models import Observation
@@ -56,6 +57,7 @@ def draft(
     Takes this folder's newest session of Claude Code, Codex, Gemini CLI or opencode, or git alone if there
     is none. Logs are only read, and no model is called. The draft is private until you approve it.
     """
+    from handoff.adapters.capture.policy import policy_of
     from handoff.adapters.logs import drafts, finding
     from handoff.gateway.errors import NotFound
 
@@ -65,11 +67,12 @@ def draft(
         _list(run, sessions)
         return
     goal = (goal or "").strip() or None
+    policy = policy_of(run.settings)._replace(assistant=replies or run.settings.capture_assistant)
     source: dict[str, Any] = {}
     for session in [finding.named(sessions, wanted)] if wanted else sessions:
-        reading = _Reading(session, replies or run.settings.capture_assistant)
+        reading = _Reading(session, policy)
         if packet := drafts.packet_of(session, reading):
-            arguments = drafts.from_session(session, packet, root)
+            arguments = drafts.from_session(session, packet, root, policy)
             source = {"session": _facts(session), "skipped": dict(reading.tally.skipped)}
             _report(run, session, reading.tally, [other for other in sessions if other is not session])
             break
@@ -79,7 +82,7 @@ def draft(
                 f"No {harness or 'such'} session here holds a request or any work. "
                 "Run `handoff draft` alone to take the newest session of any harness, or else git."
             )
-        arguments = drafts.from_git(root, goal)
+        arguments = drafts.from_git(root, goal, policy)
         run.advise("No session log was found for this folder, so the draft has only what git shows.")
 
     prepared = run.prepare("create", arguments | ({"goal": goal} if goal else {}))
@@ -97,8 +100,8 @@ def draft(
 class _Reading:
     """Reads a session's log each time that it is called, and shows how far a long one has got."""
 
-    def __init__(self, session: Session, with_replies: bool) -> None:
-        self._session, self._with_replies = session, with_replies
+    def __init__(self, session: Session, policy: Policy) -> None:
+        self._session, self._policy = session, policy
         self._shown = -1
 
     def __call__(self) -> Iterator[Observation]:
@@ -107,7 +110,7 @@ class _Reading:
 
         is_long = self._session.log.stat().st_size > _LONG_LOG_BYTES
         self.tally = Tally(self._show) if is_long else Tally()
-        return observations(self._session, self.tally, self._with_replies)
+        return observations(self._session, self.tally, self._policy)
 
     def _show(self, share: float) -> None:
         in_place = terminal.is_terminal(sys.stderr)

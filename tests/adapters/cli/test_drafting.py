@@ -126,6 +126,21 @@ def test_another_folders_log_is_not_mixed_with_this_tree(handoff, home, shop):
     assert drafted["workspace"] == {"repo": "other", "cwd": "/srv/other"}
 
 
+def test_excluded_paths_stay_out_and_replies_come_when_asked_for(handoff, home, shop, monkeypatch):
+    git("init")
+    (shop / "payroll.csv").write_text("2")
+    hidden = [
+        *logs.claude_call(shop, "Write", {"file_path": "payroll.py"}),
+        *logs.claude_call(shop, "Bash", {"command": "python payroll.py"}, "Error: 7", failed=True),
+    ]
+    logs.claude_code(home, shop, logs.claude_rows(shop) + hidden)
+    assert "payroll" in str(packet(handoff))
+    monkeypatch.setenv("HANDOFF_CAPTURE_EXCLUDE", "payroll.*")
+    drafted = str(packet(handoff))
+    assert ("cents.py" in drafted, "payroll" in drafted, logs.REPLY in drafted) == (True, False, False)
+    assert logs.REPLY in str(packet(handoff, "--replies"))
+
+
 def test_a_dry_run_masks_secrets_shows_progress_and_opens_no_store(handoff, home, shop, tmp_path):
     secret = "ghp_" + "a1B2c3D4e5F6" * 3
     rows = [logs.claude_row(shop, "user", f"Deploy the shop with {secret}"), *logs.claude_rows(shop)]

@@ -5,8 +5,10 @@ from contextlib import closing
 
 import pytest
 
+from handoff.adapters.capture.policy import policy_of
 from handoff.adapters.logs import drafts, finding
 from handoff.adapters.logs.records import LONGEST_RECORD, Tally
+from handoff.gateway.settings import load_settings
 from tests.support import harness_logs as logs
 
 TEXT_LOGS = [logs.claude_code, logs.codex, logs.codex_with_plain_tools, logs.gemini, logs.gemini_as_one_document]
@@ -18,9 +20,10 @@ def shop(tmp_path):
     return tmp_path / "café shop"
 
 
-def read(log, root, **options):
+def read(log, root, with_replies=False):
+    policy = policy_of(load_settings(capture_assistant=with_replies))
     tally = Tally()
-    return [*drafts.observations(finding.sessions_in(log, root, None)[0], tally, **options)], dict(tally.skipped)
+    return [*drafts.observations(finding.sessions_in(log, root, None)[0], tally, policy)], dict(tally.skipped)
 
 
 @pytest.mark.parametrize("harness", [*TEXT_LOGS, logs.opencode])
@@ -79,6 +82,16 @@ def test_a_prompt_survives_its_screenshot_and_half_an_emoji(tmp_path, shop):
     log.write_text(json.dumps(logs.claude_row(shop, "user", content)))
     (prompt,), skipped = read(log, shop)
     assert (prompt.text, skipped) == ("Fix this \ufffd", {})
+
+
+def test_a_finished_turn_and_a_usage_limit_are_told_apart(tmp_path, shop):
+    finished = logs.claude_row(shop, "assistant", "", message={"content": "Done.", "stop_reason": "end_turn"})
+    limited = logs.claude_row(shop, "assistant", "Usage limit reached", isApiErrorMessage=True)
+    seen, _ = read(logs.claude_code(tmp_path, shop, [finished, limited]), shop)
+    assert [(one.kind, one.failed, one.text) for one in seen] == [
+        ("stop", None, ""),
+        ("stop", True, "Usage limit reached"),
+    ]
 
 
 def test_a_command_that_never_ended_is_told_without_a_result(tmp_path, shop):
