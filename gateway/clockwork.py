@@ -1,6 +1,9 @@
 """What time does. Whoever first finds a due time passed commits its consequence, before anything is read."""
 
+from collections.abc import Callable
+
 from sqlalchemy import bindparam, exists, or_, select
+from sqlmodel import SQLModel
 
 from handoff.gateway.access.people import lapse_groups
 from handoff.gateway.call import Write
@@ -12,7 +15,7 @@ from handoff.gateway.sharing.tables import LinkRow
 from handoff.gateway.store.sql import Query, Transaction
 from handoff.gateway.store.tables import HandoffRow, MemberRow, table_of
 
-_SETTLERS = {
+_SETTLERS: dict[type[SQLModel], Callable[[Write], None]] = {
     HandoffRow: settle_due,
     MemberRow: lapse_groups,
     LinkRow: erase_expired,

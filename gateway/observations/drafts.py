@@ -1,6 +1,7 @@
 """Rescue: turning what a session did, and has not saved, into its one draft."""
 
 from dataclasses import replace
+from typing import Any
 
 from sqlalchemy import bindparam, select
 
@@ -144,7 +145,7 @@ def _require_room(write: Write, project_id: str, packet: Packet) -> None:
 def _open(
     write: Write, session: ObservedSessionRow, packet: Packet, source: HandoffRow | None, *, replaces: bool
 ) -> HandoffRow:
-    place = {"project_id": session.project_id, "thread_id": source.thread_id if source else None}
+    place: dict[str, Any] = {"project_id": session.project_id, "thread_id": source.thread_id if source else None}
     # The session is its lapsed holder: it can write to it and its save supersedes it, while any other may take it.
     holder = {
         "holder": write.caller.subject,

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from sqlalchemy import ColumnElement, Delete, Table, and_, bindparam, delete, func, select
+from sqlalchemy import ClauseElement, ColumnElement, Table, and_, bindparam, delete, func, select
 
 from handoff.gateway.access.agents import agent_key
 from handoff.gateway.access.projects import CALLERS_PROJECTS
@@ -31,7 +31,7 @@ def own_here(table: Table) -> ColumnElement[bool]:
     return and_(own(table), table.c.project_id == bindparam("project_id"))
 
 
-def erasing(*conditions: ColumnElement[bool]) -> Delete:
+def erasing(*conditions: ColumnElement[bool]) -> ClauseElement:
     """Returns what `release` takes."""
     size = func.octet_length(observations.c.observation)
     return delete(observations).where(*conditions).returning(observations.c.project_id, size)

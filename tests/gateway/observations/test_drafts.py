@@ -1,5 +1,7 @@
 import pytest
 
+from handoff.gateway.call import Write
+from handoff.gateway.observations import drafts
 from tests.gateway.observations.observed import GOAL, Observed, files, live
 
 
@@ -147,3 +149,18 @@ async def test_a_sessions_hooks_renew_its_lease(team, start, clock):
         clock.advance(minutes=90)
         await session.edits("a.py")
     assert (await team.ben.get(held)).state == "accepted"
+
+
+async def test_the_next_session_rescues_a_killed_one_once(database, team, gateway, start):
+    killed, this = await start(), await start("codex")
+    await killed.edits("a.py")
+    await this.edits("b.py")
+
+    def look(batch):
+        write = Write(batch, this.calls.caller, gateway.settings, gateway._store.key, None)
+        seq = batch.last_seq
+        made = drafts.rescue_idle_sessions(write, "shop", this.id, None)
+        return [row.claimed_agent for row in made], batch.last_seq > seq, drafts.recent(write, "shop")[-1].paths
+
+    assert await gateway._write(look) == (["claude-code"], True, ["b.py"])
+    assert await gateway._write(look) == ([], False, ["b.py"])
