@@ -57,7 +57,7 @@ def _backend(settings: Settings, whoami: Callable[[], Any]) -> Finding:
 
 
 def _capture(settings: Settings) -> Finding:
-    if settings.capture == "on" or (settings.capture == "auto" and not settings.url):
+    if policy_of(settings).enabled:
         return Finding("capture", "ok", "On.")
     return Finding("capture", "warning", "Off, so work that nobody saves is not rescued.", "Run `handoff capture on`.")
 
@@ -101,8 +101,8 @@ def _harness(harness: Harness, launcher: Launcher) -> Iterator[Finding]:
         stale = [str(file.path) for file in changed_files(parts)]
         server = next(part for part in parts if isinstance(part, Server))
         entry = SettingsFile(server.path).get(server.keys) or {}
-        switches = [(server.path, (*server.keys, "enabled"), False), (server.path, (*server.keys, "disabled"), True)]
-        switches += [(harness.folder / file, keys, off) for file, keys, off in harness.off_switches]
+        switches = [(harness.folder / file, keys, off) for file, keys, off in harness.off_switches]
+        switches += [(server.path, (*server.keys, "enabled"), False), (server.path, (*server.keys, "disabled"), True)]
         off = [(path, keys) for path, keys, value in switches if SettingsFile(path).get(keys) is value]
     except HandoffError as error:
         yield Finding(harness.name, "failed", error.message)

@@ -54,7 +54,7 @@ class SettingsFile:
         for depth, key in enumerate(keys):
             if isinstance(key, str) and not isinstance(value, dict):
                 raise self.fault(f"should have a table of settings at {_dotted(keys[:depth])}")
-            if (value := value.get(key) if isinstance(key, str) else value[key]) is None:
+            if (value := value.get(key) if isinstance(value, dict) else value[key]) is None:
                 return None
         if not isinstance(value, kind):
             raise self.fault(f"should have a {'list' if kind is list else 'table of settings'} at {_dotted(keys)}")

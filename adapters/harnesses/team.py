@@ -20,13 +20,20 @@ class Joining:
         self._token = settings.token if is_new else None
         self._config = SettingsFile(settings.home / "config.toml")
         self._configured = self._config.get(("url",))
-        self._stale = bool(self._configured) and not saved.same_gateway(self._configured, self.url)
+        # Consent to capture was given for another store.
+        moving = not (settings.url and saved.same_gateway(settings.url, self.url))
+        if moving and str(self._config.get(("capture",))).strip().lower() == "on":
+            self._config.delete(("capture",))
+        self.captures = settings.capture == "on" and not self._config.changes
 
     @property
     def changes(self) -> list[str]:
         if self._token:
-            return [f"+ use {self.url}, and keep your token in {self._home}"]
-        return [f"+ use {self.url}"] if self._stale or not (self.login or self._configured) else []
+            return [f"+ use {self.url}, and keep your token in {self._home}", *self._config.changes]
+        return [*([f"+ use {self.url}"] if self._needs_url() else []), *self._config.changes]
+
+    def _needs_url(self) -> bool:
+        return not saved.same_gateway(self._configured, self.url) if self._configured else not self.login
 
     def apply(self, tell: Callable[[str], None], *, may_sign_in: bool) -> None:
         from handoff.adapters.http.client import Client
@@ -37,9 +44,11 @@ class Joining:
         if made:
             with Client(made.url, made.access_token) as client:
                 client.whoami()
-            session.keep(self._home, made, tell)
             self.login = made
-        if self._stale or not (self.login or self._configured):
+        if self._needs_url():
+            self._config.set(("url",), self.url)
+        if self._config.changes:
             with saved.locked(self._home):
-                self._config.set(("url",), self.url)
                 self._config.write()
+        if made:
+            session.keep(self._home, made, tell)

@@ -159,10 +159,8 @@ def _what_next(run: Invocation, plans: list[Plan], joining: Joining | None, remo
             lines.append(f"Sign in with `handoff login {joining.url}`.")
         if (variable := os.environ.get("HANDOFF_URL")) and not same_gateway(variable, joining.url):
             lines.append("Note: HANDOFF_URL names another gateway, and comes first. Remove it.")
-        on = run.settings.capture == "on"
-        lines.append(
-            "Capture is on, and now goes to this gateway." if on else "Capture is off until `handoff capture on`."
-        )
+        if not joining.captures:
+            lines.append("Capture is off until `handoff capture on`.")
     return lines
 
 

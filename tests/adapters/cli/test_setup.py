@@ -192,8 +192,9 @@ def test_a_teams_machine_is_set_up_unattended(handoff, user, served, monkeypatch
     assert handoff("whoami", "--json").json["subject"] == "ana"
 
 
-def test_with_no_token_the_url_is_saved_for_a_later_login(handoff, tmp_path):
+def test_with_no_token_the_url_is_saved_and_capture_needs_consent_again(handoff, tmp_path):
     url = f"http://127.0.0.1:{free_port()}"
+    put(tmp_path, {"home/config.toml": 'capture = "on"\n'})
     assert f"handoff login {url}" in handoff("setup", "--url", url, "--yes").err
     assert tomllib.loads((tmp_path / "home/config.toml").read_text()) == {"url": url}
 
