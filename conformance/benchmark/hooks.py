@@ -1,19 +1,19 @@
 """What the hooks add to an agent's steps, as whole processes, with 10,000 handoffs stored."""
 
+import asyncio
 import json
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from conformance.benchmark import processes
+from conformance.benchmark.load import Connection
 from conformance.benchmark.report import Effort, compare
-from handoff import Client
 
 _HANDOFFS = 10_000
 _RUNS_IN_A_ROUND = 3
@@ -77,13 +77,18 @@ def run(effort: Effort) -> None:
 
 def _fill(home: Path, project_id: str) -> None:
     """All are open, the person's own and in the project, so that each is a candidate at session start."""
-    with (
-        processes.handoff(HANDOFF_HOME=str(home)) as running,
-        Client(running.url, (home / "owner-token").read_text()) as owner,
-        ThreadPoolExecutor(4) as senders,
-    ):
+    numbers = iter(range(_HANDOFFS - 2))
 
-        def save(number: int) -> None:
-            owner.create(goal=f"Move table {number}", next_steps=["Copy the rows"], project_id=project_id)
+    async def keep_saving(url: str) -> None:
+        headers = {"Authorization": f"Bearer {(home / 'owner-token').read_text().strip()}"}
+        async with Connection(f"{url}/memory/handoffs", headers) as connection:
+            for number in numbers:
+                packet = {"goal": f"Move table {number}", "next_steps": ["Copy the rows"], "project_id": project_id}
+                if b'"handoff_id"' not in (answer := await connection.post(json.dumps(packet).encode())):
+                    raise RuntimeError(f"A save was refused: {answer[:300]!r}")
 
-        list(senders.map(save, range(_HANDOFFS - 2)))
+    async def save_all(url: str) -> None:
+        await asyncio.gather(*(keep_saving(url) for _ in range(32)))
+
+    with processes.handoff(HANDOFF_HOME=str(home)) as running:
+        asyncio.run(save_all(running.url))
