@@ -50,11 +50,12 @@ class SettingsFile:
 
     def get(self, keys: Keys, kind: type = object) -> Any:
         """None if it is absent or null."""
-        value = self.document.data
+        value: Any = self.document.data
         for depth, key in enumerate(keys):
             if isinstance(key, str) and not isinstance(value, dict):
                 raise self.fault(f"should have a table of settings at {_dotted(keys[:depth])}")
-            if (value := value.get(key) if isinstance(value, dict) else value[key]) is None:
+            table: Any = value
+            if (value := table.get(key) if isinstance(key, str) else table[key]) is None:
                 return None
         if not isinstance(value, kind):
             raise self.fault(f"should have a {'list' if kind is list else 'table of settings'} at {_dotted(keys)}")
