@@ -11,6 +11,11 @@ from handoff.adapters.logs.session import Recorder, Session, home
 from handoff.gateway.observations.models import Observation
 
 _BOOKKEEPING = re.compile(r"session_meta|turn_context|compacted|world_state|token_usage.*|inter_agent.*")
+_ITEMS = re.compile(
+    r"(User|Agent)Message|CommandExecution|FileChange|Plan|Reasoning|ContextCompaction|WebSearch|HookPrompt"
+    r"|Image\w+|\w+ToolCall|\w+ReviewMode|(agent_)?message|reasoning|compaction|ghost_snapshot|additional_tools"
+    r"|\w+_(call|output)"
+)
 _LONGEST_PLAN = 20_000
 _STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`"""
@@ -37,7 +42,10 @@ def read(recorder: Recorder) -> Iterator[Observation]:
     for record in read_records(recorder.session.log, recorder.tally):
         kind, payload = string(record.get("type")), mapping(record.get("payload"))
         recorder.set_time(record.get("timestamp"))
-        if kind == "event_msg":
+        item = mapping(payload.get("item")) if payload.get("type") == "item_completed" else None
+        if (item := payload if kind == "response_item" else item) and not _ITEMS.fullmatch(string(item.get("type"))):
+            recorder.tally.skip("unknown")
+        elif kind == "event_msg":
             if prompt := _prompt(payload):
                 if prompt != said:
                     yield from recorder.prompt(prompt)

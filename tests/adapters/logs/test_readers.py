@@ -60,6 +60,12 @@ def test_bad_records_are_skipped_and_counted(harness, tmp_path, shop):
     assert read(log, shop) == (expected, {"unknown": 2, "truncated": 2, "huge": 1})
 
 
+def test_a_codex_item_of_a_new_kind_is_counted(tmp_path, shop):
+    log = logs.codex(tmp_path, shop)
+    log.write_bytes(log.read_bytes().replace(b"FileChange", b"Hologram").replace(b'"message"', b'"hologram"'))
+    assert read(log, shop)[1] == {"unknown": 3}
+
+
 def test_a_document_that_was_cut_short_keeps_its_whole_messages(tmp_path, shop):
     log = logs.gemini_as_one_document(tmp_path, shop)
     log.write_text(log.read_text().partition("run_shell_command")[0])
