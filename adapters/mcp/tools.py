@@ -47,7 +47,7 @@ class Tool:
             description=self.description,
             input_schema=schema | {"properties": {**self.selector, **schema["properties"]}},
             output_schema=output_schema(self.operation.reply),
-            meta={"anthropic/alwaysLoad": True} if self.always_loaded else None,
+            _meta={"anthropic/alwaysLoad": True} if self.always_loaded else None,
             # No tool erases anything, since every version is kept, and none reaches beyond the gateway.
             annotations=types.ToolAnnotations(
                 read_only_hint=not self.operation.writes,
