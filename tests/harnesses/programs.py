@@ -1,0 +1,197 @@
+"""How each coding agent is pointed at a scripted model, and what its model calls the tools.
+
+Nothing here knows where Handoff is installed: that is left to `handoff setup`.
+"""
+
+import json
+import subprocess
+
+from tests.support.scripted_model import Use
+
+KEY = "not-a-real-key"
+
+
+class ClaudeCode:
+    name, command = "claude-code", "claude"
+    installed_at = "node_modules/@anthropic-ai/claude-code-*/claude"
+    settings_file, settings = ".claude/settings.json", json.dumps({"includeCoAuthoredBy": False})
+
+    def session(self, url, prompt):
+        return ["claude", "-p", prompt, "--allowedTools", "Bash,Write,mcp__handoff"], {
+            "ANTHROPIC_BASE_URL": url,
+            "ANTHROPIC_API_KEY": KEY,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1",
+            "DISABLE_TELEMETRY": "1",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+
+    def call(self, tool, **arguments):
+        return Use(f"mcp__handoff__{tool}", arguments)
+
+    def shell(self, command):
+        return Use("Bash", {"command": command})
+
+    def write(self, path, line):
+        return Use("Write", {"file_path": str(path), "content": line + "\n"})
+
+    def plan(self, done, pending):
+        return [
+            Use("TaskCreate", {"subject": done, "description": done}),
+            Use("TaskCreate", {"subject": pending, "description": pending}),
+            Use("TaskUpdate", {"taskId": "1", "status": "completed"}),
+        ]
+
+
+class Codex:
+    """With a current model, which calls every tool from JavaScript."""
+
+    name = command = "codex"
+    installed_at = "node_modules/.bin/codex"
+    settings_file = ".codex/config.toml"
+    settings = """\
+model = "gpt-6.2-sol"
+check_for_update_on_startup = false
+
+[analytics]
+enabled = false
+
+[tools.update_plan]
+enabled = true
+
+[features]
+plugins = false # They are fetched at every start.
+"""
+
+    def session(self, url, prompt):
+        command = ["codex", "exec", "--sandbox", "workspace-write", *self._provider(url), prompt]
+        return command, {"SCRIPTED_KEY": KEY}
+
+    def call(self, tool, **arguments):
+        return self._script(f"mcp__handoff__{tool}", arguments)
+
+    def shell(self, command):
+        return self._script("exec_command", {"cmd": command, "login": False})
+
+    def write(self, path, line):
+        return self._script("apply_patch", f"*** Begin Patch\n*** Add File: {path.name}\n+{line}\n*** End Patch")
+
+    def plan(self, done, pending):
+        steps = [{"step": done, "status": "completed"}, {"step": pending, "status": "pending"}]
+        return [self._script("update_plan", {"plan": steps})]
+
+    def approve_hooks(self, machine):
+        """Stores what Codex stores when someone approves the hooks that it lists at launch."""
+        with machine.started(["codex", "app-server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+
+            def ask(method, **params):
+                print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
+                return next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == method)["result"]
+
+            ask("initialize", clientInfo={"name": "tests", "version": "1"})
+            [listed] = ask("hooks/list", cwds=[str(machine.project)])["data"]
+            trusted = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in listed["hooks"]}
+            assert trusted, listed
+            ask("config/batchWrite", edits=[{"keyPath": "hooks.state", "value": trusted, "mergeStrategy": "upsert"}])
+
+    def _provider(self, url):
+        provider = f'{{name="scripted", base_url="{url}/v1", env_key="SCRIPTED_KEY", wire_api="responses"}}'
+        return ["-c", "model_provider=scripted", "-c", f"model_providers.scripted={provider}"]
+
+    def _script(self, tool, argument):
+        return Use("exec", f"text(await tools.{tool}({json.dumps(argument)}))")
+
+
+class Gemini:
+    name = command = "gemini"
+    installed_at = "node_modules/.bin/gemini"
+    settings_file = ".gemini/settings.json"
+    settings = json.dumps(
+        {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        }
+    )
+
+    def session(self, url, prompt):
+        return ["gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", prompt], {
+            "GOOGLE_GEMINI_BASE_URL": url,
+            "GEMINI_API_KEY": KEY,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+        }
+
+    def call(self, tool, **arguments):
+        return Use(f"mcp_handoff_{tool}", arguments)
+
+    def shell(self, command):
+        return Use("run_shell_command", {"command": command})
+
+    def write(self, path, line):
+        return Use("write_file", {"file_path": str(path), "content": line + "\n"})
+
+    def plan(self, done, pending):
+        todos = [{"description": done, "status": "completed"}, {"description": pending, "status": "pending"}]
+        return [Use("write_todos", {"todos": todos})]
+
+
+class Copilot:
+    name = command = "copilot"
+    installed_at = "node_modules/@github/copilot-*/copilot"
+    settings_file, settings = ".copilot/settings.json", "{}"
+
+    def session(self, url, prompt):
+        return ["copilot", "-p", prompt, "--allow-all-tools"], {
+            "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+            "COPILOT_PROVIDER_API_KEY": KEY,
+            "COPILOT_MODEL": "gpt-4.1",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+        }
+
+    def call(self, tool, **arguments):
+        return Use(f"handoff-{tool}", arguments)
+
+    def shell(self, command):
+        return Use("bash", {"command": command, "description": "Run it"})
+
+    def write(self, path, line):
+        return Use("create", {"path": str(path), "file_text": line + "\n"})
+
+    def plan(self, done, pending):
+        rows = f"('a', '{done}', 'done'), ('b', '{pending}', 'pending')"
+        return [Use("sql", {"description": "Plan", "query": f"INSERT INTO todos (id, title, status) VALUES {rows}"})]
+
+
+class Opencode:
+    name = command = "opencode"
+    installed_at = "node_modules/opencode-*/bin/opencode"
+    settings_file, settings = ".config/opencode/opencode.json", json.dumps({"autoupdate": False, "share": "disabled"})
+
+    def session(self, url, prompt):
+        options = {"baseURL": f"{url}/v1", "apiKey": KEY}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"model": {}}}
+        return ["opencode", "run", prompt], {
+            "OPENCODE_CONFIG_CONTENT": json.dumps({"model": "scripted/model", "provider": {"scripted": provider}}),
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+            "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+            "npm_config_offline": "true",
+        }
+
+    def call(self, tool, **arguments):
+        return Use(f"handoff_{tool}", arguments)
+
+    def shell(self, command):
+        return Use("bash", {"command": command, "description": "Run it"})
+
+    def write(self, path, line):
+        return Use("write", {"filePath": str(path), "content": line + "\n"})
+
+    def plan(self, done, pending):
+        todos = [{"content": done, "status": "completed"}, {"content": pending, "status": "pending"}]
+        return [Use("todowrite", {"todos": [todo | {"priority": "high"} for todo in todos]})]
+
+
+CLAUDE_CODE, CODEX, GEMINI, COPILOT, OPENCODE = ClaudeCode(), Codex(), Gemini(), Copilot(), Opencode()

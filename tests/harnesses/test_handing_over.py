@@ -1,0 +1,118 @@
+"""Real coding agents pass work on. Only the model is scripted, and the proof is what it is sent."""
+
+import json
+import re
+import signal
+
+import pytest
+
+from tests.harnesses.machine import Machine
+from tests.harnesses.programs import CLAUDE_CODE, CODEX, COPILOT, GEMINI, OPENCODE
+from tests.support.scripted_model import Say, Stall, UsageLimit, text_of
+
+GOAL = "Make the totals round to cents"
+RULE = "Never change the public API"
+NEXT_STEP = "Round refunds too"
+DEAD_END = "Formatting floats loses a cent on 2.675"
+FAILURE = "FAILED test_refund - AssertionError: 2.67 != 2.68"
+PROMPT = f"{GOAL}. {RULE}."
+
+both_ways = pytest.mark.parametrize(
+    ("first", "second"), [(CLAUDE_CODE, CODEX), (CODEX, CLAUDE_CODE)], ids=lambda harness: harness.name
+)
+
+
+def save(machine, harness):
+    packet = {
+        "goal": GOAL,
+        "constraints": [RULE],
+        "next_steps": [NEXT_STEP],
+        "rejected": [{"text": "Format strings", "rationale": DEAD_END}],
+    }
+    _, process = machine.converse(
+        harness, "Save this for the next agent.", harness.call("memory_handoff_create", **packet), Say("Saved.")
+    )
+    assert process.returncode == 0, process.output
+
+
+def work(machine, harness, ending):
+    """A session that gets part of the way, and never saves."""
+    (machine.home / "bin").mkdir()
+    (tests := machine.home / "bin/pytest").write_text(f"#!/bin/sh\necho '{FAILURE}'\necho '1 failed'\nexit 1\n")
+    tests.chmod(0o755)
+    machine.variables["PATH"] += f":{tests.parent}"
+    model, process = machine.converse(
+        harness,
+        PROMPT,
+        *harness.plan("Find the rounding fault", NEXT_STEP),
+        harness.write(machine.project / "cents.py", "CENTS = 2"),
+        harness.shell("pytest -q"),
+        ending,
+    )
+    assert FAILURE in text_of(model.requests[-1]), process.output
+    return process
+
+
+def take_over(machine, harness):
+    """A new session accepts what it is shown. Returns all that its model was first sent."""
+
+    def accept(request):
+        offered = re.search(r'"handoff_id": "([\w-]+)"', text_of(request))
+        return harness.call("memory_handoff_resume", handoff_id=offered[1]) if offered else Say("Continue what?")
+
+    model, process = machine.converse(harness, "Continue.", accept, Say("On it."))
+    assert process.returncode == 0, process.output
+    told = text_of(model.requests[0])
+    handoffs = json.loads(machine.run("handoff", "list", "--json").stdout)["items"]
+    holders = [(handoff["state"], handoff.get("holder", {}).get("agent")) for handoff in handoffs]
+    assert holders == [("accepted", harness.name)], (re.findall("Handoff.*", told), process.output)
+    return told
+
+
+def missing(told, *facts):
+    return [fact for fact in facts if fact not in told]
+
+
+@both_ways
+def test_a_saved_task_reaches_the_other_agent(set_up, first, second):
+    machine = set_up(first, second)
+    save(machine, first)
+    assert not missing(take_over(machine, second), GOAL, RULE, NEXT_STEP, DEAD_END)
+
+
+@both_ways
+def test_work_stopped_by_a_usage_limit_reaches_the_other_agent(set_up, first, second):
+    machine = set_up(first, second)
+    stopped = work(machine, first, UsageLimit())
+    assert stopped.returncode == 1
+    assert "usage limit" in stopped.output
+    assert not missing(take_over(machine, second), GOAL, RULE, NEXT_STEP, "cents.py", "pytest -q", FAILURE)
+
+
+@both_ways
+def test_the_work_of_a_killed_agent_reaches_the_other_agent(set_up, first, second):
+    machine = set_up(first, second)
+    assert work(machine, first, Stall()).returncode == -signal.SIGKILL
+    assert not missing(take_over(machine, second), GOAL, RULE, NEXT_STEP, "cents.py", "pytest -q", FAILURE)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [(GEMINI, COPILOT), (COPILOT, OPENCODE), (OPENCODE, GEMINI)], ids=lambda harness: harness.name
+)
+def test_the_other_agents_each_save_and_resume(set_up, first, second):
+    machine = set_up(first, second)
+    save(machine, first)
+    assert not missing(take_over(machine, second), GOAL, RULE, NEXT_STEP, DEAD_END)
+
+
+def test_doctor_fails_until_codex_trusts_the_hooks(tmp_path):
+    machine = Machine(tmp_path, CODEX)
+    machine.run("handoff", "setup", "--yes")
+    before = machine.run("handoff", "doctor", check=False)
+    assert before.returncode == 1
+    assert "trust" in before.stdout
+
+    CODEX.approve_hooks(machine)
+    machine.run("handoff", "doctor")
+    machine.run("handoff", "setup", "--yes")  # A hook that is rewritten loses its approval.
+    machine.run("handoff", "doctor")
