@@ -17,6 +17,7 @@ from handoff.adapters.git import Checkout, find_checkout, normalize_remote
 from handoff.adapters.login.saved import login_for
 from handoff.gateway.access.caller import owner
 from handoff.gateway.handoffs.operations import CREATE
+from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.intake import admit
 from handoff.gateway.observations.operations import OBSERVATION_ADD
 from handoff.gateway.operation import Operation, Replied
@@ -86,7 +87,7 @@ def prepare(settings: Settings, operation: Operation[Any, Any], arguments: Mappi
         clean["project_id"] = settings.project
     if checkout and operation is CREATE:
         clean["workspace"], _ = redact(_workspace(checkout, clean.get("workspace") or {}))
-    if operation is CREATE:
+    if issubclass(operation.request, Packet):
         clean = with_hashes(clean, Path())
     return Prepared(operation, clean, notices, redactions)
 

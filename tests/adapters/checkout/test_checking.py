@@ -77,9 +77,11 @@ async def test_a_file_changed_after_the_save_is_flagged_at_resume(where, request
         resumed = await backend.call(RESUME, {"budget": 300})
         assert "`src/cart.py` has changed" in resumed.brief and len(resumed.brief.encode()) <= 900
 
-        progress = {"files_touched": "cart.py", "facts": [], "append": False}
+        progress = {"files_touched": "cart.py", "facts": []}
         await backend.call(UPDATE, {"id": made.code, "lease": resumed.lease, **progress})
         assert "Staleness" not in (await backend.call(PEEK, {})).brief
+        (shop / "src/cart.py").unlink()
+        assert "`src/cart.py` is missing" in (await backend.call(PEEK, {})).brief
 
 
 async def test_a_check_that_fails_still_hands_over_the_lease(settings, shop, monkeypatch):
