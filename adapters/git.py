@@ -88,7 +88,7 @@ def checkout_at(folder: Path, position: Position) -> Checkout:
         name=_label(name).strip() or "repository",
         keys=tuple(_label(key) for key in (remote, root, _copy_key(git_dir)) if key),
         remote=_label(remote) if remote else None,
-        cwd=_text(str(folder.resolve())),
+        cwd=as_text(str(folder.resolve())),
         branch=position.branch,
         head=head,
     )
@@ -150,10 +150,10 @@ def run_git(folder: Path, *arguments: str, feed: str = "") -> tuple[bool, str]:
     return done.returncode == 0, os.fsdecode(done.stdout).removesuffix("\n")
 
 
-def _text(name: str) -> str:
+def as_text(name: str) -> str:
     """File names are bytes, and need not be text in any encoding."""
     return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _label(name: str) -> str:
-    return _text(name)[-_LONGEST_LABEL:]
+    return as_text(name)[-_LONGEST_LABEL:]

@@ -54,16 +54,16 @@ def _tool_steps(event: str, payload: dict[str, Any], cwd: str, root: str, policy
     if named and not step["paths"]:
         return []
     if policy.excluded_paths:
-        if _names_excluded(step.get("command", ""), cwd, root, policy):
+        if names_excluded(step.get("command", ""), cwd, root, policy):
             return []
         lines = step.get("text", "").splitlines()
-        step["text"] = "\n".join(line for line in lines if not _names_excluded(line, cwd, root, policy))
+        step["text"] = "\n".join(line for line in lines if not names_excluded(line, cwd, root, policy))
     if event == "before_tool":
         step |= {"kind": "before_tool", "plan": []}
     return [step]
 
 
-def _names_excluded(text: str, cwd: str, root: str, policy: Policy) -> bool:
+def names_excluded(text: str, cwd: str, root: str, policy: Policy) -> bool:
     words = re.findall(r"""[^\s"'`;|&<>()=:,]+""", text) + re.findall(r"""["']([^"'\n]+)["']""", text)
     return any(policy.excludes_path(os.path.join(cwd, os.path.expanduser(word)), root) for word in words)
 

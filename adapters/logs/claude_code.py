@@ -57,8 +57,9 @@ def _user(recorder: Recorder, record: Record, content: object) -> Iterator[Obser
             name, arguments = call
             result = "\n".join(texts(block.get("content")))
             yield from recorder.tool(name, arguments, result, block.get("is_error") is True)
-    if not (results or record.get("isMeta") or record.get("isCompactSummary")):
-        yield from recorder.prompt("\n".join(texts(content)))
+    words = "\n".join(texts(content))
+    if words and not (record.get("isMeta") or record.get("isCompactSummary")):
+        yield from recorder.prompt(words)
 
 
 def _assistant(recorder: Recorder, record: Record, content: object) -> Iterator[Observation]:

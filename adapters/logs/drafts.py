@@ -6,9 +6,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from handoff.adapters.capture.events import _names_excluded
+from handoff.adapters.capture.events import names_excluded
 from handoff.adapters.capture.policy import Policy
-from handoff.adapters.git import _text, find_checkout
+from handoff.adapters.git import as_text, find_checkout
 from handoff.adapters.logs.finding import READERS, belongs, root_of
 from handoff.adapters.logs.records import Tally
 from handoff.adapters.logs.session import Recorder, Session
@@ -34,11 +34,9 @@ def observations(session: Session, tally: Tally, policy: Policy) -> Iterator[Obs
 def _not_excluded(steps: Iterator[Observation], policy: Policy, cwd: str, root: str) -> Iterator[Observation]:
     for step in steps:
         paths = [path for path in step.paths if not policy.excludes_path(path, root)]
-        if (step.paths and not paths) or _names_excluded(step.command or "", cwd, root, policy):
+        if (step.paths and not paths) or names_excluded(step.command or "", cwd, root, policy):
             continue
-        lines = (
-            line for line in step.text.splitlines() if not (step.tool and _names_excluded(line, cwd, root, policy))
-        )
+        lines = (line for line in step.text.splitlines() if not (step.tool and names_excluded(line, cwd, root, policy)))
         yield step.model_copy(update={"paths": paths, "text": "\n".join(lines)})
 
 
@@ -48,7 +46,7 @@ def packet_of(session: Session, read: Callable[[], Iterator[Observation]]) -> Pa
     if packet is None:
         return None
     cited = [citation for citation in packet.citations if citation.kind != "observation"]
-    return packet.model_copy(update={"citations": [*cited, Citation(kind="file", ref=_text(str(session.log)))]})
+    return packet.model_copy(update={"citations": [*cited, Citation(kind="file", ref=as_text(str(session.log)))]})
 
 
 def _left_open(seen: Iterator[Observation]) -> Iterator[Observation]:
@@ -76,10 +74,10 @@ def from_git(root: Path, goal: str | None, policy: Policy) -> dict[str, Any]:
     if not (goal or tree.uncommitted or tree.commits):
         lack = "git shows no work" if checkout else "it is not a git repository"
         raise NotFound(
-            f"Nothing to draft from: no session log was found for {_text(str(root))}, and {lack}. "
+            f"Nothing to draft from: no session log was found for {as_text(str(root))}, and {lack}. "
             "Run this where the agent worked, give its log with `log`, or say what is wanted with `goal`."
         )
-    place = (checkout.branch or f"commit {(checkout.head or '')[:8]}") if checkout else _text(root.name)
+    place = (checkout.branch or f"commit {(checkout.head or '')[:8]}") if checkout else as_text(root.name)
     packet = Packet(
         goal=f"Continue the work on {place}",
         summary="No session log was read, so the agent's plan and the user's rules are unknown.",

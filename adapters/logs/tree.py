@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from handoff.adapters.capture.policy import Policy
 from handoff.adapters.capture.steps import clip
-from handoff.adapters.git import _text, git
+from handoff.adapters.git import as_text, git
 from handoff.gateway.handoffs.packet import ChangedFile, Note, Packet
 
 _MOST_FILES, _MOST_COMMITS = 200, 5
@@ -23,8 +23,8 @@ def read_tree(root: Path, policy: Policy) -> Tree:
     entries = sorted(filter(None, status.split("\0")), key=lambda entry: entry.startswith("??"))
     log = git(root, "log", f"-{_MOST_COMMITS}", "--no-show-signature", "--format=%h %s", "HEAD", "--")
     return Tree(
-        {_text(entry[3:]): _change(entry[:2]) for entry in entries if not policy.excludes_path(entry[3:], str(root))},
-        [clip(_text(commit), 200) for commit in log.splitlines()],
+        {as_text(entry[3:]): _change(entry[:2]) for entry in entries if not policy.excludes_path(entry[3:], str(root))},
+        [clip(as_text(commit), 200) for commit in log.splitlines()],
     )
 
 
@@ -35,7 +35,7 @@ def _change(letters: str) -> str | None:
 def with_tree(packet: Packet, tree: Tree, root: Path) -> Packet:
     """The session's own files stay first, since a brief that must be short keeps the start of a list."""
     known = {file.path for file in packet.changed_files}
-    tracked = set(_text(git(root, "ls-files", "-z")).split("\0")) if known else set()
+    tracked = set(as_text(git(root, "ls-files", "-z")).split("\0")) if known else set()
     files = [
         file.model_copy(update={"committed": file.path not in tree.uncommitted})
         if file.path in tracked or file.path in tree.uncommitted

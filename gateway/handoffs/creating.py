@@ -112,6 +112,8 @@ def _create(
         project_id = projects.destination(write, request, must_choose=must_choose_project).project_id
         projects.require(write, Scope.HANDOFF_WRITE, project_id)
         predecessor = _own_namesake(write, request, project_id)
+        if predecessor is None and request.save_intent == "auto":
+            predecessor = lineage.draft_of_session(write, request, project_id)
     if request.save_intent == "explicit" and not delegates:
         request, predecessor, aside = _work_saved(write, request, project_id, predecessor)
 

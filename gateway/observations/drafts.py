@@ -20,7 +20,7 @@ from handoff.gateway.limits.tables import UsageRow
 from handoff.gateway.model import SECOND, to_micros
 from handoff.gateway.observations import holding, lineage, records, standing
 from handoff.gateway.observations.models import Observation
-from handoff.gateway.observations.records import sessions
+from handoff.gateway.observations.records import sessions, settled_plans
 from handoff.gateway.observations.rescue.packet import rescued
 from handoff.gateway.observations.tables import ObservedSessionRow, RescueRow
 from handoff.gateway.store.sql import Query, new_row
@@ -100,7 +100,7 @@ def _draft(write: Write, session: ObservedSessionRow, workspace: Workspace | Non
         standing.carry_on(session, standing.work_continued(write, steps, session, workspace))
     source = holding.find(write, session.earlier_id)
     earlier = contents.load_packet(write, source, session.earlier_version) if source else None
-    packet = rescued(steps, earlier)
+    packet = rescued(steps, earlier, settled_plans(write, session))
     if packet is None or packet == earlier:
         if draft and earlier is None and draft.state == State.DRAFT:  # Its plan is done, and it changed no file.
             lineage.retire(write, draft)

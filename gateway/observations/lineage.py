@@ -10,7 +10,7 @@ from handoff.gateway.handoffs.moves import NO_HOLDER, move
 from handoff.gateway.handoffs.records import fetch, handoffs, is_live, select_readable
 from handoff.gateway.handoffs.requests import CreateRequest
 from handoff.gateway.observations import holding
-from handoff.gateway.observations.records import acting_session
+from handoff.gateway.observations.records import acting_session, find_session
 from handoff.gateway.observations.tables import RescueRow
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow, table_of
@@ -78,6 +78,13 @@ def held_by_saver(call: Call, request: CreateRequest, project_id: str) -> list[H
         return []
     held = holding.held_by(call, project_id, session_id, or_lapsed=True)
     return sorted(held, key=lambda row: (not _alike(row.goal, request), row.state == State.DRAFT))
+
+
+def draft_of_session(call: Call, request: CreateRequest, project_id: str) -> HandoffRow | None:
+    """What hooks rescued of the session, which an automatic save from its log replaces."""
+    session = find_session(call, project_id, request.session_id) if request.session_id else None
+    draft = holding.find(call, session.draft_id) if session else None
+    return draft if draft and draft.state == State.DRAFT else None
 
 
 def is_aside(call: Call, request: CreateRequest, held: HandoffRow) -> bool:

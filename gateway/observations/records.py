@@ -42,6 +42,15 @@ _unsettled = select(observations.c.id, observations.c.observation).where(
 )
 _FIRST = Query(lambda: _unsettled.order_by(*(column.element for column in NEWEST_FIRST)).limit(_OPENING))
 _LAST = Query(lambda: _unsettled.order_by(*NEWEST_FIRST).limit(_LATEST))
+_SETTLED_PLANS = Query(
+    lambda: (
+        select(observations.c.observation)
+        .where(own_here(observations), observations.c.session_id == bindparam("session_id"))
+        .where(observations.c.at <= bindparam("until"), observations.c.observation.contains('"kind":"plan"'))
+        .order_by(*NEWEST_FIRST)
+        .limit(_LATEST)
+    )
+)
 _SESSION = Query(lambda: select(sessions).where(own_here(sessions), sessions.c.session_id == bindparam("session_id")))
 _ACTIVE = Query(
     lambda: (
@@ -78,6 +87,13 @@ def unsettled(call: Call, session: ObservedSessionRow) -> list[Observation]:
     if len(found) == _LATEST:
         found = call.tx.tuples(_FIRST, **place, after=session.settled_at) + found
     return [Observation.model_validate_json(text) for text in dict(found).values()]
+
+
+def settled_plans(call: Call, session: ObservedSessionRow) -> list[Observation]:
+    """Oldest first. A later step may close one of their items by its key alone."""
+    place = {"subject": call.caller.subject, "project_id": session.project_id, "session_id": session.session_id}
+    found = call.tx.tuples(_SETTLED_PLANS, **place, until=session.settled_at)
+    return [Observation.model_validate_json(text) for (text,) in reversed(found)]
 
 
 def find_cited(call: Call, ref: str, or_deleted: bool) -> tuple[str, str] | None:

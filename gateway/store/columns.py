@@ -18,5 +18,5 @@ def numbered_by_the_log() -> Any:
 
 
 def sparse_index(name: str, *columns: str) -> Index:
-    present = text(f"{columns[0]} IS NOT NULL")
-    return Index(name, *columns, sqlite_where=present, postgresql_where=present)
+    """Migrations make it partial on both databases. Saying so here for PostgreSQL would import that whole dialect."""
+    return Index(name, *columns, sqlite_where=text(f"{columns[0]} IS NOT NULL"))

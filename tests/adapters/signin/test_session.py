@@ -25,5 +25,5 @@ def test_a_one_time_code_starts_one_session(served):
     link = f"/signin?code={served.portal.call(served.gateway.call, SESSION_CODE, owner('cli'), {}).secret}"
     with Browser(served) as browser:
         assert browser.get(link, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 401
-        assert "<strong>owner</strong>" in browser.get(link, follow_redirects=True).text
+        assert ">owner</bdi>" in browser.get(link, follow_redirects=True).text
         assert browser.get(link).status_code == 401

@@ -164,3 +164,20 @@ async def test_the_next_session_rescues_a_killed_one_once(database, team, gatewa
 
     assert await gateway._write(look) == (["claude-code"], True, ["b.py"])
     assert await gateway._write(look) == ([], False, ["b.py"])
+
+
+async def test_a_draft_from_the_log_replaces_the_one_that_hooks_made(team, start):
+    session = await start()
+    await session.edits("a.py")
+    await session.rescued()
+    from_log = await team.ana.create(goal=GOAL, save_intent="auto", session_id=session.id, name="From the log")
+    assert await live(team.ana) == {from_log.code}
+
+
+async def test_a_task_planned_before_a_save_and_closed_after_it_is_not_pending(database, team, start):
+    session = await start()
+    await session.report("plan", plan=[{"key": "1", "text": "Add the retry loop"}])
+    await session.calls.create(goal="Retry webhooks", next_steps=["Add the retry loop"], session_id=session.id)
+    await session.edits("a.py")
+    await session.report("plan", plan=[{"key": "1", "status": "completed"}])
+    assert "Add the retry loop" not in (await session.rescued()).next_steps

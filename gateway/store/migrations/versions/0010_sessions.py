@@ -1,6 +1,0 @@
-revision = "0010"
-down_revision = "0009"
-
-
-def upgrade() -> None:
-    pass
