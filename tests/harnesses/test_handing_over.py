@@ -16,6 +16,7 @@ NEXT_STEP = "Round refunds too"
 DEAD_END = "Formatting floats loses a cent on 2.675"
 FAILURE = "FAILED test_refund - AssertionError: 2.67 != 2.68"
 PROMPT = f"{GOAL}. {RULE}."
+RESCUED = (GOAL, RULE, f"1. {NEXT_STEP}", "cents.py", "pytest -q", FAILURE)  # The plan's first item is done.
 
 both_ways = pytest.mark.parametrize(
     ("first", "second"), [(CLAUDE_CODE, CODEX), (CODEX, CLAUDE_CODE)], ids=lambda harness: harness.name
@@ -86,14 +87,14 @@ def test_work_stopped_by_a_usage_limit_reaches_the_other_agent(set_up, first, se
     stopped = work(machine, first, UsageLimit())
     assert stopped.returncode == 1
     assert "usage limit" in stopped.output
-    assert not missing(take_over(machine, second), GOAL, RULE, NEXT_STEP, "cents.py", "pytest -q", FAILURE)
+    assert not missing(take_over(machine, second), *RESCUED)
 
 
 @both_ways
 def test_the_work_of_a_killed_agent_reaches_the_other_agent(set_up, first, second):
     machine = set_up(first, second)
     assert work(machine, first, Stall()).returncode == -signal.SIGKILL
-    assert not missing(take_over(machine, second), GOAL, RULE, NEXT_STEP, "cents.py", "pytest -q", FAILURE)
+    assert not missing(take_over(machine, second), *RESCUED)
 
 
 @pytest.mark.parametrize(
