@@ -7,8 +7,10 @@ from handoff.gateway.access import operations as access
 from handoff.gateway.agents import operations as agents
 from handoff.gateway.audit import operations as audit
 from handoff.gateway.errors import InvalidInput
+from handoff.gateway.graph import operations as graph
 from handoff.gateway.handoffs import operations as handoffs
 from handoff.gateway.handoffs.operations import ACTIONS, PEEK, RESUME, UPDATE
+from handoff.gateway.lineage import operations as lineage
 from handoff.gateway.observations import operations as observations
 from handoff.gateway.operation import Operation
 from handoff.gateway.outbox import operations as outbox
@@ -27,6 +29,8 @@ FAMILIES = (
     audit,
     observations,
     sessions,
+    lineage,
+    graph,
     access,
 )
 OPERATIONS: Mapping[str, Operation[Any, Any]] = {

@@ -9,7 +9,9 @@ from handoff.adapters.cli.commands import (
     drafting,
     finding,
     following,
+    graph,
     holding,
+    lineage,
     members,
     observations,
     outbox,
@@ -39,5 +41,7 @@ FAMILIES = (
     capture.family,
     observations.family,
     drafting.family,
+    lineage.family,
+    graph.family,
     running.family,
 )

@@ -3,7 +3,9 @@
 from handoff.adapters.http.client.access import AccessCalls
 from handoff.adapters.http.client.agents import AgentCalls
 from handoff.adapters.http.client.audit import AuditCalls
+from handoff.adapters.http.client.graph import GraphCalls
 from handoff.adapters.http.client.handoffs import HandoffCalls
+from handoff.adapters.http.client.lineage import LineageCalls
 from handoff.adapters.http.client.observations import ObservationCalls
 from handoff.adapters.http.client.outbox import OutboxCalls
 from handoff.adapters.http.client.sessions import SessionCalls
@@ -12,6 +14,8 @@ from handoff.adapters.http.client.workers import WorkerCalls
 
 
 class Client(
+    GraphCalls,
+    LineageCalls,
     SessionCalls,
     ObservationCalls,
     AuditCalls,

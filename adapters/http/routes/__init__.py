@@ -5,7 +5,9 @@ from handoff.adapters.http.routes import (
     access,
     agents,
     audit,
+    graph,
     handoffs,
+    lineage,
     observations,
     outbox,
     sessions,
@@ -21,6 +23,8 @@ ROUTES: tuple[Route, ...] = (
     *audit.ROUTES,
     *observations.ROUTES,
     *sessions.ROUTES,
+    *lineage.ROUTES,
+    *graph.ROUTES,
     *handoffs.ROUTES,
     *access.ROUTES,
 )

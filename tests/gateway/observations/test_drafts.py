@@ -176,7 +176,7 @@ async def test_a_draft_from_the_log_replaces_the_one_that_hooks_made(team, start
 
 async def test_a_task_planned_before_a_save_and_closed_after_it_is_not_pending(database, team, start):
     session = await start()
-    await session.report("plan", plan=[{"key": "1", "text": "Add the retry loop"}])
+    await session.report("plan", plan=[{"key": "1", "text": "Add the retry loop", "status": "pending"}])
     await session.calls.create(goal="Retry webhooks", next_steps=["Add the retry loop"], session_id=session.id)
     await session.edits("a.py")
     await session.report("plan", plan=[{"key": "1", "status": "completed"}])

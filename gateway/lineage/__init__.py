@@ -1,0 +1,1 @@
+"""Who passed what to whom, and what each was given."""

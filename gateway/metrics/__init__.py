@@ -1,0 +1,1 @@
+"""Counts and times for dashboards."""
