@@ -3,23 +3,26 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from opentelemetry import trace
 
 from handoff.gateway.errors import HandoffError, Internal
+from handoff.gateway.tracing.context import TraceIds, calling_from, note_door, parse
+
+if TYPE_CHECKING:
+    from handoff.gateway.call import Call
+    from handoff.gateway.store.tables import HandoffRow
+
+__all__ = ["TraceIds", "calling_from", "note_door", "onward_context", "start_exporting"]
 
 _tracer = trace.get_tracer("handoff")
 
 
-class TraceIds(NamedTuple):
-    trace_id: str
-    span_id: str
-    flags: int
-
-    @property
-    def traceparent(self) -> str:
-        return f"00-{self.trace_id}-{self.span_id}-{self.flags:02x}"
+def onward_context(call: "Call", row: "HandoffRow") -> dict[str, str]:
+    """`traceparent` and `tracestate` for whoever now holds the row or is told of it. Empty if it is in no trace."""
+    stored = parse(row.traceparent)
+    return stored.headers if stored else {}
 
 
 @contextmanager
