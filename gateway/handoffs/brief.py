@@ -42,7 +42,7 @@ def _within(budget: int, opening_for: Callable[[int], str], sections: Sequence[S
     body = "".join(map(in_full, sections))
     for name_room in (limit, max(_NAME_ROOM, limit // 40)):
         opening = opening_for(name_room)
-        if size(whole := opening + body + _CLOSING) <= limit:
+        if size(whole := opening + body + _CLOSING) <= limit and not any(section.unlisted for section in sections):
             return whole
 
     note_room = max(_LEFT_OUT_ROOM, limit // 10)
@@ -71,17 +71,17 @@ def _opening(handoff: Handoff, name_room: int) -> str:
 
 def _left_out(rest: str, sections: Sequence[Section], shown: Sequence[Shown], room: int) -> str:
     """What is missing and how to get it. It stands after the frame, where no packet text can."""
-    rules, others = "", []
+    all_rules, missing_rules, others = 0, 0, []
     for section, part in zip(sections, shown, strict=True):
-        total = len(section.items)
-        if not (missing := total - part.whole):
-            continue
+        total = len(section.items) + section.unlisted
+        missing = total - part.whole
         if section.noun == CONSTRAINTS:
-            rules = f"{missing} of {total} {CONSTRAINTS} (read them before acting)"
-        elif total > 1:
+            all_rules, missing_rules = all_rules + total, missing_rules + missing
+        elif missing and total > 1:
             others.append(f"{missing} of {total} {section.noun}")
-        else:
+        elif missing:
             others.append(section.noun)
+    rules = f"{missing_rules} of {all_rules} {CONSTRAINTS} (read them before acting)" if missing_rules else ""
 
     for named in range(len(others), -1, -1):
         more = "other sections" if named < len(others) else ""

@@ -29,6 +29,8 @@ class Section(NamedTuple):
     noun: str
     """What to call the items when some are left out."""
     items: Sequence[str]
+    unlisted: int = 0
+    """How many more there are, which no budget would show."""
 
 
 class Shown(NamedTuple):

@@ -9,9 +9,9 @@ from handoff.gateway.handoffs.budget import Section, Tier
 from handoff.gateway.handoffs.content import Message, Part
 from handoff.gateway.handoffs.lifecycle import LIVE
 from handoff.gateway.handoffs.packet import ChangedFile, Command, Decision
-from handoff.gateway.handoffs.quoting import code, list_item, prose
+from handoff.gateway.handoffs.quoting import code, list_item, one_line, prose
 from handoff.gateway.handoffs.recognising import packet_in
-from handoff.gateway.handoffs.replies import Actor, Handoff
+from handoff.gateway.handoffs.replies import Actor, Handoff, Inherited, InheritedItem
 
 CONSTRAINTS = "constraints"
 
@@ -22,6 +22,7 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[Section]:
     h = handoff
     goal, summary = _goal_and_summary(h)
     steps = [list_item(step, f"{number}. ") for number, step in enumerate(filter(str.strip, h.next_steps), 1)]
+    earlier = h.inherited or Inherited()
     sections = [
         _prose(Tier.ESSENTIAL, "Goal", goal),
         _prose(Tier.ESSENTIAL, "Outcome", _outcome(h)),
@@ -29,6 +30,8 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[Section]:
         Section(Tier.REST, "", "later steps", steps[1:]),
         _list(Tier.RULES, "Constraints", h.constraints, CONSTRAINTS),
         _list(Tier.RULES, "Staleness warnings", warnings),
+        _unread(earlier),
+        _inherited(Tier.RULES, "Constraints", earlier, "constraints", CONSTRAINTS),
         _list(Tier.CORE, "Already answered", _answers(h.messages), "answers"),
         _prose(Tier.CORE, "Waiting for an answer", h.question, "pending question"),
         _prose(Tier.CORE, "Summary", summary),
@@ -37,10 +40,13 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[Section]:
         _prose(Tier.CORE, "Done when", h.done_when, "done-when"),
         _list(Tier.CORE, "Blockers", (_with(item.text, "To unblock", item.unblock) for item in h.blockers)),
         _list(Tier.CORE, "Open questions", h.open_questions),
+        _inherited(Tier.CORE, "Open questions", earlier, "open_questions"),
         _list(Tier.CORE, "Sent with the request", _attachments(h), "attachments"),
         _list(Tier.CORE, "Dead ends", map(_decision, h.rejected)),
+        _inherited(Tier.CORE, "Dead ends", earlier, "rejected"),
         _list(Tier.CORE, "No longer true", h.retracts, "retractions"),
         _list(Tier.CORE, "Decisions", map(_decision, h.decisions)),
+        _inherited(Tier.CORE, "Decisions", earlier, "decisions"),
         _list(Tier.CORE, "Verified facts", _facts(h, "verified")),
         _list(Tier.REST, "Refuted claims", _facts(h, "refuted")),
         _list(Tier.REST, "Guesses, not verified", _facts(h, "inferred"), "guesses"),
@@ -56,7 +62,7 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[Section]:
         _list(Tier.REST, "About this handoff", _about(h), "handoff details"),
         _list(Tier.SPARE, "Observations cited", [", ".join(c.ref for c in h.citations if c.kind == "observation")]),
     ]
-    return [section for section in sections if section.items]
+    return [section for section in sections if section.items or section.unlisted]
 
 
 def _prose(tier: Tier, title: str, text: str | None, noun: str = "") -> Section:
@@ -65,6 +71,25 @@ def _prose(tier: Tier, title: str, text: str | None, noun: str = "") -> Section:
 
 def _list(tier: Tier, title: str, texts: Iterable[str], noun: str = "") -> Section:
     return Section(tier, f"\n## {title}\n", noun or title.lower(), [list_item(text) for text in texts if text.strip()])
+
+
+def _inherited(tier: Tier, title: str, earlier: Inherited, kind: str, noun: str = "") -> Section:
+    texts = map(credited, getattr(earlier, kind))
+    section = _list(tier, f"{title} from earlier handoffs", texts, noun or f"earlier {title.lower()}")
+    return section._replace(unlisted=earlier.left_out.get(kind, 0))
+
+
+def credited(item: InheritedItem) -> str:
+    """The credit comes first, where a cut leaves it and the item's text cannot stand in for it."""
+    text = _with(item.text.strip(), "Why", item.rationale)
+    return _joined("\n" if "\n" in text else " ", f"({item.code}, {one_line(str(item.author))})", text)
+
+
+def _unread(earlier: Inherited) -> Section:
+    """It counts as a constraint, so that a brief with no room for it still says that rules are missing."""
+    count = earlier.unread_handoffs
+    warning = f"{count:,} handoffs in its middle were not read, and may add or retract rules. See `handoff trace`."
+    return _list(Tier.RULES, "The chain was cut", [warning] if count else [], CONSTRAINTS)
 
 
 def _joined(separator: str, *texts: str | None) -> str:

@@ -101,6 +101,8 @@ class Packet(Model):
     validation: list[Check] = Field(default_factory=list, description="Tests and checks, with their results.")
     citations: list[Citation] = Field(default_factory=list, description="Where to read more.")
     notes: list[Note] = Field(default_factory=list, description="Whatever fits no other field.")
-    retracts: list[str] = Field(default_factory=list, description="Items of earlier packets that no longer hold.")
+    retracts: list[str] = Field(
+        default_factory=list, description="Items of earlier packets that no longer hold, or are settled. Quote each."
+    )
     workspace: Workspace | None = None
     extra: dict[str, JsonValue] = Field(default_factory=dict, description="Fields that Handoff does not know, kept.")

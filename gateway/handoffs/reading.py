@@ -7,7 +7,7 @@ from handoff.gateway.access.agents import same_agent
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Call
 from handoff.gateway.errors import Forbidden, InvalidInput
-from handoff.gateway.handoffs import citing, completeness, contents, progress, records, references, rights
+from handoff.gateway.handoffs import citing, completeness, contents, inheritance, progress, records, references, rights
 from handoff.gateway.handoffs.content import Artifact
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
 from handoff.gateway.handoffs.moves import renew
@@ -58,6 +58,7 @@ def whole(call: Call, row: HandoffRow, version: int | None = None) -> Handoff:
         superseded_by_handoff_id=row.successor_id,
         retry_of_handoff_id=row.retry_of_id,
         latest=chain.latest if chain.latest.handoff_id != row.id else None,
+        inherited=inheritance.inherited(call, row, packet, chain.messages),
         question=question.text if question else None,
         result=_plain(result) if result else None,
         reason=chain.standing.reason,

@@ -70,6 +70,26 @@ class Created(Receipt):
     retry_of_handoff_id: str | None = None
 
 
+class InheritedItem(Model):
+    text: str
+    rationale: str | None = None
+    author: Actor
+    code: str = Field(description="The handoff that said it.")
+
+
+class Inherited(Model):
+    """What earlier packets said that still holds: the oldest packet's items, then the others', newest first."""
+
+    constraints: list[InheritedItem] = Field(default_factory=list)
+    decisions: list[InheritedItem] = Field(default_factory=list)
+    rejected: list[InheritedItem] = Field(default_factory=list)
+    open_questions: list[InheritedItem] = Field(default_factory=list)
+    left_out: dict[str, int] = Field(
+        default_factory=dict, description="How many of each list did not fit. Earlier handoffs show them."
+    )
+    unread_handoffs: int = Field(default=0, description="How many in the middle of a very long chain were not read.")
+
+
 class Handoff(Created, Packet):
     """The whole record, flat."""
 
@@ -79,6 +99,7 @@ class Handoff(Created, Packet):
     save_intent: Literal["explicit", "auto"] = "explicit"
     superseded_by_handoff_id: str | None = None
     latest: Header | None = Field(default=None, description="The newest successor, whose outcome this handoff shares.")
+    inherited: Inherited | None = Field(default=None, description="What earlier packets said that still holds.")
     question: str | None = Field(default=None, description="What the holder is waiting to hear.")
     result: JsonValue = None
     reason: str | None = Field(default=None, description="Why it ended without a result.")
