@@ -46,6 +46,13 @@ def header(scope: Scope, name: bytes) -> str:
     return ""
 
 
+def trace_context(scope: Scope) -> tuple[str, str]:
+    """The traceparent and tracestate headers. The second may come in several lines."""
+    if not (traceparent := header(scope, b"traceparent")):
+        return "", ""
+    return traceparent, b",".join(value for name, value in scope["headers"] if name == b"tracestate").decode("latin-1")
+
+
 def base_url(scope: Scope, settings: Settings) -> str:
     """The server has checked the Host header before any door sees it."""
     return settings.public_url or f"{scope['scheme']}://{header(scope, b'host')}"

@@ -27,6 +27,8 @@ class Context(NamedTuple):
     legacy: bool = False
     while_connected: Callable[[Awaitable[Any]], Awaitable[Any]] = lambda waiting: waiting
     """Gives up a wait when the client hangs up. A binding that cancels dropped calls itself needs none."""
+    trace_context: Json | None = None
+    """From gRPC's metadata. The web server takes it from HTTP headers itself."""
 
     def addressed_by(self, params: Json) -> "Context":
         """A tenant is `project/name`. An agent's own URL outranks it."""

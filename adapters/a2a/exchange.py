@@ -19,6 +19,7 @@ from handoff.adapters.a2a.context import Context, active_extensions, check_versi
 from handoff.adapters.a2a.errors import a2a_errors, malformed, to_a2a
 from handoff.adapters.a2a.params import Json
 from handoff.adapters.a2a.service import CALLS, STREAMS, Service
+from handoff.adapters.a2a.telemetry import traced
 from handoff.adapters.web import base_url, caller_of, unless_dropped
 from handoff.gateway.errors import RateLimited
 from handoff.gateway.json_input import parse_json
@@ -91,12 +92,15 @@ class Binding:
             method, params = await exchange.read()
             context = self._context(exchange).addressed_by(params)
             if method in CALLS:
-                response = exchange.reply(200, exchange.success(await CALLS[method](self._service, params, context)))
+                with traced(method, params, context):
+                    result = await CALLS[method](self._service, params, context)
+                response = exchange.reply(200, exchange.success(result))
         except Exception as error:
             response = exchange.reply(*exchange.failure(to_a2a(error)))
         else:
             if method in STREAMS:
-                return await _stream(exchange, STREAMS[method](self._service, params, context), send)
+                with traced(method, params, context):
+                    return await _stream(exchange, STREAMS[method](self._service, params, context), send)
         await response(scope, receive, send)
 
     def _context(self, exchange: Exchange) -> Context:

@@ -19,6 +19,7 @@ from handoff.adapters.a2a.errors import status_of
 from handoff.adapters.a2a.handler import Handler
 from handoff.adapters.a2a.service import Service
 from handoff.adapters.throttle import client_address
+from handoff.adapters.tracing import TRACE_FIELDS
 from handoff.adapters.web import identify
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import Misconfigured
@@ -44,7 +45,8 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
         check_version(metadata.get("a2a-version"), (CURRENT_VERSION,))
         if extensions := active_extensions(value for name, value in given if name == "a2a-extensions"):
             await rpc.send_initial_metadata([("a2a-extensions", ", ".join(extensions))])
-        return Context(caller, lambda: base_url, extensions=extensions)
+        trace_context = {field: ",".join(value for name, value in given if name == field) for field in TRACE_FIELDS}
+        return Context(caller, lambda: base_url, extensions=extensions, trace_context=trace_context)
 
     server = grpc.aio.server(
         options=[

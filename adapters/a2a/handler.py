@@ -8,6 +8,7 @@ from a2a import types
 from a2a.server.context import ServerCallContext
 from a2a.server.events import Event
 from a2a.server.request_handlers import RequestHandler
+from google.protobuf.empty_pb2 import Empty
 from google.protobuf.json_format import Error as ProtoJsonError
 from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message import Message as Proto
@@ -15,7 +16,8 @@ from google.protobuf.message import Message as Proto
 from handoff.adapters.a2a.context import Context
 from handoff.adapters.a2a.errors import a2a_errors
 from handoff.adapters.a2a.params import Json
-from handoff.adapters.a2a.service import Service
+from handoff.adapters.a2a.service import CALLS, STREAMS, Service
+from handoff.adapters.a2a.telemetry import traced
 from handoff.gateway.errors import InvalidInput
 
 Result = TypeVar("Result", bound=Proto)
@@ -28,70 +30,72 @@ class Handler(RequestHandler):
     async def on_message_send(
         self, params: types.SendMessageRequest, context: ServerCallContext
     ) -> types.Task | types.Message:
-        sent = await self._call(self._service.send, params, context, types.SendMessageResponse())
+        sent = await self._call("SendMessage", params, context, types.SendMessageResponse())
         return sent.task if sent.HasField("task") else sent.message
 
     def on_message_send_stream(
         self, params: types.SendMessageRequest, context: ServerCallContext
     ) -> AsyncGenerator[Event]:
-        return self._stream(self._service.stream, params, context)
+        return self._stream("SendStreamingMessage", params, context)
 
     def on_subscribe_to_task(
         self, params: types.SubscribeToTaskRequest, context: ServerCallContext
     ) -> AsyncGenerator[Event]:
-        return self._stream(self._service.subscribe, params, context)
+        return self._stream("SubscribeToTask", params, context)
 
     async def on_get_task(self, params: types.GetTaskRequest, context: ServerCallContext) -> types.Task:
-        return await self._call(self._service.get, params, context, types.Task())
+        return await self._call("GetTask", params, context, types.Task())
 
     async def on_list_tasks(
         self, params: types.ListTasksRequest, context: ServerCallContext
     ) -> types.ListTasksResponse:
-        return await self._call(self._service.list, params, context, types.ListTasksResponse())
+        return await self._call("ListTasks", params, context, types.ListTasksResponse())
 
     async def on_cancel_task(self, params: types.CancelTaskRequest, context: ServerCallContext) -> types.Task:
-        return await self._call(self._service.cancel, params, context, types.Task())
+        return await self._call("CancelTask", params, context, types.Task())
 
     async def on_get_extended_agent_card(
         self, params: types.GetExtendedAgentCardRequest, context: ServerCallContext
     ) -> types.AgentCard:
-        return await self._call(self._service.extended_card, params, context, types.AgentCard())
+        return await self._call("GetExtendedAgentCard", params, context, types.AgentCard())
 
     async def on_create_task_push_notification_config(
         self, params: types.TaskPushNotificationConfig, context: ServerCallContext
     ) -> types.TaskPushNotificationConfig:
-        return await self._call(self._service.create_push, params, context, types.TaskPushNotificationConfig())
+        return await self._call("CreateTaskPushNotificationConfig", params, context, types.TaskPushNotificationConfig())
 
     async def on_get_task_push_notification_config(
         self, params: types.GetTaskPushNotificationConfigRequest, context: ServerCallContext
     ) -> types.TaskPushNotificationConfig:
-        return await self._call(self._service.get_push, params, context, types.TaskPushNotificationConfig())
+        return await self._call("GetTaskPushNotificationConfig", params, context, types.TaskPushNotificationConfig())
 
     async def on_list_task_push_notification_configs(
         self, params: types.ListTaskPushNotificationConfigsRequest, context: ServerCallContext
     ) -> types.ListTaskPushNotificationConfigsResponse:
         listed = types.ListTaskPushNotificationConfigsResponse()
-        return await self._call(self._service.list_push, params, context, listed)
+        return await self._call("ListTaskPushNotificationConfigs", params, context, listed)
 
     async def on_delete_task_push_notification_config(
         self, params: types.DeleteTaskPushNotificationConfigRequest, context: ServerCallContext
     ) -> None:
-        with a2a_errors():
-            await self._service.delete_push(*await self._read(params, context))
+        await self._call("DeleteTaskPushNotificationConfig", params, context, Empty())
 
-    async def _call(
-        self, method: Callable[[Json, Context], Awaitable[Json]], params: Proto, call: ServerCallContext, result: Result
-    ) -> Result:
+    async def _call(self, method: str, params: Proto, call: ServerCallContext, result: Result) -> Result:
         with a2a_errors():
-            ParseDict(await method(*await self._read(params, call)), result, ignore_unknown_fields=True)
+            given, context = await self._read(params, call)
+            with traced(method, given, context):
+                ParseDict(await CALLS[method](self._service, given, context), result, ignore_unknown_fields=True)
             return result
 
-    async def _stream(
-        self, method: Callable[[Json, Context], AsyncGenerator[Json]], params: Proto, call: ServerCallContext
-    ) -> AsyncGenerator[Event]:
+    async def _stream(self, method: str, params: Proto, call: ServerCallContext) -> AsyncGenerator[Event]:
         with a2a_errors():
-            async with aclosing(method(*await self._read(params, call))) as events:
-                async for event in events:
+            given, context = await self._read(params, call)
+            async with aclosing(STREAMS[method](self._service, given, context)) as events:
+                while True:
+                    with traced(method, given, context):  # Not across a yield: another task may close the stream.
+                        event = await anext(events, None)
+                    if event is None:
+                        return
                     response = ParseDict(event, types.StreamResponse())
                     yield getattr(response, str(response.WhichOneof("payload")))
 

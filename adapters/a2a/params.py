@@ -6,6 +6,7 @@ from a2a.types import TaskState
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
+from handoff.adapters.tracing import TRACE_FIELDS
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.json_input import field_path, screen
 from handoff.gateway.model import Time
@@ -74,10 +75,14 @@ class Message(Params):
         return "\n".join(part.text for part in self.parts if part.text)
 
     def envelope(self) -> Json:
+        metadata = self.metadata
+        if metadata and not metadata.keys().isdisjoint(TRACE_FIELDS):
+            # Trace context belongs to one attempt: a retry with another is still the same message.
+            metadata = {name: value for name, value in metadata.items() if name not in TRACE_FIELDS} or None
         return {
             "message_id": self.message_id,
             "parts": [{name: value for name, value in vars(part).items() if value is not None} for part in self.parts],
-            "metadata": self.metadata,
+            "metadata": metadata,
             "references": self.reference_task_ids or [],
         }
 

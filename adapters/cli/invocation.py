@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 _WITHOUT_LOGIN = ("serve", "admin", "login", "logout")
 """These look after this machine's own store, or the login itself."""
+_SERVERS = ("serve", "demo")
+"""Their requests come from others, and so are no part of the trace that they were started in."""
 
 
 class Invocation:
@@ -106,7 +109,12 @@ class Family:
 class _Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         ctx.obj.command = self
-        ctx.obj.uses_login = ctx.find_root().invoked_subcommand not in _WITHOUT_LOGIN
+        first_word = ctx.find_root().invoked_subcommand
+        ctx.obj.uses_login = first_word not in _WITHOUT_LOGIN
+        if "TRACEPARENT" in os.environ and first_word not in _SERVERS:
+            from handoff.gateway.tracing.context import calling_from
+
+            ctx.with_resource(calling_from(os.environ["TRACEPARENT"], os.environ.get("TRACESTATE")))
         return super().invoke(ctx)
 
 

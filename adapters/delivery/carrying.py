@@ -69,6 +69,7 @@ class Delivery:
         patience = httpx.Timeout(settings.outbound_timeout, read=settings.reply_timeout)
         async with http_client(settings, headers=remote.headers, timeout=patience) as http:
             while errand.step != "done":
+                http.headers.update(errand.trace_context)
                 if errand.step == "cancel" and not errand.place.task_id:
                     await self._call(ops.SETTLE)
                     return

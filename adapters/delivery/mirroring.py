@@ -29,6 +29,8 @@ def request(errand: Errand) -> types.SendMessageRequest:
     assert errand.message
     message = errand.message.model_dump(mode="json", include={"message_id", "parts", "metadata"}, exclude_none=True)
     message |= {"role": "ROLE_USER", "task_id": errand.place.task_id, "context_id": errand.context_id}
+    if errand.trace_context:  # As well as in the headers, which an agent's framework may not show it.
+        message["metadata"] = message.get("metadata", {}) | errand.trace_context
     sent: types.SendMessageRequest = ParseDict({"message": message}, types.SendMessageRequest())
     return sent
 

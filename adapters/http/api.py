@@ -16,6 +16,7 @@ from handoff.adapters.http.routes import ROUTES
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import HandoffError, InvalidInput
 from handoff.gateway.json_input import parse_json
+from handoff.gateway.telemetry import note_door
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
@@ -33,6 +34,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 
 
 async def _call(route: Route, gateway: Gateway, request: Request) -> Response:
+    note_door(None, **{"http.request.method": route.method, "http.route": route.path})
     try:
         arguments = await _arguments(route, request)
         call = gateway.call(route.operation, web.caller_of(request.scope), arguments)

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from handoff.adapters.http.route import Route
 from handoff.adapters.http.routes import ROUTES
+from handoff.adapters.tracing import outgoing_context
 from handoff.gateway.errors import HandoffError, InvalidInput, Misconfigured, Unavailable
 from handoff.gateway.json_input import screen
 from handoff.gateway.operation import Operation, Replied
@@ -59,6 +60,7 @@ class Transport:
             given["project_id"] = self.project
         route, path = _route(operation, given)
         headers = {"Handoff-Agent": quote(name, errors="replace")} if (name := agent or self.agent) else {}
+        headers |= outgoing_context()
         if route.has_body:
             headers["Content-Type"] = "application/json"
         else:

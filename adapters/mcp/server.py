@@ -13,7 +13,7 @@ from mcp.shared.exceptions import MCPError
 from handoff.adapters.mcp import prompts, resources
 from handoff.adapters.mcp.agent_tools import AGENT_TOOLS
 from handoff.adapters.mcp.handoff_tools import HANDOFF_TOOLS
-from handoff.adapters.mcp.telemetry import censor_sdk_logs, continue_trace
+from handoff.adapters.mcp.telemetry import censor_sdk_logs, continue_trace, note_tool
 from handoff.adapters.mcp.tools import Dispatch, error_data
 from handoff.gateway.access.agents import addresses
 from handoff.gateway.errors import Conflict, HandoffError, InvalidInput, NotFound
@@ -35,6 +35,7 @@ def build_server(dispatch_for: Callable[[Context], Dispatch]) -> Server[Any]:
         with _as_protocol_error():
             if params.name not in TOOLS:
                 raise InvalidInput(f"There is no such tool. Use one of: {', '.join(TOOLS)}.", field="name")
+        note_tool(params.name)
         return await TOOLS[params.name].call(dispatch_for(ctx), params.arguments or {})
 
     async def list_prompts(ctx: Context, params: object) -> types.ListPromptsResult:

@@ -1,4 +1,4 @@
-"""Keeps content out of the SDK's spans and logs, which quote requests and exceptions."""
+"""MCP's trace context and attributes, in place of the SDK's spans and logs, which quote requests and exceptions."""
 
 import logging
 import re
@@ -6,24 +6,30 @@ import traceback
 from typing import Any
 
 from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
-from opentelemetry import context, trace
-from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+from handoff.adapters.tracing import plain_id
+from handoff.gateway.tracing.context import calling_from, note_door
 
 _SDK_LOGGERS = ("mcp.server.", "mcp.shared.")
 _PLACEHOLDER = re.compile(r"%[rsd]")
 
 
 async def continue_trace(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
-    """Stands in for the SDK's span middleware: the operation's own span joins the trace that `_meta` names."""
-    traceparent = (ctx.meta or {}).get("traceparent")
-    parent = TraceContextTextMapPropagator().extract({"traceparent": str(traceparent)})
-    if not trace.get_current_span(parent).get_span_context().is_valid:
+    """Stands in for the SDK's span middleware: the operation's own span is described as MCP's conventions ask."""
+    meta = ctx.meta or {}
+    attributes = {
+        "mcp.method.name": ctx.method,  # Only a known method reaches an operation, and so a span.
+        "mcp.protocol.version": plain_id(ctx.protocol_version),
+        "jsonrpc.request.id": plain_id(ctx.request_id),
+        "network.transport": "pipe" if ctx.request is None else "tcp",
+    }
+    with calling_from(meta.get("traceparent"), meta.get("tracestate")):
+        note_door(ctx.method, **attributes)
         return await call_next(ctx)
-    token = context.attach(parent)
-    try:
-        return await call_next(ctx)
-    finally:
-        context.detach(token)
+
+
+def note_tool(name: str) -> None:
+    note_door(f"tools/call {name}", **{"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name})
 
 
 def censor_sdk_logs() -> None:

@@ -20,7 +20,7 @@ def posts(subscription_id: str, to: Destination, notification: Notification) -> 
     """Each has an id that stays the same when it is sent again."""
     for position, content in enumerate(_contents(notification)):
         post_id, body = f"msg_{subscription_id}_{notification.cursor}_{position}", dump_json(content).encode()
-        headers = {"Content-Type": "application/json", "webhook-id": post_id}
+        headers = {"Content-Type": "application/json", "webhook-id": post_id, **notification.trace_context}
         if notification.announcement:
             headers |= _signed(to.token or "", post_id, body)
         else:

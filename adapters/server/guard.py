@@ -10,11 +10,12 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from handoff.adapters.throttle import client_address
-from handoff.adapters.web import header, problem, problem_for
+from handoff.adapters.web import header, problem, problem_for, trace_context
 from handoff.gateway.dispatcher import masked
 from handoff.gateway.errors import TooLarge
 from handoff.gateway.limits.callers import VISIT, Visit
 from handoff.gateway.settings import Settings
+from handoff.gateway.telemetry import calling_from
 
 _HOST = re.compile(r"([a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\])(?::\d{1,5})?")
 
@@ -39,9 +40,10 @@ class Guard:
         visit = VISIT.set(Visit(client_address(scope, self._settings)))
         try:
             refusal = self._refusal(scope)
-            await (refusal or self._app)(
-                scope, receive if refusal else await self._buffered(scope, receive), send_noting
-            )
+            with calling_from(*trace_context(scope)):
+                await (refusal or self._app)(
+                    scope, receive if refusal else await self._buffered(scope, receive), send_noting
+                )
         except ClientDisconnect:
             pass
         except Exception as error:

@@ -30,6 +30,8 @@ class Job:
         """The delegation as it was sent, if it came as a message."""
         self.brief: str = claimed.brief
         self.lease: str = claimed.lease
+        self.trace_context: dict[str, str] = claimed.trace_context or {}
+        """W3C `traceparent` and `tracestate`: send them as headers to keep other services in the handoff's trace."""
         self.stopped = threading.Event()
         """Set when more work would be wasted: after a cancel, a lost lease or the end, or when the worker stops."""
         self.outcome: State | None = None

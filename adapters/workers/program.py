@@ -62,6 +62,9 @@ class Program:
         (folder / "input").write_bytes({"brief": job.brief, "text": job.text, "json": whole}[self.stdin].encode())
         environment = {name: value for name, value in os.environ.items() if name not in _CREDENTIALS}
         environment |= {"HANDOFF_WORK_CODE": job.handoff.code, "HANDOFF_WORK_FILE": str(folder / "work.json")}
+        if job.trace_context:
+            environment.pop("TRACESTATE", None)
+            environment |= {name.upper(): value for name, value in job.trace_context.items()}
         with (folder / "input").open("rb") as stdin:
             pipe = subprocess.PIPE
             try:

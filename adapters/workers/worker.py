@@ -95,6 +95,7 @@ class Worker:
     def _work(self, job: Job) -> None:
         code, began = job.handoff.code, time.monotonic()
         logger.info("%s accepted", code)
+        _join_trace(job)
         try:
             result = _outcome_of(self._function, job)
             if not job.stopped.is_set():
@@ -133,6 +134,15 @@ class Worker:
             job.release()
         if self._error:
             raise self._error
+
+
+def _join_trace(job: Job) -> None:
+    """For the rest of the job's own thread, so the spans that the function makes fall under the time it was held."""
+    if job.trace_context:
+        from opentelemetry.context import attach
+        from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+        attach(TraceContextTextMapPropagator().extract(job.trace_context))
 
 
 def _outcome_of(function: Callable[[Job], Any], job: Job) -> Any:

@@ -96,3 +96,4 @@ class Errand(Reply):
     message: Envelope | None = None
     context_id: str | None = None
     forwards: int = Field(default=0, description="The place's `forwarded` once the message has arrived.")
+    trace_context: dict[str, str] = Field(default_factory=dict)

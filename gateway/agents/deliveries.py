@@ -18,9 +18,11 @@ from handoff.gateway.handoffs.lifecycle import HELD, Action, State
 from handoff.gateway.handoffs.records import handoffs
 from handoff.gateway.handoffs.replies import Reply
 from handoff.gateway.handoffs.requests import SayRequest
+from handoff.gateway.lineage import outside_ids
 from handoff.gateway.model import SECOND
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow, table_of
+from handoff.gateway.telemetry import onward_context
 
 MOST_STRIKES = 5
 _LONGEST_BACKOFF = 60
@@ -81,6 +83,7 @@ def record(write: Write, news: News) -> Errand:
     if place != before:
         place.news_at, place.strikes = write.tx.now, 0
     place.trouble = None
+    outside_ids.note_delivery(write, row, place.task_id, place.message_id)
     write.tx.update(DeliveryRow, delivery, place=seal_place(write, place), failures=0)
     if _is_ours(write, row):
         _hold(write, row)
@@ -161,6 +164,12 @@ def _is_ours(call: Call, row: HandoffRow) -> bool:
 
 
 def _errand(call: Call, row: HandoffRow, place: Place) -> Errand:
+    errand = _next_step(call, row, place)
+    errand.trace_context = onward_context(call, row)
+    return errand
+
+
+def _next_step(call: Call, row: HandoffRow, place: Place) -> Errand:
     if not _is_ours(call, row):
         return Errand(step="cancel", place=place)
     if not place.task_id:

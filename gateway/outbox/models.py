@@ -134,7 +134,7 @@ class Notification(Model):
     step: Step | None = None
     progress: Progress | None = None
     announcement: Announcement | None = None
-    traceparent: str | None = None
+    trace_context: dict[str, str] = Field(default_factory=dict)
 
 
 class Turn(Reply):

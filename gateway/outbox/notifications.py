@@ -15,6 +15,7 @@ from handoff.gateway.outbox.tables import SubscriptionRow
 from handoff.gateway.request import Request
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, VersionRow, table_of
+from handoff.gateway.telemetry import onward_context
 
 events = table_of(EventRow)
 _versions = table_of(VersionRow)
@@ -63,7 +64,7 @@ def _next_step(call: Call, row: SubscriptionRow, task: HandoffRow) -> Notificati
     while event := call.tx.row(EventRow, _NEXT_IN_CHAIN, chain_id=task.chain_id, after=after):
         after = event.seq
         standing = progress.news_of(event, contents.chain_messages(call, task, after - 1, after))
-        told = Notification(cursor=after, handoff=header(task), traceparent=task.traceparent)
+        told = Notification(cursor=after, handoff=header(task), trace_context=onward_context(call, task))
         if row.kind == Kind.PUSH:
             chunks = [chunk for _, chunk in contents.chain_chunks(call, task, after - 1, after)]
             if chunks or standing:
@@ -104,4 +105,4 @@ def _announce(call: Call, event: EventRow, work: HandoffRow) -> Notification | N
         news = Announcement(type="handoff.assigned" if addressed else "handoff.opened", at=at)
     then = {"state": State(event.to_state or ""), "target_agent": packet.target_agent, "assignee": packet.assignee}
     handoff = header(work).model_copy(update=then)
-    return Notification(cursor=event.seq, handoff=handoff, announcement=news, traceparent=work.traceparent)
+    return Notification(cursor=event.seq, handoff=handoff, announcement=news, trace_context=onward_context(call, work))

@@ -19,6 +19,7 @@ from handoff.gateway.handoffs.records import fetch, handoffs, select_readable
 from handoff.gateway.model import SECOND
 from handoff.gateway.store.sql import any_of, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow
+from handoff.gateway.telemetry import onward_context
 from handoff.gateway.workers.models import Claimed, ClaimRequest
 
 _LISTENING_SECONDS = 20
@@ -101,5 +102,10 @@ def _claimed(call: Call, row: HandoffRow, request: ClaimRequest) -> Claimed:
     sent = next((message for message in contents.own_messages(call, row) if message.kind == "request"), None)
     handoff.messages = [message for message in handoff.messages if message != sent]  # It may hold megabytes.
     return Claimed(
-        handoff=handoff, message=sent, brief=brief, lease=row.lease, lease_seconds=(row.lease_length or 0) / SECOND
+        handoff=handoff,
+        message=sent,
+        brief=brief,
+        lease=row.lease,
+        lease_seconds=(row.lease_length or 0) / SECOND,
+        trace_context=onward_context(call, row) or None,
     )

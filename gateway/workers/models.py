@@ -33,6 +33,9 @@ class Claimed(Reply):
     brief: str | None = None
     lease: str | None = None
     lease_seconds: float | None = Field(default=None, description="Renew within this time.")
+    trace_context: dict[str, str] | None = Field(
+        default=None, description="W3C `traceparent` and `tracestate`, to put the work's spans in the handoff's trace."
+    )
 
 
 class Filter(Model):

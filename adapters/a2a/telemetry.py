@@ -1,0 +1,37 @@
+"""An A2A request's trace context, and its spans' attributes by OpenTelemetry's conventions for A2A."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from handoff.adapters.a2a.context import CURRENT_VERSION, Context
+from handoff.adapters.a2a.params import Json
+from handoff.adapters.tracing import plain_id
+from handoff.gateway.telemetry import calling_from, note_door
+from handoff.gateway.tracing.context import parse
+
+_MOST_REFERENCES = 16
+
+
+@contextmanager
+def traced(method: str, params: Json, context: Context) -> Iterator[None]:
+    """`params` are not yet validated. Metadata outranks headers, which a proxy on the way may have replaced."""
+    message = _object(params.get("message"))
+    carriers = (_object(params.get("metadata")), _object(message.get("metadata")), context.trace_context or {})
+    carrier = next((each for each in carriers if each and parse(each.get("traceparent"))), {})
+    references = message.get("referenceTaskIds")
+    attributes = {
+        "a2a.method.name": method,
+        "a2a.protocol.version": "0.3" if context.legacy else CURRENT_VERSION,
+        "a2a.tenant": context.agent and plain_id("/".join(context.agent)),
+        "a2a.message.id": plain_id(message.get("messageId") or message.get("message_id")),
+        "a2a.message.reference_task_ids": isinstance(references, list)
+        and tuple(filter(None, map(plain_id, references[:_MOST_REFERENCES]))),
+    }
+    with calling_from(carrier.get("traceparent"), carrier.get("tracestate")):
+        note_door(method, **{name: value for name, value in attributes.items() if value})
+        yield
+
+
+def _object(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,61 @@
+"""A real MLflow tracking server on a loopback port, which takes spans by OTLP."""
+
+import os
+import signal
+import subprocess
+from contextlib import suppress
+
+import httpx
+
+from tests.support.programs import environment, free_port
+from tests.support.remote_agents import eventually
+
+_QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "DO_NOT_TRACK": "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+
+
+class MLflow:
+    """It starts in the background: `wait` before the first use."""
+
+    def __init__(self, home):
+        program, port = environment("mlflow") / "bin/mlflow", free_port()
+        self.url, self._log = f"http://127.0.0.1:{port}", home / "log"
+        self.exporting = {
+            "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": f"{self.url}/v1/traces",
+            "OTEL_EXPORTER_OTLP_TRACES_HEADERS": "x-mlflow-experiment-id=0",
+        }
+        command = [program, "server", "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+        command += ["--backend-store-uri", f"sqlite:///{home}/mlflow.db", "--artifacts-destination", home / "artifacts"]
+        variables = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"} | _QUIET
+        with self._log.open("w") as log:
+            self._process = subprocess.Popen(
+                command, cwd=home, env=variables, stdout=log, stderr=log, start_new_session=True
+            )
+        self._http = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self._http.close()
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+    def wait(self):
+        def is_up():
+            assert self._process.poll() is None, self._log.read_text()
+            with suppress(httpx.TransportError):
+                return self._http.get("/health").is_success
+
+        eventually(is_up, 240)
+
+    def trace(self, trace_id):
+        found = self._http.get(
+            "/api/3.0/mlflow/traces/get", params={"trace_id": f"tr-{trace_id}", "allow_partial": True}
+        )
+        return found.raise_for_status().json()["trace"]
+
+    def traces(self):
+        places = [{"type": "MLFLOW_EXPERIMENT", "mlflow_experiment": {"experiment_id": "0"}}]
+        found = self._http.post("/api/3.0/mlflow/traces/search", json={"locations": places, "max_results": 500})
+        return found.raise_for_status().json().get("traces", [])
