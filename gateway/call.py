@@ -10,7 +10,7 @@ from handoff.gateway.store.keys import Key
 from handoff.gateway.store.log import Batch
 from handoff.gateway.store.sql import Transaction
 from handoff.gateway.store.tables import HandoffRow
-from handoff.gateway.telemetry import TraceIds
+from handoff.gateway.tracing.operations import OperationSpan, stored_context
 
 
 class NeedsWriting(Exception):
@@ -18,7 +18,9 @@ class NeedsWriting(Exception):
 
 
 class Call:
-    def __init__(self, tx: Transaction, caller: Caller, settings: Settings, key: Key, trace: TraceIds | None) -> None:
+    def __init__(
+        self, tx: Transaction, caller: Caller, settings: Settings, key: Key, trace: OperationSpan | None
+    ) -> None:
         self.tx = tx
         self.caller = caller
         self.settings = settings
@@ -54,15 +56,15 @@ class Write(Call):
 
 
 def describe(
-    caller: Caller, trace: TraceIds | None, action: str, row: HandoffRow | None, detail: dict[str, Any]
+    caller: Caller, trace: OperationSpan | None, action: str, row: HandoffRow | None, detail: dict[str, Any]
 ) -> dict[str, Any]:
     """An event's columns."""
     detail = {name: value for name, value in detail.items() if value is not None}
     event: dict[str, Any] = {"action": action, "detail": dump_json(detail) if detail else None}
     if caller.subject:
         event |= {"subject": caller.subject, "agent": caller.agent, "door": caller.door}
-    if trace:
-        event |= {"trace_id": trace.trace_id, "span_id": trace.span_id}
+    if ids := trace.ids(row) if trace else row and stored_context(row):
+        event |= {"trace_id": ids.trace_id, "span_id": ids.span_id}
     if row:
         event |= {"project_id": row.project_id, "handoff_id": row.id, "chain_id": row.chain_id, "version": row.version}
     return event

@@ -9,8 +9,6 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from opentelemetry.trace import Span
-
 from handoff.gateway.access import tokens
 from handoff.gateway.access.caller import CLOCK, Caller
 from handoff.gateway.audit.refusals import aim_of
@@ -22,6 +20,7 @@ from handoff.gateway.intake import admit, is_bulky
 from handoff.gateway.limits.callers import CallerLimits
 from handoff.gateway.limits.limiter import Limiter
 from handoff.gateway.limits.usage import enforce_quota
+from handoff.gateway.metrics.recording import operation_done
 from handoff.gateway.model import SECOND
 from handoff.gateway.operation import Operation, Replied, Runs
 from handoff.gateway.operations import intended
@@ -31,7 +30,8 @@ from handoff.gateway.store.log import Batch
 from handoff.gateway.store.sql import Transaction
 from handoff.gateway.store.store import Store
 from handoff.gateway.store.tables import HandoffRow
-from handoff.gateway.telemetry import TraceIds, ids_of, operation_span
+from handoff.gateway.tracing.context import under_way
+from handoff.gateway.tracing.operations import OperationSpan
 
 logger = logging.getLogger(__name__)
 
@@ -69,22 +69,27 @@ class Gateway:
 
     async def call(self, operation: Operation[Any, Replied], caller: Caller, arguments: Mapping[str, Any]) -> Replied:
         operation, arguments = intended(operation, arguments)
-        with operation_span(operation.name) as span:
-            attempt = _Attempt(self, operation, caller, span)
-            try:
-                reply: Replied = await self._carry_out(attempt, arguments)
-            except HandoffError as refusal:
-                aim: dict[str, Any] = {}
-                if not attempt.handoff and not isinstance(refusal, InvalidInput | Unavailable | RateLimited):
-                    with suppress(Unavailable):
-                        aim = await self._store.read(partial(aim_of, arguments=arguments))
-                self._note_refusal(refusal, attempt.caller, operation.name, attempt.trace, attempt.handoff, **aim)
-                raise
-            except Exception as error:
-                raise masked(error) from None
-            finally:
-                attempt.describe_span()
-            return reply
+        attempt = _Attempt(self, operation, caller)
+        started, error_code = time.perf_counter(), None
+        token = under_way.set(lambda: attempt.trace.ids(attempt.handoff))
+        try:
+            reply: Replied = await self._carry_out(attempt, arguments)
+        except HandoffError as refusal:
+            error_code = refusal.code
+            aim: dict[str, Any] = {}
+            if not attempt.handoff and not isinstance(refusal, InvalidInput | Unavailable | RateLimited):
+                with suppress(Unavailable):
+                    aim = await self._store.read(partial(aim_of, arguments=arguments))
+            self._note_refusal(refusal, attempt.caller, operation.name, attempt.trace, attempt.handoff, **aim)
+            raise
+        except Exception as error:
+            error_code = Internal.code
+            raise masked(error) from None
+        finally:
+            under_way.reset(token)
+            attempt.trace.end(attempt.caller, attempt.handoff, error_code)
+            operation_done(operation.name, caller.door, error_code, time.perf_counter() - started)
+        return reply
 
     def count_request(self, caller: Caller) -> None:
         """For a door that must refuse a request before it knows the operation. `call` counts any other."""
@@ -127,7 +132,7 @@ class Gateway:
         refusal: HandoffError,
         caller: Caller,
         operation: str | None = None,
-        trace: TraceIds | None = None,
+        trace: OperationSpan | None = None,
         handoff: HandoffRow | None = None,
         **aim: Any,
     ) -> None:
@@ -221,12 +226,12 @@ class _Overdue(Exception):
 class _Attempt:
     """One caller's operation, which may run more than once: as a read and then a write, or after each change."""
 
-    def __init__(self, gateway: Gateway, operation: Operation[Any, Any], caller: Caller, span: Span) -> None:
+    def __init__(self, gateway: Gateway, operation: Operation[Any, Any], caller: Caller) -> None:
         self.operation = operation
         self.caller = caller
-        self.trace = ids_of(span)
+        self.trace = OperationSpan(operation.name, caller)
         self.call: Call | None = None
-        self._settings, self._key, self._span = gateway.settings, gateway._store.key, span
+        self._settings, self._key = gateway.settings, gateway._store.key
 
     @property
     def handoff(self) -> HandoffRow | None:
@@ -235,26 +240,12 @@ class _Attempt:
     def run(self, kind: type[Call], tx: Transaction, request: Request) -> tuple[Any, Call]:
         if request.patience():  # A stream or a wait outlasts the check that let its caller in.
             tokens.confirm(tx, self.caller)
+        self.trace.start_over()
         self.call = kind(tx, self.caller, self._settings, self._key, self.trace)
         reply = self.operation.run(self.call, request)
         if self.call.stored:
             enforce_quota(self.call)
         return reply, self.call
-
-    def describe_span(self) -> None:
-        if not self._span.is_recording():
-            return
-        caller, row = self.caller, self.handoff
-        attributes = {
-            "handoff.operation": self.operation.name,
-            "handoff.door": caller.door,
-            "enduser.id": caller.subject,
-        }
-        if caller.agent:
-            attributes["gen_ai.agent.id"] = caller.agent
-        if row:
-            attributes |= {"handoff.id": row.id, "handoff.project_id": row.project_id, "handoff.state": str(row.state)}
-        self._span.set_attributes(attributes)
 
 
 def masked(error: Exception) -> Internal:

@@ -1,5 +1,6 @@
 """New handoffs: a first one, a successor that passes the work on, and a retry."""
 
+from functools import partial
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -30,6 +31,7 @@ from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
 from handoff.gateway.handoffs.replies import Created, Progress, Standing
 from handoff.gateway.handoffs.requests import Change, CreateRequest
+from handoff.gateway.metrics.recording import move_committed
 from handoff.gateway.model import SECOND
 from handoff.gateway.observations import lineage
 from handoff.gateway.store import search_index
@@ -37,6 +39,7 @@ from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import HandoffRow
 
 _CODE_TAKEN = Query(lambda: select(handoffs.c.seq).where(handoffs.c.code == bindparam("code")))
+_WITH_ID = Query(lambda: select(handoffs).where(handoffs.c.id == bindparam("id")))
 _MADE_WITH_KEY = Query(
     lambda: select_readable(handoffs.c.create_key == bindparam("key"), handoffs.c.created_at > bindparam("since"))
 )
@@ -185,7 +188,7 @@ def open_row(
         claimed_agent=caller.claimed_agent,
         source_key=agent_key(caller.agent),
         door=caller.door,
-        traceparent=write.trace.traceparent if write.trace else None,
+        waiting_since=now if approved else None,
         version=1,
         state=State.OPEN if approved else State.DRAFT,
         approved=approved,
@@ -198,10 +201,12 @@ def open_row(
     row.due_at = due_time(row, now, write.settings)
     terms = terms_of(row, packet, [envelope] if envelope else [])
     row.term_count = len(terms)
+    _join_trace(write, row)
 
     detail = detail | {"supersedes": row.predecessor_id, "retry_of": row.retry_of_id}
     row.seq = row.changed_seq = write.record("create", row, detail, to_state=row.state)
     write.tx.insert(HandoffRow, row)
+    write.tx.after_commit.append(partial(move_committed, "create", None, row.state, row, now))
     contents.add_version(write, row, row.seq, encoded)
     citing.keep(write, row, packet, cited)
     search_index.add(write.tx, row.seq, terms)
@@ -209,6 +214,13 @@ def open_row(
     if envelope and envelope.parts:
         return row, contents.add_message(write, row, row.seq, envelope, kind="request", side="sender")
     return row, None
+
+
+def _join_trace(write: Write, row: HandoffRow) -> None:
+    earlier_id = row.predecessor_id or row.retry_of_id
+    earlier = write.tx.rows(HandoffRow, _WITH_ID, id=earlier_id) if earlier_id else []
+    if write.trace and (ids := write.trace.creating(row, next(iter(earlier), None))):
+        row.traceparent, row.tracestate = ids.traceparent, ids.state
 
 
 def _idempotency(write: Write, request: CreateRequest) -> dict[str, str]:

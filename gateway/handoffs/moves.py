@@ -1,5 +1,6 @@
 """Making a move from the lifecycle table: the row, its one due time and its event change together."""
 
+from functools import partial
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -7,10 +8,12 @@ from sqlalchemy import bindparam, select
 from handoff.gateway.call import Write
 from handoff.gateway.handoffs.lifecycle import LIVE, MAX_LAPSES, Action, State, next_state
 from handoff.gateway.handoffs.records import handoffs
+from handoff.gateway.metrics.recording import move_committed
 from handoff.gateway.model import SECOND
 from handoff.gateway.settings import Settings
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow
+from handoff.gateway.tracing import periods
 
 NO_HOLDER = dict.fromkeys(("holder", "holder_agent", "holder_key", "holder_session", "resume_key", "lease"))
 
@@ -46,12 +49,17 @@ def move(
     changes |= {"state": state, "updated_at": write.tx.now}
     if state in _STATUS_ON_ENTRY:
         changes["status"] = _STATUS_ON_ENTRY[state]
+    traced = write.trace.moving(row, state, passes_on=action is Action.SUPERSEDE) if write.trace else None
+    if traced and not row.traceparent:  # Made where nothing was traced, so its trace begins here.
+        changes |= {"traceparent": traced.traceparent, "tracestate": traced.state}
     after: HandoffRow = type(row)(**vars(row) | changes)
     lifetime_changed = after.deadline != row.deadline or (after.kept != row.kept and state != State.ACCEPTED)
     if state != before or (action is Action.RESUME and state is State.ACCEPTED) or lifetime_changed:
         changes["due_at"] = due_time(after, since or write.tx.now, write.settings)
+    changes |= periods.turn(write.tx, row, after, action)
     seq = write.record(action, after, detail or {}, from_state=before, to_state=state)
     write.tx.update(HandoffRow, row, **changes, changed_seq=seq)
+    write.tx.after_commit.append(partial(move_committed, action, before, state, after, write.tx.now))
     return seq
 
 

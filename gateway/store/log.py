@@ -1,5 +1,6 @@
 """The event log: gapless numbers and a keyed hash chain, written in the same transaction as each change."""
 
+from collections.abc import Callable
 from typing import Any
 
 from sqlalchemy import Dialect, select
@@ -28,6 +29,8 @@ class Batch(Transaction):
         (self._head,) = self.rows(LogHead, _LOCK_HEAD)
         self._hash = self._head.hash
         self.last_seq = self._head.seq
+        self.after_commit: list[Callable[[], None]] = []
+        """Called on the writer's thread if the batch commits, and never if it is rolled back."""
 
     def set_time(self, now: int) -> None:
         """Time never runs backwards in the log, whatever the replicas' clocks say."""

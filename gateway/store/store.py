@@ -1,6 +1,7 @@
 """The store as the core sees it: run a function in a read or a write transaction."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ from handoff.gateway.store.log import Batch
 from handoff.gateway.store.schema import open_schema
 from handoff.gateway.store.sql import Transaction
 from handoff.gateway.store.writer import Writer
+
+logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
@@ -77,3 +80,8 @@ class Store:
                 self.database.bell.before_commit(cursor)
         if logged:
             self.database.bell.after_commit()
+        for report in batch.after_commit:
+            try:
+                report()
+            except Exception as error:  # The change is on disk, so its caller must not hear that it failed.
+                logger.error("Reporting a committed change failed with %s", type(error).__name__)

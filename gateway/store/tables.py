@@ -137,6 +137,7 @@ class HandoffRow(SQLModel, table=True):
     door: str
     save_intent: str
     traceparent: str | None = None
+    tracestate: str | None = None
     create_key: str | None = None
     create_digest: str | None = None
 
@@ -169,6 +170,11 @@ class HandoffRow(SQLModel, table=True):
     resume_key: str | None = None
     lease: str | None = None
     lease_length: int | None = big(None)
+
+    # The periods under way, whose spans are sent when they end.
+    waiting_since: int | None = big(None)
+    held_since: int | None = big(None)
+    held_span: str | None = None
 
     changed_seq: int = big()
     created_at: int = big()

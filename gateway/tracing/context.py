@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
@@ -45,6 +45,7 @@ class Door(NamedTuple):
 
 _NO_DOOR = Door(None, None, {})
 _door: ContextVar[Door] = ContextVar("door", default=_NO_DOOR)
+under_way: ContextVar[Callable[[], TraceIds | None] | None] = ContextVar("under_way", default=None)
 
 
 def parse(traceparent: object, tracestate: object = None) -> TraceIds | None:
@@ -87,6 +88,12 @@ def note_door(span_name: str | None = None, **attributes: Any) -> None:
         if value or value == 0
     }
     _door.set(Door(door.caller, span_name or door.span_name, door.attributes | given))
+
+
+def current_trace() -> TraceIds | None:
+    """For a log line: the span of the operation under way, or else the caller's."""
+    operation = under_way.get()
+    return (operation and operation()) or current_door().caller
 
 
 def current_door() -> Door:

@@ -1,0 +1,112 @@
+"""Sends spans where the standard `OTEL_*` variables say. A collector that is down costs spans and nothing else."""
+
+import atexit
+import logging
+import os
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from importlib import import_module
+
+from opentelemetry.sdk.resources import OTELResourceDetector, Resource
+from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
+from opentelemetry.sdk.trace.export import (
+    BatchSpanProcessor,
+    ConsoleSpanExporter,
+    SimpleSpanProcessor,
+    SpanExporter,
+    SpanExportResult,
+)
+
+from handoff.gateway.tracing import spans
+from handoff.gateway.tracing.sdk import outlet_of
+
+_OTLP = {
+    "http/protobuf": "opentelemetry.exporter.otlp.proto.http.trace_exporter",
+    "grpc": "opentelemetry.exporter.otlp.proto.grpc.trace_exporter",
+}
+_SDK_LOGGERS = (
+    _OTLP["http/protobuf"],
+    "opentelemetry.exporter.otlp.proto.grpc.exporter",
+    "opentelemetry.sdk._shared_internal",
+)
+_SECONDS_BETWEEN_COMPLAINTS = 60
+_SECONDS_AT_EXIT = 0.5
+_SECONDS_AT_EXIT_IF_ANSWERING = 5
+
+
+class _Watched(SpanExporter):
+    """Knows whether the collector answers, and so how long the last spans are worth waiting for."""
+
+    def __init__(self, exporter: SpanExporter) -> None:
+        self._exporter = exporter
+        self._answering: bool | None = None
+        self._exiting = False
+        self._over = threading.Event()
+        self._quiet_until = 0.0
+
+    def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
+        result = self._exporter.export(spans)
+        self._answering = result is SpanExportResult.SUCCESS
+        return result
+
+    def shutdown(self) -> None:
+        self._exporter.shutdown()
+
+    def hear(self, record: logging.LogRecord) -> bool:
+        """A log filter. The exporter tells of a failure only in its log, and then retries for many seconds."""
+        if record.levelno < logging.WARNING:
+            return True
+        self._answering = False
+        if self._exiting:
+            self._over.set()
+        if self._exiting or time.monotonic() < self._quiet_until:
+            return False
+        self._quiet_until = time.monotonic() + _SECONDS_BETWEEN_COMPLAINTS
+        return True
+
+    def flush_at_exit(self, provider: TracerProvider) -> None:
+        def flush() -> None:
+            asked.wait()
+            provider.shutdown()
+            self._over.set()
+
+        def wait() -> None:
+            self._exiting = True
+            asked.set()
+            self._over.wait(_SECONDS_AT_EXIT_IF_ANSWERING if self._answering else _SECONDS_AT_EXIT)
+
+        asked = threading.Event()
+        threading.Thread(target=flush, name="handoff-last-spans", daemon=True).start()  # None can start at exit.
+        atexit.register(wait)
+
+
+def start(kinds: Sequence[str]) -> None:
+    resource = Resource.create({"service.name": "handoff"}).merge(OTELResourceDetector().detect())
+    # Not made the global provider, which would switch on the spans of other libraries, and those may hold content.
+    provider = TracerProvider(resource=resource, shutdown_on_exit=False)
+    if "console" in kinds:
+        provider.add_span_processor(SimpleSpanProcessor(ConsoleSpanExporter(out=sys.stderr)))
+    if "otlp" in kinds:
+        watched = _Watched(_otlp_exporter())
+        provider.add_span_processor(BatchSpanProcessor(watched))
+        for name in _SDK_LOGGERS:
+            logging.getLogger(name).addFilter(watched.hear)
+        watched.flush_at_exit(provider)
+    if unknown := set(kinds) - {"otlp", "console"}:
+        raise ValueError(f"OTEL_TRACES_EXPORTER may be otlp, console or none, not {', '.join(sorted(unknown))}.")
+    if outlet := outlet_of(provider):
+        spans.outlets.append(outlet)
+
+
+def _otlp_exporter() -> SpanExporter:
+    named = os.environ.get("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") or os.environ.get("OTEL_EXPORTER_OTLP_PROTOCOL")
+    protocol = (named or "http/protobuf").strip().lower()
+    if protocol not in _OTLP:
+        raise ValueError(f"OTEL_EXPORTER_OTLP_PROTOCOL may be {' or '.join(_OTLP)}, not {protocol}.")
+    try:
+        exporter: SpanExporter = import_module(_OTLP[protocol]).OTLPSpanExporter()
+    except ImportError:
+        raise ValueError("OTLP over gRPC needs `pip install opentelemetry-exporter-otlp-proto-grpc`.") from None
+    return exporter
