@@ -143,3 +143,9 @@ async def test_a_chain_of_a_thousand_keeps_the_first_rules_and_counts_what_was_c
     monkeypatch.setattr(ancestry, "MOST_PACKETS", 20)
     text = await brief(team.ben, last)
     assert "979 handoffs in its middle were not read" in text and BILLING in text and "shard 998 " in text
+
+
+async def test_a_link_shows_nothing_inherited(team):
+    last = await after(team.ana, await team.ana.create(goal="Go", constraints=[BILLING]), constraints=["No Fridays"])
+    disclosed = (await team.ana.share(last, preview=True)).model_dump_json()
+    assert "No Fridays" in disclosed and "billing" not in disclosed
