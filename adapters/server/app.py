@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from handoff.adapters.a2a import routes as a2a
 from handoff.adapters.http import api
 from handoff.adapters.mcp import streamable
+from handoff.adapters.metrics import routes as metrics
 from handoff.adapters.pages import rendering as pages
 from handoff.adapters.server.guard import Guard
 from handoff.adapters.sharing import routes as sharing
@@ -31,6 +32,7 @@ async def open_app(gateway: Gateway) -> AsyncIterator[ASGIApp]:
                 *a2a.routes(gateway),
                 *mcp_routes,
                 *api.routes(gateway),
+                *metrics.routes(gateway),
                 *signin.routes(gateway),
                 *sharing.routes(gateway),
                 *pages.routes(),
@@ -47,7 +49,7 @@ async def open_app(gateway: Gateway) -> AsyncIterator[ASGIApp]:
             origins = [origin.rstrip("/") for origin in settings.allowed_origins]
             exposed = ["WWW-Authenticate", "Retry-After", "A2A-Extensions", "X-A2A-Extensions"]
             app = CORSMiddleware(app, origins, ["*"], ["*"], expose_headers=exposed)
-        yield Guard(app, settings)
+        yield metrics.counting_responses(Guard(app, settings))
 
 
 async def _no_route(request: Request, error: Exception) -> Response:

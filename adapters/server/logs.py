@@ -6,11 +6,21 @@ import sys
 import traceback
 from datetime import UTC, datetime
 
-from opentelemetry import trace
-
 from handoff.gateway.settings import Settings
+from handoff.gateway.telemetry import current_trace
 
 logger = logging.getLogger("handoff.server")
+
+
+def _trace_ids() -> dict[str, str]:
+    span = current_trace()
+    return {"trace_id": span.trace_id, "span_id": span.span_id} if span else {}
+
+
+class TextLines(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        ids = "".join(f" {name}={value}" for name, value in _trace_ids().items())
+        return f"{self.formatTime(record)} {record.levelname} {record.name}{ids}: {record.message}"
 
 
 class JsonLines(logging.Formatter):
@@ -22,8 +32,7 @@ class JsonLines(logging.Formatter):
             "process": record.process,
             "message": record.getMessage(),
         }
-        if (span := trace.get_current_span().get_span_context()).is_valid:
-            line |= {"trace_id": f"{span.trace_id:032x}", "span_id": f"{span.span_id:016x}"}
+        line |= _trace_ids()
         if record.exc_info and record.exc_info[0]:  # Without its message, which may quote a packet.
             line |= {"error": record.exc_info[0].__name__, "stack": "".join(traceback.format_tb(record.exc_info[2]))}
         return json.dumps(line)
@@ -31,8 +40,7 @@ class JsonLines(logging.Formatter):
 
 def start_logging(settings: Settings) -> None:
     handler = logging.StreamHandler()
-    text = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
-    handler.setFormatter(JsonLines() if settings.log_format == "json" else text)
+    handler.setFormatter(JsonLines() if settings.log_format == "json" else TextLines())
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(True)
     logger.setLevel(logging.INFO)

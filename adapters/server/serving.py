@@ -23,6 +23,7 @@ from handoff.gateway.access.caller import OWNER, Role, owner
 from handoff.gateway.access.operations import TOKEN_CREATE
 from handoff.gateway.dispatcher import Gateway, system_clock
 from handoff.gateway.errors import Misconfigured
+from handoff.gateway.metrics import exporting
 from handoff.gateway.private_files import create_private_file
 from handoff.gateway.settings import Settings, is_loopback
 from handoff.gateway.telemetry import start_exporting
@@ -68,7 +69,12 @@ async def running(
     with shared.listener if shared else listen(settings) as listener:
         url = url_of(listener)
         # gRPC starts before the app, whose task group would wrap its refusal in an ExceptionGroup.
-        async with Gateway(settings, clock) as gateway, _grpc(gateway, url, shared), open_app(gateway) as app:
+        async with (
+            Gateway(settings, clock) as gateway,
+            exporting.while_serving(gateway),
+            _grpc(gateway, url, shared),
+            open_app(gateway) as app,
+        ):
             access = "" if shared else await way_in(gateway)
             config = uvicorn.Config(
                 app,

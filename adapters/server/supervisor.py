@@ -10,6 +10,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
+from handoff.adapters.metrics.prometheus import shared_by_workers
 from handoff.adapters.server import serving
 from handoff.adapters.server.logs import announce, logger, start_logging
 from handoff.gateway.dispatcher import Gateway
@@ -24,7 +25,7 @@ _processes = multiprocessing.get_context("spawn")  # A fork would share the pare
 def supervise(settings: Settings) -> None:
     """Until SIGINT or SIGTERM."""
     start_logging(settings)
-    with serving.listen(settings) as listener:
+    with serving.listen(settings) as listener, shared_by_workers():
         access = asyncio.run(_prepare(settings))
         workers = _Workers(settings, listener)
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -1,1 +1,1 @@
-"""Counts and times for dashboards."""
+"""What the gateway counts and measures. No label holds a name, an id or anything else that a caller chooses."""
