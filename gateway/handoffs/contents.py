@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Table, bindparam, delete, select
+from sqlalchemy import Table, bindparam, delete, func, literal_column, select
 
 from handoff.gateway.access.agents import agent_key
 from handoff.gateway.call import Call, Write
@@ -16,6 +16,7 @@ from handoff.gateway.handoffs.lifecycle import Action
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs, readable
 from handoff.gateway.limits import usage
+from handoff.gateway.lineage import outside_ids
 from handoff.gateway.model import to_time
 from handoff.gateway.paging import LAST
 from handoff.gateway.store.sql import Query, new_row
@@ -57,6 +58,14 @@ _PACKET = Query(
 )
 _CHAIN_MESSAGES, _CHAIN_ARTIFACTS = _in_chain(_messages, "message"), _in_chain(_artifacts, "artifact")
 _OWN_MESSAGES, _OWN_ARTIFACTS = _of_handoff(_messages, "message"), _of_handoff(_artifacts, "artifact")
+_MESSAGE_STARTS = Query(  # The id is a message's first field, and the rest can be megabytes.
+    lambda: (
+        select(func.substr(_messages.c.message, literal_column("15"), literal_column("1600")))
+        .where(_messages.c.handoff_id == bindparam("id"))
+        .order_by(_messages.c.seq)
+        .limit(bindparam("limit"))
+    )
+)
 _ERASE = [_erase(table) for table in _TABLES]
 
 _events = table_of(EventRow)
@@ -64,6 +73,7 @@ _LATEST_MOVES = Query(
     lambda: (
         select(_events.c.seq, _events.c.detail)
         .where(_events.c.chain_id == bindparam("chain_id"), _events.c.action == bindparam("action"))
+        .where(_events.c.seq <= bindparam("until"))
         .order_by(_events.c.seq.desc())
         .limit(32)
     )
@@ -78,15 +88,15 @@ _RESULT_SINCE = Query(
 )
 
 
-def latest_moves(call: Call, row: HandoffRow, action: Action) -> list[tuple[int, dict[str, Any]]]:
+def latest_moves(call: Call, row: HandoffRow, action: Action, until: int = LAST) -> list[tuple[int, dict[str, Any]]]:
     """The number and detail of the chain's newest events of one kind."""
-    found = call.tx.tuples(_LATEST_MOVES, chain_id=row.chain_id, action=action.value)
+    found = call.tx.tuples(_LATEST_MOVES, chain_id=row.chain_id, action=action.value, until=until)
     return [(seq, json.loads(detail or "{}")) for seq, detail in found]
 
 
-def _held_since(call: Call, row: HandoffRow) -> int:
+def _held_since(call: Call, row: HandoffRow, until: int = LAST) -> int:
     """The event at which the chain's latest holder came in. One who carries on after a lapse is not a new holder."""
-    resumes = latest_moves(call, row, Action.RESUME)
+    resumes = latest_moves(call, row, Action.RESUME, until)
     return next((seq for seq, detail in resumes if not detail.keys() & {"after_lapse", "continued"}), 0)
 
 
@@ -147,6 +157,7 @@ def add_message(write: Write, row: HandoffRow, seq: int, envelope: Envelope, **r
     encoded = message.model_dump_json(exclude_defaults=True)
     usage.count(write, row, encoded)
     write.tx.insert(MessageRow, new_row(MessageRow, seq=seq, handoff_id=row.id, message=encoded))
+    outside_ids.note_message(write, row, message.message_id)
     return message
 
 
@@ -178,12 +189,12 @@ def chain_chunks(call: Call, row: HandoffRow, after: int = 0, until: int = LAST)
     return [(seq, Artifact.model_validate_json(text)) for seq, text in found]
 
 
-def chain_artifacts(call: Call, row: HandoffRow) -> list[Artifact]:
+def chain_artifacts(call: Call, row: HandoffRow, until: int = LAST) -> list[Artifact]:
     """Chunks are joined, and the result comes first. What an earlier holder began as the result is set aside."""
     whole: dict[str, Artifact] = {}
-    stored = chain_chunks(call, row)
+    stored = chain_chunks(call, row, until=until)
     streamed = any(chunk.artifact_id == RESULT_ID and seq != row.changed_seq for seq, chunk in stored)
-    held_since = _held_since(call, row) if streamed else 0
+    held_since = _held_since(call, row, until) if streamed else 0
     for seq, chunk in stored:
         if chunk.artifact_id == RESULT_ID and seq < held_since:
             chunk.artifact_id, chunk.name = EARLIER_RESULT_ID, "unfinished result of an earlier holder"
@@ -199,11 +210,17 @@ def own_messages(call: Call, row: HandoffRow) -> list[Message]:
     return [Message.model_validate_json(text) for (text,) in call.tx.tuples(_OWN_MESSAGES, id=row.id)]
 
 
+def first_message_ids(call: Call, row: HandoffRow, limit: int) -> list[str]:
+    starts = call.tx.tuples(_MESSAGE_STARTS, id=row.id, limit=limit)
+    return [json.JSONDecoder().raw_decode(start)[0] for (start,) in starts]
+
+
 def own_artifacts(call: Call, row: HandoffRow) -> list[Artifact]:
     return [Artifact.model_validate_json(text) for (text,) in call.tx.tuples(_OWN_ARTIFACTS, id=row.id)]
 
 
 def erase(write: Write, row: HandoffRow) -> None:
     usage.release(write, row)
+    outside_ids.erase(write, row)
     for query in _ERASE:
         write.tx.run(query, id=row.id)

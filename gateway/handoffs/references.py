@@ -4,10 +4,11 @@ from sqlalchemy import bindparam, select
 
 from handoff.gateway.access import projects
 from handoff.gateway.call import Call
-from handoff.gateway.errors import Ambiguous, NotFound
+from handoff.gateway.errors import Ambiguous, InvalidInput, NotFound
 from handoff.gateway.handoffs import ids
 from handoff.gateway.handoffs.lifecycle import LIVE
 from handoff.gateway.handoffs.records import as_choices, fetch, handoffs, is_live, readable, select_readable
+from handoff.gateway.handoffs.requests import Change
 from handoff.gateway.request import Request
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow
@@ -34,7 +35,23 @@ def find(call: Call, reference: str, request: Request, *, or_deleted: bool = Fal
         lines, candidates = as_choices(rows)
         raise Ambiguous(f"Several live handoffs have that name. Give the code of one:{lines}", candidates=candidates)
     call.handoff = rows[0]
+    if isinstance(request, Change) and reference == request.handoff_id:
+        _refuse_cycle(call, rows[0], request)
     return rows[0]
+
+
+def _refuse_cycle(call: Call, row: HandoffRow, request: Change) -> None:
+    """Only create sets the link, to a handoff that exists already, so no chain can loop."""
+    if not request.supersedes_handoff_id or request.supersedes_handoff_id == row.predecessor_id:
+        return
+    for named in matches(call, request.supersedes_handoff_id, request):
+        if named.chain_id == row.chain_id and named.seq >= row.seq:
+            raise InvalidInput(
+                f"supersedes_handoff_id: {row.code} cannot supersede {named.code}, as that would make a cycle. "
+                "To pass the work on, create a handoff that supersedes the newest in the chain.",
+                field="supersedes_handoff_id",
+            )
+    call.notices.append("supersedes_handoff_id was ignored: only create sets it.")
 
 
 def matches(call: Call, reference: str, request: Request, *, or_deleted: bool = False) -> list[HandoffRow]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, JsonValue, StringConstraints
+from pydantic.json_schema import SkipJsonSchema
 
 from handoff.gateway.handoffs.content import Artifact, Envelope
 from handoff.gateway.handoffs.lifecycle import State
@@ -13,6 +14,7 @@ from handoff.gateway.request import Limit, Patient, Request
 
 Reference = Annotated[Label, StringConstraints(min_length=1), Field(description="A handoff's id, code or name.")]
 Budget = Annotated[int, Field(ge=200, le=1_000_000, description="The brief's size in tokens of 3 UTF-8 bytes.")]
+Version = Annotated[int, Field(ge=1, lt=2**31)]
 Cursor = Annotated[int, Field(ge=0, lt=2**63)]
 Lease = Annotated[Seconds, Field(ge=1, le=30 * 86_400, description="How long the lease lasts; 2 hours by default.")]
 Warnings = Annotated[list[str], Field(description="What the caller's working tree shows to be stale, for the brief.")]
@@ -59,7 +61,8 @@ class GetRequest(About, Patient):
     """`wait` waits for the end or a question; for a holder who has asked, it waits for the answer."""
 
     lease: Label | None = None
-    version: int | None = Field(default=None, ge=1, lt=2**31, description="An earlier version of the packet.")
+    version: Version | None = Field(default=None, description="An earlier version of the packet.")
+    as_of: Moment | None = Field(default=None, description="As it was at this time, or this long ago, such as '2h'.")
 
 
 class ResumeRequest(Request):
@@ -90,6 +93,7 @@ class Change(About, Packet):
     append: bool = Field(default=False, description="Add to the lists instead of replacing them.")
     force: bool = Field(default=False, description="Write as sender or admin, though you lost the work as its holder.")
     expires_at: Moment | None = Field(default=None, description="A new deadline.")
+    supersedes_handoff_id: SkipJsonSchema[Label | None] = None  # Never changed; read only to refuse a cycle.
 
 
 class AttachRequest(Change):
@@ -125,7 +129,7 @@ class SearchRequest(Request):
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "q": "query", "path": "file", "states": "state"}
 
     query: str | None = Field(
-        default=None, max_length=10_000, description="Words, a question or a path. Else newest first."
+        default=None, max_length=10_000, description="Words, a question, a path or an id. Else newest first."
     )
     state: list[State] = Field(default_factory=list, description="Any of these states; 'live' for the four live ones.")
     name: Label | None = None
@@ -137,7 +141,12 @@ class SearchRequest(Request):
     source_agent: Label | None = None
     target_agent: Label | None = None
     assignee: Label | None = None
+    held_by: Label | None = Field(default=None, description="Held by this agent, now or earlier.")
     thread_id: Label | None = None
+    task_id: Label | None = Field(default=None, description="An A2A task: its handoff and the successors.")
+    remote_task_id: Label | None = Field(default=None, description="The task that a remote agent made of it.")
+    message_id: Label | None = None
+    trace_id: Label | None = Field(default=None, description="Changed within this trace; a traceparent will do.")
     since: Moment | None = Field(
         default=None, description="Changed at or after this time, or this long ago, such as '2d'."
     )

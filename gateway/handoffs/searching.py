@@ -17,8 +17,10 @@ from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
 from handoff.gateway.handoffs.replies import Page
 from handoff.gateway.handoffs.requests import SearchRequest
+from handoff.gateway.lineage import outside_ids
 from handoff.gateway.model import resolve
 from handoff.gateway.paging import LAST, page_size, read_cursor, write_cursor
+from handoff.gateway.request import Request
 from handoff.gateway.store.search_index import INDEX, encode, has_all
 from handoff.gateway.store.sql import any_of, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow
@@ -38,6 +40,8 @@ _COLUMNS = {
     "target_agent": ("target_key",),
     "name": ("name_key",),
 }
+
+_PASTED_IDS = ("remote_task_id", "message_id", "trace_id")
 
 Shape = tuple[tuple[str, int], ...]
 """Which filters a query has, and how many values each: all that its SQL depends on."""
@@ -75,6 +79,16 @@ def newest_page(call: Call, request: SearchRequest, limit: int) -> tuple[list[Ha
     return rows[:limit], write_cursor("n", rows[limit - 1].changed_seq) if len(rows) > limit else None
 
 
+def known_as(call: Call, outside_id: str, request: Request) -> list[HandoffRow]:
+    """The handoffs that carry a remote task's id, a message's or a trace's."""
+    return _carrying(call, outside_id, _filters(call, SearchRequest(project_id=request.project_id)), *_PASTED_IDS)
+
+
+def _carrying(call: Call, given: str, filters: dict[str, list[Any]], *names: str) -> list[HandoffRow]:
+    lookups = [{name: keys} for name in names if name not in filters and (keys := outside_ids.keys(call, name, given))]
+    return [row for lookup in lookups for row in _newest(call, filters | lookup, LAST, CANDIDATES_PER_TERM)]
+
+
 def _filters(call: Call, request: SearchRequest) -> dict[str, list[Any]]:
     filters: dict[str, list[Any]] = {"state": sorted(set(request.state))} if request.state else {}
     for name in ("agent", "source_agent", "target_agent"):
@@ -86,6 +100,9 @@ def _filters(call: Call, request: SearchRequest) -> dict[str, list[Any]]:
     for name in ("since", "until"):
         if (moment := getattr(request, name)) is not None:
             filters[name] = [resolve(moment, call.tx.now, ago=True)]
+    for name in outside_ids.FILTERS:
+        if value := getattr(request, name):
+            filters[name] = outside_ids.keys(call, name, value)
     if request.name:
         filters["name"] = [ids.name_key(request.name)]
     if request.assignee:
@@ -113,6 +130,8 @@ def _conditions(shape: Shape) -> Iterator[ColumnElement[bool]]:
         elif name == "assignee":
             key = handoffs.c.assignee_key
             yield or_(any_of(key, name, 2), key.like(bindparam("assignee2"), escape="/"))
+        elif name in outside_ids.FILTERS:
+            yield handoffs.c.id.in_(outside_ids.having(name, count).correlate(None))
         elif name == "file":
             yield handoffs.c.seq.in_(select(INDEX.c.rowid).where(has_all("file0")).correlate(None))
         else:
@@ -173,9 +192,11 @@ def _rank(call: Call, request: SearchRequest, query: str, filters: dict[str, lis
     exact = [row.seq for row in references.matches(call, query, request)]
     if exact:
         exact = [row.seq for row in _newest(call, filters | {"seq": exact}, LAST, len(exact))]
-    if not terms and not exact:
+    exact += [row.seq for row in _carrying(call, query, filters, "task_id", *_PASTED_IDS)]
+    held = [row.seq for row in _carrying(call, query, filters, "held_by")]  # Last: an agent's name may be any word.
+    if not terms and not exact and not held:
         call.notices.append("The query holds no word that can be searched for. Leave it out to list the newest.")
-    return list(dict.fromkeys([*exact, *(match.seq for match in sorted(scores, key=weighed, reverse=True))]))
+    return list(dict.fromkeys([*exact, *(match.seq for match in sorted(scores, key=weighed, reverse=True)), *held]))
 
 
 def _frequency(matches: list[_Match]) -> float:

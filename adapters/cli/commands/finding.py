@@ -20,6 +20,11 @@ _filters = inputs.options(
     click.option("--to", "target_agent", metavar="AGENT", help="Meant for this agent."),
     click.option("--assignee", metavar="PERSON", help="Meant for this person."),
     click.option("--thread", "thread_id", metavar="ID", help="In this line of work."),
+    click.option("--held-by", metavar="AGENT", help="Held by this agent, now or earlier."),
+    click.option("--task-id", metavar="ID", help="Part of this A2A task."),
+    click.option("--remote-task-id", metavar="ID", help="Delivered to a remote agent as this task."),
+    click.option("--message-id", metavar="ID", help="That has this message."),
+    click.option("--trace-id", metavar="ID", help="Changed within this trace."),
     click.option("--since", metavar="WHEN", help="Changed since this time, or this long ago, such as 2d."),
     click.option("--until", metavar="WHEN", help="Changed before this time."),
     inputs.paging_options,
@@ -39,7 +44,8 @@ def list_handoffs(run: Invocation, **filters: Any) -> None:
 def search(run: Invocation, words: tuple[str, ...], **filters: Any) -> None:
     """Find handoffs, best match first.
 
-    WORDS may be a whole question, a path or a name. Put -- before words that start with a dash.
+    WORDS may be a whole question, a path, a name, or a task's, message's, agent's or trace's id.
+    Put -- before words that start with a dash.
     """
     _show_page(run, run.call("search", filters | {"query": " ".join(words) or None}))
 
@@ -49,6 +55,7 @@ def search(run: Invocation, words: tuple[str, ...], **filters: Any) -> None:
 @click.option("--markdown", is_flag=True, help="Print a HANDOFF.md, which `create` reads back.")
 @click.option("--artifact", metavar="NAME", help="Print the content of one delivered file.")
 @click.option("--version", type=int, metavar="N", help="An earlier version of the packet.")
+@click.option("--as-of", metavar="WHEN", help="As it was at this time, or this long ago, such as 2h.")
 @click.option("--wait", metavar="SPAN", help="Wait this long, such as 90 or 10m, for a result, question or answer.")
 @inputs.lease_option
 def get(run: Invocation, markdown: bool, artifact: str | None, **arguments: Any) -> None:

@@ -1,0 +1,113 @@
+"""A handoff as it was: at a time, or at the last moment when a version was its newest."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import bindparam, select
+
+from handoff.gateway.call import Call
+from handoff.gateway.errors import Forbidden, InvalidInput
+from handoff.gateway.handoffs import citing, contents
+from handoff.gateway.handoffs.content import Message
+from handoff.gateway.handoffs.lifecycle import Action, State
+from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.handoffs.progress import news_of
+from handoff.gateway.handoffs.records import header
+from handoff.gateway.handoffs.replies import Progress, Standing
+from handoff.gateway.handoffs.requests import GetRequest
+from handoff.gateway.lineage import history
+from handoff.gateway.lineage.tables import events
+from handoff.gateway.model import resolve, say_time, to_time
+from handoff.gateway.store.sql import Query, cached_query
+from handoff.gateway.store.tables import EventRow, HandoffRow, VersionRow, table_of
+
+_versions = table_of(VersionRow)
+_WRITTEN_AT = Query(
+    lambda: select(_versions.c.seq).where(
+        _versions.c.handoff_id == bindparam("id"), _versions.c.version == bindparam("version")
+    )
+)
+
+
+class Then(NamedTuple):
+    row: HandoffRow
+    chain: Progress
+
+
+def packet(call: Call, row: HandoffRow, version: int, field: str) -> Packet:
+    if version > row.version:
+        raise InvalidInput(f"{field}: {row.code} has versions 1 to {row.version}.", field=field)
+    found = contents.load_packet(call, row, version)
+    if not citing.may_read(call, found):
+        raise Forbidden(f"That version of {row.code} cites a record that you cannot read. Get the newest.")
+    return found
+
+
+def recall(call: Call, row: HandoffRow, request: GetRequest) -> Then | None:
+    """None if the request is about the present, or about a version whose events retention has pruned."""
+    if request.as_of is not None:
+        if request.version or request.wait:
+            raise InvalidInput("as_of: it cannot go with version or wait. Give one of them.", field="as_of")
+        moment = resolve(request.as_of, call.tx.now, ago=True)
+        if moment < row.created_at:
+            made = to_time(row.created_at).isoformat()
+            raise InvalidInput(f"as_of: {row.code} did not exist until {made}. Give a later time.", field="as_of")
+        if (then := _until(call, row, "at", moment, "as_of")) is None:
+            raise InvalidInput(
+                f"as_of: the events of {row.code} up to {say_time(moment)} were pruned. Ask for a version instead.",
+                field="as_of",
+            )
+        return then
+    if request.version:
+        packet(call, row, request.version, "version")
+        if replaced := call.tx.value(_WRITTEN_AT, id=row.id, version=request.version + 1):
+            return _until(call, row, "seq", replaced - 1, "version")
+    return None
+
+
+@cached_query
+def _last_change(column: str, own: bool) -> Any:
+    changes = select(events).where(events.c.chain_id == bindparam("chain_id"), events.c.to_state.is_not(None))
+    changes = changes.where(events.c.handoff_id == bindparam("id")) if own else changes
+    return changes.where(events.c[column] <= bindparam("bound")).order_by(events.c.seq.desc()).limit(1)
+
+
+def _until(call: Call, row: HandoffRow, column: str, bound: int, field: str) -> Then | None:
+    own = call.tx.row(EventRow, _last_change(column, True), chain_id=row.chain_id, id=row.id, bound=bound)
+    if own is None:
+        return None
+    last = call.tx.row(EventRow, _last_change(column, False), chain_id=row.chain_id, bound=bound) or own
+    was = _row_after(call, row, own, packet(call, row, own.version or 1, field))
+    messages = contents.chain_messages(call, row, until=last.seq)
+    chain = Progress(
+        handoff=header(was),
+        latest=header(was),
+        standing=_standing(last, messages),
+        messages=list(messages.values()),
+        artifacts=contents.chain_artifacts(call, was, until=last.seq),
+    )
+    if own.seq != row.changed_seq:
+        call.notices.append(f"This is {row.code} as it was. It is now {row.state}, at version {row.version}.")
+    return Then(was, chain)
+
+
+def _standing(event: EventRow, messages: dict[int, Message]) -> Standing:
+    state = State(event.to_state or "")
+    standing = news_of(event, messages) or Standing(cursor=event.seq, state=state, at=to_time(event.at))
+    if state is State.WAITING:
+        standing.message = next((said for said in reversed(messages.values()) if said.kind == "question"), None)
+    return standing
+
+
+def _row_after(call: Call, row: HandoffRow, event: EventRow, written: Packet) -> HandoffRow:
+    """Leases and deadlines leave no history, so an earlier row has none."""
+    if event.seq == row.changed_seq:
+        return row
+    changes = contents.header_columns(written) | dict.fromkeys(("due_at", "deadline", "holder", "holder_session"))
+    changes |= {"state": event.to_state, "version": event.version, "changed_seq": event.seq, "updated_at": event.at}
+    was: HandoffRow = type(row)(**vars(row) | changes | {"successor_id": None})
+    for turn in history.turns(call, was):
+        if turn.action == Action.RESUME:
+            was.holder, was.holder_agent = turn.subject, turn.agent
+        elif turn.to_state in (State.OPEN, State.DRAFT):
+            was.holder = None
+    return was
