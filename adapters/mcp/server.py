@@ -12,6 +12,7 @@ from mcp.shared.exceptions import MCPError
 
 from handoff.adapters.mcp import prompts, resources
 from handoff.adapters.mcp.agent_tools import AGENT_TOOLS
+from handoff.adapters.mcp.graph_tools import GRAPH_TOOLS
 from handoff.adapters.mcp.handoff_tools import HANDOFF_TOOLS
 from handoff.adapters.mcp.telemetry import censor_sdk_logs, continue_trace, note_tool
 from handoff.adapters.mcp.tools import Dispatch, error_data
@@ -24,7 +25,7 @@ from handoff.gateway.settings import Settings
 
 Context = ServerRequestContext[Any, Any]
 
-TOOLS = {tool.name: tool for tool in (*HANDOFF_TOOLS, *AGENT_TOOLS)}
+TOOLS = {tool.name: tool for tool in (*HANDOFF_TOOLS, *AGENT_TOOLS, *GRAPH_TOOLS)}
 
 
 def build_server(dispatch_for: Callable[[Context], Dispatch]) -> Server[Any]:

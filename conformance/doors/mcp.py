@@ -9,7 +9,7 @@ from mcp.client.streamable_http import streamable_http_client
 from conformance.doors.door import TIMEOUT, Door, Json, Nonconforming
 from handoff import HandoffError
 
-_OWN_TOOL = ("create", "get", "search", "resume", "update")
+_OWN_TOOL = ("create", "get", "search", "resume", "update", "explain")
 
 
 def tool_call(operation: str, arguments: Json) -> tuple[str, Json]:

@@ -1,6 +1,7 @@
 """Every write to an existing handoff: check the caller's right, save any progress, then make the move."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Write
 from handoff.gateway.errors import Forbidden, InvalidInput, StaleVersion
+from handoff.gateway.graph import audience
 from handoff.gateway.handoffs import citing, contents, editing, records, references, resuming, rights
 from handoff.gateway.handoffs.content import Artifact, Envelope, Part
 from handoff.gateway.handoffs.indexing import reindex
@@ -113,13 +115,15 @@ def approve(write: Write, request: Change) -> Receipt:
     before = contents.load_packet(write, row)
     shared = row.visibility == "project"
     packet, dropped = citing.for_whole_project(write, before, row.project_id) if shared else (before, [])
-    seq = move(write, row, Action.APPROVE, detail, approved=True, version=row.version + bool(dropped), **NO_HOLDER)
+    with audience.watched(write, row):
+        seq = move(write, row, Action.APPROVE, detail, approved=True, version=row.version + bool(dropped), **NO_HOLDER)
+        if dropped:
+            contents.add_version(write, row, seq, contents.encode_packet(write, packet))
+            citing.keep(write, row, packet, citing.check(write, packet, before))
+            reindex(write, row)
     if shared:
         write.notices.append(f"Everyone in {row.project_id} can now read it.")
     if dropped:
-        contents.add_version(write, row, seq, contents.encode_packet(write, packet))
-        citing.keep(write, row, packet, citing.check(write, packet, before))
-        reindex(write, row)
         write.notices.append(
             f"Not all of them can read {citing.said(dropped)}, so that citation was dropped. "
             "What the packet took from there is shown."
@@ -237,9 +241,11 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
         if row.state not in HELD and (packet.target_agent, packet.assignee) != (before.target_agent, before.assignee):
             changes |= NO_HOLDER  # Whoever let it lapse cannot carry on with work that now goes elsewhere.
         encoded = contents.encode_packet(write, packet)
-        contents.add_version(write, row, move(write, row, Action.UPDATE, detail, **changes), encoded)
-        if (packet.citations, packet.visibility) != (before.citations, before.visibility):
-            citing.keep(write, row, packet, cited)
+        readers_change = (packet.citations, packet.visibility) != (before.citations, before.visibility)
+        with audience.watched(write, row) if readers_change else nullcontext():
+            contents.add_version(write, row, move(write, row, Action.UPDATE, detail, **changes), encoded)
+            if readers_change:
+                citing.keep(write, row, packet, cited)
         reindex(write, row)
     elif changes:
         move(write, row, Action.UPDATE, detail, **changes)

@@ -21,8 +21,20 @@ def title_term(term: str) -> str:
     return f"^{term}"
 
 
+def path_key(path: str) -> str:
+    """The same for every way of writing one path."""
+    return "/".join(_segments(path))
+
+
 def file_term(path: str) -> str:
-    return "@" + hashlib.blake2s("/".join(_segments(path)).encode(), digest_size=8).hexdigest()
+    return "@" + hashlib.blake2s(path_key(path).encode(), digest_size=8).hexdigest()
+
+
+def file_terms(path: str) -> set[str]:
+    """What finds a changed file: its path, each end of it, and each folder above it."""
+    steps = _segments(path)[-_DEEPEST_PATH:]
+    runs = (run for cut in range(len(steps)) for run in (steps[cut:], steps[: cut + 1]))
+    return {file_term(path), *(file_term("/".join(run)) for run in runs)}
 
 
 def terms_of(row: HandoffRow, packet: Packet, attached: Iterable[Envelope | Artifact]) -> set[str]:
@@ -32,9 +44,7 @@ def terms_of(row: HandoffRow, packet: Packet, attached: Iterable[Envelope | Arti
     terms = index_terms("\n".join([*texts, more, *packet.extra]))
     terms.update(map(title_term, index_terms(f"{row.name or ''}\n{row.goal}")))
     for file in packet.changed_files:
-        steps = _segments(file.path)[-_DEEPEST_PATH:]
-        terms.add(file_term(file.path))
-        terms.update(file_term("/".join(run)) for cut in range(len(steps)) for run in (steps[cut:], steps[: cut + 1]))
+        terms |= file_terms(file.path)
     return terms
 
 
