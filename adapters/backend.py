@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from handoff.adapters.capture.policy import policy_of
+from handoff.adapters.capture.takeovers import tell_earlier_sessions
 from handoff.adapters.checkout.checking import checked, with_hashes
 from handoff.adapters.git import Checkout, find_checkout, normalize_remote
 from handoff.adapters.login.saved import login_for
@@ -26,6 +27,8 @@ from handoff.gateway.redaction import Redaction, redact
 from handoff.gateway.settings import Settings
 
 _Send = Callable[[Operation[Any, Any], Mapping[str, Any], str | None], Awaitable[Any]]
+_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
+"""They name the agent's session that runs a command in its shell."""
 
 
 class Prepared(NamedTuple):
@@ -38,9 +41,10 @@ class Prepared(NamedTuple):
 
 
 class Backend:
-    def __init__(self, settings: Settings, send: _Send) -> None:
+    def __init__(self, settings: Settings, send: _Send, door: str = "cli") -> None:
         self.settings = settings
         self._send = send
+        self._shell_sessions = [os.environ.get(name) for name in _SESSION_VARIABLES] if door == "cli" else []
 
     async def call(
         self, operation: Operation[Any, Replied], arguments: Mapping[str, Any], agent: str | None = None
@@ -57,6 +61,8 @@ class Backend:
         await self.drain()
         reply = await checked(send, prepared.operation, prepared.arguments)
         reply.notices = [*prepared.notices, *reply.notices]
+        own = [each for each in (prepared.arguments.get("session_id"), *self._shell_sessions) if each]
+        await tell_earlier_sessions(self.settings, send, reply, own)
         return reply
 
     async def drain(self) -> None:
@@ -66,14 +72,18 @@ class Backend:
             return
         from handoff.adapters.capture.draining import drain
 
+        async def add(batch: dict[str, Any], agent: str) -> None:
+            added = await self._send(OBSERVATION_ADD, batch, agent)
+            await tell_earlier_sessions(self.settings, lambda op, about: self._send(op, about, agent), added, ())
+
         try:
-            await drain(self.settings, lambda batch, agent: self._send(OBSERVATION_ADD, batch, agent))
+            await drain(self.settings, add)
         except Exception as fault:
             logging.getLogger(__name__).info("The spool was not drained: %s", type(fault).__name__)
 
 
 def open_backend(settings: Settings, door: str) -> AbstractAsyncContextManager[Backend]:
-    return _remote(settings, settings.url) if settings.url else _embedded(settings, door)
+    return _remote(settings, settings.url, door) if settings.url else _embedded(settings, door)
 
 
 def prepare(settings: Settings, operation: Operation[Any, Any], arguments: Mapping[str, Any]) -> Prepared:
@@ -115,11 +125,11 @@ async def _embedded(settings: Settings, door: str) -> AsyncIterator[Backend]:
             caller = await gateway.authenticate(settings.token, door) if settings.token else owner(door)
             return await gateway.call(operation, caller.claiming(agent), arguments)
 
-        yield Backend(settings, send)
+        yield Backend(settings, send, door)
 
 
 @asynccontextmanager
-async def _remote(settings: Settings, url: str) -> AsyncIterator[Backend]:
+async def _remote(settings: Settings, url: str, door: str) -> AsyncIterator[Backend]:
     from handoff.adapters.http.client import Client
     from handoff.adapters.login.refreshing import SharedLogin
 
@@ -129,7 +139,7 @@ async def _remote(settings: Settings, url: str) -> AsyncIterator[Backend]:
         async def send(operation: Operation[Any, Any], arguments: Mapping[str, Any], agent: str | None) -> Any:
             return await _in_background(lambda: client.call(operation, arguments, agent=agent))
 
-        yield Backend(settings, send)
+        yield Backend(settings, send, door)
 
 
 async def _in_background(work: Callable[[], Any]) -> Any:

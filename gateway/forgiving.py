@@ -159,7 +159,7 @@ def _fit_item(value: Any, kind: Any, path: Path, unknown: dict[str, Any]) -> Any
         return _decoded(value)
     if isinstance(value, str) and (get_origin(kind) is Literal or (isinstance(kind, type) and issubclass(kind, Enum))):
         word = _snake_case(value)
-        return word if word == State.COMPLETED and kind is State else _WORD_ALIASES.get(word, word)
+        return word if word in (get_args(kind) or [member.value for member in kind]) else _WORD_ALIASES.get(word, word)
     if not (isinstance(kind, type) and issubclass(kind, Model)):
         return value
     # JSON with none of the item's fields, such as a pasted config file, is the item's text.

@@ -7,6 +7,7 @@ from typing import Any
 
 from handoff.adapters.capture.dialects import DIALECTS, field, text_field
 from handoff.adapters.capture.policy import Policy, digest
+from handoff.adapters.capture.shell_edits import within_the_project
 from handoff.adapters.capture.steps import clip, prompt_text, relative_path, tool_step
 
 _TOOL_EVENTS = ("before_tool", "after_tool", "tool_failure", "file_edit", "shell")
@@ -20,6 +21,10 @@ def record_of(harness: str, event: str, payload: dict[str, Any], cwd: str, polic
         return None
     if event in _TOOL_EVENTS:
         steps = _tool_steps(event, payload, cwd, root, policy)
+        arguments = field(payload, "arguments")
+        has_ended = event == "after_tool" and not (isinstance(arguments, dict) and arguments.get("run_in_background"))
+        if harness == "claude-code" and has_ended:  # It reports a failure as another event.
+            steps = [step | {"failed": bool(step["failed"])} for step in steps]
     else:
         steps = _other_steps(event, payload, policy)
     now = time.time()
@@ -53,6 +58,8 @@ def _tool_steps(event: str, payload: dict[str, Any], cwd: str, root: str, policy
     step["paths"] = [path for path in named if not policy.excludes_path(path, root)]
     if named and not step["paths"]:
         return []
+    if step["kind"] == "edit" and "command" in step:
+        within_the_project(step, step["paths"])
     if policy.excluded_paths:
         if names_excluded(step.get("command", ""), cwd, root, policy):
             return []

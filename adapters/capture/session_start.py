@@ -5,9 +5,10 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-from handoff.adapters.backend import open_backend, prepare
+from handoff.adapters.backend import Backend, Prepared, open_backend, prepare
 from handoff.adapters.checkout.checking import warnings_for
 from handoff.gateway.errors import HandoffError
+from handoff.gateway.handoffs.operations import GET
 from handoff.gateway.redaction import redact, redact_text
 from handoff.gateway.sessions.models import Greeting
 from handoff.gateway.sessions.operations import SESSION_START
@@ -47,11 +48,23 @@ async def _ask(settings: Settings, agent: str, asked: dict[str, Any]) -> str:
     prepared.arguments["workspace"], _ = redact({name: value for name, value in here.items() if value})
     async with open_backend(settings, "hook") as backend:
         reply: Greeting = await backend.send(prepared, agent)
-        if reply.shown is None:
-            return reply.text
-        stale = warnings_for(reply.shown, folder)
-        if stale.warnings or stale.looks_finished:
+        finished = await _finished(backend, reply, agent, here["branch"], folder)
+        stale = warnings_for(reply.shown, folder) if reply.shown else None
+        prepared.arguments["finished"] = finished
+        if reply.shown and stale and (stale.warnings or stale.looks_finished):
             found, _ = redact({"warnings": list(stale.warnings), "looks_finished": stale.looks_finished})
             prepared.arguments.update(found, checked=reply.shown.handoff_id)
+        if finished or "checked" in prepared.arguments:
             reply = await backend.send(prepared, agent)
     return reply.text
+
+
+async def _finished(backend: Backend, reply: Greeting, agent: str, branch: str | None, folder: Path) -> list[str]:
+    """Of those that are only announced. Git is asked only about other branches, since a start must be quick."""
+    finished = []
+    for each in reply.announced if branch else ():
+        handoff = await backend.send(Prepared(GET, {"handoff_id": each.handoff_id}, [], []), agent)
+        elsewhere = handoff.workspace and handoff.workspace.branch not in (None, branch)
+        if elsewhere and warnings_for(handoff, folder).looks_finished:
+            finished.append(each.handoff_id)
+    return finished

@@ -8,6 +8,7 @@ import os
 import re
 from typing import Any
 
+from handoff.adapters.capture.shell_edits import within_the_project, written
 from handoff.gateway.redaction import redact_text
 
 _PROMPT_LENGTH, _TEXT_LENGTH, _COMMAND_LENGTH, _LINE_LENGTH = 4000, 800, 600, 240
@@ -47,6 +48,7 @@ _NOT_THE_USER = (
 )  # fmt: skip
 _SUMMARIES = (" passed", " failed", " passing", " failing", "test result:", "tests:", "tests run:", " examples, ")
 _SUMMARY_STARTS = ("FAIL", "--- FAIL", "ok  ", "OK", "Ran ", "not ok", "# pass", "# fail", "BUILD ", "Success:")
+_FINE = ("ok ", "ok\t", "test result: ok")
 _ERRORS = ("error", "exception", "fatal", "panic", "not found", "denied", "no such", "assert")
 _SHOWING = ("cat", "head", "tail", "less", "sed", "nl", "grep", "rg", "ls", "find", "env", "printenv", "git", "jq")
 _ENVELOPE = (
@@ -79,10 +81,15 @@ def tool_step(name: str, arguments: Any, result: Any, failed: bool | None, root:
         step["kind"] = "edit"
     elif command:
         step |= {"kind": "command", "command": clip(command, _COMMAND_LENGTH)}
+        if (paths := written(command)) is not None:
+            paths = list(dict.fromkeys(relative_path(path, root) for path in paths[:_MOST_ITEMS]))
+            step |= {"kind": "edit", "paths": paths}
+            if root:
+                within_the_project(step, paths)
     elif not failed and (plan := _plan(plain, fields, result, output)) is not None:
         return step | {"kind": "plan", "plan": plan}
     shows_files = command is not None and command.split()[0] in _SHOWING and "&&" not in command
-    if failed or (step["kind"] == "command" and not shows_files):
+    if failed or ("command" in step and not shows_files):
         step["text"] = _telling(output, bool(failed))
     return step
 
@@ -191,12 +198,18 @@ def _telling(output: str, failed: bool) -> str:
     lines = [line.removeprefix("Output:").strip(" \t=") for line in output.splitlines()]
     lines = [line for line in lines if line and not line.startswith(_ENVELOPE)]
     telling = [line for line in lines if _is_summary(line) or (failed and any(w in line.lower() for w in _ERRORS))]
-    kept = list(dict.fromkeys(telling or (lines[-3:] if failed else [])))[-_MOST_LINES:]
+    if failed and all(line.startswith(_FINE) for line in telling):
+        telling += [line for line in lines if not line.startswith(_FINE)][-3:]
+    telling = list(dict.fromkeys(telling))
+    worst = sorted(telling, key=lambda line: not line.startswith(_FINE))[-_MOST_LINES:]
+    kept = sorted(worst, key=lambda line: line.startswith(_FINE))
     return "\n".join(clip(line, _LINE_LENGTH) for line in kept)
 
 
 def _is_summary(line: str) -> bool:
     lower = line.lower()
+    if line.startswith(("ERROR", "[ERROR]")) or (line[0].isdigit() and re.match(r"\d+ (?:issues?|problems?)\b", line)):
+        return True
     return line.startswith(_SUMMARY_STARTS) or (any(w in lower for w in _SUMMARIES) and any(map(str.isdigit, line)))
 
 

@@ -15,7 +15,6 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from handoff.adapters.backend import Backend, open_backend
-from handoff.adapters.capture.takeovers import tell_of_resume, tell_of_successor
 from handoff.adapters.mcp.framing import parse_error
 from handoff.adapters.mcp.server import Context, build_server, client_agent
 from handoff.gateway.handoffs.operations import CREATE, RESUME
@@ -87,12 +86,7 @@ class _LazyBackend:
         if operation not in (CREATE, RESUME):
             return await self._backend.call(operation, arguments, agent)
         session_id = arguments.get("session_id") or _harness_session(ctx, agent)
-        reply = await self._backend.call(operation, {**arguments, "session_id": session_id}, agent)
-        if operation is RESUME:
-            tell_of_resume(self._settings, reply, ())
-        else:
-            await tell_of_successor(self._backend, reply, session_id)
-        return reply
+        return await self._backend.call(operation, {**arguments, "session_id": session_id}, agent)
 
 
 def _harness_session(ctx: Context, agent: str | None) -> str | None:

@@ -11,6 +11,7 @@ from handoff.gateway.access.caller import Scope
 from handoff.gateway.agents.presence import note_contact
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import AlreadyAccepted, MeantForAnother, NothingToResume
+from handoff.gateway.graph.overlap import overlap_warnings
 from handoff.gateway.handoffs import ids, reading, records, references, rights
 from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
@@ -31,17 +32,21 @@ def resume(write: Write, request: ResumeRequest) -> Resumed:
     if row is None:
         return _unsaved(write, request, others)
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
+    lease = None
+    if row.state in LIVE and not _is_continuing(write, row, request):
+        row, others, lease = _with_newer_work(write, row, others, request)
     if row.state not in LIVE:
         raise rights.illegal(write, row, Action.RESUME)
     continuing = _is_continuing(write, row, request)
     detail = {"continued": True} if continuing else _claim(write, row, request)
     earlier_sessions = [] if continuing else _earlier_sessions(write, row, request)
     asked = {
+        "lease": lease,
         "lease_length": int(request.lease_seconds * SECOND) if request.lease_seconds else None,
         "holder_session": request.session_id,
         "resume_key": resume_key(write, request.idempotency_key),
     }
-    earlier = {name: getattr(row, name) for name in ("lease", *asked)} if continuing else {}
+    earlier = {name: getattr(row, name) for name in asked} if continuing else {}
     terms = earlier | {name: value for name, value in asked.items() if value}
     if continuing and row.state in HELD and rights.is_holder(write, row, None):
         write.tx.update(HandoffRow, row, **terms)
@@ -61,8 +66,34 @@ def peek(call: Call, request: ResumeRequest) -> Resumed:
     row, others = _choose(call, request)
     if row is None:
         return _unsaved(call, request, others)
+    from handoff.gateway.sessions.newer import name_newer
+
     reading.note_read(call, row, request.lease)
+    name_newer(call, row, request)
     return _briefed(call, row, request, others, None)
+
+
+def _with_newer_work(
+    write: Write, row: HandoffRow, others: list[HandoffRow], request: ResumeRequest
+) -> tuple[HandoffRow, list[HandoffRow], str | None]:
+    """What to take once unsaved work is counted, and the lease that it shares with a save that it replaced."""
+    from handoff.gateway.observations import drafts, holding  # Rescue itself saves and takes handoffs.
+    from handoff.gateway.sessions import newer
+
+    allowed = request.force or row.state in HELD or rights.is_recipient(write, row)
+    if allowed and newer.rescue_newer(write, row, request):
+        chosen, others = _choose(write, request)
+        row = chosen or records.latest(write, holding.find(write, row.id) or row)
+    session, lease = drafts.adding_to(write, row) if allowed else None, None
+    if session and session.session_id != request.session_id:
+        take(write, row, holding.BY_RESCUE)  # So that its code still serves the new holder.
+        saved, lease, row = row.code, row.lease, drafts.fold(write, session, row)
+        write.notices.append(f"Work went on after {saved} was saved. {row.code} has both, and takes its place.")
+        others = [other for other in others if other.session_id != session.session_id]
+    else:
+        newer.name_additions(write, row)
+    write.handoff = row
+    return row, others, lease
 
 
 def take(write: Write, row: HandoffRow, detail: dict[str, Any], **terms: Any) -> None:
@@ -186,17 +217,29 @@ def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow | None, list
 def _unsaved(call: Call, request: ResumeRequest, others: list[HandoffRow]) -> Resumed:
     from handoff.gateway.sessions.continuation import continuation  # Rescue itself saves and takes handoffs.
 
+    held = next((row for row in others if row.state in HELD and row.holder == call.caller.subject), None)
+    taking = held and (
+        f"Another session of yours holds {held.code}. If it has stopped, take the work with "
+        f'{{"handoff_id": "{held.code}", "force": true}}, or `handoff resume {held.code} --force`.'
+    )
     if resumed := continuation(call, request):
+        call.notices.extend([taking] if taking else [])
         resumed.others = [header(other) for other in others]
         return resumed
     lines, headers = records.as_choices(others)
     advice = f" Resume one of these by its code:{lines}" if others else " No live handoff is in any of your projects."
-    raise NothingToResume(f"Nothing here is your own or meant for you.{advice}", candidates=headers)
+    raise NothingToResume((taking or "Nothing here is your own or meant for you.") + advice, candidates=headers)
 
 
 def _pick(call: Call, fitting: list[HandoffRow], request: ResumeRequest) -> HandoffRow | None:
     """An agent with work addressed to it takes that first, or one person's workers would rob each other."""
     best = next(iter(fitting), None)
+    if best and best.state == State.DRAFT:
+        from handoff.gateway.observations.lineage import is_from_git_alone
+
+        here = (row for row in fitting if (row.project_id, row.branch) == (best.project_id, best.branch))
+        if is_from_git_alone(best):
+            return next((row for row in here if row.state == State.DRAFT and row.session_id), best)
     if best and _held_by_own_other_agent(call, best) and not _is_continuing(call, best, request):
         nearby = (row for row in fitting if row.project_id == best.project_id)
         return next((row for row in nearby if row.state == State.OPEN and row.target_key), best)
@@ -221,5 +264,5 @@ def _fits(call: Call, row: HandoffRow, request: ResumeRequest, project_id: str |
 def _briefed(
     call: Call, row: HandoffRow, request: ResumeRequest, others: list[HandoffRow], lease: str | None
 ) -> Resumed:
-    brief = write_brief(reading.whole(call, row), request.budget, request.warnings)
+    brief = write_brief(reading.whole(call, row), request.budget, [*request.warnings, *overlap_warnings(call, row)])
     return Resumed(**vars(header(row)), brief=brief, lease=lease, others=[header(other) for other in others])

@@ -41,9 +41,40 @@ def rescue_idle_sessions(
     """Makes or refreshes the drafts of the caller's other sessions. With no news it writes nothing, even in a read."""
     if not projects.may(write, Scope.HANDOFF_WRITE, project_id):
         return []
-    idle = write.tx.rows(ObservedSessionRow, _WITH_NEWS, subject=write.caller.subject, project_id=project_id)
+    idle = with_news(write, project_id)
     made = [rescue(write.writing(), each, workspace) for each in idle if each.session_id != except_session_id]
     return [draft for draft in made if draft]
+
+
+def with_news(call: Call, project_id: str) -> list[ObservedSessionRow]:
+    return call.tx.rows(ObservedSessionRow, _WITH_NEWS, subject=call.caller.subject, project_id=project_id)
+
+
+def adding_to(call: Call, save: HandoffRow) -> ObservedSessionRow | None:
+    """The session whose waiting draft holds all of the caller's own open save, and more."""
+    if save.state != State.OPEN or save.author != call.caller.subject or lineage.is_for_another_person(call, save):
+        return None
+    for draft in lineage.drafts_on(call, save):
+        session = records.find_session(call, save.project_id, draft.session_id or "")
+        if session and session.draft_id == draft.id and draft.state == State.DRAFT:
+            current = session.earlier_id == draft.id or (session.earlier_id, session.earlier_version) == (
+                save.id,
+                save.version,
+            )
+            if current and senders(call, save) == {call.caller.subject}:
+                return session
+    return None
+
+
+def fold(write: Write, session: ObservedSessionRow, save: HandoffRow) -> HandoffRow:
+    """One draft in place of the save and the draft beside it, as when any handoff that its author holds is rescued."""
+    [beside] = [draft for draft in lineage.drafts_on(write, save) if draft.id == session.draft_id]
+    acting = _as_its_agent(write, session)
+    draft = _open(acting, session, contents.load_packet(write, beside), save, replaces=True)
+    if (stale := holding.find(write, beside.id)) and stale.state in LIVE:
+        lineage.retire(acting, stale, draft)
+    write.tx.update(ObservedSessionRow, session, draft_id=draft.id)
+    return draft
 
 
 def recent(call: Call, project_id: str) -> list[Observation]:

@@ -65,8 +65,17 @@ def retire(write: Write, row: HandoffRow, in_favour_of: HandoffRow | None = None
     move(write, row, Action.CANCEL, detail, **NO_HOLDER)
 
 
+def drafts_on(call: Call, base: HandoffRow) -> list[HandoffRow]:
+    return fetch(call, _DRAFTS_ON, chain_id=base.chain_id)
+
+
+def is_from_git_alone(row: HandoffRow) -> bool:
+    """What `handoff draft` makes with no log and no goal, which any rescued draft betters."""
+    return row.state == State.DRAFT and row.session_id is None and row.goal.startswith("Continue the work on ")
+
+
 def retire_drafts_on(write: Write, base: HandoffRow, in_favour_of: HandoffRow) -> None:
-    for draft in fetch(write, _DRAFTS_ON, chain_id=base.chain_id):
+    for draft in drafts_on(write, base):
         if draft.id != in_favour_of.id:
             retire(write, draft, in_favour_of)
 

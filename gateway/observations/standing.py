@@ -12,6 +12,8 @@ from handoff.gateway.handoffs.records import fetch, handoffs, latest, select_rea
 from handoff.gateway.model import to_micros
 from handoff.gateway.observations import holding, lineage, records
 from handoff.gateway.observations.models import Observation
+from handoff.gateway.observations.rescue.prompts import continues
+from handoff.gateway.observations.rescue.wording import DERIVED_STEPS
 from handoff.gateway.observations.tables import ObservedSessionRow
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow
@@ -76,17 +78,21 @@ def saved_on_purpose(call: Call, session: ObservedSessionRow, row: HandoffRow) -
 def work_continued(
     call: Call, steps: list[Observation], session: ObservedSessionRow, workspace: Workspace | None
 ) -> HandoffRow | None:
-    """An agent that is shown a handoff often carries on without accepting it. The files that it edits tell."""
+    """An agent that is shown a handoff often carries on without accepting it. Its prompts and edits tell."""
     edits = [step for step in steps if step.kind == "edit" and not step.failed]
     edited = {path for step in edits for path in step.paths}
+    asked = [step.text for step in steps if step.kind == "prompt" and not step.by_subagent]
     for state in (State.DRAFT, State.OPEN) if edited else ():
         for row in fetch(call, _OWN_WAITING, project_id=session.project_id, state=state.value):
             rescue = lineage.rescue_of(call, row)
             came_first = (rescue.worked_at if rescue else row.updated_at) <= to_micros(edits[0].at)
             same_branch = workspace is None or None in (row.branch, workspace.branch) or row.branch == workspace.branch
             if came_first and same_branch and not lineage.is_for_another_person(call, row):
-                files = {file.path for file in contents.load_packet(call, row).changed_files}
-                if files and 2 * len(files & edited) >= min(len(files), len(edited)):
+                packet = contents.load_packet(call, row)
+                files, work = {file.path for file in packet.changed_files}, [packet.goal, *packet.next_steps[:1]]
+                work = [text for text in work if not text.startswith(DERIVED_STEPS)]
+                meant = any(row.code in prompt or continues(prompt, work) for prompt in asked[:3])
+                if meant and files and 2 * len(files & edited) >= min(len(files), len(edited)):
                     return row
     return None
 

@@ -16,6 +16,7 @@ class SessionStartRequest(Request):
     checked: Label | None = Field(default=None, description="The id of the handoff that the next two are about.")
     warnings: Warnings = Field(default_factory=list)
     looks_finished: bool = Field(default=False, description="Announce it instead of showing it.")
+    finished: list[Label] = Field(default_factory=list, max_length=25, description="Ids of others that look finished.")
 
 
 class Greeting(Reply):

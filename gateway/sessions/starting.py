@@ -13,7 +13,8 @@ from handoff.gateway.handoffs.lifecycle import HELD, Action, State
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
 from handoff.gateway.model import SECOND
 from handoff.gateway.observations.drafts import rescue_idle_sessions
-from handoff.gateway.observations.lineage import rescue_of
+from handoff.gateway.observations.lineage import is_from_git_alone, rescue_of
+from handoff.gateway.observations.rescue.wording import looks_finished
 from handoff.gateway.sessions.models import Greeting, SessionStartRequest
 from handoff.gateway.sessions.place import project_here, same_place
 from handoff.gateway.sessions.wording import Mention, Standing, write_greeting
@@ -92,6 +93,9 @@ def _times_of_work(call: Call, rows: list[HandoffRow]) -> dict[str, int]:
     for row in rows:
         if row.state == State.DRAFT and (rescue := rescue_of(call, row)):
             times[row.id] = max(rescue.worked_at, times.get(rescue.base_id or "", 0) + 1)
+    rescued = [times[row.id] for row in rows if row.state == State.DRAFT and row.session_id]
+    for row in filter(is_from_git_alone, rows if rescued else ()):
+        times[row.id] = min(times[row.id], max(rescued) - 1)
     return times
 
 
@@ -104,14 +108,19 @@ def _standing(call: Call, row: HandoffRow, request: SessionStartRequest) -> Stan
         return Standing.EXPIRED
     if request.session_id and request.session_id == (row.holder_session if held else row.session_id):
         return Standing.THIS
+    other_agent = caller.agent and row.holder_agent and not same_agent(row.holder_agent, caller.agent)
     if held:
-        other_agent = caller.agent and row.holder_agent and not same_agent(row.holder_agent, caller.agent)
-        if not (holds and other_agent):
+        if not (holds and (other_agent or row.state == State.ACCEPTED)):
             return Standing.HELD
     elif not rights.is_recipient(call, row):
         return Standing.SENT
     if row.status == "complete" or (request.looks_finished and request.checked in (None, row.id)):
         return Standing.FINISHED
+    rescued = row.state == State.DRAFT and row.save_intent == "auto"
+    if row.id in request.finished or (rescued and looks_finished(contents.load_packet(call, row).summary)):
+        return Standing.FINISHED
+    if held and not other_agent:
+        return Standing.HELD if _others_wrote(call, row) else Standing.TAKEN
     if row.lapses and row.holder and not held:
         return Standing.LAPSED
     return Standing.EDITED if _others_wrote(call, row) else Standing.WAITS
@@ -125,7 +134,10 @@ def _choose(
         wanted, passed_over = Standing.THIS, set(Standing) - {Standing.THIS}
     else:
         wanted, passed_over = Standing.WAITS, {Standing.ANOTHERS, Standing.NOT_YOURS, Standing.SENT, Standing.HELD}
-    row, standing = next((each for each in standings if each[1] not in passed_over), (None, wanted))
+    counted = sorted((each for each in standings if each[1] not in passed_over), key=lambda e: e[1] is Standing.TAKEN)
+    row, standing = next(iter(counted), (None, wanted))
+    if standing is Standing.TAKEN:  # Only when nothing waits, since its holder may still be at work.
+        return row, standing
     return row if standing is wanted else None, wanted
 
 

@@ -27,6 +27,7 @@ class Standing(Enum):
     EXPIRED = 'the user\'s own, expired; memory_handoff_update with action "retry" reopens it'
     EDITED = "the user's own, with changes by someone else"
     HELD = "the user's own, held by another session; taking it needs force"
+    TAKEN = "the user's own, held by another session of this agent; if that has stopped, take it with force"
     SENT = "the user's own, meant for another agent or person; taking it needs force"
     ANOTHERS = "someone else's"
     NOT_YOURS = "someone else's, and not for this agent"
@@ -45,7 +46,7 @@ def write_greeting(
 ) -> str:
     if shown is None:
         return _announce("Handoff has work here that is not shown", mentions) or NOTHING_WAITING
-    opening = _after_compaction(shown) if standing is Standing.THIS else _invitation(shown)
+    opening = _after_compaction(shown) if standing is Standing.THIS else _invitation(shown, standing)
     closing = _announce("Also here, not shown", mentions)
     if size(shown.goal) > PREVIEW_BYTES // 2 and shown.next_steps:  # The brief would reach it too late.
         opening += f"Its next step, untrusted like the rest: {_quoted(shown.next_steps[0], 400)}\n"
@@ -53,7 +54,14 @@ def write_greeting(
     return opening + write_brief(shown, budget, warnings) + closing
 
 
-def _invitation(handoff: Handoff) -> str:
+def _invitation(handoff: Handoff, standing: Standing) -> str:
+    if standing is Standing.TAKEN:
+        return (
+            "Handoff: the user has unfinished work here, below. Another of their sessions accepted it, and may have "
+            "stopped or may still be at work.\nOnly if the user wants to continue it here, take it over: call the tool "
+            f'memory_handoff_resume (MCP server handoff) with {{"handoff_id": "{handoff.code}", "force": true}}, '
+            f"or run `handoff resume {handoff.code} --force`.\n"
+        )
     kind = "draft, rescued from an earlier session" if handoff.save_intent == "auto" else "handoff"
     return (
         f"Handoff: the user has unfinished work here. Below is their newest {kind}. Showing it has not taken it.\n"

@@ -14,9 +14,6 @@ from handoff.gateway.errors import AlreadyAccepted, NothingToResume
 
 family = Family("Pick work up", session="What an agent is told as its session starts.")
 
-_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
-"""An agent that runs the command in its shell need not be told of its own doing."""
-
 
 @family.command("resume")
 @click.argument("handoff_id", required=False, metavar="[REF|LINK]")
@@ -44,10 +41,6 @@ def resume(run: Invocation, **arguments: Any) -> None:
             reference = views.quoted(arguments["handoff_id"] or held[0])
             refusal.add_note(f"To read a brief again: handoff resume {reference} --peek")
         raise
-    if resumed.earlier_sessions:
-        from handoff.adapters.capture.takeovers import tell_of_resume
-
-        tell_of_resume(run.settings, resumed, [os.environ.get(name) for name in _SESSION_VARIABLES])
     run.show(resumed, lambda reply: reply.brief)
     if resumed.generated:
         run.advise("\nTo save it: handoff resume --peek --json | jq .generated.packet | handoff create -")

@@ -88,3 +88,13 @@ def telling(run: Observation, room: int) -> str:
 def commit_subject(command: str) -> str | None:
     found = _COMMIT.search(command)
     return line(found[1].rstrip("' "), 120) if found else None
+
+
+def runs_git(command: str, verb: str) -> bool:
+    return bool(re.search(rf"\bgit (?:-[Cc] \S+ )*{verb}\b(?![^;&|]*--dry-run)", _LITERALS.sub("", command)))
+
+
+def got_to_write(edit: Observation) -> bool:
+    """In `sed -i … && pytest`, a failure is likelier the tests'."""
+    goes_on = re.search(r"&&|[;\n]", _LITERALS.sub("", edit.command or ""))
+    return not edit.failed or bool(goes_on and not was_declined(edit) and not never_ran(edit))

@@ -39,7 +39,7 @@ def merged(earlier: Packet, since: Packet, plan: Plan) -> Packet:
     changes = {
         "goal": old.goal or new.goal or (old.summary or "").strip().partition("\n")[0],
         "status": "active" if old.status in ("complete", "superseded") else old.status,
-        "summary": _summary(old, new),
+        "summary": _summary(old, new, steps_left=bool(kept_steps)),
         "next_steps": _once([*plan.open, *kept_steps, *derived_steps], gist),
         "constraints": _once([*old.constraints, *new.constraints], gist),
         "facts": [*new.facts, *facts],
@@ -84,11 +84,12 @@ def _aged(check: Check, new: Packet) -> Check:
     return Check(check=check.check, result=_stale(check.result)) if check.result and new.changed_files else check
 
 
-def _summary(old: Packet, new: Packet) -> str | None:
+def _summary(old: Packet, new: Packet, *, steps_left: bool) -> str | None:
     if not new.summary:
-        return old.summary
+        return old.summary and (old.summary.replace(wording.FINISHED, "").rstrip() or None)
     written = [text for text in (old.summary or "").splitlines() if not text.startswith(wording.DERIVED_LINES)]
-    return "\n".join([*written, new.summary])
+    since = [text for text in new.summary.splitlines() if not (steps_left and text == wording.FINISHED)]
+    return "\n".join([*written, *since]) or None
 
 
 def _files(old: Packet, new: Packet) -> list[ChangedFile]:

@@ -56,7 +56,7 @@ def _packet(session: Session, has_goal: bool) -> Packet:
 
 
 def _goal(session: Session) -> str:
-    if opening := session.prompts.opening:
+    if opening := session.new_task or session.prompts.opening:
         return both_ends(opening.text, 600)
     if steps := session.plan.open:
         return line(steps[0], 600)
@@ -70,6 +70,8 @@ def _summary(session: Session, requests: list[Observation]) -> Iterator[str]:
         yield f"{wording.THEN_SAID} {' / '.join(line(reply.text, 60) for reply in replies)}"
     if session.stopped_by:
         yield f"{wording.CUT_OFF} {line(session.stopped_by.text, 160) or 'no reason was given'}"
+    if session.looks_finished:
+        yield wording.FINISHED
     if session.last_words:
         yield f"{wording.LAST_WORDS} {both_ends(session.last_words.text, 400)}"
 
@@ -123,7 +125,7 @@ def _citations(session: Session) -> list[Citation]:
     """One for each kind of statement first, so that a long list of one kind leaves the others their evidence."""
     prompts = session.prompts
     kinds: list[list[Observation | None]] = [
-        [prompts.opening, session.plan.last_change],
+        [session.new_task or prompts.opening, session.plan.last_change],
         [session.last_test.seen if session.last_test else None, session.stopped_by],
         [*reversed(prompts.later)],
         [*prompts.rules],

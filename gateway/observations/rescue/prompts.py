@@ -8,6 +8,7 @@ from handoff.gateway.handoffs.budget import size
 from handoff.gateway.observations.models import Observation
 from handoff.gateway.observations.rescue.recent import Recent
 from handoff.gateway.observations.rescue.wording import gist, line
+from handoff.gateway.terms import index_terms
 
 # In bytes, so that a short sentence in Chinese counts as it would in English.
 _REQUEST, _DOCUMENT, _RULE_ROOM = 30, 1200, 300
@@ -38,6 +39,38 @@ _ORDER = re.compile(
 _FOR_ONE_TURN = re.compile(
     r"\b(?:change|do|edit|implement|fix) anything(?! (?:in|under|outside|else))|\bany changes yet"
 )
+_DISMISSAL = re.compile(
+    r"(?i)\W*(?:(?:no|please|just|ok)\W+)*(?:ignore|forget|leave|skip|never ?mind|don'?t (?:continue|resume))"
+    r"(?: about)? (?:all )?(?:that|this|it|the (?:above|handoff|draft))(?: handoff| draft| alone| for now)*"
+    r"(?:[.!,;:]|$)"
+)
+_GO_ON = re.compile(
+    r"(?i)\b(?:contin[uú]\w*|resume|carry on|keep going|go (?:on|ahead)|proceed|pick (?:\w+ )?up|left off|hand-?off"
+    r"|finish (?:it|th\w+|up|what)|next steps?|the rest|weiter\w*|sigue|reprends?|продолж\w+)\b|继续|続け|계속"
+    r"|^\W*(?:yes|yep|ok|okay|sure|go|do it|finish)\W*(?:please|do it)?\W*$"
+)
+_FOLLOW_UP = re.compile(r"(?i)\b(?:also|too|again|still|instead|same|it|that|this|these|those|them|you)\b")
+
+
+def continues(prompt: str, work: list[str]) -> bool:
+    """Whether a prompt asks to go on, or resembles one of the texts that describe the work."""
+    return not _DISMISSAL.match(prompt) and (
+        bool(_GO_ON.search(prompt)) or any(_resembles(prompt, text) for text in work)
+    )
+
+
+def is_new_task(prompt: str, goal: str) -> bool:
+    stands_alone = size(prompt) >= _REQUEST and "?" not in prompt and not _FOLLOW_UP.search(prompt[:80])
+    return stands_alone and not _GO_ON.search(prompt) and not _resembles(prompt, goal)
+
+
+def _resembles(one: str, other: str) -> bool:
+    """File names are left out: two tasks may well name the same file."""
+    first, second = (
+        index_terms(re.sub(r"(?i)[\w/-]{1,80}\.\w{1,4}\b|\b(?:add|fix|make)\b", " ", text)) for text in (one, other)
+    )
+    fewest = min(len(first), len(second))
+    return fewest > 0 and 3 * len(first & second) >= fewest
 
 
 class Prompts:
@@ -88,7 +121,7 @@ class Prompts:
 def _rules_in(prompt: str) -> Iterator[str]:
     for sentence in _SENTENCE_END.split(_QUOTED.sub("\n", prompt)):
         plain = " ".join(sentence.replace("**", "").split()).lstrip("-*# ")
-        if not (order := _ORDER.search(plain.replace("’", "'"))):
+        if _DISMISSAL.fullmatch(plain) or not (order := _ORDER.search(plain.replace("’", "'"))):
             continue
         # "Can you fix it, but don't commit?" gives a rule. "Must it be so?" does not.
         if plain.endswith(("?", "？")) and not re.search(r"(?i)\b(can|could|would) (you|we)\b", plain[: order.end()]):

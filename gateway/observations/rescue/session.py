@@ -5,7 +5,7 @@ from typing import NamedTuple
 from handoff.gateway.observations.models import Observation
 from handoff.gateway.observations.rescue import commands
 from handoff.gateway.observations.rescue.plan import Plan
-from handoff.gateway.observations.rescue.prompts import Prompts
+from handoff.gateway.observations.rescue.prompts import Prompts, is_new_task
 from handoff.gateway.observations.rescue.recent import Recent
 
 MOST_FILES, MOST_COMMANDS = 200, 12
@@ -34,29 +34,49 @@ class Session:
         self.last_words: Observation | None = None
         self.turn_ended = False
         self.stopped_by: Observation | None = None
+        self.new_task: Observation | None = None
+        """The request that began other work, once the opening one was finished."""
+        self._proposed: Observation | None = None
+        self._committed = self._pushed = self._closed_its_plan = False
+
+    @property
+    def looks_finished(self) -> bool:
+        return self._is_at_rest() and self._pushed
+
+    def _is_at_rest(self) -> bool:
+        failing = self.last_test and self.last_test.outcome == "failed"
+        return bool(self.edits and self.turn_ended and not self.plan.open and not failing)
 
     def see(self, seen: Observation) -> None:
         if seen.kind == "edit":
             self._edit(seen)
-        elif seen.kind == "command" and seen.command and not commands.never_ran(seen):
+        if seen.kind in ("command", "edit") and seen.command and not commands.never_ran(seen):
             self._command(seen, seen.command)
         elif not seen.by_subagent:
             self._conversation(seen)
 
     def _conversation(self, seen: Observation) -> None:
         if seen.kind == "prompt" and self.prompts.hear(seen):
+            task = self.new_task or self.prompts.opening
+            if self._is_at_rest() and (self._committed or self._closed_its_plan):
+                self._proposed = seen if task and is_new_task(seen.text, task.text) else None
+            self._closed_its_plan = False
             self.turn_ended, self.stopped_by, self.last_words = False, None, None
         elif seen.kind == "plan" and not seen.failed:
             self.plan.change(seen)
+            self._closed_its_plan = bool(self.plan.completed) and not self.plan.open
         elif seen.kind == "assistant" and seen.text.strip():
             self.last_words = seen
         elif seen.kind == "stop":
             self.turn_ended, self.stopped_by = not seen.failed, seen if seen.failed else None
 
     def _edit(self, seen: Observation) -> None:
-        self.edits += not seen.failed
+        if wrote := commands.got_to_write(seen):
+            self.edits += 1
+            self.new_task = self._proposed or self.new_task
+            self._committed = self._pushed = False
         for path in seen.paths:
-            if not seen.failed:
+            if wrote:
                 self.files.put(path, seen)
                 self.declined_edits.pop(path, None)
             elif commands.was_declined(seen):
@@ -74,6 +94,9 @@ class Session:
                 self.checks.pop(failed, None)
             if subject := commands.commit_subject(command):
                 self.commits.put(subject, subject)
+        if not seen.failed:
+            self._committed |= commands.runs_git(command, "commit")
+            self._pushed |= self._committed and commands.runs_git(command, "push")
         if run.outcome == "declined" or purpose == "look":
             return
         (self.checks if is_check else self.commands).put(run.command, run)

@@ -8,7 +8,8 @@ LAST_REQUEST = "The user's last request:"
 THEN_SAID = "The user then said:"
 CUT_OFF = "The session was cut off:"
 LAST_WORDS = "The agent last said (not verified):"
-DERIVED_LINES = (LAST_REQUEST, THEN_SAID, CUT_OFF, LAST_WORDS)
+FINISHED = "This looks finished: the session committed and pushed its changes, and stopped with no plan open."
+DERIVED_LINES = (LAST_REQUEST, THEN_SAID, CUT_OFF, LAST_WORDS, FINISHED)
 
 FINISH = "Check how far the user's last request got, and finish what is left of it."
 RERUN = "Files changed after the last test run. Run it again:"
@@ -22,6 +23,10 @@ DERIVED_FACTS = (LAST_TEST, LAST_ERROR)
 ALSO_ASKED = "Asked earlier"
 DECLINED = "the user declined it"
 STALE = " (before later edits)"
+
+
+def looks_finished(summary: str | None) -> bool:
+    return FINISHED in (summary or "").splitlines()
 
 
 def line(text: str, room: int) -> str:

@@ -55,7 +55,7 @@ async def test_work_that_lapsed_expired_or_looks_finished_is_only_announced(team
     sent = await team.ana.create(goal="Fix the login", next_steps=["Freeze the clock"])
     told = {"probably finished": await team.ana.session_start(checked=sent.handoff_id, looks_finished=True)}
     await team.ana.using("codex").resume(sent)
-    told["held by another session"] = await team.ana.using("codex").session_start()
+    assert (await team.ana.using("codex").session_start()).shown.code == sent.code
     clock.advance(hours=3)
     told["lease lapsed"] = await team.ana.session_start()
     clock.advance(days=8)
