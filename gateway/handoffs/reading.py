@@ -6,13 +6,13 @@ from handoff.gateway.access import projects
 from handoff.gateway.access.agents import same_agent
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Call
-from handoff.gateway.errors import Forbidden, InvalidInput
-from handoff.gateway.handoffs import citing, completeness, contents, inheritance, progress, records, references, rights
+from handoff.gateway.handoffs import completeness, contents, inheritance, progress, records, references, rights
 from handoff.gateway.handoffs.content import Artifact
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
 from handoff.gateway.handoffs.moves import renew
-from handoff.gateway.handoffs.replies import Handoff, Origin
+from handoff.gateway.handoffs.replies import Handoff, Origin, Progress
 from handoff.gateway.handoffs.requests import GetRequest
+from handoff.gateway.lineage import past
 from handoff.gateway.store.tables import HandoffRow
 
 
@@ -24,12 +24,9 @@ def get(call: Call, request: GetRequest) -> Handoff:
             call.notices.append(f"{named.code} was passed on; this is its newest successor, {row.code}.")
         if _worth_waiting(call, row, request.lease):
             call.awaited = (row.chain_id,)
-    if request.version and request.version > row.version:
-        raise InvalidInput(f"version: {row.code} has versions 1 to {row.version}.", field="version")
-    if request.version and not citing.may_read(call, contents.load_packet(call, row, request.version)):
-        raise Forbidden(f"That version of {row.code} cites a record that you cannot read. Get the newest.")
+    then = past.recall(call, row, request)
     note_read(call, row, request.lease)
-    return whole(call, row, request.version)
+    return whole(call, then.row, then.row.version, then.chain) if then else whole(call, row, request.version)
 
 
 def note_read(call: Call, row: HandoffRow, lease: str | None) -> None:
@@ -40,10 +37,10 @@ def note_read(call: Call, row: HandoffRow, lease: str | None) -> None:
     call.record_read("read", row)
 
 
-def whole(call: Call, row: HandoffRow, version: int | None = None) -> Handoff:
+def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progress | None = None) -> Handoff:
     """The packet is this handoff's own. The conversation and the outcome are those of its whole chain."""
     packet = contents.load_packet(call, row, version)
-    chain = progress.describe(call, row)
+    chain = chain or progress.describe(call, row)
     as_written = vars(packet) | {"version": version} if version else {"goal": packet.goal}
     result = next((artifact for artifact in chain.artifacts if artifact.artifact_id == contents.RESULT_ID), None)
     question = chain.standing.message if chain.standing.state is State.WAITING else None

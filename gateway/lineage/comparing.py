@@ -36,8 +36,8 @@ def diff(call: Call, request: DiffRequest) -> Diff:
         call.record_read("read", read)
     call.handoff = row
     return Diff(
-        before=Side(handoff_id=other.id, code=other.code, version=earlier),
-        after=Side(handoff_id=row.id, code=row.code, version=version),
+        before=Side(handoff_id=other.id, code=other.code, project_id=other.project_id, version=earlier),
+        after=Side(handoff_id=row.id, code=row.code, project_id=row.project_id, version=version),
         changes=list(differences(before, after)),
     )
 

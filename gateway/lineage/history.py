@@ -36,13 +36,13 @@ def periods(changes: list[EventRow], now: int) -> list[Period]:
     found: list[Period] = []
     taking = None
     for event, following in zip_longest(changes, changes[1:]):
-        state = State(event.to_state)
+        state = State(event.to_state or "")
         taking = event if event.action == Action.RESUME else taking if state in HELD else None
         if state not in LIVE:
             break
         period = Period(state=state, started_at=to_time(event.at), seconds=0, trace_id=event.trace_id)
         if taking:
-            period.holder, period.door = Actor(subject=taking.subject, agent=taking.agent), taking.door
+            period.holder, period.door = Actor(subject=taking.subject or "", agent=taking.agent), taking.door
         if following:
             period.ended_at, period.ended_by = to_time(following.at), following.action
         period.seconds = max(0, (following.at if following else now) - event.at) / SECOND

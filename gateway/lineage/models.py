@@ -66,6 +66,7 @@ class DiffRequest(About):
 class Side(Model):
     handoff_id: str
     code: str
+    project_id: str
     version: int
 
 

@@ -102,9 +102,10 @@ def _row_after(call: Call, row: HandoffRow, event: EventRow, written: Packet) ->
     """Leases and deadlines leave no history, so an earlier row has none."""
     if event.seq == row.changed_seq:
         return row
-    changes = contents.header_columns(written) | dict.fromkeys(("due_at", "deadline", "holder", "holder_session"))
+    changes = contents.header_columns(written)
+    changes.update(due_at=None, deadline=None, holder=None, holder_session=None, successor_id=None)
     changes |= {"state": event.to_state, "version": event.version, "changed_seq": event.seq, "updated_at": event.at}
-    was: HandoffRow = type(row)(**vars(row) | changes | {"successor_id": None})
+    was: HandoffRow = type(row)(**vars(row) | changes)
     for turn in history.turns(call, was):
         if turn.action == Action.RESUME:
             was.holder, was.holder_agent = turn.subject, turn.agent
