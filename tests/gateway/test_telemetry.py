@@ -1,23 +1,17 @@
 from contextlib import suppress
 
 import pytest
-from opentelemetry.sdk.trace import TracerProvider
-from opentelemetry.sdk.trace.export import SimpleSpanProcessor
-from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from handoff.gateway import telemetry
 from handoff.gateway.errors import HandoffError, Internal
 from handoff.gateway.handoffs.operations import UPDATE
 from handoff.gateway.operations import OPERATIONS
+from tests.gateway.spans import recording
 
 
 @pytest.fixture
-def spans(team, monkeypatch):
-    exporter, provider = InMemorySpanExporter(), TracerProvider()
-    provider.add_span_processor(SimpleSpanProcessor(exporter))
-    # The global provider can be set only once in a process.
-    monkeypatch.setattr(telemetry, "_tracer", provider.get_tracer("handoff"))
-    return exporter.get_finished_spans
+def spans(team):
+    with recording() as finished:
+        yield finished
 
 
 async def test_each_operation_has_one_span_with_no_content(team, spans):
@@ -27,7 +21,8 @@ async def test_each_operation_has_one_span_with_no_content(team, spans):
         with suppress(HandoffError):
             await team.gateway.call(operation, team.ana.caller, dict.fromkeys(fields, "Zebra"))
 
-    assert [span.name for span in spans()[1:]] == [f"handoff.{name}" for name in OPERATIONS]
+    served = [span.name for span in spans()[1:] if "handoff.operation" in span.attributes]
+    assert served == [f"handoff.{name}" for name in OPERATIONS if name != "claim"]
     assert not any("zebra" in span.to_json().lower() for span in spans())
 
 
@@ -44,7 +39,11 @@ async def test_a_span_names_the_handoff_and_its_event_names_the_span(team, spans
         "gen_ai.agent.id": "codex",
         "handoff.id": sent.handoff_id,
         "handoff.project_id": "shop",
+        "handoff.chain_id": sent.handoff_id,
+        "handoff.source_agent": "codex",
+        "gen_ai.conversation.id": sent.thread_id,
         "handoff.state": "open",
+        "handoff.transition": "new->open",
     }
     assert (refused.name, refused.attributes["error.type"]) == ("handoff.complete", "illegal_transition")
     traces = [event.trace_id for event in (await team.ana.audit(sent)).items]
