@@ -1,5 +1,6 @@
 """An A2A request's trace context, and its spans' attributes by OpenTelemetry's conventions for A2A."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +12,7 @@ from handoff.gateway.telemetry import calling_from, note_door
 from handoff.gateway.tracing.context import parse
 
 _MOST_REFERENCES = 16
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 @contextmanager
@@ -24,6 +26,7 @@ def traced(method: str, params: Json, context: Context) -> Iterator[None]:
         "a2a.method.name": method,
         "a2a.protocol.version": "0.3" if context.legacy else CURRENT_VERSION,
         "a2a.tenant": context.agent and plain_id("/".join(context.agent)),
+        "a2a.task.id": _uuid(message.get("taskId") or params.get("taskId") or params.get("id")),
         "a2a.message.id": plain_id(message.get("messageId") or message.get("message_id")),
         "a2a.message.reference_task_ids": isinstance(references, list)
         and tuple(filter(None, map(plain_id, references[:_MOST_REFERENCES]))),
@@ -31,6 +34,11 @@ def traced(method: str, params: Json, context: Context) -> Iterator[None]:
     with calling_from(carrier.get("traceparent"), carrier.get("tracestate")):
         note_door(method, **{name: value for name, value in attributes.items() if value})
         yield
+
+
+def _uuid(reference: Any) -> str | None:
+    """A task may also be asked for by its name, which is content."""
+    return reference if isinstance(reference, str) and _UUID.fullmatch(reference) else None
 
 
 def _object(value: Any) -> Json:

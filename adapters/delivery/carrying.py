@@ -14,12 +14,14 @@ from a2a.utils.errors import A2AError, InvalidParamsError, TaskNotCancelableErro
 from handoff.adapters.delivery import cards, mirroring
 from handoff.adapters.delivery.setbacks import Trouble, explain, without_credential
 from handoff.adapters.outbound import http_client
+from handoff.adapters.tracing import plain_id
 from handoff.gateway.access.caller import Caller
 from handoff.gateway.agents import operations as ops
 from handoff.gateway.agents.courier_models import Errand, Turn
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import HandoffError, InvalidInput
 from handoff.gateway.operation import Operation, Replied
+from handoff.gateway.telemetry import note_door
 
 _LONGEST_WAIT = 3600
 _LONGEST_IDLE_DELAY = 300
@@ -146,6 +148,7 @@ class Delivery:
         elif now - self._moved_on_at > self._settings.outbound_timeout:
             place.status = place.said = None  # It still asks, long after the answer: that is a new question.
         news = without_credential(mirroring.news(event, place), self._turn.remote)
+        note_door(None, **{"a2a.task.id": plain_id(place.task_id), "a2a.message.id": place.message_id})
         try:
             return await self._call(ops.RECORD, place=place.model_dump(), **news)
         except InvalidInput as refusal:

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 from contextlib import suppress
+from typing import NamedTuple
 
 import httpx
 
@@ -11,6 +12,13 @@ from tests.support.programs import environment, free_port
 from tests.support.remote_agents import eventually
 
 _QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "DO_NOT_TRACK": "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+
+
+class Span(NamedTuple):
+    name: str
+    id: str
+    parent: str | None
+    attributes: dict
 
 
 class MLflow:
@@ -49,13 +57,15 @@ class MLflow:
 
         eventually(is_up, 240)
 
-    def trace(self, trace_id):
-        found = self._http.get(
-            "/api/3.0/mlflow/traces/get", params={"trace_id": f"tr-{trace_id}", "allow_partial": True}
-        )
-        return found.raise_for_status().json()["trace"]
+    def spans(self, trace_id):
+        """In the order in which they began."""
+        asked = {"trace_id": f"tr-{trace_id}", "allow_partial": True}
+        found = self._http.get("/api/3.0/mlflow/traces/get", params=asked)
+        if found.status_code == httpx.codes.NOT_FOUND:
+            return []
+        spans = sorted(found.raise_for_status().json()["trace"]["spans"], key=lambda span: span["start_time_unix_nano"])
+        return [Span(span["name"], span["span_id"], span.get("parent_span_id"), _attributes(span)) for span in spans]
 
-    def traces(self):
-        places = [{"type": "MLFLOW_EXPERIMENT", "mlflow_experiment": {"experiment_id": "0"}}]
-        found = self._http.post("/api/3.0/mlflow/traces/search", json={"locations": places, "max_results": 500})
-        return found.raise_for_status().json().get("traces", [])
+
+def _attributes(span):
+    return {each["key"]: next(iter(each["value"].values()), None) for each in span["attributes"]}

@@ -31,7 +31,15 @@ def test_an_operation_is_one_span_in_the_callers_trace(send, spans):
     meta = {"traceparent": f"00-{TRACE_ID}-00f067aa0ba902b7-01"}
     send(id=1, method="tools/call", params={"name": "memory_handoff_search", "_meta": meta})
 
-    assert [(span.name, span.context.trace_id) for span in spans()] == [("handoff.search", int(TRACE_ID, 16))]
+    [span] = spans()
+    assert (span.name, span.context.trace_id) == ("tools/call memory_handoff_search", int(TRACE_ID, 16))
+    assert {
+        "mcp.method.name": "tools/call",
+        "jsonrpc.request.id": "1",
+        "gen_ai.operation.name": "execute_tool",
+        "gen_ai.tool.name": "memory_handoff_search",
+        "handoff.operation": "search",
+    }.items() <= dict(span.attributes).items()
 
 
 def test_no_span_or_log_quotes_a_request(send, spans, caplog, monkeypatch):
