@@ -62,7 +62,7 @@ def overlap_warnings(call: Call, row: HandoffRow, packet: Packet | None = None) 
         return []
     terms = [encode([file_term(path)]) for path in list(paths)[:_MOST_FILES]]
     about = {"id": row.id, "chain_id": row.chain_id, "project_id": row.project_id, "subject": call.caller.subject}
-    warnings = []
+    warnings: list[str] = []
     for text, *columns in call.tx.tuples(_touching(len(terms)), **about, **spread("term", terms)):
         if len(warnings) == _MOST_WARNINGS:
             return [*warnings, "More live handoffs may change these files. Search by `file` to see them."]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.observations.rescue.commands import plain, purpose
 
 Outcome = Literal["passed", "failed", "unclear"]
 
@@ -22,11 +23,6 @@ _DOUBTED = re.compile(r"\b(?:should|would|will|might|may|probably|expected to|fl
 _SHARE = re.compile(r"\b(\d{1,9}) ?(?:/|of|out of) ?(\d{1,9})\b")
 _ENDS_IN_RESULT = re.compile(
     r"(?P<name>.+?)(?:: | -> | - | )(?P<result>(?:\d+ )?(?:pass|fail)(?:e?s|ed|ing)?(?:, \d+ \w+)*)\.?", re.IGNORECASE
-)
-_TEST_COMMAND = re.compile(
-    r"(?:^|[;&|] ?)(?:\w+=\S* )*(?:(?:uv|poetry|pdm|hatch) run |npx |bundle exec |\S*python[\d.]* -m )?(?:\S*/)?"
-    r"(?:(?:pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest)"
-    r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|mvn|gradlew?|dotnet|swift|mix|playwright) (?:run )?test)\b"
 )
 _LONGEST_READ = 500
 
@@ -54,18 +50,28 @@ def outcome_of(result: str | None) -> Outcome:
 
 
 def runs_in(packet: Packet) -> Iterator[Run]:
-    """Commands that run tests, then checks. Where both name one test, the check has the last word."""
-    checked = {spaced(check.check) for check in packet.validation}
+    """Commands that test or lint, then checks. Where both name one test, the check has the last word."""
+    checked = {plain(check.check) for check in packet.validation}
     for index, ran in enumerate(packet.commands_run):
-        command = spaced(ran.command)
-        if command in checked or _TEST_COMMAND.search(command[:_LONGEST_READ]):
+        command = plain(ran.command)
+        if command in checked or purpose(ran.command[:_LONGEST_READ]) in ("test", "check"):
             yield Run(command, ran.result or ran.summary, "commands_run", index)
     for index, check in enumerate(packet.validation):
-        name, result = spaced(check.check), check.result
+        name, result = plain(check.check), check.result
         if not result and len(name) <= _LONGEST_READ and (said := _ENDS_IN_RESULT.fullmatch(name)):
             wished = re.search(r"(?i)(?:\b(?:should|must|will|to|not|never|no|none)\b|n't)", said["name"])
             name, result = (name, None) if wished else (said["name"], said["result"])
         yield Run(name, result, "validation", index)
+
+
+def with_reruns(after: Packet, appended: Packet) -> Packet:
+    """Appending skips an item that is there already. But a failure that comes back after a pass is news."""
+    changes = {}
+    for field, name in (("validation", "check"), ("commands_run", "command")):
+        last = {getattr(run, name): run for run in getattr(after, field)}
+        newest = {getattr(run, name): run for run in getattr(appended, field)}
+        changes[field] = getattr(after, field) + [run for key, run in newest.items() if last[key] != run]
+    return after.model_copy(update=changes)
 
 
 def spaced(text: str) -> str:
