@@ -9,10 +9,10 @@ from handoff.adapters.cli.commands import (
     drafting,
     finding,
     following,
-    graph,
     holding,
     lineage,
     members,
+    mirror,
     observations,
     outbox,
     running,
@@ -42,6 +42,6 @@ FAMILIES = (
     observations.family,
     drafting.family,
     lineage.family,
-    graph.family,
+    mirror.family,  # That of `graph`, with `graph sync` added.
     running.family,
 )

@@ -1,0 +1,1 @@
+"""An optional copy of the graph in Neo4j."""
