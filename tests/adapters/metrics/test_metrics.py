@@ -44,7 +44,7 @@ def test_the_metrics_follow_the_work(database, serve, clock):
     scrape, ana, ben = scraper(served), served.client("ana", role="admin"), served.client("ben", "bot")
     before = scrape()
     done, stalled, _ = (ana.create(goal=goal) for goal in ("Finish", "Stall", "Wait"))
-    ana.create(goal="Run out", deadline="1h")
+    ana.create(goal="Run out", expires_at="1h")
     ana.delete(ana.create(goal="Withdraw").handoff_id)
     clock.advance(seconds=100)
     held = ben.resume(done.handoff_id)
