@@ -5,7 +5,7 @@ from functools import lru_cache
 from opentelemetry import trace
 from opentelemetry.context import Context
 from opentelemetry.sdk.trace import ReadableSpan, Tracer, TracerProvider
-from opentelemetry.sdk.trace.sampling import ALWAYS_OFF
+from opentelemetry.sdk.trace.sampling import ALWAYS_OFF, Decision
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import Link, SpanContext, SpanKind, Status, StatusCode, TraceFlags, TraceState
 
@@ -25,7 +25,8 @@ class SdkOutlet:
         context = Context()
         if parent:
             context = trace.set_span_in_context(trace.NonRecordingSpan(_context(parent, remote=True)), context)
-        return bool(self._tracer.sampler.should_sample(context, int(trace_id, 16), name).decision.is_sampled())
+        result = self._tracer.sampler.should_sample(context, int(trace_id, 16), name)
+        return result.decision is Decision.RECORD_AND_SAMPLE
 
     def send(self, span: Span) -> None:
         self._tracer.span_processor.on_end(
