@@ -53,7 +53,7 @@ def graph_changes(call: Call, request: GraphChangesRequest) -> GraphChanges:
         items[row.id] = GraphChange(handoff_id=row.id, node_id=own, gone=gone, nodes=nodes, edges=edges)
         if sum(len(item.edges) for item in items.values()) >= _MOST_EDGES:
             break
-    call.record_read("graph_changes", found=len(items))
+    call.record_read("list", operation="graph_changes", found=len(items))
     more = bool(found) and found[-1][0] > after
     return GraphChanges(project_id=project_id, items=list(items.values()), cursor=write_cursor("g", after), more=more)
 

@@ -63,7 +63,7 @@ def explain(call: Call, request: ExplainRequest) -> Explanation:
         call.notices.append("This was cut: the oldest versions or moves of a handoff were not read.")
     if not rows:
         call.notices.append(f"No handoff that you can read {'changed that file' if file else 'is there'}.")
-    call.record_read("explain", named, found=len(rows))
+    call.record_read("read" if named else "search", named, operation="explain", found=len(rows))
     return Explanation(
         about="handoff" if named else "file" if file else "project",
         code=named.code if named else None,
