@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from handoff.adapters.cli.terminal import is_terminal, one_line
@@ -107,7 +107,19 @@ def whole(handoff: Handoff) -> str:
         prose(one_line(f"Artifact {artifact.name or artifact.artifact_id}"), _parts(artifact.parts))
         for artifact in handoff.artifacts
     ]
-    return "\n\n".join([labelled(record), *body(handoff), *messages, *artifacts])
+    return "\n\n".join([labelled(record), *body(handoff), *_inherited(handoff), *messages, *artifacts])
+
+
+def _inherited(handoff: Handoff) -> Iterator[str]:
+    from handoff.adapters.files.export_layout import prose
+    from handoff.gateway.handoffs.outline import credited
+
+    if earlier := handoff.inherited:
+        for name in ("constraints", "decisions", "rejected", "open_questions"):
+            lines = [f"- {credited(item)}" for item in getattr(earlier, name)]
+            lines += [f"- and {more} more, in earlier handoffs"] if (more := earlier.left_out.get(name)) else []
+            if lines:
+                yield prose(f"Inherited: {name.replace('_', ' ')}", "\n".join(lines))
 
 
 def content(part: Part) -> bytes:

@@ -38,6 +38,7 @@ CREATE = Tool(
         "project_id": "",
         "visibility": "",
         "supersedes_handoff_id": "The handoff that you are passing on.",
+        "retracts": "Inherited items that no longer hold.",
         "lease": "Yours on that handoff.",
         "idempotency_key": "",
     },

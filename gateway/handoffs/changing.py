@@ -12,7 +12,7 @@ from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Write
 from handoff.gateway.errors import Forbidden, InvalidInput, StaleVersion
 from handoff.gateway.graph import audience, results
-from handoff.gateway.handoffs import citing, contents, editing, records, references, resuming, rights
+from handoff.gateway.handoffs import citing, contents, editing, inheritance, records, references, resuming, rights
 from handoff.gateway.handoffs.content import Artifact, Envelope, Part
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action
@@ -246,6 +246,7 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
         readers_change = (packet.citations, packet.visibility) != (before.citations, before.visibility)
         with audience.watched(write, row) if readers_change else nullcontext():
             contents.add_version(write, row, move(write, row, Action.UPDATE, detail, **changes), encoded)
+            inheritance.note_retractions(write, row, packet, before)
             if readers_change:
                 citing.keep(write, row, packet, cited)
         reindex(write, row)

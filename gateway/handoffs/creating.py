@@ -17,6 +17,7 @@ from handoff.gateway.handoffs import (
     contents,
     editing,
     ids,
+    inheritance,
     progress,
     records,
     references,
@@ -208,6 +209,7 @@ def open_row(
     write.tx.insert(HandoffRow, row)
     write.tx.after_commit.append(partial(move_committed, "create", None, row.state, row, now))
     contents.add_version(write, row, row.seq, encoded)
+    inheritance.note_retractions(write, row, packet, copy_of)
     citing.keep(write, row, packet, cited)
     search_index.add(write.tx, row.seq, terms)
     write.handoff = row

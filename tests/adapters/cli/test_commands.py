@@ -130,3 +130,9 @@ def test_a_linked_repository_sends_its_handoffs_to_the_project(handoff):
     assert "now go to project team" in handoff("project", "link", "team").out
     assert handoff("create", "--goal", "Ship it", "--json").json["project_id"] == "team"
     assert "Ship it" in handoff("list").out
+
+
+def test_get_shows_what_is_inherited(handoff):
+    handoff("create", "--goal", "First", "--name", "ship", "--constraint", "Never on Fridays")
+    handoff("create", "--goal", "Second", "--name", "ship")
+    assert "Never on Fridays" in handoff("get", "ship").out.partition("Inherited: constraints")[2]

@@ -57,7 +57,7 @@ def test_whatever_a_schema_offers_is_taken_as_it_is(tool, settings):
 
 
 def test_a_new_packet_field_is_shown_or_left_out_on_purpose():
-    assert Packet.model_fields.keys() - CREATE.arguments.keys() == {"status", "retracts", "extra"}
+    assert Packet.model_fields.keys() - CREATE.arguments.keys() == {"status", "extra"}
 
 
 def test_codex_runs_every_tool_without_asking_and_only_reads_claim_to_be_reads():

@@ -149,3 +149,12 @@ async def test_a_link_shows_nothing_inherited(team):
     last = await after(team.ana, await team.ana.create(goal="Go", constraints=[BILLING]), constraints=["No Fridays"])
     disclosed = (await team.ana.share(last, preview=True)).model_dump_json()
     assert "No Fridays" in disclosed and "billing" not in disclosed
+
+
+async def test_the_reply_says_what_a_retraction_did(team):
+    first = await team.ana.create(goal="Go", constraints=[BILLING, "Deploy from main", "Deploy slowly", "No Fridays"])
+    last = await after(team.ana, first, retracts=["No Fridays", "billing tables", "deploy"])
+    loose, several = [notice for notice in last.notices if notice.startswith("retracts")]
+    assert f'taken to mean "{BILLING}" of {first.code}' in loose and "all of them still hold" in several
+    [nothing] = (await team.ana.update(last, retracts=["The moon is cheese"], append=True)).notices
+    assert '"The moon is cheese" matched nothing' in nothing
