@@ -11,6 +11,7 @@ from handoff.gateway.graph import operations as graph
 from handoff.gateway.handoffs import operations as handoffs
 from handoff.gateway.handoffs.operations import ACTIONS, PEEK, RESUME, UPDATE
 from handoff.gateway.lineage import operations as lineage
+from handoff.gateway.memory import operations as memory
 from handoff.gateway.observations import operations as observations
 from handoff.gateway.operation import Operation
 from handoff.gateway.outbox import operations as outbox
@@ -31,6 +32,7 @@ FAMILIES = (
     sessions,
     lineage,
     graph,
+    memory,
     access,
 )
 OPERATIONS: Mapping[str, Operation[Any, Any]] = {

@@ -63,6 +63,13 @@ class Settings:
     access_token_lifetime: float = 3600
     refresh_token_lifetime: float = 30 * 86_400
     accept_assistant_text: bool = False
+    embedding_model: str | None = None
+    reasoning_url: str | None = None
+    reasoning_model: str | None = None
+    reasoning_key: str | None = field(default=None, repr=False)
+    reasoning_timeout: float = 30
+    consolidate: bool = False
+    toolsets: tuple[str, ...] = ("handoff", "memory")
     share_links: str = "members"
     retention: float = 0
 

@@ -12,8 +12,8 @@ from handoff.gateway.settings import Settings
 from tests.support.postgresql import PostgreSQL
 from tests.support.servers import Clock, Served, Spawned
 
-for _tables in Path(__file__).parent.parent.glob("gateway/*/tables.py"):  # Some tests walk every table.
-    import_module(f"handoff.gateway.{_tables.parent.name}.tables")
+for _tables in Path(__file__).parent.parent.glob("gateway/**/tables.py"):  # Some tests walk every table.
+    import_module(".".join(["handoff", *_tables.relative_to(Path(__file__).parent.parent).with_suffix("").parts]))
 
 
 @pytest.hookimpl(tryfirst=True)

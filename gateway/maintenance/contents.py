@@ -26,8 +26,9 @@ _NEXT_HANDOFFS = Query(
 
 def copied_tables() -> list[Table]:
     """Each comes after those that it refers to."""
-    for module in Path(__file__).parent.parent.glob("*/tables.py"):
-        import_module(f"handoff.gateway.{module.parent.name}.tables")
+    core = Path(__file__).parent.parent
+    for module in core.glob("**/tables.py"):
+        import_module(".".join(["handoff.gateway", *module.relative_to(core).with_suffix("").parts]))
     return [table for table in SQLModel.metadata.sorted_tables if table.name not in DERIVED]
 
 

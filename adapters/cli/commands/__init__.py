@@ -12,6 +12,8 @@ from handoff.adapters.cli.commands import (
     holding,
     lineage,
     members,
+    memory,
+    memory_pages,
     mirror,
     observations,
     outbox,
@@ -43,5 +45,7 @@ FAMILIES = (
     drafting.family,
     lineage.family,
     mirror.family,  # That of `graph`, with `graph sync` added.
+    memory.family,
+    memory_pages.family,
     running.family,
 )

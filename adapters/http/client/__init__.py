@@ -6,6 +6,7 @@ from handoff.adapters.http.client.audit import AuditCalls
 from handoff.adapters.http.client.graph import GraphCalls
 from handoff.adapters.http.client.handoffs import HandoffCalls
 from handoff.adapters.http.client.lineage import LineageCalls
+from handoff.adapters.http.client.memory import MemoryCalls
 from handoff.adapters.http.client.observations import ObservationCalls
 from handoff.adapters.http.client.outbox import OutboxCalls
 from handoff.adapters.http.client.sessions import SessionCalls
@@ -14,6 +15,7 @@ from handoff.adapters.http.client.workers import WorkerCalls
 
 
 class Client(
+    MemoryCalls,
     GraphCalls,
     LineageCalls,
     SessionCalls,

@@ -8,6 +8,7 @@ from handoff.adapters.http.routes import (
     graph,
     handoffs,
     lineage,
+    memory,
     observations,
     outbox,
     sessions,
@@ -25,6 +26,7 @@ ROUTES: tuple[Route, ...] = (
     *sessions.ROUTES,
     *lineage.ROUTES,
     *graph.ROUTES,
+    *memory.ROUTES,
     *handoffs.ROUTES,
     *access.ROUTES,
 )

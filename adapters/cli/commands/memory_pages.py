@@ -1,0 +1,3 @@
+from handoff.adapters.cli.invocation import Family
+
+family = Family("Memory in git")

@@ -1,0 +1,5 @@
+from handoff.adapters.http.transport import Transport
+
+
+class MemoryCalls(Transport):
+    pass

@@ -1,0 +1,3 @@
+from handoff.adapters.http.route import Route
+
+ROUTES: tuple[Route, ...] = ()

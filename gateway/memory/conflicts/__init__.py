@@ -1,0 +1,1 @@
+"""Contradictions between records, and the ways out of them."""

@@ -1,0 +1,1 @@
+"""Saving, changing, reviewing and forgetting records."""

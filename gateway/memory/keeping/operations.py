@@ -1,0 +1,151 @@
+"""Saving, changing, reviewing and forgetting records."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from handoff.gateway.access.caller import Scope
+from handoff.gateway.handoffs.packet import Citation
+from handoff.gateway.handoffs.replies import Reply
+from handoff.gateway.memory.records import (
+    AboutMemory,
+    Content,
+    Memory,
+    MemoryScope,
+    MemoryType,
+    Saved,
+    Share,
+    Source,
+    Status,
+)
+from handoff.gateway.model import Label, Model, Moment, Time
+from handoff.gateway.operation import Operation, Runs
+from handoff.gateway.request import Limit, Request
+
+
+class Statement(Model):
+    content: Content = Field(description="One statement that will stay true.")
+    type: MemoryType = "fact"
+    scope: MemoryScope | None = Field(default=None, description="By default user for a preference, else project.")
+    scope_id: Label | None = Field(default=None, description="The agent, host or tool that it is about.")
+    key: Label | None = Field(default=None, description="What it states the value of, such as 'db.port'.")
+    tags: list[Label] = Field(default_factory=list, max_length=20)
+    citations: list[Citation] = Field(default_factory=list, max_length=20)
+    confidence: Share | None = None
+    importance: Share = 0.5
+    valid_from: Moment | None = None
+    valid_until: Moment | None = None
+    do_not_answer_from: bool = False
+
+
+class RememberRequest(Request, Statement):
+    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "text": "content"}
+
+    source: Source = Field(default="explicit", description="Anything but explicit, import and sync waits for review.")
+    skip_review: bool = Field(default=False, description="Needs the right of that name.")
+    supersedes_memory_id: Label | None = None
+
+
+class UpdateRequest(AboutMemory):
+    content: Content | None = None
+    type: MemoryType | None = None
+    key: Label | None = None
+    tags: list[Label] | None = None
+    confidence: Share | None = None
+    importance: Share | None = None
+    valid_from: Moment | None = None
+    valid_until: Moment | None = None
+    do_not_answer_from: bool | None = None
+    status: Literal["active", "invalidated", "archived"] | None = None
+    version: int | None = Field(default=None, ge=1, description="Refuse unless it is at this version.")
+
+
+class ReviewRequest(AboutMemory):
+    decision: Literal["approve", "reject"]
+    content: Content | None = Field(default=None, description="Approve it in these words instead.")
+
+
+class ListRequest(Request):
+    status: list[Status] = Field(default_factory=list, description="By default, active.")
+    type: MemoryType | None = None
+    scope: MemoryScope | None = None
+    scope_id: Label | None = None
+    query: str | None = Field(default=None, max_length=10_000)
+    limit: Limit | None = None
+    cursor: Label | None = None
+
+
+class Memories(Reply):
+    items: list[Memory]
+    next_cursor: str | None = None
+
+
+class Shown(Reply, Memory):
+    pass
+
+
+class Forgotten(Reply):
+    memory_id: str
+    deleted_at: Time
+
+
+MEMORY_REMEMBER = Operation(
+    "memory_remember",
+    "Save something that will stay true.",
+    RememberRequest,
+    Saved,
+    Scope.MEMORY_WRITE,
+    "memory.keeping.admitting:remember",
+)
+MEMORY_GET = Operation(
+    "memory_get",
+    "Read one memory, whatever its status.",
+    AboutMemory,
+    Shown,
+    Scope.MEMORY_READ,
+    "memory.keeping.listing:get",
+    Runs.READ,
+)
+MEMORY_LIST = Operation(
+    "memory_list",
+    "List memories, newest first.",
+    ListRequest,
+    Memories,
+    Scope.MEMORY_READ,
+    "memory.keeping.listing:list_memories",
+    Runs.SCAN,
+)
+MEMORY_UPDATE = Operation(
+    "memory_update",
+    "Correct, archive or invalidate a memory.",
+    UpdateRequest,
+    Saved,
+    Scope.MEMORY_WRITE,
+    "memory.keeping.changing:update",
+)
+MEMORY_REVIEW = Operation(
+    "memory_review",
+    "Approve or reject a candidate.",
+    ReviewRequest,
+    Saved,
+    Scope.MEMORY_WRITE,
+    "memory.keeping.changing:review",
+)
+MEMORY_FORGET = Operation(
+    "memory_forget",
+    "Erase a memory for good.",
+    AboutMemory,
+    Forgotten,
+    Scope.MEMORY_WRITE,
+    "memory.keeping.forgetting:forget",
+)
+
+PUBLIC: tuple[Operation[Any, Any], ...] = (
+    MEMORY_REMEMBER,
+    MEMORY_GET,
+    MEMORY_LIST,
+    MEMORY_UPDATE,
+    MEMORY_REVIEW,
+    MEMORY_FORGET,
+)

@@ -1,0 +1,1 @@
+"""Drawing candidates from runs, by rules or with a language model."""

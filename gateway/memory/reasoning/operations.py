@@ -1,0 +1,35 @@
+"""Drawing candidates from runs, by rules or with a language model."""
+
+from typing import Any
+
+from pydantic import Field
+
+from handoff.gateway.access.caller import Scope
+from handoff.gateway.handoffs.replies import Reply
+from handoff.gateway.memory.records import Content, Memory
+from handoff.gateway.model import Label
+from handoff.gateway.operation import Operation
+from handoff.gateway.request import Request
+
+
+class ReflectRequest(Request):
+    handoff_id: Label | None = Field(default=None, description="A finished handoff to learn from.")
+    session_id: Label | None = Field(default=None, description="Or one of your captured sessions.")
+    summary: str | None = Field(default=None, max_length=50_000, description="Or an account of the run.")
+    lessons: list[Content] = Field(default_factory=list, max_length=20, description="What you learned yourself.")
+
+
+class Reflected(Reply):
+    items: list[Memory] = Field(description="Candidates, which wait for a person's review.")
+
+
+MEMORY_REFLECT = Operation(
+    "memory_reflect",
+    "Propose lessons from a finished run or handoff.",
+    ReflectRequest,
+    Reflected,
+    Scope.MEMORY_WRITE,
+    "memory.reasoning.reflecting:reflect",
+)
+
+PUBLIC: tuple[Operation[Any, Any], ...] = (MEMORY_REFLECT,)

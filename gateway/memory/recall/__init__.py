@@ -1,0 +1,1 @@
+"""Finding the records that bear on a question, and packing them for a model."""

@@ -1,0 +1,1 @@
+"""Why a pack held what it did, and what its reader thought of it."""
