@@ -99,13 +99,19 @@ def test_the_five_questions_get_cited_answers(chain):
     with Client(chain.gateway.url, chain.token) as ana:
         answers = {answer.question: answer.items for answer in ana.explain(chain.code).answers}
 
-    assert answers["who"][0].by.agent == "reviewer"
+    assert [item.by.agent for item in answers["who"]] == AGENTS[::-1]
     assert [(item.text, item.by.agent) for item in answers["blockers"]] == [(PROGRESS["blockers"][0]["text"], "coder")]
     assert [item.text for item in answers["files"]] == ["auth/session.py"]
     assert [item.text for item in answers["tests"] if item.status == "passed"] == ["pytest tests/test_session.py"]
-    assert [item.text for item in answers["next"]] == PROGRESS["next_steps"]
-    sources = [answers[question][0].source for question in ("blockers", "files", "next")]
-    assert [source.field for source in sources] == ["blockers[0]", "changed_files[0]", "next_steps[0]"]
+    assert [item.status for item in answers["next"]] == ["completed"]  # So the coder's next steps no longer hold.
+    sources = [answers[question][0].source for question in ("who", "blockers", "files", "tests", "next")]
+    assert [source.field for source in sources] == [
+        "holder",
+        "blockers[0]",
+        "changed_files[0]",
+        "validation[1]",
+        "state",
+    ]
     assert {items[0].source.code for items in answers.values()} == {chain.code}
 
 
