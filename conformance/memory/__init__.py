@@ -1,0 +1,1 @@
+"""Evaluates memory through the public client, with no credentials."""

@@ -1,0 +1,70 @@
+"""Recall cases as JSON Lines, one to a line. `handoff memory cases` writes them from feedback.
+
+    {"name": "port", "query": "Which port?", "memories": [{"content": "The port is 5433."}],
+     "expect": ["The port is 5433."], "reject": ["The port is 5432."]}
+
+A case stands alone: `memories` are saved in an empty project, in order, and then `query` is asked.
+"""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+
+class Seed(BaseModel):
+    """Fields other than these go to `memory_remember` as they are."""
+
+    model_config = ConfigDict(extra="allow")
+
+    content: str
+    by: Literal["asker", "teammate", "stranger"] = "asker"
+    replaces: str | None = Field(default=None, description="The content of an earlier seed that it supersedes.")
+    then: Literal["approve", "reject", "forget", "invalidate", "archive"] | None = None
+
+
+class Case(BaseModel):
+    """Other fields, such as `trace_id`, are for people."""
+
+    name: str = ""
+    query: str
+    recall: dict[str, Any] = Field(default_factory=dict, description="More arguments of `memory_recall`.")
+    memories: list[Seed] = Field(default_factory=list)
+    handoffs: list[str] = Field(default_factory=list, description="The goals of handoffs to create first.")
+    expect: list[str] = Field(default_factory=list, description="Each must be in the content of a recalled item.")
+    reject: list[str] = Field(default_factory=list, description="None may be in an item or in the pack.")
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if not self.expect and not self.reject:
+            raise ValueError("a case needs `expect` or `reject`")
+        return self
+
+
+class Unreadable(Exception):
+    """A file that the user named is not what it should be."""
+
+
+def read_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise Unreadable(f"{path} cannot be read: {error}") from None
+
+
+def read_cases(path: Path) -> list[Case]:
+    cases = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            try:
+                case = Case.model_validate_json(line)
+            except ValidationError as error:
+                fault = error.errors()[0]
+                cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
+                raise Unreadable(f"{path}, line {number}, is not a case: {cause}") from None
+            case.name = case.name or f"{path.name}:{number}"
+            cases.append(case)
+    if not cases:
+        raise Unreadable(f"{path} holds no case. `handoff memory cases` writes one for each correction.")
+    return cases
