@@ -1,0 +1,50 @@
+"""The one boundary to whatever reasons about memory. A provider is given text and no store, and only proposes."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from handoff.gateway.handoffs.packet import Citation
+from handoff.gateway.memory.records import MemoryType
+
+Kind = Literal["goal", "account", "request", "constraint", "decision", "dead_end", "verified", "worked"]
+
+
+class Passage(NamedTuple):
+    """One piece of a run, and where it came from."""
+
+    kind: Kind
+    text: str
+    citation: Citation | None = None
+
+
+class Finding(NamedTuple):
+    content: str
+    type: MemoryType
+    citation: Citation | None = None
+    by_model: bool = False
+
+
+class ProviderFailed(Exception):
+    """It is down, slow or answered nonsense. The message says which, and quotes nothing that was sent or received."""
+
+
+class Reasoner(Protocol):
+    async def extract(self, passages: Sequence[Passage]) -> list[Finding]:
+        """The lasting statements that were made in so many words."""
+
+    async def reflect(self, passages: Sequence[Passage]) -> list[Finding]:
+        """What a later run should know from this one."""
+
+    async def classify(self, contents: Sequence[str]) -> list[MemoryType]: ...
+
+    async def contradicted(self, statement: str, others: Sequence[str]) -> list[int]:
+        """The places of those others that cannot be true if the statement is."""
+
+    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """A vector for each text, or none at all when no embedding model is set."""
+
+    async def word_pack(self, query: str, contents: Sequence[str]) -> str | None:
+        """A short lead for a pack, if the records' own words can be bettered."""
+
+    async def word_trace(self, explanation: str) -> str | None:
+        """The same for the explanation of a trace."""
