@@ -1,26 +1,13 @@
 """What the doors share in tracing: context from the environment, and which of a client's ids a span may hold."""
 
 import os
-import re
 
-from handoff.gateway.redaction import redact_text
 from handoff.gateway.tracing.context import current_door, parse
 
 TRACE_FIELDS = ("traceparent", "tracestate")
-
-_NUMBER_OR_UUID = re.compile(r"\d{1,12}|[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
-_ONE_WORD = re.compile(r"[\w.:/@-]{1,128}", re.ASCII)
 
 
 def outgoing_context() -> dict[str, str]:
     """Headers that name the trace which this code runs in, or else the one that this process was started in."""
     caller = current_door().caller or parse(os.environ.get("TRACEPARENT"), os.environ.get("TRACESTATE"))
     return caller.headers if caller else {}
-
-
-def plain_id(given: object) -> str | None:
-    """A client may put anything in an id, so one that could be a sentence or a secret is left out."""
-    text = str(given) if isinstance(given, str | int) else ""
-    if _NUMBER_OR_UUID.fullmatch(text) or (_ONE_WORD.fullmatch(text) and redact_text(text) == text):
-        return text
-    return None

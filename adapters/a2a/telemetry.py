@@ -7,9 +7,9 @@ from typing import Any
 
 from handoff.adapters.a2a.context import CURRENT_VERSION, Context
 from handoff.adapters.a2a.params import Json
-from handoff.adapters.tracing import plain_id
 from handoff.gateway.telemetry import calling_from, note_door
 from handoff.gateway.tracing.context import parse
+from handoff.gateway.tracing.ids import plain_id
 
 _MOST_REFERENCES = 16
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -14,7 +14,6 @@ from a2a.utils.errors import A2AError, InvalidParamsError, TaskNotCancelableErro
 from handoff.adapters.delivery import cards, mirroring
 from handoff.adapters.delivery.setbacks import Trouble, explain, without_credential
 from handoff.adapters.outbound import http_client
-from handoff.adapters.tracing import plain_id
 from handoff.gateway.access.caller import Caller
 from handoff.gateway.agents import operations as ops
 from handoff.gateway.agents.courier_models import Errand, Turn
@@ -22,6 +21,7 @@ from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import HandoffError, InvalidInput
 from handoff.gateway.operation import Operation, Replied
 from handoff.gateway.telemetry import note_door
+from handoff.gateway.tracing.ids import plain_id
 
 _LONGEST_WAIT = 3600
 _LONGEST_IDLE_DELAY = 300

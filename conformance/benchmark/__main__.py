@@ -4,10 +4,16 @@ import argparse
 import os
 import platform
 
-from conformance.benchmark import a2a_rates, drafting, hooks, streams
+from conformance.benchmark import a2a_rates, drafting, hooks, streams, tracing
 from conformance.benchmark.report import Effort
 
-PARTS = {"a2a": a2a_rates.run, "streams": streams.run, "hooks": hooks.run, "drafting": drafting.run}
+PARTS = {
+    "a2a": a2a_rates.run,
+    "streams": streams.run,
+    "hooks": hooks.run,
+    "drafting": drafting.run,
+    "tracing": tracing.run,
+}
 
 
 def main() -> None:

@@ -145,6 +145,8 @@ class Evidence:
             cited = {(each.kind, each.ref) for each in packet.citations if citing.is_stored(each)}
             readable = cited if readable is None else readable
             self._room -= len(text) if number < row.version else 0
+            if packet.visibility == "private" and row.author != self.call.caller.subject:
+                continue
             if cited <= readable:  # Reading the handoff only proves the right to what its newest version cites.
                 yield Version(row, number, seq, at or row.updated_at, _actor(subject, agent), packet)
 

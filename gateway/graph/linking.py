@@ -18,6 +18,9 @@ from handoff.gateway.store.tables import HandoffRow
 _LONGEST_TEXT = 1000
 _CITED_KINDS: tuple[NodeKind, ...] = ("handoff", "memory")
 _HEADER = {"handoff_id", "code", "name", "goal", "state", "status", "project_id", "thread_id", "version"}
+_IS_OPEN = Query(
+    lambda: select(records.handoffs.c.id).where(records.handoffs.c.id == bindparam("id"), records.open_to_its_project())
+)
 _CITED = Query(
     lambda: (
         select(citations.c.kind, citations.c.record_id)
@@ -37,9 +40,9 @@ def links_of(call: Call, row: HandoffRow) -> tuple[list[Node], list[Edge]]:
     links.add("in_project", "project", row.project_id, {"name": row.project_id})
     _link_people(links, row)
     _link_work(links, contents.load_packet(call, row))
-    if row.predecessor_id:
+    if row.predecessor_id and call.tx.value(_IS_OPEN, id=row.predecessor_id):
         links.add("supersedes", "handoff", row.predecessor_id, {})
-    if row.retry_of_id:
+    if row.retry_of_id and call.tx.value(_IS_OPEN, id=row.retry_of_id):
         links.add("retries", "handoff", row.retry_of_id, {})
     for kind, record_id in call.tx.tuples(_CITED, id=row.id) if row.cites else ():
         if kind in _CITED_KINDS:

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from sqlalchemy import bindparam, func, select, union_all
+from sqlalchemy import bindparam, exists, func, or_, select, union_all
 
 from handoff.gateway.call import Call
 from handoff.gateway.handoffs import contents, records
 from handoff.gateway.handoffs.indexing import file_term, path_key
+from handoff.gateway.handoffs.lifecycle import LIVE
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.quoting import one_line
-from handoff.gateway.handoffs.records import handoffs, is_live, readable
+from handoff.gateway.handoffs.records import handoffs, readable
 from handoff.gateway.observations.tables import RescueRow
 from handoff.gateway.store.search_index import INDEX, encode, has_all
 from handoff.gateway.store.sql import as_row, cached_query, spread
@@ -34,12 +35,14 @@ def _touching(count: int) -> Any:
         added_to = select(base.c.chain_id).join_from(_rescues, base, base.c.id == _rescues.c.base_id)
         return func.coalesce(added_to.where(_rescues.c.handoff_id == handoff_id).scalar_subquery(), chain_id)
 
+    end = handoffs.alias()
+    still_going = exists().where(end.c.chain_id == handoffs.c.chain_id, or_(*(end.c.state == each for each in LIVE)))
     found = union_all(*(newest(f"term{index}") for index in range(count))).subquery()
     touching = select(found.c.rowid).distinct().subquery()
     seqs = (
         select(handoffs.c.seq)
         .join_from(touching, handoffs, handoffs.c.seq == touching.c.rowid)
-        .where(handoffs.c.project_id == bindparam("project_id"), is_live(), readable())
+        .where(handoffs.c.project_id == bindparam("project_id"), readable(), still_going)
         .where(handoffs.c.chain_id != bindparam("chain_id"))
         .where(work_of(handoffs.c.id, handoffs.c.chain_id) != work_of(bindparam("id"), bindparam("chain_id")))
         .order_by(touching.c.rowid.desc())
@@ -63,14 +66,16 @@ def overlap_warnings(call: Call, row: HandoffRow, packet: Packet | None = None) 
     terms = [encode([file_term(path)]) for path in list(paths)[:_MOST_FILES]]
     about = {"id": row.id, "chain_id": row.chain_id, "project_id": row.project_id, "subject": call.caller.subject}
     warnings: list[str] = []
+    named: set[str] = set()
     for text, *columns in call.tx.tuples(_touching(len(terms)), **about, **spread("term", terms)):
         if len(warnings) == _MOST_WARNINGS:
             return [*warnings, "More live handoffs may change these files. Search by `file` to see them."]
-        other = as_row(HandoffRow, tuple(columns))
+        other = records.latest(call, as_row(HandoffRow, tuple(columns)))  # A successor need not list its files again.
         # The index also matches the end of a path, and `README.md` is not `docs/README.md`.
         theirs = {path_key(file.path) for file in Packet.model_validate_json(text).changed_files}
         shared = [path for key, path in paths.items() if key in theirs]
-        if shared and not _drafts_of_one_session(row, other):
+        if shared and other.state in LIVE and other.id not in named and not _drafts_of_one_session(row, other):
+            named.add(other.id)
             warnings.append(_warning(other, shared))
     return warnings
 

@@ -20,6 +20,7 @@ _PASSED = re.compile(
     rf"\b(?:pass(?:es|ed|ing)?|ok|green|succe(?:ss|ssful|eded|eds)|clean|true)\b|[✓✔✅]|\b{_EXIT}0\b|^0$"
 )
 _DOUBTED = re.compile(r"\b(?:should|would|will|might|may|probably|expected to|flaky|0 passed|not (?:re-?)?run)\b")
+_CHANGED = re.compile(r"\b(?:at first|before|earlier|initially|now|then|was|were|used to)\b")
 _SHARE = re.compile(r"\b(\d{1,9}) ?(?:/|of|out of) ?(\d{1,9})\b")
 _ENDS_IN_RESULT = re.compile(
     r"(?P<name>.+?)(?:: | -> | - | )(?P<result>(?:\d+ )?(?:pass|fail)(?:e?s|ed|ing)?(?:, \d+ \w+)*)\.?", re.IGNORECASE
@@ -43,7 +44,7 @@ def outcome_of(result: str | None) -> Outcome:
     said = " ".join((result or "").casefold().split())
     text, clean = _NO_FAULTS.subn("", said if len(said) <= _LONGEST_READ else f"{said[:250]} {said[-250:]}")
     if _FAILED.search(text):
-        return "failed"
+        return "unclear" if _PASSED.search(text) and _CHANGED.search(text) else "failed"
     if _DOUBTED.search(text) or not (clean or _PASSED.search(text)):
         return "unclear"
     return "unclear" if any(int(some) < int(whole) for some, whole in _SHARE.findall(text)) else "passed"

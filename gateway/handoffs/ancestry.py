@@ -73,13 +73,25 @@ def earlier(call: Call, row: HandoffRow) -> tuple[list[Ancestor], int]:
         if room <= 0:
             break
         handoff_id, code, version, author, token_agent, claimed_agent = found[place]
-        writers = _writers(call, handoff_id) if version > 1 else []
-        read[place] = Ancestor(code, [])
-        for number, subject, agent in writers or [(version, author, token_agent or claimed_agent)]:
-            text = call.tx.value(_PACKET, id=handoff_id, version=number)
-            room -= len(text)
-            read[place].writings.append(Writing(subject or author, agent, json.loads(text)))
+        turns = _writers(call, handoff_id) if version > 1 else []
+        writings, size = _writings(call, handoff_id, author, turns or [(version, author, token_agent or claimed_agent)])
+        read[place], room = Ancestor(code, writings), room - size
     return [read[place] for place in sorted(read, reverse=True)], len(found) - len(read)
+
+
+def up_to(call: Call, row: HandoffRow, version: int) -> list[Writing]:
+    """The row's own packet as each writer left it, ending with this version."""
+    return _writings(call, row.id, row.author, _writers(call, row.id, version))[0]
+
+
+def _writings(call: Call, handoff_id: str, author: str, turns: list[tuple[Any, ...]]) -> tuple[list[Writing], int]:
+    writings, size = [], 0
+    for number, subject, agent in turns:
+        text = call.tx.value(_PACKET, id=handoff_id, version=number)
+        size, packet = size + len(text), json.loads(text)
+        if packet.get("visibility") != "private" or author == call.caller.subject:
+            writings.append(Writing(subject or author, agent, packet))
+    return writings, size
 
 
 def _newest_first(call: Call, row: HandoffRow) -> Iterator[tuple[Any, ...]]:
@@ -91,8 +103,8 @@ def _newest_first(call: Call, row: HandoffRow) -> Iterator[tuple[Any, ...]]:
         chain_id, before = retried[0][0], retried[0][1] + 1
 
 
-def _writers(call: Call, handoff_id: str) -> list[tuple[Any, ...]]:
+def _writers(call: Call, handoff_id: str, until: int | None = None) -> list[tuple[Any, ...]]:
     """The last version of each turn at editing."""
-    versions = list(call.tx.tuples(_WRITERS, id=handoff_id))
+    versions = [found for found in call.tx.tuples(_WRITERS, id=handoff_id) if until is None or found[0] <= until]
     turns = [this for this, then in zip(versions, [*versions[1:], ()], strict=False) if this[1:] != then[1:]]
     return turns[:1] + turns[1:][-_MOST_WRITERS:]

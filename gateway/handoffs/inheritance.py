@@ -38,7 +38,6 @@ class _Ledger:
         self.said = Wordings()
         self._asked = Wordings()
         for ancestor in ancestors:
-            self.strike(ancestor.writings[-1].packet)
             self._add(ancestor)
 
     def strike(self, packet: dict[str, Any]) -> None:
@@ -60,22 +59,40 @@ class _Ledger:
                 questions.pop(key, None)
 
     def _add(self, ancestor: Ancestor) -> None:
-        *before, last = ancestor.writings
-        for kind, items in self.holding.items():
-            writers = {key: writing for writing in reversed(before) for key, _, _ in _items(writing.packet, kind)}
-            for key, text, rationale in _items(last.packet, kind):
-                if key not in items or (rationale and not items[key].rationale):
-                    items[key] = _Item(text, rationale, ancestor.code, writers.get(key, last))
-                self.said.add(key, text)
-                if kind == "open_questions":
-                    self._asked.add(key, text)
+        """An edit replaces whole lists, so what an editor leaves out of another's rules and choices still holds."""
+        for writing in ancestor.writings:
+            self.strike(writing.packet)
+            for kind, items in self.holding.items():
+                listed = {key: (text, rationale) for key, text, rationale in _items(writing.packet, kind)}
+                for key, item in list(items.items()) if writing is not ancestor.writings[0] else ():
+                    if item.code == ancestor.code and key not in listed and _may_drop(writing, item, kind):
+                        del items[key]
+                for key, (text, rationale) in listed.items():
+                    if key not in items:
+                        items[key] = _Item(text, rationale, ancestor.code, writing)
+                    elif rationale and (items[key].code == ancestor.code or not items[key].rationale):
+                        own = items[key].code == ancestor.code
+                        items[key] = _Item(text, rationale, ancestor.code, items[key].writer if own else writing)
+                    self.said.add(key, text)
+                    if kind == "open_questions":
+                        self._asked.add(key, text)
 
 
-def inherited(call: Call, row: HandoffRow, packet: Packet, messages: Sequence[Message]) -> Inherited | None:
+def _may_drop(editor: Writing, item: _Item, kind: str) -> bool:
+    """Its own writer may, and so may the person whose agent wrote it."""
+    is_own = editor.subject == item.writer.subject and editor.agent in (None, item.writer.agent)
+    return is_own or kind not in ("constraints", *_OPPOSITE)
+
+
+def inherited(
+    call: Call, row: HandoffRow, version: int, packet: Packet, messages: Sequence[Message]
+) -> Inherited | None:
     """What `packet`, a version of `row`, does not itself repeat, retract or settle. `messages` are its chain's."""
-    if not (row.predecessor_id or row.retry_of_id):
+    ancestors, unread = ancestry.earlier(call, row) if row.predecessor_id or row.retry_of_id else ([], 0)
+    if version > 1 and len(writings := ancestry.up_to(call, row, version)) > 1:
+        ancestors.append(Ancestor(row.code, writings))
+    if not ancestors:
         return None
-    ancestors, unread = ancestry.earlier(call, row)
     ledger, own = _Ledger(ancestors), packet.model_dump(include={*_KINDS, "retracts"})
     ledger.strike(own)
     for question in _answered(messages):
@@ -97,7 +114,7 @@ def note_retractions(call: Call, row: HandoffRow, packet: Packet, before: Packet
     known = set(before.retracts if before else ())
     if not (new := [text for text in packet.retracts if text not in known]):
         return
-    ledger = _Ledger(ancestry.earlier(call, row)[0])
+    ledger = _Ledger([*ancestry.earlier(call, row)[0], Ancestor(row.code, ancestry.up_to(call, row, row.version - 1))])
     notices = [notice for text in new if (notice := _effect(ledger, text))]
     call.notices += notices[:_MOST_NOTICES]
     if more := notices[_MOST_NOTICES:]:

@@ -55,7 +55,7 @@ def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progre
         superseded_by_handoff_id=row.successor_id,
         retry_of_handoff_id=row.retry_of_id,
         latest=chain.latest if chain.latest.handoff_id != row.id else None,
-        inherited=inheritance.inherited(call, row, packet, chain.messages),
+        inherited=inheritance.inherited(call, row, version or row.version, packet, chain.messages),
         question=question.text if question else None,
         result=_plain(result) if result else None,
         reason=chain.standing.reason,

@@ -37,6 +37,8 @@ def packet(call: Call, row: HandoffRow, version: int, field: str) -> Packet:
     if version > row.version:
         raise InvalidInput(f"{field}: {row.code} has versions 1 to {row.version}.", field=field)
     found = contents.load_packet(call, row, version)
+    if found.visibility == "private" and row.author != call.caller.subject:
+        raise Forbidden(f"That version of {row.code} was private. Get the newest.")
     if not citing.may_read(call, found):
         raise Forbidden(f"That version of {row.code} cites a record that you cannot read. Get the newest.")
     return found

@@ -17,6 +17,8 @@ _A2A_REQUESTS = {"delegate", "progress", "progress_list", "push_set", "push_list
 _LINK_VISITS = {"link_open", "link_post", "link_withdraw"}
 _ASKED_FOR = (OPERATIONS.keys() | _A2A_REQUESTS | _LINK_VISITS) - _POLLS
 """Any other operation is a poll, a chore or a step of a stream, and has a span only where it moves a handoff."""
+_LOOKS = {name for name, operation in OPERATIONS.items() if not operation.writes} | {"progress", "push_list"}
+"""These stay in the caller's trace, with a link to the chain's, which polling would bury and stretch."""
 
 
 @dataclass(slots=True)
@@ -83,7 +85,7 @@ class OperationSpan:
             return next(iter(self._places.values()), None) or self._in_callers_trace()
         if place := self._places.get(row.chain_id):
             return place
-        if stored := stored_context(row):
+        if self._name not in _LOOKS and (stored := stored_context(row)):
             under_holder = row.held_span and (passes_on or row.holder == self._subject)
             place = _Place(stored.at(new_span_id()), row.held_span if under_holder else stored.span_id, row)
         else:
@@ -115,7 +117,9 @@ class OperationSpan:
             attributes |= attributes_of(place.row)
             if not (error_code and place.transition):  # A move that was rolled back did not happen.
                 attributes |= {"handoff.state": str(place.row.state), "handoff.transition": place.transition}
-        origin = self._door.caller
+            if caller.door == "a2a":
+                attributes.setdefault("a2a.task.id", place.row.id)
+        origin = stored_context(place.row) if place.row and self._name in _LOOKS else self._door.caller
         return Span(
             self._door.span_name or f"handoff.{self._name}",
             place.ids,

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from handoff.gateway.store.tables import HandoffRow
 from handoff.gateway.tracing.context import TraceIds
+from handoff.gateway.tracing.ids import plain_id
 
 
 class Span(NamedTuple):
@@ -55,7 +56,7 @@ def attributes_of(row: HandoffRow) -> dict[str, Any]:
         "handoff.project_id": row.project_id,
         "handoff.source_agent": row.token_agent or row.claimed_agent,
         "handoff.target_agent": row.target_agent,
-        "gen_ai.conversation.id": row.thread_id,
+        "gen_ai.conversation.id": plain_id(row.thread_id),
     }
 
 

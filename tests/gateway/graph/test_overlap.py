@@ -56,3 +56,10 @@ async def test_a_rescued_draft_and_the_handoff_that_it_adds_to_are_one_work(team
 async def test_the_brief_carries_the_warning(team):
     mine, other = [await team.ana.create(goal=goal, changed_files=["a.py"]) for goal in ("Mine", "Other")]
     assert f"{other.code} (open), also changes a.py." in (await team.ben.resume(mine)).brief
+
+
+async def test_the_warning_follows_work_that_was_passed_on(database, team):
+    first = await team.cy.create(goal="Other", changed_files=["q.py"])
+    successor = await team.cy.create(goal="Other, continued", supersedes_handoff_id=first.code)
+    (warning,) = await warnings(team.ana, await team.ana.create(goal="Mine", changed_files=["q.py"]))
+    assert successor.code in warning

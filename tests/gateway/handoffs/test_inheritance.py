@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from handoff import errors
 from handoff.gateway.handoffs import ancestry
 from handoff.gateway.handoffs.matching import Wordings, wording
 
@@ -158,3 +159,23 @@ async def test_the_reply_says_what_a_retraction_did(team):
     assert f'taken to mean "{BILLING}" of {first.code}' in loose and "all of them still hold" in several
     [nothing] = (await team.ana.update(last, retracts=["The moon is cheese"], append=True)).notices
     assert '"The moon is cheese" matched nothing' in nothing
+
+
+async def test_what_a_holder_leaves_out_of_the_senders_lists_still_holds_until_retracted(database, team):
+    sent = await team.ana.create(goal="Go", decisions=["Keep SQLite"], constraints=["No Fridays", "No force push"])
+    await team.ben.resume(sent)
+    await team.ben.release(sent, decisions=["Cache reads"], constraints=["Ask first"], retracts=["No Fridays"])
+    for handoff in (sent, await after(team.ana, sent)):
+        earlier = (await team.cy.get(handoff)).inherited
+        assert "Keep SQLite" in [item.text for item in earlier.decisions]
+        assert {item.text for item in earlier.constraints} - {"Ask first"} == {"No force push"}
+
+
+async def test_what_was_written_in_private_stays_so_once_the_handoff_is_shared(team):
+    sent = await team.ana.using("claude").create(
+        goal="Go", constraints=["Hush"], blockers=["Hush"], visibility="private"
+    )
+    await team.ana.using("codex").update(sent, constraints=["Open"], blockers=["Open"], visibility="project")
+    assert "Hush" not in str([await team.ben.get(sent), await team.ben.explain(sent)])
+    with pytest.raises(errors.Forbidden, match="was private"):
+        await team.ben.get(sent, version=1)
