@@ -1,5 +1,6 @@
 """What a handler is given: the transaction, the caller, and ways to tell the dispatcher what happened."""
 
+from collections.abc import Callable
 from typing import Any
 
 from handoff.gateway.access.caller import Caller
@@ -28,6 +29,8 @@ class Call:
         self.trace = trace
         self.notices: list[str] = []
         self.reads: list[dict[str, Any]] = []
+        self.afterwards: list[Callable[[Write], None]] = []
+        """A read's bookkeeping, committed before its reply. The read itself never holds the write lock."""
         self.handoff: HandoffRow | None = None
         """The handoff that the call turned out to be about, for its span and for the record of a refusal."""
         self.projects: list[Project] | None = None

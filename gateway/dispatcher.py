@@ -163,8 +163,20 @@ class Gateway:
                 reply, call = await self._wait(attempt, request, call.awaited)
         for event in call.reads:
             self._store.note(event)
+        if call.afterwards:
+            await self._keep_books(call)
         reply.notices = notices + call.notices
         return reply
+
+    async def _keep_books(self, call: Call) -> None:
+        def keep(batch: Batch) -> None:
+            for work in call.afterwards:
+                work(Write(batch, call.caller, self.settings, call.key, call.trace))
+
+        try:
+            await self._store.write(keep)
+        except Unavailable:
+            call.notices.append("The store cannot be written just now, so no trace of this was kept.")
 
     async def _wait(self, attempt: "_Attempt", request: Request, topics: Collection[str]) -> tuple[Any, Call]:
         """Run the operation again after each change, until its reply is worth giving or the time is up."""

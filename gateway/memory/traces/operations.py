@@ -58,6 +58,11 @@ class Noted(Reply):
     candidate: Memory | None = None
 
 
+class Cases(Reply):
+    items: list[dict[str, Any]] = Field(description="Regression cases, as the evaluation reads them.")
+    next_cursor: str | None = None
+
+
 MEMORY_TRACE = Operation(
     "memory_trace",
     "Explain what a recall selected, ignored and excluded.",
@@ -84,9 +89,19 @@ MEMORY_FEEDBACK = Operation(
     Scope.MEMORY_WRITE,
     "memory.traces.feedback:give",
 )
+MEMORY_CASES = Operation(
+    "memory_cases",
+    "Export your corrections as regression cases.",
+    TracesRequest,
+    Cases,
+    Scope.MEMORY_READ,
+    "memory.traces.cases:export",
+    Runs.SCAN,
+)
 
 PUBLIC: tuple[Operation[Any, Any], ...] = (
     MEMORY_TRACE,
     MEMORY_TRACES,
     MEMORY_FEEDBACK,
+    MEMORY_CASES,
 )
