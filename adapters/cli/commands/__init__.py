@@ -12,8 +12,8 @@ from handoff.adapters.cli.commands import (
     holding,
     lineage,
     members,
-    memory,
     memory_pages,
+    memory_review,
     mirror,
     observations,
     outbox,
@@ -45,7 +45,7 @@ FAMILIES = (
     drafting.family,
     lineage.family,
     mirror.family,  # That of `graph`, with `graph sync` added.
-    memory.family,
+    memory_review.family,  # That of `memory`, with more commands.
     memory_pages.family,
     running.family,
 )
