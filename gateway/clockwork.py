@@ -8,6 +8,8 @@ from sqlmodel import SQLModel
 from handoff.gateway.access.people import lapse_groups
 from handoff.gateway.call import Write
 from handoff.gateway.handoffs.moves import settle_due
+from handoff.gateway.memory.keeping.statuses import expire_due
+from handoff.gateway.memory.tables import MemoryRow
 from handoff.gateway.observations import records as observed
 from handoff.gateway.observations.tables import ObservationRow, ObservedSessionRow
 from handoff.gateway.sharing.links import erase_expired
@@ -21,6 +23,7 @@ _SETTLERS: dict[type[SQLModel], Callable[[Write], None]] = {
     LinkRow: erase_expired,
     ObservationRow: observed.erase_expired,
     ObservedSessionRow: observed.forget_sessions,
+    MemoryRow: expire_due,
 }
 _ANY_DUE = Query(
     lambda: select(or_(*(exists().where(table_of(row).c.due_at <= bindparam("now")) for row in _SETTLERS)))

@@ -13,6 +13,7 @@ class Scope(StrEnum):
     HANDOFF_WRITE = "handoff:write"
     MEMORY_READ = "memory:read"
     MEMORY_WRITE = "memory:write"
+    MEMORY_SKIP_REVIEW = "memory:skip_review"
     ADMIN = "admin"
 
 
@@ -22,10 +23,13 @@ class Role(StrEnum):
     ADMIN = "admin"
 
 
+_WITH_A_ROLE = frozenset(Scope) - {Scope.MEMORY_SKIP_REVIEW}
+"""Skipping review comes with no role, not even to the owner: a token must name it."""
+
 ROLE_SCOPES = {
     Role.READER: frozenset({Scope.HANDOFF_READ, Scope.MEMORY_READ}),
-    Role.WRITER: frozenset(Scope) - {Scope.ADMIN},
-    Role.ADMIN: frozenset(Scope),
+    Role.WRITER: _WITH_A_ROLE - {Scope.ADMIN},
+    Role.ADMIN: _WITH_A_ROLE,
 }
 
 
@@ -60,7 +64,7 @@ class Caller:
 
 
 def owner(door: str) -> Caller:
-    return Caller(OWNER, frozenset(Scope), door)
+    return Caller(OWNER, _WITH_A_ROLE, door)
 
 
 CLOCK = Caller("", frozenset(), "")

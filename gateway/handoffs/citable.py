@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, FromClause, and_, bindparam, exists, false, or_, select
 
 from handoff.gateway.access.projects import CALLERS_PROJECTS
+from handoff.gateway.memory.reading import memories, readable
 from handoff.gateway.store.tables import CitationRow, HandoffRow, MemberRow, table_of
 
 Condition = Callable[[FromClause], ColumnElement[bool]]
@@ -20,8 +21,12 @@ class Kind(NamedTuple):
     """Whether a record is open to its project, as opposed to its author alone."""
     finder: str
     """`module:function` under `handoff.gateway`, shaped like `handoffs.citing:find_handoff`."""
+    readable: Condition | None = None
+    """For a kind whose records may belong to no project."""
 
     def is_callers(self, record: FromClause) -> ColumnElement[bool]:
+        if self.readable:
+            return self.readable(record)
         own = record.c.author == bindparam("subject")
         return and_(record.c.project_id.in_(CALLERS_PROJECTS), or_(self.is_shared(record), own))
 
@@ -38,7 +43,8 @@ OBSERVATION = Kind(
     lambda row: false(),
     "observations.records:find_cited",
 )
-KINDS = {"handoff": HANDOFF, "observation": OBSERVATION}
+MEMORY = Kind(memories, lambda row: row.c.project_id.is_not(None), "memory.keeping.listing:find_cited", readable)
+KINDS = {"handoff": HANDOFF, "observation": OBSERVATION, "memory": MEMORY}
 
 
 def cites_only(handoff: FromClause, fits: Callable[[Kind, FromClause], ColumnElement[bool]]) -> ColumnElement[bool]:

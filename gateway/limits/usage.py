@@ -45,15 +45,26 @@ def enforce_quota(call: Call) -> None:
     sizes: Counter[str] = Counter()
     for row, size, _ in call.stored:
         sizes[row.project_id] += size
-    limit = call.settings.max_project_bytes
     for project_id, size in sizes.items():
         total = _add(call, project_id, size)
-        if 0 < limit < total and any(new_work or row.state in LIVE for row, _, new_work in call.stored):
-            raise TooLarge(
-                f"This would take the project to {total:,} bytes, and the limit is {limit:,} (max_project_bytes). "
-                "Delete handoffs that are no longer needed, or ask the operator to raise the limit.",
-                limit="max_project_bytes",
-            )
+        if any(new_work or row.state in LIVE for row, _, new_work in call.stored):
+            _refuse_excess(call, total)
+
+
+def charge(write: Write, project_id: str, size: int) -> None:
+    """Counts at once, for what is no handoff. A negative size gives room back, and is never refused."""
+    total = _add(write, project_id, size)
+    if size > 0:
+        _refuse_excess(write, total)
+
+
+def _refuse_excess(call: Call, total: int) -> None:
+    if 0 < (limit := call.settings.max_project_bytes) < total:
+        raise TooLarge(
+            f"This would take the project to {total:,} bytes, and the limit is {limit:,} (max_project_bytes). "
+            "Delete handoffs or memories that are no longer needed, or ask the operator to raise the limit.",
+            limit="max_project_bytes",
+        )
 
 
 def _add(call: Call, project_id: str, size: int) -> int:

@@ -43,6 +43,7 @@ class Memory(Model):
     retired_at: Time | None = Field(default=None, description="When the gateway stopped answering from it.")
     supersedes_memory_id: str | None = None
     superseded_by_memory_id: str | None = None
+    deleted_by: str | None = Field(default=None, description="Who had it forgotten, at `updated_at`.")
     version: int
     updated_at: Time
     last_used_at: Time | None = None
@@ -58,6 +59,6 @@ class AboutMemory(Request):
 class Saved(Reply, Memory):
     """The record as a write left it."""
 
-    outcome: Literal["saved", "merged", "pending", "conflict"] = "saved"
+    outcome: Literal["saved", "merged", "pending", "conflict", "barred"] = "saved"
     conflict_id: str | None = None
     similar: list[Memory] = Field(default_factory=list, description="Only a suggestion: nothing was merged.")

@@ -1,4 +1,4 @@
-"""Memory records, their earlier wordings and their conflicts."""
+"""Memory records. An earlier wording is a record of its own."""
 
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
@@ -15,6 +15,7 @@ class MemoryRow(SQLModel, table=True):
         Index("memories_by_fingerprint", "fingerprint", "space"),
         sparse_index("memories_by_key", "claim_key", "space"),
         sparse_index("memories_by_due_time", "due_at"),
+        sparse_index("memories_by_successor", "superseded_by_id"),
     )
 
     seq: int = numbered_by_the_log()
@@ -50,6 +51,7 @@ class MemoryRow(SQLModel, table=True):
     due_at: int | None = big(None)
     supersedes_id: str | None = None
     superseded_by_id: str | None = None
+    deleted_by: str | None = None
 
     version: int
     updated_at: int = big()

@@ -23,15 +23,18 @@ from handoff.gateway.model import Label, Model, Moment, Time
 from handoff.gateway.operation import Operation, Runs
 from handoff.gateway.request import Limit, Request
 
+MOST_LABELS = 20
+
 
 class Statement(Model):
     content: Content = Field(description="One statement that will stay true.")
     type: MemoryType = "fact"
     scope: MemoryScope | None = Field(default=None, description="By default user for a preference, else project.")
     scope_id: Label | None = Field(default=None, description="The agent, host or tool that it is about.")
+    visibility: Literal["project", "private"] | None = Field(default=None, description="For agent, host and tool.")
     key: Label | None = Field(default=None, description="What it states the value of, such as 'db.port'.")
-    tags: list[Label] = Field(default_factory=list, max_length=20)
-    citations: list[Citation] = Field(default_factory=list, max_length=20)
+    tags: list[Label] = Field(default_factory=list, max_length=MOST_LABELS)
+    citations: list[Citation] = Field(default_factory=list, max_length=MOST_LABELS)
     confidence: Share | None = None
     importance: Share = 0.5
     valid_from: Moment | None = None
@@ -43,7 +46,7 @@ class RememberRequest(Request, Statement):
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "text": "content"}
 
     source: Source = Field(default="explicit", description="Anything but explicit, import and sync waits for review.")
-    skip_review: bool = Field(default=False, description="Needs the right of that name.")
+    skip_review: bool = Field(default=False, description="Needs the memory:skip_review scope.")
     supersedes_memory_id: Label | None = None
 
 
@@ -51,13 +54,14 @@ class UpdateRequest(AboutMemory):
     content: Content | None = None
     type: MemoryType | None = None
     key: Label | None = None
-    tags: list[Label] | None = None
+    tags: list[Label] | None = Field(default=None, max_length=MOST_LABELS)
     confidence: Share | None = None
     importance: Share | None = None
     valid_from: Moment | None = None
     valid_until: Moment | None = None
     do_not_answer_from: bool | None = None
     status: Literal["active", "invalidated", "archived"] | None = None
+    clear: list[Literal["key", "valid_from", "valid_until"]] = Field(default_factory=list)
     version: int | None = Field(default=None, ge=1, description="Refuse unless it is at this version.")
 
 
@@ -88,6 +92,7 @@ class Shown(Reply, Memory):
 class Forgotten(Reply):
     memory_id: str
     deleted_at: Time
+    erased: list[str] = Field(default_factory=list, description="It, its copies and its earlier wordings.")
 
 
 MEMORY_REMEMBER = Operation(

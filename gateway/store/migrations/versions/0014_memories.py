@@ -43,6 +43,7 @@ def upgrade() -> None:
         sa.Column("due_at", BIG),
         sa.Column("supersedes_id", sa.String()),
         sa.Column("superseded_by_id", sa.String()),
+        sa.Column("deleted_by", sa.String()),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("updated_at", BIG, nullable=False),
         sa.Column("last_used_at", BIG),
@@ -65,5 +66,12 @@ def upgrade() -> None:
         ["claim_key", "space"],
         sqlite_where=sa.text("claim_key IS NOT NULL"),
         postgresql_where=sa.text("claim_key IS NOT NULL"),
+    )
+    op.create_index(
+        "memories_by_successor",
+        "memories",
+        ["superseded_by_id"],
+        sqlite_where=sa.text("superseded_by_id IS NOT NULL"),
+        postgresql_where=sa.text("superseded_by_id IS NOT NULL"),
     )
     op.create_index("memories_by_status", "memories", ["space", "status", "seq"])
