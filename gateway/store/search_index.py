@@ -1,9 +1,9 @@
-"""A set of terms for each handoff: FTS5 on SQLite, an array under GIN on PostgreSQL. Ranking is done outside."""
+"""The terms of each handoff or memory: FTS5 on SQLite, an array under GIN on PostgreSQL. Ranking is done outside."""
 
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Text, bindparam, column, delete, insert, table
+from sqlalchemy import BigInteger, ColumnElement, TableClause, Text, bindparam, column, delete, insert, table
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -22,6 +22,12 @@ class _Terms(FunctionElement[str]):
 
 class _HasAll(FunctionElement[Any]):
     inherit_cache = True
+    array_operator = "@>"
+
+
+class _HasAny(_HasAll):
+    inherit_cache = True
+    array_operator = "&&"
 
 
 @compiles(_Terms)
@@ -33,12 +39,23 @@ def _compile_terms(element: _Terms, compiler: SQLCompiler, **options: Any) -> st
 @compiles(_HasAll)
 def _compile_has_all(element: _HasAll, compiler: SQLCompiler, **options: Any) -> str:
     stored, wanted = (compiler.process(clause, **options) for clause in element.clauses)
-    return f"{INDEX.name} MATCH {wanted}" if compiler.dialect.name == "sqlite" else f"{stored} @> {wanted}"
+    if compiler.dialect.name != "sqlite":
+        return f"{stored} {element.array_operator} {wanted}"
+    wanted = f"replace({wanted}, ' ', ' OR ')" if isinstance(element, _HasAny) else wanted
+    return f"{stored.partition('.')[0]} MATCH {wanted}"
 
 
-def has_all(parameter: str) -> ColumnElement[Any]:
+def terms_in(parameter: str) -> ColumnElement[str]:
     """The parameter's value comes from `encode`."""
-    return _HasAll(INDEX.c.terms, _Terms(bindparam(parameter, type_=Text)))
+    return _Terms(bindparam(parameter, type_=Text))
+
+
+def has_all(parameter: str, index: TableClause = INDEX) -> ColumnElement[Any]:
+    return _HasAll(index.c.terms, terms_in(parameter))
+
+
+def has_any(parameter: str, index: TableClause = INDEX) -> ColumnElement[Any]:
+    return _HasAny(index.c.terms, terms_in(parameter))
 
 
 def encode(terms: Iterable[str]) -> str:
@@ -48,7 +65,7 @@ def encode(terms: Iterable[str]) -> str:
     return text
 
 
-_ADD = Query(lambda: insert(INDEX).values(rowid=bindparam("seq"), terms=_Terms(bindparam("encoded", type_=Text))))
+_ADD = Query(lambda: insert(INDEX).values(rowid=bindparam("seq"), terms=terms_in("encoded")))
 _REMOVE = Query(lambda: delete(INDEX).where(INDEX.c.rowid == bindparam("seq")))
 
 
