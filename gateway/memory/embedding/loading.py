@@ -1,0 +1,53 @@
+"""The process's one copy of the model. It loads on a thread of its own, so no request waits for a download."""
+
+import logging
+import threading
+import time
+from concurrent.futures import Future
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from handoff.gateway.memory.embedding.encoder import Encoder
+
+logger = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 300
+
+
+class Loading:
+    def __init__(self, name: str) -> None:
+        self.encoder: Encoder | None = None
+        self.trouble = "is still loading"
+        self.failed_at: float | None = None
+        self.finished: Future[None] = Future()
+        self.finished.set_running_or_notify_cancel()
+        threading.Thread(target=self._load, args=(name,), name="handoff-model", daemon=True).start()
+
+    def _load(self, name: str) -> None:
+        try:
+            from handoff.gateway.memory.embedding.encoder import Encoder
+
+            self.encoder = Encoder(name)
+        except Exception as error:
+            if isinstance(error, ImportError):
+                self.trouble = "needs `pip install 'handoff-gateway[hybrid]'`"
+            else:
+                self.trouble = "cannot be loaded (check `embedding_model`; the log has the cause)"
+            cause = str(error).strip().partition("\n")[0]
+            logger.warning("The embedding model %s cannot be loaded: %s: %s", name, type(error).__name__, cause)
+            self.failed_at = time.monotonic()
+        finally:
+            self.finished.set_result(None)
+
+
+_loadings: dict[str, Loading] = {}
+_lock = threading.Lock()
+
+
+def load(name: str) -> Loading:
+    """Returns at once. A model that failed is tried again after a few minutes."""
+    with _lock:
+        known = _loadings.get(name)
+        if not known or (known.failed_at and time.monotonic() - known.failed_at > _RETRY_SECONDS):
+            _loadings[name] = Loading(name)
+        return _loadings[name]
