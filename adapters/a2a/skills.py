@@ -11,6 +11,8 @@ from handoff.gateway.handoffs.ids import as_code
 from handoff.gateway.handoffs.operations import CREATE, GET, UPDATE
 from handoff.gateway.handoffs.replies import Handoff, Header, Page, Reply, Resumed
 from handoff.gateway.json_input import dump_json, parse_json
+from handoff.gateway.memory.recall.operations import Recalled
+from handoff.gateway.memory.records import Saved
 from handoff.gateway.operation import Operation
 from handoff.gateway.operations import OPERATIONS
 from handoff.gateway.redaction import redact_text
@@ -18,6 +20,17 @@ from handoff.gateway.sessions.models import Greeting
 
 _COMMAND = re.compile(r"\s*/(\w+)(?:\s+|\Z)")
 _REFERENCE_THEN_WORDS = re.compile(r'(?:"([^"]*)"|(\S+))\s*(.*)', re.DOTALL)
+_MEMORY_WORDS = {
+    "memory_remember": ("content",),
+    "memory_get": ("memory_id",),
+    "memory_update": ("memory_id", "content"),
+    "memory_review": ("memory_id", "decision", "content"),
+    "memory_forget": ("memory_id",),
+    "memory_trace": ("trace_id",),
+    "memory_feedback": ("trace_id", "helpful", "correction"),
+    "memory_resolve_conflict": ("conflict_id", "resolution", "content"),
+}
+"""Each field takes one word, and the last takes the rest."""
 
 
 class SkillCall(NamedTuple):
@@ -33,6 +46,8 @@ def called(send: Send) -> SkillCall | None:
     implied = send.routing("project_id") if "project" not in arguments else {}
     if message.task_id and "handoff_id" in operation.request.model_fields:
         implied["handoff_id"] = message.task_id
+    if message.task_id and "task_id" in operation.request.model_fields:
+        implied["task_id"] = message.task_id
     if operation is CREATE:
         implied |= send.routing("target_agent")
         if message.context_id and not arguments.get("supersedes_handoff_id"):
@@ -91,6 +106,8 @@ def _arguments_in(words: str, operation: Operation[Any, Any], message: Message) 
     fields = operation.request.model_fields
     if operation is CREATE:
         return {"summary": words}
+    if names := _MEMORY_WORDS.get(operation.name):
+        return dict(zip(names, words.split(maxsplit=len(names) - 1), strict=False))
     if "query" in fields:
         return {"query": words}
     if "handoff_id" not in fields:
@@ -112,6 +129,10 @@ def _in_words(reply: Reply) -> str | None:
         lines += [f"Also waiting: {_line(other)}" for other in reply.others]
     elif isinstance(reply, Greeting):
         lines = [reply.text]
+    elif isinstance(reply, Recalled):
+        lines = [reply.pack or "Nothing is known about that.", f"Trace: {reply.trace_id}"]
+    elif isinstance(reply, Saved) and not (reply.similar or reply.conflict_id):
+        lines = [f"{reply.memory_id} is {reply.status}: {reply.content}"]
     elif isinstance(reply, Page):
         lines = [_line(item) for item in reply.items] or ["No handoffs found."]
         lines += [f"There are more; the next cursor is {reply.next_cursor}."] if reply.next_cursor else []

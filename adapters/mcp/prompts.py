@@ -45,7 +45,7 @@ class Prompt(NamedTuple):
     """Each is optional, and is an argument of the prompt's tool."""
 
 
-_PROMPTS = {
+PROMPTS = {
     "create_handoff": Prompt(
         "Hand off this work",
         "Save this conversation's work so that another agent can continue it.",
@@ -60,28 +60,31 @@ _PROMPTS = {
     ),
 }
 
-PROMPTS = [
-    types.Prompt(
-        name=name,
-        title=prompt.title,
-        description=prompt.description,
-        arguments=[
-            types.PromptArgument(name=argument, description=description, required=False)
-            for argument, description in prompt.arguments.items()
-        ],
-    )
-    for name, prompt in _PROMPTS.items()
-]
+
+def listed(prompts: Mapping[str, Prompt]) -> list[types.Prompt]:
+    return [
+        types.Prompt(
+            name=name,
+            title=prompt.title,
+            description=prompt.description,
+            arguments=[
+                types.PromptArgument(name=argument, description=description, required=False)
+                for argument, description in prompt.arguments.items()
+            ],
+        )
+        for name, prompt in prompts.items()
+    ]
 
 
-def get_prompt(name: str, arguments: Mapping[str, str]) -> types.GetPromptResult:
-    if name not in _PROMPTS:
-        raise InvalidInput(f"There is no such prompt. Use {' or '.join(_PROMPTS)}.", field="name")
-    prompt = _PROMPTS[name]
+def get_prompt(prompts: Mapping[str, Prompt], name: str, arguments: Mapping[str, str]) -> types.GetPromptResult:
+    if name not in prompts:
+        raise InvalidInput(f"There is no such prompt. Use one of: {', '.join(prompts)}.", field="name")
+    prompt = prompts[name]
     given = {argument: redact_text(value.strip()) for argument, value in arguments.items() if value.strip()}
     if unknown := given.keys() - prompt.arguments.keys():
         field = field_path([min(unknown)])
-        raise InvalidInput(f"{field} is not an argument here. Use: {', '.join(prompt.arguments)}.", field=field)
+        known = ", ".join(prompt.arguments) or "none"
+        raise InvalidInput(f"{field} is not an argument here. Use: {known}.", field=field)
     text = f"{prompt.text}\nUse these arguments: {dump_json(given)}" if given else prompt.text
     message = types.PromptMessage(role="user", content=types.TextContent(text=text))
     return types.GetPromptResult(description=prompt.description, messages=[message])

@@ -28,9 +28,9 @@ def input_schema(models: tuple[type[BaseModel], ...], arguments: Mapping[str, st
     return {"type": "object", "properties": properties} | _required(models[0])
 
 
-def output_schema(model: type[BaseModel]) -> Schema:
+def output_schema(model: type[BaseModel], only: tuple[str, ...] = ()) -> Schema:
     """A reply's fields and their types. None is required: some clients hold an error's content to this schema too."""
-    kinds: dict[str, Any] = {name: field.annotation for name, field in model.model_fields.items()}
+    kinds: dict[str, Any] = {name: model.model_fields[name].annotation for name in only or model.model_fields}
     properties = {name: _in_outline(kind) for name, kind in kinds.items() if kind is not JsonValue}
     return {"type": "object", "properties": properties}
 

@@ -1,6 +1,6 @@
 """The MCP server that both transports run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
@@ -10,10 +10,7 @@ from mcp.server import Server
 from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
-from handoff.adapters.mcp import prompts, resources
-from handoff.adapters.mcp.agent_tools import AGENT_TOOLS
-from handoff.adapters.mcp.graph_tools import GRAPH_TOOLS
-from handoff.adapters.mcp.handoff_tools import HANDOFF_TOOLS
+from handoff.adapters.mcp import prompts, toolsets
 from handoff.adapters.mcp.telemetry import censor_sdk_logs, continue_trace, note_tool
 from handoff.adapters.mcp.tools import Dispatch, error_data
 from handoff.gateway.access.agents import addresses
@@ -25,43 +22,46 @@ from handoff.gateway.settings import Settings
 
 Context = ServerRequestContext[Any, Any]
 
-TOOLS = {tool.name: tool for tool in (*HANDOFF_TOOLS, *AGENT_TOOLS, *GRAPH_TOOLS)}
 
+def build_server(dispatch_for: Callable[[Context], Dispatch], names: Collection[str]) -> Server[Any]:
+    offered = [toolset for name, toolset in toolsets.TOOLSETS.items() if name in names]
+    tools = {tool.name: tool for toolset in offered for tool in toolset.tools}
+    offered_prompts = {name: prompt for toolset in offered for name, prompt in toolset.prompts.items()}
 
-def build_server(dispatch_for: Callable[[Context], Dispatch]) -> Server[Any]:
     async def list_tools(ctx: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[tool.definition for tool in TOOLS.values()])
+        return types.ListToolsResult(tools=[tool.definition for tool in tools.values()])
 
     async def call_tool(ctx: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         with _as_protocol_error():
-            if params.name not in TOOLS:
-                raise InvalidInput(f"There is no such tool. Use one of: {', '.join(TOOLS)}.", field="name")
+            if params.name not in tools:
+                raise InvalidInput(f"There is no such tool. Use one of: {', '.join(tools)}.", field="name")
         note_tool(params.name)
-        return await TOOLS[params.name].call(dispatch_for(ctx), params.arguments or {})
+        return await tools[params.name].call(dispatch_for(ctx), params.arguments or {})
 
     async def list_prompts(ctx: Context, params: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=prompts.PROMPTS)
+        return types.ListPromptsResult(prompts=prompts.listed(offered_prompts))
 
     async def get_prompt(ctx: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         with _as_protocol_error():
-            return prompts.get_prompt(params.name, params.arguments or {})
+            return prompts.get_prompt(offered_prompts, params.name, params.arguments or {})
 
     async def list_templates(ctx: Context, params: object) -> types.ListResourceTemplatesResult:
-        return types.ListResourceTemplatesResult(resource_templates=resources.TEMPLATES)
+        templates = [template for toolset in offered for template in toolset.templates]
+        return types.ListResourceTemplatesResult(resource_templates=templates)
 
     async def list_resources(ctx: Context, params: types.PaginatedRequestParams | None) -> types.ListResourcesResult:
         with _as_protocol_error():
-            return await resources.list_resources(dispatch_for(ctx), params.cursor if params else None)
+            return await toolsets.list_resources(offered, dispatch_for(ctx), params.cursor if params else None)
 
     async def read_resource(ctx: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         with _as_protocol_error(uri=redact_text(params.uri)):
-            return await resources.read_resource(dispatch_for(ctx), params.uri)
+            return await toolsets.read_resource(offered, dispatch_for(ctx), params.uri)
 
     server: Server[Any] = Server(
         "handoff",
         title="Handoff",
         version=version("handoff-gateway"),
-        instructions=prompts.INSTRUCTIONS,
+        instructions="\n\n".join(toolset.instructions for toolset in offered),
         # No argument travels in a header. Unless told so, the SDK lists the tools before each call to find out.
         get_tool_input_schema=lambda name: None,
         on_list_tools=list_tools,

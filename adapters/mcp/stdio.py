@@ -15,8 +15,10 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from handoff.adapters.backend import Backend, open_backend
+from handoff.adapters.machine import with_host
 from handoff.adapters.mcp.framing import parse_error
 from handoff.adapters.mcp.server import Context, build_server, client_agent
+from handoff.adapters.mcp.toolsets import configured
 from handoff.gateway.handoffs.operations import CREATE, RESUME
 from handoff.gateway.operation import Operation
 from handoff.gateway.settings import Settings
@@ -24,10 +26,10 @@ from handoff.gateway.settings import Settings
 
 def serve_stdio(settings: Settings) -> None:
     """Returns when the client closes standard input, or sends SIGINT or SIGTERM."""
-    asyncio.run(_serve(settings))
+    asyncio.run(_serve(settings, configured(settings.toolsets)))
 
 
-async def _serve(settings: Settings) -> None:
+async def _serve(settings: Settings, toolsets: frozenset[str]) -> None:
     async def readable_lines() -> AsyncIterator[str]:
         async for line in _input_lines():
             if not (message := line.removeprefix(codecs.BOM_UTF8).strip()):
@@ -40,7 +42,7 @@ async def _serve(settings: Settings) -> None:
     lines = cast("anyio.AsyncFile[str]", readable_lines())  # The SDK only iterates over it.
     async with AsyncExitStack() as cleanup, stdio_server(lines) as (incoming, outgoing):
         backend = _LazyBackend(settings, cleanup)
-        server = build_server(lambda ctx: partial(backend.call, ctx))
+        server = build_server(lambda ctx: partial(backend.call, ctx), toolsets)
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
@@ -84,7 +86,7 @@ class _LazyBackend:
                 self._backend = await self._cleanup.enter_async_context(open_backend(self._settings, "mcp"))
         agent = client_agent(ctx, self._settings)
         if operation not in (CREATE, RESUME):
-            return await self._backend.call(operation, arguments, agent)
+            return await self._backend.call(operation, with_host(operation.name, arguments), agent)
         session_id = arguments.get("session_id") or _harness_session(ctx, agent)
         return await self._backend.call(operation, {**arguments, "session_id": session_id}, agent)
 

@@ -2,7 +2,8 @@
 
 import codecs
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from itertools import combinations
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
@@ -14,9 +15,10 @@ from starlette.types import Message, Receive, Scope, Send
 from handoff.adapters.mcp.framing import parse_error
 from handoff.adapters.mcp.server import Context, build_server, client_agent
 from handoff.adapters.mcp.tools import Dispatch
+from handoff.adapters.mcp.toolsets import configured
 from handoff.adapters.web import caller_of, problem_for, protected
 from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import RateLimited
+from handoff.gateway.errors import InvalidInput, RateLimited
 
 
 @asynccontextmanager
@@ -28,32 +30,48 @@ async def routes(gateway: Gateway) -> AsyncIterator[list[BaseRoute]]:
             caller = caller.claiming(client_agent(ctx, gateway.settings))
         return lambda operation, arguments: gateway.call(operation, caller, arguments)
 
-    manager = StreamableHTTPSessionManager(
-        build_server(dispatch_for),
-        stateless=True,
-        json_response=True,
-        json_cancel_on_disconnect=True,
-        max_request_body_size=gateway.settings.max_request_bytes,
-        # The server checks Host and Origin for every route.
-        security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
-    )
+    def manager_of(toolsets: tuple[str, ...]) -> StreamableHTTPSessionManager:
+        return StreamableHTTPSessionManager(
+            build_server(dispatch_for, toolsets),
+            stateless=True,
+            json_response=True,
+            json_cancel_on_disconnect=True,
+            max_request_body_size=gateway.settings.max_request_bytes,
+            # The server checks Host and Origin for every route.
+            security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        )
+
+    # The SDK fixes a server's instructions when it is built, so each choice of toolsets has its own.
+    offered = configured(gateway.settings.toolsets)
+    choices = [choice for size in range(len(offered)) for choice in combinations(offered, size + 1)]
+    managers = {frozenset(choice): manager_of(choice) for choice in choices}
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         try:
             gateway.count_request(caller_of(scope))
-        except RateLimited as limited:  # As a status, which clients and proxies act on, rather than a tool's error.
-            return await problem_for(limited)(scope, receive, send)
+            manager = managers[_chosen(Request(scope), offered)]
+        except (RateLimited, InvalidInput) as refusal:  # As a status, which clients and proxies act on.
+            return await problem_for(refusal)(scope, receive, send)
         with suppress(ClientDisconnect):
             body = (await Request(scope, receive).body()).removeprefix(codecs.BOM_UTF8)
-            if scope["method"] == "POST" and (refusal := parse_error(body, gateway.settings)):
-                await Response(refusal.model_dump_json(), 400, media_type="application/json")(scope, receive, send)
+            if scope["method"] == "POST" and (fault := parse_error(body, gateway.settings)):
+                await Response(fault.model_dump_json(), 400, media_type="application/json")(scope, receive, send)
             else:
                 await manager.handle_request(scope, _replaying(body, receive), send)
 
     endpoint = protected(answer, gateway, "mcp")
-    async with manager.run():
+    async with AsyncExitStack() as running:
+        for each in managers.values():
+            await running.enter_async_context(each.run())
         # Some clients drop their token or their body on a redirect, so both spellings answer.
         yield [Route(path, endpoint) for path in ("/mcp", "/mcp/")]
+
+
+def _chosen(request: Request, offered: frozenset[str]) -> frozenset[str]:
+    names = ",".join(request.query_params.getlist("toolsets")).lower().replace(",", " ").split()
+    if not offered.issuperset(names):
+        raise InvalidInput(f"toolsets: this gateway offers {' and '.join(sorted(offered))}.", field="toolsets")
+    return frozenset(names) or offered
 
 
 def _replaying(body: bytes, receive: Receive) -> Receive:

@@ -37,22 +37,28 @@ class Tool:
     """For such a tool: the argument by which the dispatcher picks the operation."""
     always_loaded: bool = False
     """Claude Code hides any other tool until the model searches for it."""
+    choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Where a model should be shown only some of an argument's values."""
+    returns: tuple[str, ...] = ()
+    """The reply's fields that the output schema names, if not all."""
+    destructive: bool = False
 
     @cached_property
     def definition(self) -> types.Tool:
         schema = input_schema((self.operation.request, *self.other_requests), self.arguments)
+        for name, values in self.choices.items():
+            schema["properties"][name]["enum"] = list(values)
         return types.Tool(
             name=self.name,
             title=self.title,
             description=self.description,
             input_schema=schema | {"properties": {**self.selector, **schema["properties"]}},
-            output_schema=output_schema(self.operation.reply),
+            output_schema=output_schema(self.operation.reply, self.returns),
             _meta={"anthropic/alwaysLoad": True} if self.always_loaded else None,
-            # No tool erases anything, since every version is kept, and none reaches beyond the gateway.
             annotations=types.ToolAnnotations(
                 read_only_hint=not self.operation.writes,
                 idempotent_hint=not self.operation.writes,
-                destructive_hint=False,
+                destructive_hint=self.destructive,
                 open_world_hint=False,
             ),
         )
@@ -74,7 +80,9 @@ def _result(reply: Reply) -> types.CallToolResult:
     """Clients show a model either the text or the structured part, so each says everything."""
     links = link_files(reply) if isinstance(reply, Handoff) else []
     structured = reply.model_dump(mode="json", exclude_none=True)
-    text = dump_json({name: value for name, value in structured.items() if name != "brief"})
-    if "brief" in structured:
-        text += f"\n\n{structured['brief']}"
+    prose = next((name for name in ("brief", "pack") if name in structured), "")
+    rest = {name: value for name, value in structured.items() if name != prose}
+    if prose == "pack":  # It states the items within the budget, which whole records would break.
+        rest["items"] = [item["memory_id"] for item in rest["items"]]
+    text = dump_json(rest) + (f"\n\n{structured[prose]}" if prose else "")
     return types.CallToolResult(content=[types.TextContent(text=text), *links], structured_content=structured)

@@ -19,12 +19,23 @@ _WORDS = {
     "audit": ("audit", "list"),
     "agent_get": ("agent", "show"),
     "offboard": ("admin", "offboard"),
+    "continuity_bootstrap": ("memory", "bootstrap"),
+    "memory_resolve_conflict": ("memory", "resolve"),
 }
 """Any other operation's command is its name, with a space for each underscore."""
 _TAKE_A_FILE = ["create", "update", "complete", "fail", "release", "decline", "cancel", "ask", "answer", "comment"]
 _TAKE_A_FILE += ["attach", "keep", "approve", "renew", "retry", "observation_add"]
 _POSITIONAL = ("handoff_id", "query")
-_ABOUT = {"offboard": ("subject",), "project_list": (), "token_create": ()}
+_ABOUT = {
+    "offboard": ("subject",),
+    "project_list": (),
+    "token_create": (),
+    "memory_remember": ("content",),
+    "memory_review": ("memory_id", "decision"),
+    "memory_resolve_conflict": ("conflict_id", "resolution"),
+    "memory_trace": ("trace_id",),
+    "memory_feedback": ("trace_id",),
+}
 """The arguments of the commands that do not follow the rule in `call`."""
 _OPTIONS = {
     "project_id": "project",
@@ -36,6 +47,12 @@ _OPTIONS = {
     "scopes": "scope",
     "skills": "skill",
     "expires_at": "expires",
+    "tags": "tag",
+    "tools": "tool",
+    "lessons": "lesson",
+    "task_id": "task",
+    "memory_id": "memory",
+    "supersedes_memory_id": "supersedes",
 }
 
 
@@ -119,6 +136,8 @@ def reply_of(finished: Finished) -> Json:
 
 def _as_options(name: str, value: Any) -> list[str]:
     option = "--" + _OPTIONS.get(name, name.replace("_", "-"))
+    if name == "helpful" and value is False:
+        return ["--unhelpful"]
     if value is None or isinstance(value, bool):
         return [option] if value else []
     return [f"{option}={each}" for each in (value if isinstance(value, list) else [value])]

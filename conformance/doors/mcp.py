@@ -10,12 +10,16 @@ from conformance.doors.door import TIMEOUT, Door, Json, Nonconforming
 from handoff import HandoffError
 
 _OWN_TOOL = ("create", "get", "search", "resume", "update", "explain")
+_MEMORY_TOOLS = ["continuity_bootstrap", "memory_recall", "memory_remember", "memory_reflect", "memory_update"]
+_MEMORY_TOOLS += ["memory_forget", "memory_trace", "memory_resolve_conflict", "memory_feedback"]
 
 
 def tool_call(operation: str, arguments: Json) -> tuple[str, Json]:
     """Whatever has no tool of its own is an action of `update`."""
     if operation == "agent_list":
         return "memory_agent_list", arguments
+    if operation in _MEMORY_TOOLS:
+        return operation, arguments
     if operation == "list":
         operation = "search"
     elif operation == "peek":

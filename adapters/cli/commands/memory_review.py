@@ -143,3 +143,20 @@ def feedback(run: Invocation, helpful: bool | None, **arguments: Any) -> None:
         raise click.UsageError("Say --helpful or --unhelpful, or give a --correction.")
     noted = call(run, "memory_feedback", arguments, helpful=bool(helpful))
     run.show(noted, lambda _: "Noted." + (f" {noted.candidate.memory_id} waits for review." if noted.candidate else ""))
+
+
+@family.command("memory cases")
+@inputs.paging_options
+def cases(run: Invocation, **arguments: Any) -> None:
+    """Print your corrections as regression cases, in JSON Lines.
+
+    It prints them all, unless you give --limit or --json.
+    """
+    import json
+
+    while True:
+        page = run.call("memory_cases", arguments)
+        run.show(page, lambda page: "\n".join(map(json.dumps, page.items)))
+        if run.as_json or arguments["limit"] or not page.next_cursor:
+            return run.advise(views.more(page.next_cursor))
+        arguments["cursor"] = page.next_cursor

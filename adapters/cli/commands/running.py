@@ -24,11 +24,13 @@ def serve(run: Invocation, **flags: Any) -> None:
 
 
 @family.command("mcp")
-def mcp(run: Invocation) -> None:
+@click.option("--toolsets", metavar="NAMES", help="handoff, memory, or both with a comma between (the default).")
+def mcp(run: Invocation, **flags: Any) -> None:
     """Serve MCP on standard input and output."""
     from handoff.adapters.mcp.stdio import serve_stdio
     from handoff.gateway.telemetry import start_exporting
 
+    run.flags |= given(flags)
     start_exporting()
     serve_stdio(run.settings)
 

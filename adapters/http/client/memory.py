@@ -52,3 +52,6 @@ class MemoryCalls(Transport):
 
     def memory_feedback(self, trace_id: str, helpful: bool, **fields: Any) -> traces.Noted:
         return self.call(traces.MEMORY_FEEDBACK, {"trace_id": trace_id, "helpful": helpful, **fields})
+
+    def memory_cases(self, **fields: Any) -> traces.Cases:
+        return self.call(traces.MEMORY_CASES, fields)

@@ -22,4 +22,5 @@ ROUTES: tuple[Route, ...] = (
     Route("GET", "/memory/traces", traces.MEMORY_TRACES),
     Route("GET", "/memory/traces/{trace_id}", traces.MEMORY_TRACE),
     Route("POST", "/memory/traces/{trace_id}/feedback", traces.MEMORY_FEEDBACK),
+    Route("GET", "/memory/cases", traces.MEMORY_CASES),
 )

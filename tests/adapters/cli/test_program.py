@@ -28,6 +28,8 @@ def test_every_operation_has_a_command(operation, handoff):
         "audit": "audit list",
         "agent_get": "agent show",
         "offboard": "admin offboard",
+        "continuity_bootstrap": "memory bootstrap",
+        "memory_resolve_conflict": "memory resolve",
     }.get(operation, operation.replace("_", " "))
     assert words.removesuffix(" --peek") in dict(commands())
     assert handoff(*words.split(), "--help").status == 0

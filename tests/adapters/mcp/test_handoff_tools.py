@@ -6,6 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from handoff.adapters.mcp.handoff_tools import CREATE, HANDOFF_TOOLS
+from handoff.adapters.mcp.memory_tools import MEMORY_TOOLS
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.intake import admit
 
@@ -23,7 +24,7 @@ def example(schema):
         return {name: example(inner) for name, inner in schema["properties"].items()}
     if "items" in schema:
         return [example(schema["items"])]
-    return schema.get("enum", [{"string": "2d", "integer": 200, "number": 1.5, "boolean": False}[schema["type"]]])[0]
+    return schema.get("enum", [{"string": "2d", "integer": 200, "number": 0.5, "boolean": False}[schema["type"]]])[0]
 
 
 def test_the_five_tools_cost_a_model_at_most_8_kb():
@@ -35,7 +36,7 @@ def test_the_five_tools_cost_a_model_at_most_8_kb():
     assert len(listed.encode()) <= 12_500
 
 
-@pytest.mark.parametrize("tool", DEFINITIONS, ids=lambda tool: tool.name)
+@pytest.mark.parametrize("tool", DEFINITIONS + [tool.definition for tool in MEMORY_TOOLS], ids=lambda tool: tool.name)
 def test_schemas_are_flat_enough_for_every_vendor(tool):
     for schema in (tool.input_schema, tool.output_schema):
         Draft202012Validator.check_schema(schema)
@@ -47,7 +48,7 @@ def test_schemas_are_flat_enough_for_every_vendor(tool):
     assert all(part["properties"] for part in walk(tool.input_schema) if part["type"] == "object")
 
 
-@pytest.mark.parametrize("tool", HANDOFF_TOOLS, ids=lambda tool: tool.name)
+@pytest.mark.parametrize("tool", HANDOFF_TOOLS + MEMORY_TOOLS, ids=lambda tool: tool.name)
 def test_whatever_a_schema_offers_is_taken_as_it_is(tool, settings):
     arguments = example(tool.definition.input_schema)
     arguments.pop("action", None)

@@ -138,7 +138,7 @@ async def test_resources_list_live_work_page_by_page_and_reading_takes_nothing(o
     ana = served.client("ana")
     ana.cancel(ana.create(goal="Never mind").code)
     codes = {ana.create(goal=f"Task {number}", name=f"Q3 plan/{number}").code for number in range(25)}
-    async with over_http() as agent:
+    async with over_http(path="/mcp?toolsets=handoff") as agent:
         pages = [await agent.list_resources()]
         while pages[-1].next_cursor:
             pages.append(await agent.list_resources(cursor=pages[-1].next_cursor))
@@ -152,7 +152,7 @@ async def test_resources_list_live_work_page_by_page_and_reading_takes_nothing(o
 
 
 async def test_the_prompts_need_no_arguments_and_name_their_tools(over_http):
-    async with over_http() as agent:
+    async with over_http(path="/mcp?toolsets=handoff") as agent:
         names = [prompt.name for prompt in (await agent.list_prompts()).prompts]
         create, resume = [(await agent.get_prompt(name)).messages[0].content.text for name in names]
 

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 import pytest
 
 from handoff.adapters.capture.notices import pending_notice
-from handoff.adapters.mcp.server import TOOLS
+from handoff.adapters.mcp.toolsets import TOOLSETS
 from tests.support.servers import HANDOFF
 
+TOOLS = [tool for toolset in TOOLSETS.values() for tool in toolset.tools]
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
 
 
