@@ -204,7 +204,6 @@ def _merge(write: Write, twin: MemoryRow, new: MemoryRow, supersedes: MemoryRow 
     if twin.status == "archived":
         statuses.set_status(write, twin, "pending" if clash else "active", "memory_restore")
     if any(getattr(twin, name) != value for name, value in gained.items()):
-        index.remove(write, twin)
         write.tx.update(MemoryRow, twin, **gained, version=twin.version + 1, updated_at=write.tx.now)
         charge(write, twin.space, statements.size(twin) - before)
         index.add(write, twin)

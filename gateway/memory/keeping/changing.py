@@ -15,7 +15,7 @@ from handoff.gateway.memory.records import Saved, Status
 from handoff.gateway.memory.tables import MemoryRow
 from handoff.gateway.store.sql import new_row
 
-__all__ = ["require_may_change", "require_person", "review", "update"]
+__all__ = ["activate", "require_may_change", "require_person", "review", "update"]
 
 _CORRECTABLE = ("type", "key", "claim_key", "tags", "importance", "valid_from", "valid_until", "do_not_answer_from")
 
@@ -58,7 +58,7 @@ def review(write: Write, request: ReviewRequest) -> Saved:
         return _approve_reworded(write, row, _restated(row, {"content": request.content, "confidence": None}))
     twin = _active_twin(write, row)
     if twin is None:
-        return _activate(write, row, "memory_approve", trust="verified")
+        return activate(write, row, "memory_approve", trust="verified")
     statuses.set_status(write, row, "superseded", "memory_approve", trust="verified", superseded_by_id=twin.id)
     if (old := _corrected(write, row)) and old.id != twin.id:
         statuses.supersede(write, old, twin)
@@ -95,21 +95,19 @@ def _amend(write: Write, row: MemoryRow, statement: Statement, status: Status | 
     status = status or ("active" if row.status == "expired" and not ended else cast(Status, row.status))
     if not changes and status == row.status:
         return admitting.reply(row)
-    before, reworded = statements.size(row), changes.keys() & {"key", "tags"}
-    if reworded:
-        index.remove(write, row)
+    before = statements.size(row)
     if status == "active" and (row.status != "active" or changes.keys() & {"claim_key", "valid_from", "valid_until"}):
-        saved = _activate(write, row, "memory_update", **changes)
+        saved = activate(write, row, "memory_update", **changes)
     else:
         statuses.set_status(write, row, status, "memory_update", **changes)
         saved = admitting.reply(row)
-    if reworded:
+    if changes.keys() & {"key", "tags"}:
         index.add(write, row)
         charge(write, row.space, statements.size(row) - before)
     return saved
 
 
-def _activate(write: Write, row: MemoryRow, action: str, **columns: Any) -> Saved:
+def activate(write: Write, row: MemoryRow, action: str, **columns: Any) -> Saved:
     clash = admitting.contradiction(write, new_row(MemoryRow, **vars(row) | columns))
     statuses.set_status(write, row, "pending" if clash else "active", action, **columns)
     if clash:

@@ -28,7 +28,7 @@ def refuse_secrets(given: Model) -> None:
     for name, value in masked.items():
         if mask := _MASK.search(dump_json(value)):
             raise InvalidInput(
-                f"{name} holds a likely secret ({mask[1]}), so nothing was saved. Say where the secret is kept instead.",
+                f"{name} holds a likely secret ({mask[1]}), so nothing was saved. Say where it is kept instead.",
                 field=name,
             )
 
