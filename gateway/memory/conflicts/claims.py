@@ -138,7 +138,7 @@ def _name(tokens: list[str], words: list[str], verb: int) -> tuple[int, int, str
         return None
     if start == len(words) or _NUMBER.fullmatch(words[start]) or words[start] in _ALTERNATIVES:
         return None
-    if words[start] in _QUALITIES or re.fullmatch("[a-z]{3,}(ed|ing|able|ible|ly)", tokens[start]):
+    if tokens[start] in _QUALITIES or re.fullmatch("[a-z]{3,}(ed|ing|able|ible|ly)", tokens[start]):
         return None
     end = start + 1
     while end < len(words) and (tokens[end][0].isupper() or _NUMBER.fullmatch(words[end])):

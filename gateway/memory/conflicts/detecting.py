@@ -9,7 +9,8 @@ from handoff.gateway.call import Call, Write
 from handoff.gateway.handoffs.ids import new_id
 from handoff.gateway.memory.conflicts.claims import claim_of, disagreement
 from handoff.gateway.memory.conflicts.tables import ConflictRow
-from handoff.gateway.memory.reading import memories
+from handoff.gateway.memory.keeping.statuses import set_status
+from handoff.gateway.memory.reading import find, memories
 from handoff.gateway.memory.tables import MemoryRow
 from handoff.gateway.paging import LAST
 from handoff.gateway.store.sql import Query, new_row
@@ -60,14 +61,14 @@ def claim_key(statement: Stated) -> str | None:
     return _digest(f"key {statement.key.casefold()}") if statement.key else _frame_key(statement.content)
 
 
-def contradicted(call: Call, row: MemoryRow) -> tuple[MemoryRow, str] | None:
+def contradicted(call: Call, row: MemoryRow, leaving_id: str | None = None) -> tuple[MemoryRow, str] | None:
     """An active record in the row's own space that cannot be true beside it, and why."""
     claim = claim_of(row.content)
     place = {"id": row.id, "space": row.space, "scope": row.scope, "scope_key": row.scope_key or ""}
     span = {"since": row.valid_from or 0, "until": row.valid_until or LAST}
     for key in filter(None, dict.fromkeys((claim_key(row), _frame_key(row.content)))):
         for old in call.tx.rows(MemoryRow, _RIVALS, claim_key=key, **place, **span):
-            if old.id == row.supersedes_id or old.fingerprint == row.fingerprint:
+            if old.id in (row.supersedes_id, leaving_id) or old.fingerprint == row.fingerprint:
                 continue
             other = claim_of(old.content)
             if old.key and not (claim and claim == other):
@@ -102,9 +103,21 @@ def close(write: Write, conflict: ConflictRow, resolution: str) -> None:
 
 
 def close_for(write: Write, row: MemoryRow) -> None:
-    """End the conflicts of a record that has gone."""
+    """End the conflicts of a record that is going. Those that waited on it are looked at afresh."""
     for conflict in open_on(write, row):
         close(write, conflict, "lapsed")
+        if conflict.old_id == row.id:
+            release(write, find(write, conflict.new_id), row.id)
+
+
+def release(write: Write, row: MemoryRow, leaving_id: str | None = None) -> None:
+    """A waiting record becomes active, unless it awaits review or has another conflict to get through."""
+    if (row.status, row.trust) != ("pending", "verified") or any(each.new_id == row.id for each in open_on(write, row)):
+        return
+    if clash := contradicted(write, row, leaving_id):
+        open_conflict(write, clash[0], row, clash[1])
+    else:
+        set_status(write, row, "active", "memory_activate")
 
 
 def _frame_key(content: str) -> str | None:

@@ -10,12 +10,13 @@ from sqlalchemy import bindparam, delete, func, or_, select, update
 from handoff.gateway.call import Call, Write
 from handoff.gateway.handoffs.ids import new_id
 from handoff.gateway.json_input import dump_json
-from handoff.gateway.memory.reading import memories
+from handoff.gateway.memory.keeping.statements import fingerprint
+from handoff.gateway.memory.reading import memories, readable
 from handoff.gateway.memory.tables import MemoryRow
 from handoff.gateway.memory.traces.operations import Considered
 from handoff.gateway.memory.traces.tables import CorrectionRow, TraceRow
 from handoff.gateway.model import SECOND
-from handoff.gateway.store.sql import Query, new_row
+from handoff.gateway.store.sql import Query, any_of, cached_query, new_row, spread
 from handoff.gateway.store.tables import MemberRow, table_of
 
 KEPT_DAYS = 14
@@ -23,6 +24,8 @@ MOST_TRACES = 500
 MOST_PASSED_OVER = 50
 _LONGEST_QUERY = 2000
 _TELLING_RUN = 6
+_LONGEST_LEAD_IN = 8
+_MOST_SENTENCES = 8
 
 traces, corrections, _members = table_of(TraceRow), table_of(CorrectionRow), table_of(MemberRow)
 _own = traces.c.subject == bindparam("subject")
@@ -56,6 +59,11 @@ _CORRECTIONS = Query(
     )
 )
 _DROP_CORRECTION = Query(lambda: delete(corrections).where(corrections.c.seq == bindparam("seq")))
+_tombstone = cached_query(
+    lambda count: select(memories.c.seq).where(
+        any_of(memories.c.fingerprint, "fingerprint", count), memories.c.content == "", readable()
+    )
+)
 
 
 def record(call: Call, query: str, project_id: str | None, considered: Iterable[Considered]) -> str:
@@ -107,10 +115,20 @@ def erase_expired(write: Write) -> None:
 
 def _keep(write: Write, trace: TraceRow) -> None:
     trace.number = (write.tx.value(_LAST_NUMBER, subject=trace.subject) or 0) + 1
+    if trace.query and _was_forgotten(write, trace.query):
+        trace.query = None
     write.tx.insert(TraceRow, trace)
     write.tx.run(_TRIM, subject=trace.subject, number=trace.number - MOST_TRACES)
     for memory_id in selected_in(trace):
         write.tx.run(_USE, memory_id=memory_id, now=write.tx.now)
+
+
+def _was_forgotten(call: Call, query: str) -> bool:
+    """Asking whether a statement is really gone must not store it again. Only its fingerprint is left to go by."""
+    endings = [query.split(maxsplit=skipped)[-1] for skipped in range(_LONGEST_LEAD_IN + 1) if query.strip()]
+    sentences = re.split(r"(?<=[.?!])\s+|[\"\n]", query)[:_MOST_SENTENCES]
+    marks = {fingerprint(call, text) for text in (*endings, *sentences)}
+    return bool(call.tx.value(_tombstone(len(marks)), subject=call.caller.subject, **spread("fingerprint", marks)))
 
 
 def _words(text: str) -> list[str]:
