@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
+from pkgutil import resolve_name
 from typing import Any, Self, TypeVar
 
 from handoff.gateway.access import tokens
@@ -20,12 +21,16 @@ from handoff.gateway.intake import admit, is_bulky
 from handoff.gateway.limits.callers import CallerLimits
 from handoff.gateway.limits.limiter import Limiter
 from handoff.gateway.limits.usage import enforce_quota
+from handoff.gateway.memory.reasoning.default import Rules
+from handoff.gateway.memory.reasoning.operations import AROUND
+from handoff.gateway.memory.reasoning.provider import Reasoner
 from handoff.gateway.metrics.recording import operation_done
 from handoff.gateway.model import SECOND
 from handoff.gateway.operation import Operation, Replied, Runs
 from handoff.gateway.operations import intended
 from handoff.gateway.request import Request
 from handoff.gateway.settings import Settings
+from handoff.gateway.steps import Steps
 from handoff.gateway.store.log import Batch
 from handoff.gateway.store.sql import Transaction
 from handoff.gateway.store.store import Store
@@ -36,6 +41,7 @@ from handoff.gateway.tracing.operations import OperationSpan
 logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+_Handler = Callable[[Any, Any], Any]
 
 
 def system_clock() -> int:
@@ -53,6 +59,8 @@ class Gateway:
         self._limits = CallerLimits(settings)
         self._anonymous_refusals = Limiter(per_second=1, burst=100)  # Strangers must not be able to fill the log.
         self.draining = False
+        self.model: Reasoner | None = None
+        """Set by whoever runs the gateway, if it is to reason with more than rules."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -157,6 +165,11 @@ class Gateway:
         admitting = partial(admit, operation.request, arguments, self.settings)
         request, _, notices, _ = await asyncio.to_thread(admitting) if is_bulky(arguments) else admitting()
         attempt.caller = attempt.caller.claiming(request.claimed_agent())
+        if around := AROUND.get(operation.name):
+            steps = self._steps(attempt, request, notices)
+            reply = await resolve_name(f"handoff.gateway.memory.reasoning.{around}")(steps, request)
+            reply.notices = notices
+            return reply
         reply, call = await self._run(attempt, request)
         if call.awaited and request.patience():
             with self._limits.waiting(attempt.caller):
@@ -177,6 +190,17 @@ class Gateway:
             await self._store.write(keep)
         except Unavailable:
             call.notices.append("The store cannot be written just now, so no trace of this was kept.")
+
+    def _steps(self, attempt: "_Attempt", request: Request, notices: list[str]) -> Steps:
+        async def run(handler: Callable[..., Any], runs: Runs, *more: Any) -> Any:
+            result, call = await self._run(attempt, request, lambda call, asked: handler(call, asked, *more), runs)
+            for event in call.reads:
+                self._store.note(event)
+            notices.extend(call.notices)
+            return result
+
+        handle = partial(run, attempt.operation.run, attempt.operation.runs)
+        return Steps(run, handle, self.model, Rules(self.settings), notices)
 
     async def _wait(self, attempt: "_Attempt", request: Request, topics: Collection[str]) -> tuple[Any, Call]:
         """Run the operation again after each change, until its reply is worth giving or the time is up."""
@@ -200,12 +224,14 @@ class Gateway:
                         async with asyncio.timeout_at(min(due, deadline)):
                             await changed.wait()
 
-    async def _run(self, attempt: "_Attempt", request: Request) -> tuple[Any, Call]:
-        runs = attempt.operation.runs
+    async def _run(
+        self, attempt: "_Attempt", request: Request, step: _Handler | None = None, runs: Runs | None = None
+    ) -> tuple[Any, Call]:
+        run, runs = partial(attempt.run, step or attempt.operation.run), runs or attempt.operation.runs
         if runs is not Runs.WRITE:
             with suppress(NeedsWriting):
-                return await self._read(lambda tx: attempt.run(Call, tx, request), scans=runs is Runs.SCAN)
-        return await self._write(lambda batch: attempt.run(Write, batch, request))
+                return await self._read(lambda tx: run(Call, tx, request), scans=runs is Runs.SCAN)
+        return await self._write(lambda batch: run(Write, batch, request))
 
     async def _read(self, work: Callable[[Transaction], Result], *, scans: bool = False) -> Result:
         """Nothing is read while a move is overdue: it is committed first."""
@@ -249,12 +275,12 @@ class _Attempt:
     def handoff(self) -> HandoffRow | None:
         return self.call.handoff if self.call else None
 
-    def run(self, kind: type[Call], tx: Transaction, request: Request) -> tuple[Any, Call]:
+    def run(self, handler: _Handler, kind: type[Call], tx: Transaction, request: Request) -> tuple[Any, Call]:
         if request.patience():  # A stream or a wait outlasts the check that let its caller in.
             tokens.confirm(tx, self.caller)
         self.trace.start_over()
         self.call = kind(tx, self.caller, self._settings, self._key, self.trace)
-        reply = self.operation.run(self.call, request)
+        reply = handler(self.call, request)
         if self.call.stored:
             enforce_quota(self.call)
         return reply, self.call

@@ -1,5 +1,6 @@
 """Drawing candidates from runs, by rules or with a language model."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field
@@ -23,6 +24,10 @@ class Reflected(Reply):
     items: list[Memory] = Field(description="Candidates, which wait for a person's review.")
 
 
+class Consolidated(Reply):
+    found_work: bool
+
+
 MEMORY_REFLECT = Operation(
     "memory_reflect",
     "Propose lessons from a finished run or handoff.",
@@ -31,5 +36,19 @@ MEMORY_REFLECT = Operation(
     Scope.MEMORY_WRITE,
     "memory.reasoning.reflecting:reflect",
 )
+CONSOLIDATE = Operation(
+    "memory_consolidate",
+    "Turn one captured session into candidates.",
+    Request,
+    Consolidated,
+    Scope.ADMIN,
+    "memory.reasoning.consolidating:finish",
+)
+
+AROUND: Mapping[str, str] = {
+    MEMORY_REFLECT.name: "reflecting:around",
+    CONSOLIDATE.name: "consolidating:around",
+}
+"""The function that the dispatcher calls with `Steps`, in place of each operation's handler."""
 
 PUBLIC: tuple[Operation[Any, Any], ...] = (MEMORY_REFLECT,)
