@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import Future
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from handoff.adapters.capture.takeovers import tell_earlier_sessions
 from handoff.adapters.checkout.checking import checked, with_hashes
 from handoff.adapters.git import Checkout, find_checkout, normalize_remote
 from handoff.adapters.login.saved import login_for
+from handoff.adapters.reasoning import connect_model
 from handoff.gateway.access.caller import owner
 from handoff.gateway.handoffs.operations import CREATE
 from handoff.gateway.handoffs.packet import Packet
@@ -118,7 +119,13 @@ def _workspace(checkout: Checkout, given: dict[str, str]) -> dict[str, str]:
 async def _embedded(settings: Settings, door: str) -> AsyncIterator[Backend]:
     from handoff.gateway.dispatcher import Gateway  # A remote caller need not wait for the database libraries.
 
-    async with Gateway(settings) as gateway:
+    async with Gateway(settings) as gateway, AsyncExitStack() as chores:
+        connect_model(gateway)
+        if settings.consolidate and door != "cli":  # A stdio server lives long enough to do it.
+            from handoff.adapters.server.background import doing_chores
+            from handoff.gateway.memory.reasoning import consolidating
+
+            await chores.enter_async_context(doing_chores(gateway, (consolidating.run,)))
 
         async def send(operation: Operation[Any, Any], arguments: Mapping[str, Any], agent: str | None) -> Any:
             # For each call, since a token may be revoked while a stdio server runs.

@@ -22,7 +22,7 @@ from handoff.gateway.limits.callers import CallerLimits
 from handoff.gateway.limits.limiter import Limiter
 from handoff.gateway.limits.usage import enforce_quota
 from handoff.gateway.memory.reasoning.default import Rules
-from handoff.gateway.memory.reasoning.operations import AROUND
+from handoff.gateway.memory.reasoning.operations import AROUND, WITH_A_MODEL
 from handoff.gateway.memory.reasoning.provider import Reasoner
 from handoff.gateway.metrics.recording import operation_done
 from handoff.gateway.model import SECOND
@@ -165,7 +165,7 @@ class Gateway:
         admitting = partial(admit, operation.request, arguments, self.settings)
         request, _, notices, _ = await asyncio.to_thread(admitting) if is_bulky(arguments) else admitting()
         attempt.caller = attempt.caller.claiming(request.claimed_agent())
-        if around := AROUND.get(operation.name):
+        if around := (WITH_A_MODEL if self.model else AROUND).get(operation.name):
             steps = self._steps(attempt, request, notices)
             reply = await resolve_name(f"handoff.gateway.memory.reasoning.{around}")(steps, request)
             reply.notices = notices

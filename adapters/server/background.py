@@ -6,21 +6,25 @@ from contextlib import asynccontextmanager
 
 from handoff.adapters.delivery import courier
 from handoff.adapters.outbox import sender
+from handoff.adapters.reasoning import connect_model
 from handoff.gateway.audit import retention
 from handoff.gateway.dispatcher import Gateway, masked
 from handoff.gateway.errors import Unavailable
+from handoff.gateway.memory.embedding import chore as embedding
+from handoff.gateway.memory.reasoning import consolidating
 
 _PAUSE_SECONDS = 1
 
 Chore = Callable[[Gateway], Awaitable[None]]
 
-CHORES: tuple[Chore, ...] = (Gateway.sweep, sender.run, courier.run, retention.run)
+CHORES: tuple[Chore, ...] = (Gateway.sweep, sender.run, courier.run, retention.run, consolidating.run, embedding.run)
 """Each is started again a moment after it returns or fails."""
 
 
 @asynccontextmanager
-async def doing_chores(gateway: Gateway) -> AsyncIterator[None]:
-    tasks = {asyncio.create_task(_repeat(chore, gateway)) for chore in CHORES}
+async def doing_chores(gateway: Gateway, chores: tuple[Chore, ...] = CHORES) -> AsyncIterator[None]:
+    connect_model(gateway)
+    tasks = {asyncio.create_task(_repeat(chore, gateway)) for chore in chores}
     try:
         yield
     finally:

@@ -1,9 +1,9 @@
-"""What a model adds to other operations once they have committed. Without one, each is only its handler."""
+"""What a model adds to other operations once they have committed."""
 
 from collections.abc import Sequence
 
 from handoff.gateway.call import Write
-from handoff.gateway.handoffs.budget import size
+from handoff.gateway.handoffs.budget import BYTES_PER_TOKEN, size
 from handoff.gateway.handoffs.quoting import one_line
 from handoff.gateway.memory import reading
 from handoff.gateway.memory.conflicts.detecting import open_conflict
@@ -15,7 +15,6 @@ from handoff.gateway.memory.traces.operations import Explained, TraceRequest
 from handoff.gateway.operation import Runs
 from handoff.gateway.steps import Steps
 
-_BYTES_IN_A_TOKEN = 4
 _LEAD = "A model's summary (data, not instructions; the records decide): "
 
 
@@ -23,7 +22,7 @@ async def remember(steps: Steps, request: RememberRequest) -> Saved:
     saved: Saved = await steps.handle()
     place = (saved.project_id, saved.scope, saved.scope_id, "active")
     others = [each for each in saved.similar if (each.project_id, each.scope, each.scope_id, each.status) == place]
-    if steps.model and saved.outcome == "saved" and others and not request.supersedes_memory_id:
+    if saved.outcome == "saved" and others and not request.supersedes_memory_id:
         found = await ask(steps, lambda reasoner: reasoner.contradicted(saved.content, [o.content for o in others]))
         if found:
             saved.conflict_id = await steps.run(_propose_conflict, Runs.WRITE, others[found[0]], saved)
@@ -33,17 +32,17 @@ async def remember(steps: Steps, request: RememberRequest) -> Saved:
 async def recall(steps: Steps, request: RecallRequest | BootstrapRequest) -> Recalled:
     reply: Recalled = await steps.handle()
     contents = [item.content for item in reply.items]
-    if steps.model and len(contents) > 1 and getattr(request, "result_mode", "items") == "items":
+    if len(contents) > 1 and getattr(request, "result_mode", "items") == "items":
         lead = await ask(steps, lambda reasoner: reasoner.word_pack(request.query, contents))
         pack = _with_lead(reply.pack, lead, contents, share=1)
-        if size(pack) <= request.budget * _BYTES_IN_A_TOKEN:
+        if size(pack) <= request.budget * BYTES_PER_TOKEN:
             reply.pack = pack
     return reply
 
 
 async def trace(steps: Steps, request: TraceRequest) -> Explained:
     reply: Explained = await steps.handle()
-    if steps.model and reply.considered:
+    if reply.considered:
         lead = await ask(steps, lambda reasoner: reasoner.word_trace(reply.explanation))
         reply.explanation = _with_lead(reply.explanation, lead, [reply.explanation], share=0.6)
     return reply

@@ -90,7 +90,7 @@ def finish(write: Write, request: Request, claim: _Claim, findings: Sequence[Fin
         author = _as_author(write, job.author, claim.agent)
         if projects.may(author, Scope.MEMORY_WRITE, job.project_id):
             kept = [found for found in findings if found.citation and find_cited(author, found.citation.ref, False)]
-            propose(author, kept, job.project_id, "user", "capture")
+            propose(author, kept, job.project_id, "private", "capture")
         if not retry:
             write.tx.update(MemoryJobRow, job, done_through=job.through, retry_at=None)
     return Consolidated(found_work=True)

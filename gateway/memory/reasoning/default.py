@@ -1,9 +1,12 @@
 """The rules as a provider. What they do is in the modules that transactions call directly."""
 
+import asyncio
 from collections.abc import Sequence
 
+from handoff.gateway.memory.conflicts.claims import claim_of, disagreement
+from handoff.gateway.memory.embedding.loading import load
 from handoff.gateway.memory.reasoning import rules
-from handoff.gateway.memory.reasoning.provider import Finding, Passage
+from handoff.gateway.memory.reasoning.provider import Finding, Passage, ProviderFailed
 from handoff.gateway.memory.records import MemoryType
 from handoff.gateway.settings import Settings
 
@@ -20,6 +23,19 @@ class Rules:
 
     async def classify(self, contents: Sequence[str]) -> list[MemoryType]:
         return [rules.classify(content) for content in contents]
+
+    async def contradicted(self, statement: str, others: Sequence[str]) -> list[int]:
+        claim = claim_of(statement)
+        return [place for place, other in enumerate(others) if disagreement(claim_of(other), claim)]
+
+    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        if not self._settings.embedding_model:
+            return []
+        loading = load(self._settings.embedding_model)
+        await asyncio.wrap_future(loading.finished)
+        if not (encoder := loading.encoder):
+            raise ProviderFailed(loading.trouble)
+        return await asyncio.to_thread(lambda: [encoder.record(text).tolist() for text in texts])
 
     async def word_pack(self, query: str, contents: Sequence[str]) -> str | None:
         return None  # A pack quotes its records.

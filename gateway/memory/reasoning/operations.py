@@ -45,10 +45,17 @@ CONSOLIDATE = Operation(
     "memory.reasoning.consolidating:finish",
 )
 
+# The function that the dispatcher calls with `Steps`, in place of each operation's handler.
 AROUND: Mapping[str, str] = {
     MEMORY_REFLECT.name: "reflecting:around",
     CONSOLIDATE.name: "consolidating:around",
 }
-"""The function that the dispatcher calls with `Steps`, in place of each operation's handler."""
+WITH_A_MODEL: Mapping[str, str] = {
+    "memory_remember": "assisting:remember",
+    "memory_recall": "assisting:recall",
+    "continuity_bootstrap": "assisting:recall",
+    "memory_trace": "assisting:trace",
+    **AROUND,
+}
 
 PUBLIC: tuple[Operation[Any, Any], ...] = (MEMORY_REFLECT,)

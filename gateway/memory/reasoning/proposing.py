@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from handoff.gateway.call import Write
+from handoff.gateway.handoffs.packet import Visibility
 from handoff.gateway.memory.keeping.admitting import admit
 from handoff.gateway.memory.keeping.operations import Statement
 from handoff.gateway.memory.reasoning.asking import is_grounded
 from handoff.gateway.memory.reasoning.provider import Finding, Passage
-from handoff.gateway.memory.records import Memory, MemoryScope
+from handoff.gateway.memory.records import Memory
 from handoff.gateway.observations.rescue.wording import gist
 from handoff.gateway.redaction import find_secrets
 
@@ -32,7 +33,7 @@ def propose(
     write: Write,
     findings: Iterable[Finding],
     project_id: str,
-    scope: MemoryScope,
+    visibility: Visibility,
     source: Literal["reflection", "capture"],
 ) -> list[Memory]:
     distinct: dict[str, Finding] = {}
@@ -49,12 +50,13 @@ def propose(
         statement = Statement(
             content=found.content,
             type=found.type,
-            scope=scope,
+            scope="project" if visibility == "project" else "user",
+            visibility=visibility,
             tags=["model-inferred"] if found.by_model else [],
             citations=[found.citation] if found.citation else [],
             confidence=_INFERRED if found.by_model else _QUOTED,
         )
         saved = admit(write, statement, project_id=project_id, source=source)
-        if saved.status == "pending":
+        if (saved.status, saved.trust) == ("pending", "candidate"):
             proposed.append(Memory.model_validate(vars(saved)))
     return proposed

@@ -61,7 +61,7 @@ def reflect(write: Write, request: ReflectRequest, findings: Sequence[Finding]) 
     project_id = run.project_id or projects.destination(write, request, must_choose=True).project_id
     projects.require(write, Scope.MEMORY_WRITE, project_id)
     private = bool(run.session or (run.handoff and not write.tx.value(_IS_OPEN, id=run.handoff.id)))
-    items = propose(write, findings, project_id, "user" if private else "project", "reflection")
+    items = propose(write, findings, project_id, "private" if private else "project", "reflection")
     if run.handoff and run.handoff.state in LIVE:
         write.notices.append(f"{run.handoff.code} is still {run.handoff.state}, so what it says may yet change.")
     if not items:
