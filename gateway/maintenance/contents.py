@@ -9,6 +9,8 @@ from sqlmodel import SQLModel
 
 from handoff.gateway.call import Write
 from handoff.gateway.handoffs.indexing import reindex
+from handoff.gateway.memory.recall import index as memory_index
+from handoff.gateway.memory.recall import tables as recall_tables
 from handoff.gateway.store import search_index
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow, table_of
@@ -40,5 +42,14 @@ def _index_handoffs(write: Write) -> None:
         after = rows[-1].seq
 
 
-DERIVED: Mapping[str, Callable[[Write], None]] = {search_index.INDEX.name: _index_handoffs}
+def _filled_with_its_index(write: Write) -> None:
+    """Indexing a record also counts it."""
+
+
+DERIVED: Mapping[str, Callable[[Write], None]] = {
+    search_index.INDEX.name: _index_handoffs,
+    recall_tables.INDEX.name: memory_index.rebuild,
+    table_of(recall_tables.VocabularyRow).name: _filled_with_its_index,
+    table_of(recall_tables.SpaceRow).name: _filled_with_its_index,
+}
 """Each index by its table's name, with the function that fills it."""

@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from handoff.gateway.access.caller import Scope
-from handoff.gateway.handoffs.replies import Header, Reply
+from handoff.gateway.handoffs.replies import Generated, Header, Reply
 from handoff.gateway.handoffs.requests import Budget
 from handoff.gateway.memory.records import (
     Memory,
     MemoryScope,
     MemoryType,
 )
-from handoff.gateway.model import Label, Moment
+from handoff.gateway.model import Label, Model, Moment
 from handoff.gateway.operation import Operation, Runs
 from handoff.gateway.request import Limit, Request
 
@@ -41,10 +41,18 @@ class Item(Memory):
     score: float
 
 
+class Provenance(Model):
+    handoff: Header = Field(description="The handoff that the task is.")
+    latest: Header = Field(description="Its newest successor, or itself.")
+    trace: str = Field(description="The HTTP path of its whole lineage.")
+
+
 class Recalled(Reply):
     items: list[Item]
     pack: str = Field(description="The items as text for a model, within the budget.")
     trace_id: str
+    generated: Generated | None = Field(default=None, description="For result_mode handoff. `pack` is then its brief.")
+    provenance: Provenance | None = None
 
 
 class BootstrapRequest(Situation):
@@ -53,6 +61,10 @@ class BootstrapRequest(Situation):
 
 class Bootstrap(Recalled):
     waiting: list[Header] = Field(default_factory=list, description="Handoffs that the caller could resume.")
+
+
+class Sweep(Reply):
+    more: bool
 
 
 MEMORY_RECALL = Operation(
@@ -71,6 +83,15 @@ CONTINUITY_BOOTSTRAP = Operation(
     Bootstrap,
     Scope.MEMORY_READ,
     "memory.recall.answering:bootstrap",
+    Runs.SCAN,
+)
+ARCHIVE_UNUSED = Operation(
+    "archive_unused",
+    "Archive the next records that nobody uses.",
+    Request,
+    Sweep,
+    Scope.ADMIN,
+    "memory.recall.archiving:sweep_next",
     Runs.SCAN,
 )
 

@@ -1,0 +1,91 @@
+"""From matches in words and in meaning to records in order, with what was excluded on the way."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from sqlalchemy import bindparam, select
+
+from handoff.gateway.call import Call
+from handoff.gateway.memory.reading import memories, readable
+from handoff.gateway.memory.recall import vectors
+from handoff.gateway.memory.recall.matching import matches
+from handoff.gateway.memory.recall.reach import TYPES, Reach, exclusion
+from handoff.gateway.memory.recall.worth import score
+from handoff.gateway.memory.tables import MemoryRow
+from handoff.gateway.store.sql import any_of, as_row, cached_query, spread
+
+_SPARE = 30
+_MOST_EXCLUDED = 20
+_NEAREST = 200
+_MEANING = 0.5
+"""The share of a fused relevance that comes from the vectors."""
+_AT_ONCE = 50
+_STANDING_PER_TYPE = 50
+_STANDING = {"preference": 1.0, "procedure": 0.9, "lesson": 0.85, "fact": 0.85, "tool_note": 0.85, "summary": 0.6}
+
+
+class Ranked(NamedTuple):
+    row: MemoryRow
+    score: float
+    excluded: str | None
+
+
+def by_query(call: Call, reach: Reach, query: str, limit: int) -> list[Ranked]:
+    found = matches(call, reach, query)
+    relevance = {match.seq: match.relevance for match in found}
+    if near := vectors.nearest(call, query, reach.spaces, _NEAREST):
+        relevance = _fused(relevance, dict(near))
+    barred = [match.seq for match in found if match.excluded]
+    allowed = sorted(relevance.keys() - barred, key=lambda seq: (-relevance[seq], -seq))
+    ranked: list[Ranked] = []
+    waiting, wanted = barred[:_MOST_EXCLUDED] + allowed, limit + _SPARE
+    while waiting and sum(not each.excluded for each in ranked) < wanted:
+        some, waiting = waiting[:_AT_ONCE], waiting[_AT_ONCE:]
+        for *values, excluded in _rows(call, reach, some):
+            row = as_row(MemoryRow, tuple(values))
+            ranked.append(Ranked(row, score(relevance[row.seq], row, call.tx.now), excluded))
+    return _best_first(ranked)
+
+
+def standing(call: Call, reach: Reach) -> list[Ranked]:
+    """With no question: the most important records of each type, preferences first."""
+    ranked = []
+    for space in reach.spaces:
+        for kind in TYPES:
+            for values in call.tx.tuples(_important(reach.places), space=space, kind=kind, **reach.parameters):
+                row = as_row(MemoryRow, values)
+                ranked.append(Ranked(row, score(_STANDING[kind], row, call.tx.now), None))
+    return _best_first(ranked)
+
+
+def _best_first(ranked: list[Ranked]) -> list[Ranked]:
+    return sorted(ranked, key=lambda each: (-each.score, -each.row.seq))
+
+
+def _fused(words: dict[int, float], meaning: dict[int, float]) -> dict[int, float]:
+    """A weighted sum keeps how far ahead a match is, which a fusion of ranks would lose."""
+    best = max(meaning.values())
+    floor = min(meaning.values()) if len(meaning) == _NEAREST else min(0, *meaning.values())
+    scaled = {seq: (similarity - floor) / (best - floor or 1) for seq, similarity in meaning.items()}
+    return {seq: (1 - _MEANING) * words.get(seq, 0) + _MEANING * scaled.get(seq, 0) for seq in words | scaled}
+
+
+@cached_query
+def _by_seq(places: int) -> Any:
+    return select(memories, exclusion(places)).where(any_of(memories.c.seq, "seq", _AT_ONCE), readable())
+
+
+def _rows(call: Call, reach: Reach, seqs: Collection[int]) -> list[tuple[Any, ...]]:
+    padded = spread("seq", [*seqs, *[0] * (_AT_ONCE - len(seqs))])
+    return call.tx.tuples(_by_seq(reach.places), **padded, **reach.parameters)
+
+
+@cached_query
+def _important(places: int) -> Any:
+    return (
+        select(memories)
+        .where(memories.c.space == bindparam("space"), memories.c.type == bindparam("kind"))
+        .where(readable(), exclusion(places).is_(None))
+        .order_by(memories.c.importance.desc(), memories.c.seq.desc())
+        .limit(_STANDING_PER_TYPE)
+    )

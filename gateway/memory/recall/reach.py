@@ -1,0 +1,94 @@
+"""What one recall may answer from. The rules are one SQL expression, which names the first that a record breaks."""
+
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from sqlalchemy import BigInteger, ColumnElement, Integer, Text, and_, bindparam, case, func, or_, select
+
+from handoff.gateway.access import projects
+from handoff.gateway.access.agents import addresses, agent_key
+from handoff.gateway.call import Call
+from handoff.gateway.memory.reading import memories, own_space
+from handoff.gateway.memory.recall.operations import RecallRequest
+from handoff.gateway.memory.records import MemoryType
+from handoff.gateway.model import resolve
+from handoff.gateway.store.sql import any_of, spread
+
+TYPES: tuple[str, ...] = get_args(MemoryType)
+ARCHIVED = "It is archived."
+
+_row, _successors = memories.c, memories.alias("successors")
+
+
+@dataclass(frozen=True)
+class Reach:
+    project_id: str | None
+    spaces: list[str]
+    places: int
+    """How many agents, hosts and tools `parameters` names, which is the shape of `exclusion`."""
+    parameters: dict[str, Any]
+
+
+def reach_of(call: Call, request: RecallRequest, *, any_tool: bool) -> Reach:
+    """`any_tool` lets in the notes on tools that the caller has not named."""
+    project, own = projects.current(call, request), projects.memberships(call)
+    if request.project_id:
+        own = []
+    elif project:
+        own = [each for each in own if each.kind == projects.PERSONAL]
+    elif request.repository:  # What holds in another repository does not hold in this one.
+        own = [each for each in own if each.kind != projects.REPOSITORY]
+    spaces = [own_space(call.caller.subject), *(each.project_id for each in ([project] if project else []) + own)]
+
+    places = [f"agent {key}" for key in addresses(call.caller.agent)]
+    places += [f"tool {agent_key(tool)}" for tool in request.tools]
+    places += [f"host {agent_key(request.host)}"] if request.host else []
+    now = call.tx.now
+    known_at = now if request.known_at is None else resolve(request.known_at, now, ago=True)
+    true_at = known_at if request.true_at is None else resolve(request.true_at, now, ago=True)
+    parameters = {
+        "subject": call.caller.subject,
+        "known_at": known_at,
+        "true_at": true_at,
+        "asks_known": int(request.known_at is not None),
+        "asks_true": int(request.true_at is not None),
+        "any_tool": int(any_tool),
+        "scope": request.scope or "",
+        **spread("place", places),
+        **spread("type", [kind if kind in (request.type or TYPES) else "" for kind in TYPES]),
+    }
+    return Reach(project.project_id if project else None, list(dict.fromkeys(spaces)), len(places), parameters)
+
+
+def exclusion(places: int) -> ColumnElement[str | None]:
+    """Why a record must stay out of the pack, or NULL."""
+    known_at, true_at = (bindparam(name, type_=BigInteger) for name in ("known_at", "true_at"))
+    asks_known, asks_true, any_tool = (
+        bindparam(name, type_=Integer) == 1 for name in ("asks_known", "asks_true", "any_tool")
+    )
+    scope = bindparam("scope", type_=Text)
+    status = case((and_(asks_known, _row.retired_at > known_at), "active"), else_=_row.status)
+
+    # Without dates of its own, a new wording is true from when it was learned, and the old one until then.
+    began = func.coalesce(_row.valid_from, case((and_(asks_true, _row.supersedes_id.is_not(None)), _row.learned_at)))
+    succeeded = select(_successors.c.valid_from).where(_successors.c.id == _row.superseded_by_id).scalar_subquery()
+    was_replaced = or_(~asks_true, func.coalesce(succeeded, _row.retired_at) <= true_at)
+    elsewhere = ~any_of(_row.scope + " " + _row.scope_key, "place", places)
+    return case(
+        (_row.status == "deleted", "It was forgotten."),
+        (_row.trust == "rejected", "A reviewer rejected it."),
+        (_row.trust != "verified", "No person has approved it."),
+        (_row.status == "pending", "It is pending, in an open conflict."),
+        (_row.do_not_answer_from, "It is marked do_not_answer_from."),
+        (and_(_row.scope == "agent", elsewhere), "It is for another agent."),
+        (and_(_row.scope == "host", elsewhere), "It is about another host."),
+        (and_(_row.scope == "tool", ~any_tool, elsewhere), "It is about another tool."),
+        (and_(scope != "", _row.scope != scope), "Another scope was asked for."),
+        (~any_of(_row.type, "type", len(TYPES)), "Another type was asked for."),
+        (and_(asks_known, _row.learned_at > known_at), "It was not yet known then."),
+        (status == "invalidated", "It was invalidated."),
+        (and_(status == "superseded", was_replaced), "It was superseded."),
+        (began > true_at, "It was not yet true."),
+        (_row.valid_until <= true_at, "It had expired."),
+        (status == "archived", ARCHIVED),
+    )
