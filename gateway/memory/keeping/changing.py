@@ -15,7 +15,7 @@ from handoff.gateway.memory.records import Saved, Status
 from handoff.gateway.memory.tables import MemoryRow
 from handoff.gateway.store.sql import new_row
 
-__all__ = ["activate", "require_may_change", "require_person", "review", "update"]
+__all__ = ["require_may_change", "require_person", "review", "update"]
 
 _CORRECTABLE = ("type", "key", "claim_key", "tags", "importance", "valid_from", "valid_until", "do_not_answer_from")
 
@@ -58,7 +58,7 @@ def review(write: Write, request: ReviewRequest) -> Saved:
         return _approve_reworded(write, row, _restated(row, {"content": request.content, "confidence": None}))
     twin = _active_twin(write, row)
     if twin is None:
-        return activate(write, row, "memory_approve", trust="verified")
+        return _activate(write, row, "memory_approve", trust="verified")
     statuses.set_status(write, row, "superseded", "memory_approve", trust="verified", superseded_by_id=twin.id)
     if (old := _corrected(write, row)) and old.id != twin.id:
         statuses.supersede(write, old, twin)
@@ -97,7 +97,7 @@ def _amend(write: Write, row: MemoryRow, statement: Statement, status: Status | 
         return admitting.reply(row)
     before = statements.size(row)
     if status == "active" and (row.status != "active" or changes.keys() & {"claim_key", "valid_from", "valid_until"}):
-        saved = activate(write, row, "memory_update", **changes)
+        saved = _activate(write, row, "memory_update", **changes)
     else:
         statuses.set_status(write, row, status, "memory_update", **changes)
         saved = admitting.reply(row)
@@ -107,7 +107,7 @@ def _amend(write: Write, row: MemoryRow, statement: Statement, status: Status | 
     return saved
 
 
-def activate(write: Write, row: MemoryRow, action: str, **columns: Any) -> Saved:
+def _activate(write: Write, row: MemoryRow, action: str, **columns: Any) -> Saved:
     clash = admitting.contradiction(write, new_row(MemoryRow, **vars(row) | columns))
     statuses.set_status(write, row, "pending" if clash else "active", action, **columns)
     if clash:

@@ -6,7 +6,7 @@ from handoff.gateway.call import Write
 from handoff.gateway.limits.usage import charge
 from handoff.gateway.memory import reading
 from handoff.gateway.memory.conflicts import detecting
-from handoff.gateway.memory.keeping import admitting, changing, rights, statements, statuses
+from handoff.gateway.memory.keeping import admitting, rights, statements, statuses, wiping
 from handoff.gateway.memory.keeping.operations import Forgotten
 from handoff.gateway.memory.reading import memories
 from handoff.gateway.memory.recall import index
@@ -28,13 +28,9 @@ def forget(write: Write, request: AboutMemory) -> Forgotten:
     doomed = [each for each in _wordings(write, row) if each.status != "deleted"]
     for each in doomed:
         rights.require_may_erase(write, each)
-    held_back = [conflict.new_id for each in doomed for conflict in detecting.open_on(write, each)]
     for each in doomed:
         _erase(write, reading.find(write, each.id))  # Read again: closing a conflict may have changed it.
-    for memory_id in held_back:
-        rival = reading.find(write, memory_id)
-        if (rival.status, rival.trust) == ("pending", "verified") and not detecting.open_on(write, rival):
-            changing.activate(write, rival, "memory_admit")
+    wiping.wipe_after_commit(write)
     deleted_at = write.tx.now if row.status != "deleted" else row.updated_at
     return Forgotten(memory_id=row.id, deleted_at=to_time(deleted_at), erased=[each.id for each in doomed])
 
