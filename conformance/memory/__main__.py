@@ -38,7 +38,9 @@ def _run_data_set(options: argparse.Namespace) -> int:
     dialogues = read_dialogues(options.kind, options.path, options.half)
     records, questions = sum(len(d.records) for d in dialogues), sum(len(d.questions) for d in dialogues)
     print(f"{len(dialogues):,} dialogues ({options.half}), {records:,} records, {questions:,} questions\n")
-    columns = [f"{measure} at {depth}" for measure in ("Any evidence", "Share of evidence") for depth in retrieval.DEPTHS]
+    columns = [
+        f"{measure} at {depth}" for measure in ("Any evidence", "Share of evidence") for depth in retrieval.DEPTHS
+    ]
     print(f"| | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
 
     def report(name: str, rankings: list[retrieval.Ranking]) -> None:

@@ -66,7 +66,7 @@ def wait_for_vectors(client: Client, project: str) -> None:
             last, since = notice, time.monotonic()
         if not re.search("still loading|not embedded yet", notice) or time.monotonic() - since > _STALLED_SECONDS:
             raise NotHybrid(notice)
-        time.sleep(0.5)
+        time.sleep(0.1)
 
 
 def scores(dialogues: list[Dialogue], rankings: list[Ranking]) -> list[float]:

@@ -1,9 +1,8 @@
-"""The process's one copy of the model. It loads on a thread of its own, so no request waits for a download."""
+"""The process's one copy of the model. It loads on a thread of its own, so that a download holds up no server."""
 
 import logging
 import threading
 import time
-from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -19,9 +18,15 @@ class Loading:
         self.encoder: Encoder | None = None
         self.trouble = "is still loading"
         self.failed_at: float | None = None
-        self.finished: Future[None] = Future()
-        self.finished.set_running_or_notify_cancel()
-        threading.Thread(target=self._load, args=(name,), name="handoff-model", daemon=True).start()
+        self.has_chore = False
+        """Whether a server embeds in the background, so that a recall need not wait for the model or work for long."""
+        self._started_at = time.monotonic()
+        self._thread = threading.Thread(target=self._load, args=(name,), name="handoff-model", daemon=True)
+        self._thread.start()
+
+    def wait(self, seconds: float) -> None:
+        """They count from the start of loading, so a download that hangs is waited for only once."""
+        self._thread.join(max(0, self._started_at + seconds - time.monotonic()))
 
     def _load(self, name: str) -> None:
         try:
@@ -36,8 +41,6 @@ class Loading:
             cause = str(error).strip().partition("\n")[0]
             logger.warning("The embedding model %s cannot be loaded: %s: %s", name, type(error).__name__, cause)
             self.failed_at = time.monotonic()
-        finally:
-            self.finished.set_result(None)
 
 
 _loadings: dict[str, Loading] = {}

@@ -1,12 +1,15 @@
 """What the gateway calls on itself to embed records. No door offers these."""
 
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.handoffs.replies import Reply
 from handoff.gateway.model import Model
 from handoff.gateway.operation import Operation, Runs
 from handoff.gateway.request import Request
+
+if TYPE_CHECKING:
+    from handoff.gateway.memory.embedding.encoder import Vector
 
 
 class BacklogRequest(Request):
@@ -15,22 +18,25 @@ class BacklogRequest(Request):
     unless_log_at: int | None = None
 
 
-class Waiting(Model):
-    seq: int
-    fingerprint: str
-    content: str
-
-
-class Backlog(Reply):
-    items: list[Waiting]
-    log_at: int
-
-
 class Embedded(Model):
     seq: int
     fingerprint: str
     vector: str
     """Half floats, in hexadecimal."""
+
+
+class Waiting(Model):
+    seq: int
+    fingerprint: str
+    content: str
+
+    def embedded(self, vector: "Vector") -> Embedded:
+        return Embedded(seq=self.seq, fingerprint=self.fingerprint, vector=vector.astype("<f2").tobytes().hex())
+
+
+class Backlog(Reply):
+    items: list[Waiting]
+    log_at: int
 
 
 class StoreRequest(Request):

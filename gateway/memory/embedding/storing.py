@@ -1,13 +1,14 @@
 """Which records lack a vector, and keeping the ones that have been computed."""
 
 import struct
+from collections.abc import Iterable
 
 from sqlalchemy import ColumnElement, and_, bindparam, delete, exists, insert, select, text
 
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import Forbidden
 from handoff.gateway.handoffs.replies import Reply
-from handoff.gateway.memory.embedding.operations import Backlog, BacklogRequest, StoreRequest, Waiting
+from handoff.gateway.memory.embedding.operations import Backlog, BacklogRequest, Embedded, StoreRequest, Waiting
 from handoff.gateway.memory.embedding.tables import VectorRow
 from handoff.gateway.memory.reading import memories
 from handoff.gateway.store.log import LAST_SEQ
@@ -58,17 +59,21 @@ def backlog(call: Call, request: BacklogRequest) -> Backlog:
 
 def store(write: Write, request: StoreRequest) -> Reply:
     _require_gateway(write)
+    keep(write, request.model, request.items)
+    return Reply()
+
+
+def keep(write: Write, model: str, items: Iterable[Embedded]) -> None:
     as_array = on_postgresql(write)
     if as_array and not write.tx.value(HAS_PGVECTOR):
         write.tx.run(_TRY_PGVECTOR)
-    for item in request.items:
+    for item in items:
         # It may have been reworded or forgotten while the model ran.
         if write.tx.value(_FINGERPRINT, seq=item.seq) == item.fingerprint:
             halves = bytes.fromhex(item.vector)
             vector = list(struct.unpack(f"<{len(halves) // 2}e", halves)) if as_array else halves
             write.tx.run(REMOVE, seq=item.seq)
-            write.tx.run(_ADD, seq=item.seq, model=request.model, vector=vector)
-    return Reply()
+            write.tx.run(_ADD, seq=item.seq, model=model, vector=vector)
 
 
 def _require_gateway(call: Call) -> None:
