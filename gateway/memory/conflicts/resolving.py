@@ -1,6 +1,6 @@
 """The six ways out of a conflict."""
 
-from typing import Any
+from typing import Any, cast
 
 from handoff.gateway.access.agents import agent_key
 from handoff.gateway.call import Write
@@ -13,6 +13,7 @@ from handoff.gateway.memory.keeping import admitting, rights, statements, status
 from handoff.gateway.memory.keeping.operations import Statement
 from handoff.gateway.memory.reading import find, shown
 from handoff.gateway.memory.recall import index
+from handoff.gateway.memory.records import Status
 from handoff.gateway.memory.tables import MemoryRow
 
 _ONLY_FOR = {"content": "merge", "scope": "narrow_scope", "scope_id": "narrow_scope"}
@@ -65,12 +66,13 @@ def _take_way(write: Write, request: ResolveRequest, old: MemoryRow, new: Memory
 
 
 def _let_in(write: Write, row: MemoryRow, **columns: Any) -> None:
+    status = cast(Status, row.status)
     if row.trust == "candidate":
-        statuses.set_status(write, row, "pending", "memory_approve", trust="verified")
+        statuses.set_status(write, row, status, "memory_approve", trust="verified")
     if columns:
         before = statements.size(row)
         index.remove(write, row)
-        statuses.set_status(write, row, "pending", "memory_update", **columns)
+        statuses.set_status(write, row, status, "memory_update", **columns)
         index.add(write, row)
         charge(write, row.space, statements.size(row) - before)
     detecting.release(write, row)

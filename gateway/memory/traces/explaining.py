@@ -16,7 +16,7 @@ from handoff.gateway.model import to_time
 from handoff.gateway.paging import LAST, page_size, read_cursor, write_cursor
 from handoff.gateway.store.sql import Query, cached_query
 
-_own = traces.c.subject == bindparam("subject")
+_own = (traces.c.subject == bindparam("subject")) & (traces.c.due_at > bindparam("now"))
 _BY_ID = Query(lambda: select(traces).where(traces.c.id == bindparam("id"), _own))
 _RECORD = Query(lambda: select(memories).where(memories.c.id == bindparam("id"), readable()))
 _page = cached_query(
@@ -31,7 +31,7 @@ _page = cached_query(
 
 
 def find_trace(call: Call, trace_id: str) -> TraceRow:
-    if trace := call.tx.row(TraceRow, _BY_ID, id=trace_id.lower(), subject=call.caller.subject):
+    if trace := call.tx.row(TraceRow, _BY_ID, id=trace_id.lower(), subject=call.caller.subject, now=call.tx.now):
         return trace
     raise NotFound(
         f"You have no trace with that id. Your last {MOST_TRACES} are kept for {KEPT_DAYS} days: try `memory_traces`.",
@@ -50,8 +50,9 @@ def explain(call: Call, request: TraceRequest) -> Explained:
         for each in considered_in(trace)
         if (row := if_readable(call, each.memory_id))
     ]
-    call.record_read("memory_trace", memory_trace_id=trace.id)
-    return Explained(**vars(_shown(trace)) | {"considered": considered}, explanation=_in_words(considered))
+    call.record_read("memory_trace", recall_id=trace.id)
+    head = _shown(trace).model_dump(exclude={"considered"})
+    return Explained(**head, considered=considered, explanation=_in_words(considered))
 
 
 def list_traces(call: Call, request: TracesRequest) -> Traces:
@@ -59,7 +60,13 @@ def list_traces(call: Call, request: TracesRequest) -> Traces:
     (before,) = read_cursor(request.cursor, "t", LAST)
     place = {"project_id": named(call, request.project_id).project_id} if request.project_id else {}
     rows = call.tx.rows(
-        TraceRow, _page(bool(place)), subject=call.caller.subject, before=before, limit=size + 1, **place
+        TraceRow,
+        _page(bool(place)),
+        subject=call.caller.subject,
+        now=call.tx.now,
+        before=before,
+        limit=size + 1,
+        **place,
     )
     call.record_read("memory_traces")
     cursor = write_cursor("t", rows[size - 1].number) if len(rows) > size else None

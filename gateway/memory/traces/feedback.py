@@ -35,7 +35,7 @@ def give(write: Write, request: FeedbackRequest) -> Noted:
     _count(write, trace, selected, -1)
     write.tx.update(TraceRow, trace, helpful=request.helpful, judged_id=judged_id)
     _count(write, trace, selected, +1)
-    detail = {"memory_trace_id": trace.id, "memory_id": judged_id, "helpful": request.helpful}
+    detail = {"recall_id": trace.id, "memory_id": judged_id, "helpful": request.helpful}
     project_id = (
         trace.project_id if trace.project_id and projects.may(write, Scope.MEMORY_READ, trace.project_id) else None
     )

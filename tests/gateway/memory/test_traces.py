@@ -58,8 +58,9 @@ async def test_traces_are_bounded_paged_and_expire(team, clock, sql, monkeypatch
     assert rest.next_cursor is None
 
     clock.advance(days=15)
-    await team.gateway.sweep()
-    assert sql("SELECT id FROM memory_traces") == []
+    assert (await team.ana.memory_traces()).items == []
+    await ask(team.ben)
+    assert sql("SELECT subject FROM memory_traces") == [("ben",)]
 
 
 async def test_a_secret_in_a_query_is_not_kept(team):
