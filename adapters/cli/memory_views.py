@@ -40,6 +40,7 @@ def whole(memory: Memory) -> str:
         "Retired": memory.retired_at and views.when(memory.retired_at),
         "Replaces": memory.supersedes_memory_id,
         "Replaced by": memory.superseded_by_memory_id,
+        "Erased by": memory.deleted_by,
         "Last used": memory.last_used_at and views.when(memory.last_used_at),
         "Version": f"{memory.version}, last changed {views.when(memory.updated_at)}",
     }
@@ -49,6 +50,7 @@ def whole(memory: Memory) -> str:
 def receipt(saved: Saved) -> str:
     standing = {
         "merged": "was known already",
+        "barred": "was forgotten or rejected before, so this was not saved",
         "pending": "waits for a person: `handoff memory review`",
         "conflict": f"contradicts another memory. See `handoff memory conflicts`, and resolve {saved.conflict_id}",
     }.get(saved.outcome, f"is {'rejected' if saved.trust == 'rejected' else saved.status}")

@@ -84,5 +84,6 @@ def _result(reply: Reply) -> types.CallToolResult:
     rest = {name: value for name, value in structured.items() if name != prose}
     if prose == "pack":  # It states the items within the budget, which whole records would break.
         rest["items"] = [item["memory_id"] for item in rest["items"]]
+        rest.pop("generated", None)  # The pack is its brief.
     text = dump_json(rest) + (f"\n\n{structured[prose]}" if prose else "")
     return types.CallToolResult(content=[types.TextContent(text=text), *links], structured_content=structured)

@@ -15,6 +15,16 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("server", kinds, indirect=True, scope="module")
 
 
+def pytest_collection_modifyitems(items):
+    """The matrix meets PostgreSQL through HTTP alone: the SQL is the same behind every door."""
+
+    def repeats(item):
+        given = item.callspec.params if item.path.name == "test_access_matrix.py" and hasattr(item, "callspec") else {}
+        return given.get("server") == "postgresql" and given.get("door") != "http"
+
+    items[:] = [item for item in items if not repeats(item)]
+
+
 @pytest.fixture(scope="module")
 def server(request, tmp_path_factory):
     """One gateway on each database for all the tests of a file, which are many and small."""

@@ -13,6 +13,10 @@ class Work(NamedTuple):
     name: str
     project_id: str
     lease: str | None = None
+    memory: str = str(uuid4())
+    """The id of the memory, conflict or trace that the call is about."""
+    traces: dict = {}  # noqa: RUF012
+    """A trace is its asker's alone, so each role has one of its own."""
 
 
 def stage(client, state, owner=None):
@@ -30,7 +34,25 @@ def stage(client, state, owner=None):
     if state in ("with a member", "with a token"):  # Then the call is about them. Only the owner can stage it.
         token = (owner or client).token_create(f"team-{made.code}", project_id="team")
         reference = token.subject if state == "with a member" else token.token_id
-    return Work(reference, made.handoff_id, made.code, name, made.project_id, lease)
+    return Work(reference, made.handoff_id, made.code, name, made.project_id, lease, **_stage_memory(client, state))
+
+
+def _stage_memory(client, state):
+    def remember(content, **fields):
+        return client.memory_remember(content, project_id="team", **fields)
+
+    mast = uuid4().hex
+    if state == "contradicted":
+        remember(f"Zeppelin mast {mast} is red.", key=mast)
+        return {"memory": remember(f"Zeppelin mast {mast} is blue.", key=mast).conflict_id}
+    if state in ("remembered", "proposed"):
+        source = "inferred" if state == "proposed" else "explicit"
+        return {"memory": remember(f"Zeppelin mast {mast} exists.", source=source).memory_id}
+    return {"memory": recall(client)} if state == "recalled" else {}
+
+
+def recall(client):
+    return client.memory_recall("zeppelin", project_id="team").trace_id
 
 
 class Sample(NamedTuple):

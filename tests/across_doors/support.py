@@ -48,13 +48,22 @@ class StoredRows:
     def __init__(self, settings):
         self._connections = Connections(find_database(settings))
 
-    def __call__(self):
+    def __call__(self, but_for_recall=False):
+        """`but_for_recall` also leaves out all that a recall may change: its trace and event, and a memory's last use."""
         looks = "WHERE action NOT IN ('read', 'search', 'list', 'refused')"
+        tables = SQLModel.metadata.tables
+        skipped = {"log_head", "subscriptions"}  # Sending changes these.
+        columns = dict.fromkeys(tables.keys() - skipped, "*")
+        if but_for_recall:
+            looks += " AND action NOT IN ('memory_recall', 'continuity_bootstrap')"
+            del columns["memory_traces"]
+            kept = (column.name for column in tables["memories"].c if column.name not in ("uses", "last_used_at"))
+            columns["memories"] = ", ".join(f'"{name}"' for name in kept)
         with self._connections.transaction(writing=False) as cursor:
             return {
                 (table, repr(row))
-                for table in SQLModel.metadata.tables.keys() - {"log_head", "subscriptions"}  # Sending changes these.
-                for row in cursor.execute(f"SELECT * FROM {table} {looks if table == 'events' else ''}").fetchall()
+                for table, names in columns.items()
+                for row in cursor.execute(f"SELECT {names} FROM {table} {looks * (table == 'events')}").fetchall()
             }
 
     def close(self):

@@ -16,7 +16,8 @@ from handoff import Client, errors
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.operations import OPERATIONS
 from tests.across_doors.samples import SAMPLES, offered
-from tests.across_doors.staging import Work, stage
+from tests.across_doors.samples.memory import LEAVE_A_TRACE
+from tests.across_doors.staging import Work, recall, stage
 from tests.across_doors.support import DOORS, outcome
 from tests.support.provider import EVERY_SCOPE, shared_provider
 
@@ -43,7 +44,7 @@ def provider_tokens(server, owners_token):
     tokens = {
         "non-member": provider.machine_token("mallory", EVERY_SCOPE),
         "reader": provider.person_tokens("rita", scope=EVERY_SCOPE)["access_token"],
-        "read-only token": provider.person_tokens("wes", scope="handoff:read")["access_token"],
+        "read-only token": provider.person_tokens("wes", scope="handoff:read memory:read")["access_token"],
         "writer": provider.person_tokens("wes", scope=EVERY_SCOPE)["access_token"],
         "admin": provider.machine_token("opaque-ada", EVERY_SCOPE),
     }
@@ -59,7 +60,7 @@ def own_tokens(server):
         "non-member": server.token("mallory", project="rivals", role="admin"),
         # The first is held back by the role alone, and the second, who sent and holds the work, by the token alone.
         "reader": server.token("rita", role="reader", scopes=every_scope),
-        "read-only token": server.token("wes", scopes=["handoff:read"]),
+        "read-only token": server.token("wes", scopes=["handoff:read", "memory:read"]),
         "writer": server.token("wes", scopes=every_scope),
         "admin": server.token("ada", role="admin"),
         "owner": server.token("owner", role="admin"),
@@ -68,10 +69,12 @@ def own_tokens(server):
 
 @pytest.fixture(scope="module")
 def staged(server, tokens):
-    clients = {role: server.enter_context(Client(server.url, tokens[role])) for role in RANKS[2:]}
+    clients = {role: server.enter_context(Client(server.url, tokens[role])) for role in RANKS[1:]}
 
     def make(state, by="writer"):
         work = stage(clients[by], state, clients["owner"])
+        if state == "recalled":
+            return work._replace(traces={role: recall(clients[role]) for role in ("reader", "admin")})
         if state != "hooked":
             return work
         return work._replace(reference=clients["admin"].webhook_add("https://hooks.example.com").webhook_id)
@@ -102,6 +105,7 @@ async def test_each_role_can_do_what_it_may_and_no_more(doors, staged, stored, d
     for sample in SAMPLES[operation]:
 
         async def attempt(role, work, sample=sample):
+            work = work._replace(memory=work.traces.get(role, work.memory))
             return await outcome(doors[door][role].call(operation, **sample.arguments(work)))
 
         about_nothing = await attempt("non-member", NOTHING)
@@ -114,6 +118,9 @@ async def test_each_role_can_do_what_it_may_and_no_more(doors, staged, stored, d
             assert "refused" in seen or sample.needs == "anyone"
             assert_shows_nothing(seen, work)
 
+        if traced := operation in LEAVE_A_TRACE:
+            assert stored() == before
+            before = stored(but_for_recall=True)
         for role in ("reader", "read-only token"):
             seen = await attempt(role, work)
             if RANKS.index(sample.needs) <= RANKS.index("reader"):
@@ -122,10 +129,11 @@ async def test_each_role_can_do_what_it_may_and_no_more(doors, staged, stored, d
                 hidden = sample.state == "draft" and role == "reader"
                 assert seen.get("refused") == ("not_found" if hidden else "forbidden"), (role, seen)
         # A holder who reads is at work, but a token that may not write does not even renew the lease.
-        assert stored() == before
+        assert stored(but_for_recall=traced) == before
 
         for role in ("writer", "admin"):
-            if RANKS.index(sample.needs) > RANKS.index(role):
+            for_a_person = (door, operation) == ("a2a", "memory_review")  # Whoever speaks A2A is an agent.
+            if for_a_person or RANKS.index(sample.needs) > RANKS.index(role):
                 assert (await attempt(role, work)).get("refused") == "forbidden", role
                 assert stored() == before
                 continue
@@ -133,7 +141,7 @@ async def test_each_role_can_do_what_it_may_and_no_more(doors, staged, stored, d
                 work = staged(sample.state, by="admin" if sample.state == "draft" else "writer")
                 before = stored()
             assert_worked(await attempt(role, work), sample, operation, work)
-            assert stored() != before or not OPERATIONS[operation].writes, role
+            assert not OPERATIONS[operation].writes or stored() != before, role
         if sample.needs == "owner":
             assert_worked(await attempt("owner", work), sample, operation, work)
 
@@ -148,6 +156,14 @@ async def test_what_a_door_does_not_offer_is_refused_even_to_the_owner(doors, st
         with pytest.raises(errors.InvalidInput):
             await doors[door]["owner"].call(operation, **sample.arguments(work))
     assert stored() == before
+
+
+async def test_a_token_for_handoffs_alone_gets_nothing_of_memory(server, staged):
+    async with DOORS["http"](server.url, server.token("wes", scopes=["handoff:read", "handoff:write"])) as door:
+        for operation in (name for name in OPERATIONS if name.startswith(("memory_", "continuity_"))):
+            sample = SAMPLES[operation][0]
+            seen = await outcome(door.call(operation, **sample.arguments(staged(sample.state))))
+            assert seen.get("refused") == "forbidden", operation
 
 
 async def _subscribe(door, task_id):
@@ -244,7 +260,10 @@ async def test_mcp_resources_follow_the_same_roles(doors, staged, stored):
         return str(raised.value.error).replace(uri, "what was asked for")
 
     listed = await clients["non-member"].list_resources()
-    assert (listed.resources, listed.next_cursor) == ([], None)
+    assert ([each for each in listed.resources if not each.uri.startswith("memory://")], listed.next_cursor) == (
+        [],
+        None,
+    )
     for uri in (brief_uri, file_uri):
         unknown = uri.replace(work.code, NOTHING.code).replace(work.handoff_id, NOTHING.handoff_id)
         assert unknown != uri
@@ -265,4 +284,6 @@ def assert_shows_nothing(seen, work):
 def assert_worked(seen, sample, operation, work):
     assert "refused" not in seen, seen
     assert {name: seen.get(name) for name in sample.gives} == sample.gives
-    assert ("team" if operation == "whoami" else work.project_id) in json.dumps(seen) or seen["code"] == work.code
+    # These replies name no project.
+    sign = {"whoami": "team", "memory_forget": work.memory, "memory_cases": "items"}.get(operation, work.project_id)
+    assert sign in json.dumps(seen) or seen["code"] == work.code

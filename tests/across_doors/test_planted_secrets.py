@@ -5,7 +5,7 @@ import json
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import cycle
+from itertools import count, cycle
 from urllib.parse import quote
 
 import httpx
@@ -99,21 +99,30 @@ class Replies:
         return reply
 
 
+def fields_for(door):
+    """Every field of every operation, dealt in turn to the doors that can carry it."""
+    turn, offers = count(), {name: offered(name) for name in DOORS}
+    for operation, declared in OPERATIONS.items():
+        shared = () if operation in ("create", "update") else Packet.model_fields
+        for field in (name for name in declared.request.model_fields if name not in shared and name != "repository"):
+            able = [name for name in DOORS if operation in offers[name]]
+            able = [name for name in able if name != "http" or (operation, field) not in NOT_IN_THE_CLIENT]
+            if able[next(turn) % len(able)] == door:
+                yield operation, field
+
+
 async def in_every_field(door, owner, replies):
     """Where text is not what a field takes, this makes a bad request, whose error must not repeat it."""
-    lines = cycle(LINES)
-    for operation in offered(door.name):
-        sample, work = SAMPLES[operation][0], None
-        shared = () if operation in ("create", "update") else Packet.model_fields
-        for field in (name for name in OPERATIONS[operation].request.model_fields if name not in shared):
-            if field == "repository" or (door.name == "http" and (operation, field) in NOT_IN_THE_CLIENT):
-                continue
-            work = work or stage(owner, sample.state)
-            what = f"{field} of {operation}"
-            reply = await replies.of(what, door.call(operation, **sample.arguments(work) | {field: next(lines)}))
-            if "refused" not in reply and OPERATIONS[operation].writes:
-                saved, work = reply.get("handoff_id", work.handoff_id), None
-                await replies.of(f"{what}, read back", door.call("get", handoff_id=saved))
+    lines, staged = cycle(LINES), {}
+    for operation, field in fields_for(door.name):
+        sample, what = SAMPLES[operation][0], f"{field} of {operation}"
+        work = staged[sample.state] = staged.get(sample.state) or stage(owner, sample.state)
+        reply = await replies.of(what, door.call(operation, **sample.arguments(work) | {field: next(lines)}))
+        if "refused" not in reply and OPERATIONS[operation].writes:
+            del staged[sample.state]
+            await replies.of(
+                f"{what}, read back", door.call("get", handoff_id=reply.get("handoff_id", work.handoff_id))
+            )
 
 
 async def every_secret(door, owner, replies):
@@ -163,6 +172,7 @@ async def around_mcp(door, owner, replies):
     for name, (line, _) in SECRETS.items():
         await replies.of(f"{name} as a tool", door.client.call_tool(line, {}))
         await replies.of(f"{name} as a resource", door.client.read_resource(f"handoff://handoffs/{line}"))
+        await replies.of(f"{name} as a memory", door.client.read_resource(f"memory://records/{line}"))
         await replies.of(f"{name} as a cursor", door.client.list_resources(cursor=line))
         await replies.of(f"{name} in a prompt", door.client.get_prompt("create_handoff", {"name": line}))
         await replies.of(

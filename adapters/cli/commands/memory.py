@@ -49,8 +49,9 @@ def call(run: Invocation, operation: str, arguments: dict[str, Any], **switches:
 @_record_options
 @click.option("--cite", "citations", multiple=True, metavar="REF", help="A handoff, URL or file. Repeatable.")
 @click.option("--supersedes", "supersedes_memory_id", metavar="ID", help="The memory that this one replaces.")
+@click.option("--visibility", metavar="WHO", help="project or private, for an agent's, host's or tool's memory.")
 @click.option("--source", metavar="SOURCE", help="inferred, if nobody said so: it then waits for review.")
-@click.option("--skip-review", is_flag=True, help="Needs the right of that name, and is audited.")
+@click.option("--skip-review", is_flag=True, help="Needs the memory:skip_review scope, and is audited.")
 def remember(run: Invocation, words: tuple[str, ...], **arguments: Any) -> None:
     """Save one statement that will stay true."""
     content = inputs.words(run, " ".join(words), None)
@@ -116,6 +117,7 @@ def get(run: Invocation, **arguments: Any) -> None:
 @click.option("--content", metavar="TEXT", help="The corrected statement.")
 @_record_options
 @click.option("--status", metavar="STATUS", help="active, invalidated or archived.")
+@click.option("--clear", multiple=True, metavar="FIELD", help="Unset key, valid_from or valid_until. Repeatable.")
 @click.option("--version", type=int, metavar="N", help="Refuse unless it is at this version.")
 def update(run: Invocation, text: str | None, do_not_answer_from: bool | None, **arguments: Any) -> None:
     """Correct, archive or invalidate a memory."""
@@ -131,4 +133,6 @@ def forget(run: Invocation, memory_id: str, yes: bool) -> None:
     if not yes and terminal.can_ask():
         doomed = run.call("memory_get", {"memory_id": memory_id})
         terminal.confirm(f"{memory_views.line(doomed)}\nErase it for good?")
-    run.perform("memory_forget", {"memory_id": memory_id}, lambda gone: f"{gone.memory_id} is erased.")
+    gone = run.call("memory_forget", {"memory_id": memory_id})
+    others = ", with its copies and earlier wordings" if len(gone.erased) > 1 else ""
+    run.show(gone, lambda _: f"{gone.memory_id} is erased{others}.")
