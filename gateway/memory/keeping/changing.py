@@ -121,7 +121,8 @@ def _restated(row: MemoryRow, changes: dict[str, Any]) -> Statement:
     stated = {name: value for name, value in reading.shown(row) if name in Statement.model_fields}
     if row.status == "expired" and changes.get("content", row.content) != row.content:
         stated["valid_until"] = None
-    return Statement.model_construct(**stated | {"visibility": "project" if row.project_id else "private"} | changes)
+    stated["visibility"] = "project" if row.project_id else "private"
+    return Statement.model_construct(**stated | changes)
 
 
 def _why_not_open(row: MemoryRow) -> str:

@@ -30,7 +30,7 @@ def forget(write: Write, request: AboutMemory) -> Forgotten:
         rights.require_may_erase(write, each)
     for each in doomed:
         _erase(write, reading.find(write, each.id))  # Read again: closing a conflict may have changed it.
-    wiping.wipe_after_commit(write)
+    wiping.wipe(write)
     deleted_at = write.tx.now if row.status != "deleted" else row.updated_at
     return Forgotten(memory_id=row.id, deleted_at=to_time(deleted_at), erased=[each.id for each in doomed])
 
