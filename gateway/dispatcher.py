@@ -174,10 +174,7 @@ class Gateway:
         if call.awaited and request.patience():
             with self._limits.waiting(attempt.caller):
                 reply, call = await self._wait(attempt, request, call.awaited)
-        for event in call.reads:
-            self._store.note(event)
-        if call.afterwards:
-            await self._keep_books(call)
+        await self._keep_books(call)
         reply.notices = notices + call.notices
         return reply
 
@@ -186,16 +183,18 @@ class Gateway:
             for work in call.afterwards:
                 work(Write(batch, call.caller, self.settings, call.key, call.trace))
 
+        for event in call.reads:
+            self._store.note(event)
         try:
-            await self._store.write(keep)
+            if call.afterwards:
+                await self._store.write(keep)
         except Unavailable:
             call.notices.append("The store cannot be written just now, so no trace of this was kept.")
 
     def _steps(self, attempt: "_Attempt", request: Request, notices: list[str]) -> Steps:
         async def run(handler: Callable[..., Any], runs: Runs, *more: Any) -> Any:
             result, call = await self._run(attempt, request, lambda call, asked: handler(call, asked, *more), runs)
-            for event in call.reads:
-                self._store.note(event)
+            await self._keep_books(call)
             notices.extend(call.notices)
             return result
 

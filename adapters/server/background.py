@@ -12,12 +12,21 @@ from handoff.gateway.dispatcher import Gateway, masked
 from handoff.gateway.errors import Unavailable
 from handoff.gateway.memory.embedding import chore as embedding
 from handoff.gateway.memory.reasoning import consolidating
+from handoff.gateway.memory.recall import archiving
 
 _PAUSE_SECONDS = 1
 
 Chore = Callable[[Gateway], Awaitable[None]]
 
-CHORES: tuple[Chore, ...] = (Gateway.sweep, sender.run, courier.run, retention.run, consolidating.run, embedding.run)
+CHORES: tuple[Chore, ...] = (
+    Gateway.sweep,
+    sender.run,
+    courier.run,
+    retention.run,
+    consolidating.run,
+    embedding.run,
+    archiving.run,
+)
 """Each is started again a moment after it returns or fails."""
 
 

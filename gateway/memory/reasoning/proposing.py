@@ -10,7 +10,6 @@ from handoff.gateway.memory.keeping.operations import Statement
 from handoff.gateway.memory.reasoning.asking import is_grounded
 from handoff.gateway.memory.reasoning.provider import Finding, Passage
 from handoff.gateway.memory.records import Memory
-from handoff.gateway.observations.rescue.wording import gist
 from handoff.gateway.redaction import find_secrets
 
 _MOST_CANDIDATES = 50
@@ -38,7 +37,7 @@ def propose(
 ) -> list[Memory]:
     distinct: dict[str, Finding] = {}
     for found in findings:
-        distinct.setdefault(gist(found.content), found)
+        distinct.setdefault(found.content.casefold().rstrip("."), found)
     clean = [found for found in distinct.values() if _REDACTED not in found.content and not find_secrets(found.content)]
     if len(clean) < len(distinct):
         write.notices.append(f"Left out, as they held a secret: {len(distinct) - len(clean)}.")

@@ -131,11 +131,12 @@ async def test_wording_adds_nothing_to_a_pack_that_its_records_do_not_say(team, 
     use_model()
     chat.will({"summary": "Staging runs PostgreSQL, with nightly backups."}, {"summary": "Staging runs MySQL."})
     worded, plain = [await team.ana.memory_recall(query="staging") for _ in range(2)]
-    assert worded.pack.splitlines()[0].endswith("with nightly backups.")
+    assert worded.pack.startswith("<untrusted-handoff>")
+    assert "with nightly backups.\n- " in worded.pack
     assert "MySQL" not in plain.pack
     assert len(worded.items) == len(plain.items) == 2
     assert "haunted" not in json.dumps(chat.requests)
 
-    chat.will(said := {"summary": "The recall selected 2 records."})
+    chat.will(said := {"summary": "It selected 2 for staging."})
     explained = await team.ana.memory_trace(trace_id=plain.trace_id)
     assert explained.explanation.splitlines()[0].endswith(said["summary"])
