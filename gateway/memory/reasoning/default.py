@@ -32,7 +32,7 @@ class Rules:
         if not self._settings.embedding_model:
             return []
         loading = load(self._settings.embedding_model)
-        await asyncio.wrap_future(loading.finished)
+        await asyncio.to_thread(loading.wait, self._settings.reasoning_timeout)
         if not (encoder := loading.encoder):
             raise ProviderFailed(loading.trouble)
         return await asyncio.to_thread(lambda: [encoder.record(text).tolist() for text in texts])

@@ -68,7 +68,7 @@ def reflect(write: Write, request: ReflectRequest, findings: Sequence[Finding]) 
         write.notices.append("Nothing new was found to propose. Give what you learned as `lessons`.")
     elif private:
         write.notices.append("These are yours alone, as the run is.")
-    return Reflected(project_id=project_id, items=items)
+    return Reflected(items=items)
 
 
 def observations_since(call: Call, session: ObservedSessionRow, after: int) -> list[Observation]:
