@@ -49,7 +49,7 @@ class StoredRows:
         self._connections = Connections(find_database(settings))
 
     def __call__(self, but_for_recall=False):
-        """`but_for_recall` also leaves out all that a recall may change: its trace and event, and a memory's last use."""
+        """`but_for_recall` also leaves out what a recall may change: its trace and event, and records of use."""
         looks = "WHERE action NOT IN ('read', 'search', 'list', 'refused')"
         tables = SQLModel.metadata.tables
         skipped = {"log_head", "subscriptions"}  # Sending changes these.
