@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -46,11 +47,15 @@ def _run_data_set(options: argparse.Namespace) -> int:
     def report(name: str, rankings: list[retrieval.Ranking]) -> None:
         print(f"| {name} | {' | '.join(f'{s:.1f}' for s in retrieval.scores(dialogues, rankings))} |", flush=True)
 
-    report("Stemmed BM25", [ranking for dialogue in dialogues for ranking in retrieval.by_bm25(dialogue)])
-    for model in dict.fromkeys([None, options.embedding_model]):
+    def through_gateway(model: str | None) -> list[retrieval.Ranking]:
         with _gateway(model) as (_, owner):
-            rankings = [ranking for dialogue in dialogues for ranking in retrieval.by_gateway(owner, dialogue)]
-        report("Hybrid" if model else "Default", rankings)
+            return [ranking for dialogue in dialogues for ranking in retrieval.by_gateway(owner, dialogue)]
+
+    report("Stemmed BM25", [ranking for dialogue in dialogues for ranking in retrieval.by_bm25(dialogue)])
+    models = {"Default": None} | ({"Hybrid": options.embedding_model} if options.embedding_model else {})
+    with ThreadPoolExecutor() as pool:
+        for name, rankings in zip(models, pool.map(through_gateway, models.values()), strict=True):
+            report(name, rankings)
     return 0
 
 

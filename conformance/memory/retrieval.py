@@ -44,7 +44,7 @@ def by_gateway(owner: Client, dialogue: Dialogue) -> Iterator[Ranking]:
     labels: dict[str, str] = {}
     for record in dialogue.records:
         try:
-            saved = owner.memory_remember(content=record.text, project_id=project, source="import")
+            saved = owner.memory_remember(content=record.text, project_id=project, scope="project", source="import")
         except errors.InvalidInput:  # It looks like a secret. Its questions count as missed.
             continue
         labels.setdefault(saved.memory_id, record.label)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_LEAST_SIMILARITY = 0.25  # Some record is always the nearest. Below this, it is about something else.
 _COMPARED_AT_ONCE = 2048
 _MOST_CAUGHT_UP = 500
 _LOADING_SECONDS = 30
@@ -61,7 +62,7 @@ def nearest(call: Call, query: str, spaces: Collection[str], limit: int) -> list
         found += call.tx.tuples(_by_pgvector(len(spaces)), wanted=str(wanted.tolist()), limit=limit, **where)
     else:
         found += _compare(call.tx.run(_stored(len(spaces), as_arrays), where), wanted, as_arrays, limit)
-    return sorted(found, key=lambda each: -each[1])[:limit]
+    return sorted((each for each in found if each[1] >= _LEAST_SIMILARITY), key=lambda each: -each[1])[:limit]
 
 
 def remove(write: Write, row: MemoryRow) -> None:

@@ -1,0 +1,15 @@
+"""The real embedding model, which is downloaded once and then read from the hub's cache."""
+
+import pytest
+
+from handoff.gateway.memory.embedding.loading import load
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+def require_model():
+    loading = load(MODEL)
+    loading.wait(3600)
+    if not loading.encoder:
+        pytest.skip(f"{MODEL} {loading.trouble}")
+    return MODEL
