@@ -4,7 +4,7 @@ import argparse
 import os
 import platform
 
-from conformance.benchmark import a2a_rates, drafting, hooks, streams, tracing
+from conformance.benchmark import a2a_rates, drafting, hooks, recall, streams, tracing
 from conformance.benchmark.report import Effort
 
 PARTS = {
@@ -12,6 +12,7 @@ PARTS = {
     "streams": streams.run,
     "hooks": hooks.run,
     "drafting": drafting.run,
+    "recall": recall.run,
     "tracing": tracing.run,
 }
 

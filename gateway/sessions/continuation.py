@@ -44,9 +44,7 @@ def continuation(call: Call, request: ResumeRequest, known: Sequence[MemoryRow] 
     )
 
 
-def _with_memory(
-    call: Call, packet: Packet, project_id: str, known: Sequence[MemoryRow]
-) -> Packet:
+def _with_memory(call: Call, packet: Packet, project_id: str, known: Sequence[MemoryRow]) -> Packet:
     """The packet may be saved for the whole project, so it takes none of the caller's private records."""
     if Scope.MEMORY_READ not in call.caller.scopes:
         return packet

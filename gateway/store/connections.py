@@ -41,6 +41,13 @@ class Connections:
                 "same idempotency key if you gave one."
             ) from None
 
+    def drop_old_pages(self, patience: float) -> bool:
+        """For the writer's thread, between its transactions."""
+        try:
+            return self._database.drop_old_pages(self._cursors[threading.get_ident()].connection, patience)
+        except self._database.driver.Error:
+            return False
+
     def close(self) -> None:
         for thread in list(self._cursors):
             self._drop(thread)

@@ -37,6 +37,9 @@ class Database(Protocol):
 
     def prepare_for_writing(self, connection: Any) -> None: ...
 
+    def drop_old_pages(self, connection: Any, patience: float) -> bool:
+        """Leave no earlier copy of a changed page. False if a reader still needs them after `patience` seconds."""
+
 
 def find_database(settings: Settings) -> Database:
     url = settings.database_url or f"sqlite:///{settings.home / 'handoff.db'}"
@@ -79,6 +82,7 @@ class SQLite:
             # Temporary files would not be encrypted.
             for pragma in ("temp_store = MEMORY", "synchronous = FULL", "foreign_keys = ON", "cache_size = -8000"):
                 connection.execute(f"PRAGMA {pragma}")
+            connection.execute("PRAGMA secure_delete = ON").fetchall()
         except (self.driver.DatabaseError, MemoryError) as error:
             connection.close()
             if isinstance(error, self.driver.OperationalError):
@@ -98,6 +102,13 @@ class SQLite:
                 time.sleep(0.01)
             else:
                 return
+
+    def drop_old_pages(self, connection: Any, patience: float) -> bool:
+        connection.execute(f"PRAGMA busy_timeout = {int(patience * 1000)}").fetchall()
+        try:
+            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
+        finally:
+            connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}").fetchall()
 
 
 class PostgreSQL:
@@ -142,3 +153,6 @@ class PostgreSQL:
             f"SET idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS // 2}s';"
             "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
         )
+
+    def drop_old_pages(self, connection: Any, patience: float) -> bool:
+        return True  # The server's vacuum and its retention of WAL decide that.

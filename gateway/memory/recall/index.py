@@ -43,6 +43,7 @@ def add(write: Write, row: MemoryRow) -> None:
 def remove(write: Write, row: MemoryRow) -> None:
     _remove_terms(write, row)
     vectors.remove(write, row)
+    write.tx.erases = True
 
 
 def rebuild(write: Write) -> None:

@@ -1,4 +1,4 @@
-"""BM25 over a bounded set of candidates, which the rarest terms choose. So a recall's time hardly grows with the store."""
+"""BM25 over a bounded set of candidates, which the rarest terms choose, so that time hardly grows with the store."""
 
 import math
 from collections import Counter

@@ -69,7 +69,9 @@ def provenance(call: Call, request: RecallRequest) -> Provenance | None:
 
 def say_provenance(found: Provenance) -> str:
     code = found.handoff.code
-    return f"That task is handoff {code}, now {found.latest.state}. `handoff trace {code}` shows who had it, and when.\n"
+    return (
+        f"That task is handoff {code}, now {found.latest.state}. `handoff trace {code}` shows who had it, and when.\n"
+    )
 
 
 def unsaved_work(call: Call, request: RecallRequest, known: Sequence[MemoryRow]) -> Resumed | None:

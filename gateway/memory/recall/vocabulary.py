@@ -54,7 +54,7 @@ def frequencies(call: Call, terms: Collection[str]) -> dict[str, int]:
 def _adjust(count: int) -> Any:
     values = ", ".join(f"(:term{index}, :step)" for index in range(count))
     return text(
-        f"INSERT INTO memory_vocabulary (term, records) VALUES {values} "  # noqa: S608
+        f"INSERT INTO memory_vocabulary (term, records) VALUES {values} "
         "ON CONFLICT (term) DO UPDATE SET records = memory_vocabulary.records + excluded.records"
     )
 

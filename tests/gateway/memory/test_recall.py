@@ -72,9 +72,13 @@ async def test_agents_hosts_and_tools_get_their_own_records(database, team):
 
 async def test_both_clocks(database, team, clock):
     (paris,) = await remember(team.ana, "Our office: Paris", valid_from="2001-01-01T00:00:00Z")
-    await remember(team.ana, "Office dogs welcome", valid_from="2002-01-01T00:00:00Z", valid_until="2003-01-01T00:00:00Z")
+    await remember(
+        team.ana, "Office dogs welcome", valid_from="2002-01-01T00:00:00Z", valid_until="2003-01-01T00:00:00Z"
+    )
     clock.advance(days=10)
-    await team.ana.memory_update(memory_id=paris.memory_id, content="Our office: Oslo", valid_from="2010-01-01T00:00:00Z")
+    await team.ana.memory_update(
+        memory_id=paris.memory_id, content="Our office: Oslo", valid_from="2010-01-01T00:00:00Z"
+    )
 
     assert await recalls(team.ana, "office") == ["Our office: Oslo"]
     assert await recalls(team.ana, "office", true_at="2000-06-01T00:00:00Z") == []

@@ -66,3 +66,19 @@ async def test_old_work_rescued_late_does_not_outrank_a_newer_save(team, clock):
     told = await team.ana.using("codex").session_start(session_id="next")
 
     assert (told.shown.code, [each.state for each in told.announced]) == (newer.code, ["draft"])
+
+
+async def test_a_continuation_cites_the_projects_memory_and_no_private_record(team, clock):
+    known = await team.ana.memory_remember(content="Cart rounding is half up")
+    await team.ana.memory_remember(content="I hate cart rounding", type="preference")
+    await team.ana.memory_remember(content="Cart rounding may be random", source="inferred")
+    assert (await team.ana.memory_recall(query="cart", result_mode="handoff")).generated is None
+    await team.ana.observation_add(observations=as_json(unsaved_work(clock())))
+
+    recalled, resumed = await team.ana.memory_recall(query="cart", result_mode="handoff"), await team.ana.resume()
+
+    for text, packet in ((recalled.pack, recalled.generated.packet), (resumed.brief, resumed.generated.packet)):
+        assert "Fix the rounding" in text
+        assert "half up" in text
+        assert [each.ref for each in packet.citations if each.kind == "memory"] == [known.memory_id]
+    await team.ana.create(**recalled.generated.packet.model_dump(mode="json"))

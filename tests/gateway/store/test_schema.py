@@ -19,7 +19,7 @@ from tests.gateway.team import Team
 
 async def test_the_migrated_schema_is_that_of_the_models(database, gateway, settings):
     store = find_database(settings)
-    options = {"include_name": lambda name, kind, _: not (kind == "table" and name.startswith("handoff_terms"))}
+    options = {"include_name": lambda name, kind, _: not (kind == "table" and "_terms" in name)}
     with closing(store.connect()) as connection:
         engine = create_engine(store.engine_url, module=store.driver, creator=lambda: connection, poolclass=StaticPool)
         with engine.connect() as inspecting:
