@@ -122,10 +122,10 @@ async def _embedded(settings: Settings, door: str) -> AsyncIterator[Backend]:
     async with Gateway(settings) as gateway, AsyncExitStack() as chores:
         connect_model(gateway)
         if settings.consolidate and door != "cli":  # A stdio server lives long enough to do it.
-            from handoff.adapters.server.background import doing_chores
+            from handoff.adapters.chores import repeating
             from handoff.gateway.memory.reasoning import consolidating
 
-            await chores.enter_async_context(doing_chores(gateway, (consolidating.run,)))
+            await chores.enter_async_context(repeating(gateway, consolidating.run))
 
         async def send(operation: Operation[Any, Any], arguments: Mapping[str, Any], agent: str | None) -> Any:
             # For each call, since a token may be revoked while a stdio server runs.
