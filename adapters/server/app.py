@@ -19,6 +19,7 @@ from handoff.adapters.pages import rendering as pages
 from handoff.adapters.server.guard import Guard
 from handoff.adapters.sharing import routes as sharing
 from handoff.adapters.signin import routes as signin
+from handoff.adapters.ui import routes as ui
 from handoff.adapters.web import problem
 from handoff.gateway.dispatcher import Gateway
 
@@ -35,6 +36,7 @@ async def open_app(gateway: Gateway) -> AsyncIterator[ASGIApp]:
                 *metrics.routes(gateway),
                 *signin.routes(gateway),
                 *sharing.routes(gateway),
+                *ui.routes(gateway),
                 *pages.routes(),
             ],
             redirect_slashes=False,

@@ -2,11 +2,11 @@
 
 from handoff.gateway.access.caller import owner
 from handoff.gateway.operation import Operation
-from handoff.gateway.operations import FAMILIES
+from handoff.gateway.operations import FAMILIES, OPERATIONS
 
 EVERY_OPERATION = {
     each.name: each for family in FAMILIES for each in vars(family).values() if isinstance(each, Operation)
-}
+} | dict(OPERATIONS)
 
 
 class Member:

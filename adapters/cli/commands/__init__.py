@@ -6,13 +6,14 @@ from handoff.adapters.cli.commands import (
     audit,
     capture,
     cards,
+    dashboard,
     drafting,
     finding,
     following,
     holding,
     lineage,
     members,
-    memory_pages,
+    memory_pages,  # noqa: F401  Adds its commands to the memory family.
     memory_review,
     mirror,
     observations,
@@ -46,6 +47,6 @@ FAMILIES = (
     lineage.family,
     mirror.family,  # That of `graph`, with `graph sync` added.
     memory_review.family,  # That of `memory`, with more commands.
-    memory_pages.family,
+    dashboard.family,
     running.family,
 )

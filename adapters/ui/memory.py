@@ -1,0 +1,3 @@
+from handoff.adapters.ui.section import Section
+
+section = Section()

@@ -1,0 +1,75 @@
+"""A group of pages and forms. Each is for a signed-in member, and each form passes the CSRF check."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from handoff.adapters.pages.rendering import page
+from handoff.adapters.signin import session
+from handoff.adapters.ui.visit import Visit
+from handoff.adapters.web import status_of
+from handoff.gateway.access.operations import WHOAMI
+from handoff.gateway.dispatcher import Gateway
+from handoff.gateway.errors import HandoffError, ProjectNotFound
+
+View = Callable[..., Awaitable[Response]]
+"""Takes the visit, and the path's fields as keywords."""
+
+
+class _Entry(NamedTuple):
+    method: str
+    path: str
+    view: View
+    again: View | None
+
+
+class Section:
+    def __init__(self, prefix: str = "/ui/p/{project}") -> None:
+        self._prefix = prefix
+        self._entries: list[_Entry] = []
+
+    def get(self, path: str) -> Callable[[View], View]:
+        return partial(self._add, "GET", path, None)
+
+    def post(self, path: str, *, again: View) -> Callable[[View], View]:
+        """On a refusal, `again` shows the form's page once more, with what was typed and why."""
+        return partial(self._add, "POST", path, again)
+
+    def routes(self, gateway: Gateway) -> Iterator[Route]:
+        for entry in self._entries:
+            yield Route(entry.path, partial(_serve, gateway, entry), methods=[entry.method])
+
+    def _add(self, method: str, path: str, again: View | None, view: View) -> View:
+        self._entries.append(_Entry(method, self._prefix + path, view, again))
+        return view
+
+
+async def _serve(gateway: Gateway, entry: _Entry, request: Request) -> Response:
+    visit, fields = None, dict(request.path_params)
+    try:
+        if (caller := await session.signed_in(request, gateway)) is None:
+            return session.to_sign_in(request, gateway)
+        visit = Visit(request, gateway, caller, (await gateway.call(WHOAMI, caller, {})).projects)
+        if project_id := fields.pop("project", None):
+            visit.project = next((each for each in visit.projects if each.project_id == project_id), None)
+            if visit.project is None:
+                raise ProjectNotFound("You are in no project of that name.")
+        if entry.again is None:
+            return await entry.view(visit, **fields)
+        visit.form = await request.form(max_files=0, max_part_size=gateway.settings.max_request_bytes)
+        try:
+            session.check_csrf(request, gateway, visit.form.get("csrf"))
+            return await entry.view(visit, **fields)
+        except HandoffError as refusal:
+            response = await entry.again(visit.refused(refusal), **fields)
+            response.status_code = status_of(refusal)
+            return response
+    except HandoffError as error:
+        if visit is None:
+            values = {"title": "Try again shortly", "text": error.message}
+            return page(request, gateway.settings, "signin/message.html", status=status_of(error), **values)
+        return visit.refused(error).page("refused.html", status=status_of(error))
