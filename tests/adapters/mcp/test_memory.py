@@ -132,7 +132,8 @@ async def test_every_change_is_audited_without_its_content(over_http, served):
         second = await use(agent, "remember", content=PORT.replace("5433", "6000"), key="db.port")
         assert [each["conflict_id"] for each in (await read(agent, "conflicts"))["items"]] == [second["conflict_id"]]
         await audited("resolve_conflict", conflict_id=second["conflict_id"], resolution="take_new")
-        await audited("feedback", trace_id=(await use(agent, "recall", query="staging"))["trace_id"], helpful=True)
+        found = await use(agent, "recall", query="staging", project_id="team")
+        await audited("feedback", trace_id=found["trace_id"], helpful=True)
         await audited("reflect", lessons=["Restart staging after a migration."])
         await audited("forget", memory_id=second["memory_id"])
 
