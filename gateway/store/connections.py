@@ -41,10 +41,13 @@ class Connections:
                 "same idempotency key if you gave one."
             ) from None
 
-    def drop_old_pages(self, patience: float) -> bool:
+    def drop_old_pages(self, patience: float, *, rewrite: bool) -> bool:
         """For the writer's thread, between its transactions."""
+        connection = self._cursors[threading.get_ident()].connection
         try:
-            return self._database.drop_old_pages(self._cursors[threading.get_ident()].connection, patience)
+            if rewrite:
+                self._database.rewrite(connection)
+            return self._database.drop_old_pages(connection, patience)
         except self._database.driver.Error:
             return False
 

@@ -82,8 +82,11 @@ class Store:
                 self.database.bell.before_commit(cursor)
         if logged:
             self.database.bell.after_commit()
-        if batch.erases or self._holds_erased:  # A long read, such as a backup, puts it off until a later batch.
-            self._holds_erased = not self._connections.drop_old_pages(_ERASING_PATIENCE_SECONDS * batch.erases)
+        erases = bool(batch.erased)
+        if erases or self._holds_erased:  # A long read, such as a backup, puts it off until a later batch.
+            self._holds_erased = not self._connections.drop_old_pages(
+                _ERASING_PATIENCE_SECONDS * erases, rewrite=erases
+            )
         for report in batch.after_commit:
             try:
                 report()

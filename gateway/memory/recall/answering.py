@@ -25,10 +25,7 @@ def recall(call: Call, request: RecallRequest) -> Recalled:
     reach = reach_of(call, request, any_tool=not request.tools)
     provenance = pointers.provenance(call, request)
     footer = pointers.say_provenance(provenance) if provenance else ""
-    if query or request.task_id:
-        ranked = ranking.by_query(call, reach, query, limit)
-    else:
-        ranked = ranking.standing(call, reach)
+    ranked = ranking.by_query(call, reach, query, limit) if query or request.task_id else ranking.standing(call, reach)
     packed = pack(ranked, limit, request.budget, _MATCHED if query else _STANDING, footer)
     if archived := sum(each.excluded == ARCHIVED for each in ranked[:limit]):
         call.notices.append(f"{archived} archived record(s) match too. `memory_trace` names them.")

@@ -35,6 +35,7 @@ _NEXT = Query(
 def add(write: Write, row: MemoryRow) -> None:
     """Index a record as it now reads, whatever its status: the read path decides what may be answered from."""
     _remove_terms(write, row)
+    write.tx.erased.discard(row.seq)  # It was only taken out to be changed.
     terms = _terms(write, row)
     write.tx.run(_ADD, seq=row.seq, terms=" ".join(terms))
     vocabulary.count(write, row.space, terms, 1)
@@ -43,7 +44,7 @@ def add(write: Write, row: MemoryRow) -> None:
 def remove(write: Write, row: MemoryRow) -> None:
     _remove_terms(write, row)
     vectors.remove(write, row)
-    write.tx.erases = True
+    write.tx.erased.add(row.seq)
 
 
 def rebuild(write: Write) -> None:

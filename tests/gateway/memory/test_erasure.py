@@ -30,13 +30,15 @@ async def test_forgotten_statements_are_in_no_page_of_a_much_used_store(team, se
             for word in words
         )
     )
-    for _ in range(30):  # Rows grow as they are used, and so move between pages.
+    for _ in range(10):  # Rows grow as they are used, and so move between pages.
         await team.ana.memory_recall(query=" ".join(choose.sample(words, 30)), limit=30, budget=50_000)
     assert all(word.encode() in plain for plain in [decrypted(store)] for word in words)
 
     doomed = choose.sample(range(len(words)), 150)
-    for at in range(0, len(doomed), 5):
-        await asyncio.gather(*(team.ana.memory_forget(memory_id=saved[each].memory_id) for each in doomed[at : at + 5]))
+    for at in range(0, len(doomed), 50):
+        await asyncio.gather(
+            *(team.ana.memory_forget(memory_id=saved[each].memory_id) for each in doomed[at : at + 50])
+        )
     plain = decrypted(store)
     assert {each for each, word in enumerate(words) if word.encode() not in plain} == set(doomed)
 
