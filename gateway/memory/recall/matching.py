@@ -21,7 +21,7 @@ from handoff.gateway.terms import query_terms
 _RARE_ROOM = 400
 _COMMON_ROOM = 200
 _MOST_COMBINED = 5
-_K1, _B = 0.9, 0.4  # Anserini's defaults, which suit short passages.
+_K1, _B = 0.6, 0.2  # Records are short, so repeats and length say little. See docs/memory-evaluation.md.
 
 
 class Match(NamedTuple):

@@ -17,7 +17,7 @@ from handoff.gateway.store.sql import any_of, as_row, cached_query, spread
 _SPARE = 30
 _MOST_EXCLUDED = 20
 _NEAREST = 200
-_MEANING = 0.5
+_MEANING = 0.4
 """The share of a fused relevance that comes from the vectors."""
 _AT_ONCE = 50
 _STANDING_PER_TYPE = 50
