@@ -27,7 +27,8 @@ def pack(ranked: Sequence[Ranked], limit: int, budget: int, why: str, footer: st
     """Records go in whole, since half a rule may say the opposite. Only a best one that is too long alone is cut."""
     whole_room = room = budget * BYTES_PER_TOKEN - size(_OPENING + _CLOSING + _MORE + footer)
     lines: list[str] = []
-    selected, considered, more = [], [], ""
+    selected: list[Ranked] = []
+    considered, more = [], ""
     for each in ranked:
         if each.excluded:
             verdict, reason = "excluded", each.excluded
