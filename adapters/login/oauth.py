@@ -13,7 +13,7 @@ from handoff.gateway.access.caller import Scope
 from handoff.gateway.errors import Misconfigured, Unauthenticated, Unavailable
 
 CLIENT_ID = "handoff-cli"
-SCOPE = " ".join(Scope)
+SCOPE = " ".join(scope for scope in Scope if scope is not Scope.MEMORY_SKIP_REVIEW)
 """With `admin`, which the gateway does not advertise: people run their projects from here. Roles still limit it."""
 
 _TIMEOUT = 20

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from handoff.adapters.pages.rendering import page
 from handoff.adapters.throttle import client_address, failed_sign_ins
 from handoff.adapters.web import base_url, status_of
-from handoff.gateway.access.caller import Caller, Scope
+from handoff.gateway.access.caller import ROLE_SCOPES, Caller, Role, Scope
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import HandoffError, InvalidInput, NotFound, Unauthenticated
 
@@ -20,7 +20,7 @@ Endpoint = Callable[[Request, Gateway], Awaitable[Response]]
 DOOR = "signin"
 DESK = Caller("", frozenset({Scope.ADMIN}), DOOR)
 """Runs the steps that come before anyone is known."""
-USUAL_SCOPES = [scope for scope in Scope if scope is not Scope.ADMIN]
+USUAL_SCOPES = [scope for scope in Scope if scope in ROLE_SCOPES[Role.WRITER]]
 DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code"
 LARGEST_BODY = 16 * 1024
 
@@ -48,7 +48,9 @@ class Parameters(dict[str, str]):
 
     def scopes(self) -> list[Scope]:
         """Many clients add names of their own, such as `openid`, which are passed over (RFC 6749, 3.3)."""
-        return [scope for scope in Scope if scope in self.get("scope", "").replace(",", " ").split()]
+        return [
+            scope for scope in (*USUAL_SCOPES, Scope.ADMIN) if scope in self.get("scope", "").replace(",", " ").split()
+        ]
 
     def check_resources(self, base: str) -> None:
         """RFC 8707. The gateway issues tokens for itself alone."""

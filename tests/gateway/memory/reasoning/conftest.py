@@ -7,10 +7,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from handoff.adapters.reasoning.model import ModelReasoner
-from handoff.gateway.operations import OPERATIONS
-from tests.gateway.team import EVERY_OPERATION
-
-EVERY_OPERATION.update(OPERATIONS)
 
 
 class ChatServer(ThreadingHTTPServer):
