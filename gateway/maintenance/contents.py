@@ -51,5 +51,6 @@ DERIVED: Mapping[str, Callable[[Write], None]] = {
     recall_tables.INDEX.name: memory_index.rebuild,
     table_of(recall_tables.VocabularyRow).name: _filled_with_its_index,
     table_of(recall_tables.SpaceRow).name: _filled_with_its_index,
+    "memory_vectors": _filled_with_its_index,
 }
 """Each index by its table's name, with the function that fills it."""
