@@ -36,8 +36,12 @@ def mcp(run: Invocation, **flags: Any) -> None:
 
 
 @family.command("demo", agent=False)
-def demo(run: Invocation) -> None:
+@click.option("--ui", is_flag=True, help="Fill a scratch gateway and keep its dashboard running, until Ctrl-C.")
+def demo(run: Invocation, ui: bool) -> None:
     """Watch a task go from an A2A agent to an MCP client and back."""
-    from handoff.adapters.demo import run_demo
+    if ui:
+        from handoff.adapters.demo.dashboard import run_demo
+    else:
+        from handoff.adapters.demo.round_trip import run_demo
 
     run_demo()

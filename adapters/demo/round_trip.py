@@ -11,22 +11,18 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
 
-import httpx
-import httpx2
 import mcp
 from a2a import client as a2a
-from a2a.helpers import get_artifact_text, get_message_text, new_data_part, new_message, new_text_part
-from a2a.types import Part, Role, SendMessageRequest, StreamResponse, TaskState
-from mcp.client.streamable_http import streamable_http_client
+from a2a.helpers import get_artifact_text, get_message_text, new_data_part, new_text_part
+from a2a.types import StreamResponse, TaskState
 
+from handoff.adapters.demo.clients import TIMEOUT_SECONDS, call_tool, connect_over_a2a, connect_over_mcp, send
 from handoff.adapters.server.serving import Server, running
 from handoff.gateway.access.caller import owner
-from handoff.gateway.access.operations import TOKEN_CREATE
 from handoff.gateway.audit.operations import AUDIT
-from handoff.gateway.errors import HandoffError, Internal
+from handoff.gateway.errors import Internal
 from handoff.gateway.settings import Settings
 
-_TIMEOUT_SECONDS = 30
 _PACKET = {
     "goal": "Fix the flaky login test",
     "target_agent": "coder",
@@ -54,8 +50,8 @@ async def _run(settings: Settings) -> None:
     async with running(settings) as server, AsyncExitStack() as clients:
         print(f"A gateway is running at {server.url}, on a scratch store.")
         print("planner (for ana) uses the official A2A client, and coder (for ben) the official MCP client.")
-        planner = await _connect_over_a2a(server, clients, "ana", "planner")
-        coder = await _connect_over_mcp(server, clients, "ben", "coder")
+        planner = await connect_over_a2a(server, clients, "ana", "planner")
+        coder = await connect_over_mcp(server, clients, "ben", "coder")
         handoff_id = await _play(planner, coder)
         await _print_audit_trail(server, handoff_id)
     print("\nThe scratch store is gone. To start your own: handoff create --help, handoff mcp, handoff serve")
@@ -63,7 +59,7 @@ async def _run(settings: Settings) -> None:
 
 async def _play(planner: a2a.Client, coder: mcp.Client) -> str:
     print(f"\n1. planner delegates over A2A: {_PACKET['goal']}")
-    stream = _send(planner, new_data_part(_PACKET))
+    stream = send(planner, new_data_part(_PACKET))
     task = (await _follow(stream, until=TaskState.TASK_STATE_SUBMITTED)).task
 
     print("\n2. coder resumes the work that is meant for it, over MCP")
@@ -77,36 +73,15 @@ async def _play(planner: a2a.Client, coder: mcp.Client) -> str:
     await _follow(stream, until=TaskState.TASK_STATE_INPUT_REQUIRED)
 
     print("\n4. planner answers on the same task, and coder reads the answer")
-    stream = _send(planner, new_text_part(_ANSWER), task_id=task.id)
+    stream = send(planner, new_text_part(_ANSWER), task_id=task.id)
     await _follow(stream, until=TaskState.TASK_STATE_WORKING)
-    answer = (await _use(coder, "memory_handoff_get", **held, wait=_TIMEOUT_SECONDS))["messages"][-1]
+    answer = (await _use(coder, "memory_handoff_get", **held, wait=TIMEOUT_SECONDS))["messages"][-1]
     print(f"   MCP  {answer['kind']} from {answer['agent']}: {answer['parts'][0]['text']}")
 
     print("\n5. coder completes the work, and planner gets the result")
     await _use(coder, "memory_handoff_update", **held, action="complete", result=_RESULT)
     await _follow(stream, until=TaskState.TASK_STATE_COMPLETED)
     return str(task.id)
-
-
-async def _client_options(server: Server, subject: str, agent: str) -> dict[str, Any]:
-    arguments = {"subject": subject, "agent": agent, "project_id": "demo"}
-    made = await server.gateway.call(TOKEN_CREATE, owner("cli"), arguments)
-    # A proxy that the environment names could not reach this loopback address.
-    return {"headers": {"Authorization": f"Bearer {made.token}"}, "timeout": _TIMEOUT_SECONDS, "trust_env": False}
-
-
-async def _connect_over_a2a(server: Server, clients: AsyncExitStack, subject: str, agent: str) -> a2a.Client:
-    http = await clients.enter_async_context(httpx.AsyncClient(**await _client_options(server, subject, agent)))
-    return await a2a.create_client(server.url, a2a.ClientConfig(streaming=True, httpx_client=http))
-
-
-async def _connect_over_mcp(server: Server, clients: AsyncExitStack, subject: str, agent: str) -> mcp.Client:
-    http = await clients.enter_async_context(httpx2.AsyncClient(**await _client_options(server, subject, agent)))
-    return await clients.enter_async_context(mcp.Client(streamable_http_client(f"{server.url}/mcp", http_client=http)))
-
-
-def _send(client: a2a.Client, part: Part, task_id: str | None = None) -> AsyncIterator[StreamResponse]:
-    return client.send_message(SendMessageRequest(message=new_message([part], task_id=task_id, role=Role.ROLE_USER)))
 
 
 async def _follow(stream: AsyncIterator[StreamResponse], until: TaskState) -> StreamResponse:
@@ -133,10 +108,7 @@ def _say_state(state: TaskState) -> str:
 
 
 async def _use(client: mcp.Client, tool: str, **arguments: Any) -> dict[str, Any]:
-    result = await client.call_tool(tool, arguments)
-    reply: dict[str, Any] = result.structured_content
-    if result.is_error:
-        raise HandoffError.from_code(reply["code"], reply["message"])
+    reply = await call_tool(client, tool, **arguments)
     print(f"   MCP  {tool}: {reply['code']} is {reply['state']}")
     return reply
 

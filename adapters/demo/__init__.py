@@ -1,0 +1,1 @@
+"""`handoff demo`: scripted agents at work on a scratch gateway."""
