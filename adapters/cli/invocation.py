@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _WITHOUT_LOGIN = ("serve", "admin", "login", "logout")
 """These look after this machine's own store, or the login itself."""
-_SERVERS = ("serve", "demo")
+_SERVERS = ("serve", "demo", "ui")
 """Their requests come from others, and so are no part of the trace that they were started in."""
 
 

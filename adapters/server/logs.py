@@ -53,7 +53,7 @@ def announce(settings: Settings, url: str, access: str) -> None:
         return
     public = settings.public_url or url
     lines = [f"Handoff is listening at {url}", f"  A2A   {public}/a2a", f"  MCP   {public}/mcp"]
-    lines.append(f"  HTTP  {public}/openapi.json")
+    lines += [f"  HTTP  {public}/openapi.json", f"  Web   {public}/ui (`handoff ui` opens it signed in)"]
     if settings.grpc_port:
         lines.append(f"  gRPC  port {settings.grpc_port}")
     print(*lines, access, sep="\n", file=sys.stderr)

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import uvicorn
 from uvicorn.loops.auto import auto_loop_factory
 
+from handoff.adapters.server.address import published
 from handoff.adapters.server.app import open_app
 from handoff.adapters.server.background import doing_chores
 from handoff.adapters.server.logs import announce, logger, start_logging
@@ -136,9 +137,10 @@ async def _serve(settings: Settings, on_ready: Callable[[Server], None], shared:
     if shared:
         loop.add_reader(shared.lifeline, orphaned, shared.lifeline)
     async with running(settings, shared=shared) as server:
-        on_ready(server)
-        gc.freeze()  # What start-up made lives for good, and need not be walked again.
-        await stop.wait()
+        with published(settings, server.url):
+            on_ready(server)
+            gc.freeze()  # What start-up made lives for good, and need not be walked again.
+            await stop.wait()
 
 
 def _stop_now() -> None:

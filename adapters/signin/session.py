@@ -60,7 +60,7 @@ def to_sign_in(request: Request, gateway: Gateway) -> Response:
 
 def local_path(wanted: str | None) -> str:
     """`next` may lead nowhere but to the gateway's own pages."""
-    return wanted if wanted and _LOCAL_PATH.fullmatch(wanted) else "/signin"
+    return wanted if wanted and _LOCAL_PATH.fullmatch(wanted) else "/ui"
 
 
 def csrf_token(request: Request, gateway: Gateway) -> str:

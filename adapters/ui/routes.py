@@ -7,8 +7,9 @@ from handoff.adapters.ui import agents, board, connect, handoff, memory, project
 from handoff.adapters.ui.section import Section
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.dispatcher import Gateway
+from handoff.gateway.errors import InvalidInput
 
-_entrance = Section("")
+_entrance, _elsewhere = Section(""), Section("/ui")
 
 
 @_entrance.get("/")
@@ -21,6 +22,12 @@ async def _first_project(visit: Visit) -> Response:
     return visit.redirect(visit.url(project=first.project_id))
 
 
+@_elsewhere.get("/{path:path}")
+async def _no_page(visit: Visit, path: str) -> Response:
+    return visit.refused(InvalidInput("No page has this address.")).page("refused.html", status=404)
+
+
 def routes(gateway: Gateway) -> list[BaseRoute]:
     modules = (board, writing, handoff, agents, memory, project, connect)
-    return [route for section in (_entrance, *(each.section for each in modules)) for route in section.routes(gateway)]
+    sections = (_entrance, *(each.section for each in modules), _elsewhere)
+    return [route for section in sections for route in section.routes(gateway)]

@@ -5,11 +5,11 @@ from functools import partial
 from typing import NamedTuple
 
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from handoff.adapters.pages.rendering import page
-from handoff.adapters.signin import session
+from handoff.adapters.signin import session, wire
 from handoff.adapters.ui.visit import Visit
 from handoff.adapters.web import status_of
 from handoff.gateway.access.operations import WHOAMI
@@ -48,14 +48,23 @@ class Section:
         return view
 
 
+def _to_sign_in(request: Request, gateway: Gateway) -> Response:
+    """A form's address is no page to come back to."""
+    if request.method == "POST":
+        return RedirectResponse(f"{wire.root(gateway)}/signin", 303)
+    return session.to_sign_in(request, gateway)
+
+
 async def _serve(gateway: Gateway, entry: _Entry, request: Request) -> Response:
     visit, fields = None, dict(request.path_params)
     try:
         if (caller := await session.signed_in(request, gateway)) is None:
-            return session.to_sign_in(request, gateway)
+            return _to_sign_in(request, gateway)
         visit = Visit(request, gateway, caller, (await gateway.call(WHOAMI, caller, {})).projects)
         if project_id := fields.pop("project", None):
-            visit.project = next((each for each in visit.projects if each.project_id == project_id), None)
+            by_id = [each for each in visit.projects if each.project_id == project_id]
+            named = (each for each in visit.projects if each.name.casefold() == project_id.casefold())
+            visit.project = next(iter(by_id or named), None)
             if visit.project is None:
                 raise ProjectNotFound("You are in no project of that name.")
         if entry.again is None:

@@ -153,4 +153,4 @@ def test_consent_needs_the_form_of_this_very_session(served, browser, app):
 
 @pytest.mark.parametrize("elsewhere", ["//example.test", "/\\example.test", "https://example.test", "/\t/example.test"])
 def test_signing_in_leads_nowhere_else(served, browser, elsewhere):
-    assert browser.sign_in(served.token("ana"), next=elsewhere).headers["location"] == "/signin"
+    assert browser.sign_in(served.token("ana"), next=elsewhere).headers["location"] == "/ui"

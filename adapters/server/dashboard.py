@@ -1,0 +1,40 @@
+"""Getting a person to the dashboard: the remote gateway's, a running server's, or that of one started for them."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from urllib.parse import quote, urlencode
+
+from handoff.adapters.backend import open_backend, prepare
+from handoff.adapters.server import address
+from handoff.gateway.errors import Misconfigured
+from handoff.gateway.settings import Settings
+from handoff.gateway.signin.operations import SESSION_CODE
+
+_ONCE = "The link signs you in once, within two minutes. `handoff ui` makes another."
+
+
+def open_dashboard(settings: Settings, show: Callable[[str, str], None]) -> None:
+    """`show` gets the link and words about it. If this has to start a server, it returns when that stops."""
+    path = f"/ui/p/{quote(settings.project, safe='')}" if settings.project else "/ui"
+    if settings.url:
+        show(settings.url.rstrip("/") + path, "")
+        return
+    entrance = "/signin?" + urlencode({"code": asyncio.run(_code(settings)), "next": path})
+    if url := address.find(settings):
+        show(url + entrance, _ONCE)
+        return
+    from handoff.adapters.server import serving
+
+    local = replace(settings, host="127.0.0.1", public_url=None, grpc_port=0)
+    try:
+        serving.listen(local).close()
+    except Misconfigured:
+        local = replace(local, port=0)
+    serving.run(local, lambda server: show(server.url + entrance, f"{_ONCE}\nServing until Ctrl-C."))
+
+
+async def _code(settings: Settings) -> str:
+    person = replace(settings, agent=None, project=None)
+    async with open_backend(person, "cli") as backend:
+        return str((await backend.send(prepare(person, SESSION_CODE, {}))).secret)
