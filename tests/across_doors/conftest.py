@@ -30,7 +30,9 @@ def server(request, tmp_path_factory):
     """One gateway on each database for all the tests of a file, which are many and small."""
     url = request.getfixturevalue("postgresql").new_database() if request.param == "postgresql" else None
     sso = shared_provider().settings() if request.param == "provider" else {}
-    with Served(Settings(tmp_path_factory.mktemp("home"), database_url=url, port=0, **sso), Clock()) as served:
+    with Served(
+        Settings(tmp_path_factory.mktemp("home"), database_url=url, port=0, worker_lease=3600, **sso), Clock()
+    ) as served:
         yield served
 
 

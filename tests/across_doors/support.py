@@ -54,6 +54,10 @@ class StoredRows:
         tables = SQLModel.metadata.tables
         skipped = {"log_head", "subscriptions"}  # Sending changes these.
         columns = dict.fromkeys(tables.keys() - skipped, "*")
+        columns["events"] = "count(*)"  # They are only ever added.
+        # A provider confirms its people again each minute.
+        columns["people"] = 'subject, email, "groups", offboarded_at'
+        columns["members"] = "subject, project_id, role, granted_role"
         if but_for_recall:
             looks += " AND action NOT IN ('memory_recall', 'continuity_bootstrap')"
             del columns["memory_traces"]
@@ -61,7 +65,7 @@ class StoredRows:
             columns["memories"] = ", ".join(f'"{name}"' for name in kept)
         with self._connections.transaction(writing=False) as cursor:
             return {
-                (table, repr(row))
+                (table, row)
                 for table, names in columns.items()
                 for row in cursor.execute(f"SELECT {names} FROM {table} {looks * (table == 'events')}").fetchall()
             }

@@ -103,7 +103,7 @@ def test_no_sample_lets_a_reader_write():
 
 
 @pytest.mark.parametrize(("door", "operation"), [(door, name) for door in DOORS for name in offered(door)])
-async def test_each_role_can_do_what_it_may_and_no_more(doors, staged, stored, door, operation):
+async def test_each_role_can_do_what_it_may_and_no_more(server, doors, staged, stored, door, operation):
     for sample in SAMPLES[operation]:
 
         async def attempt(role, work, sample=sample):
@@ -134,7 +134,8 @@ async def test_each_role_can_do_what_it_may_and_no_more(doors, staged, stored, d
         assert stored(but_for_recall=traced) == before
 
         for role in ("writer", "admin"):
-            for_a_person = (door, operation) == ("a2a", "memory_review")  # Whoever speaks A2A is an agent.
+            # Whoever speaks A2A is an agent, and so is the client that a provider's token names.
+            for_a_person = operation == "memory_review" and (door == "a2a" or server.settings.providers)
             if for_a_person or RANKS.index(sample.needs) > RANKS.index(role):
                 assert (await attempt(role, work)).get("refused") == "forbidden", role
                 assert stored() == before
