@@ -1,6 +1,0 @@
-revision = "0012"
-down_revision = "0011"
-
-
-def upgrade() -> None:
-    pass
