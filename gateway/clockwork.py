@@ -10,6 +10,8 @@ from handoff.gateway.call import Write
 from handoff.gateway.handoffs.moves import settle_due
 from handoff.gateway.memory.keeping.statuses import expire_due
 from handoff.gateway.memory.tables import MemoryRow
+from handoff.gateway.memory.traces import recording
+from handoff.gateway.memory.traces.tables import TraceRow
 from handoff.gateway.observations import records as observed
 from handoff.gateway.observations.tables import ObservationRow, ObservedSessionRow
 from handoff.gateway.sharing.links import erase_expired
@@ -24,6 +26,7 @@ _SETTLERS: dict[type[SQLModel], Callable[[Write], None]] = {
     ObservationRow: observed.erase_expired,
     ObservedSessionRow: observed.forget_sessions,
     MemoryRow: expire_due,
+    TraceRow: recording.erase_expired,
 }
 _ANY_DUE = Query(
     lambda: select(or_(*(exists().where(table_of(row).c.due_at <= bindparam("now")) for row in _SETTLERS)))

@@ -33,7 +33,7 @@ class _View(NamedTuple):
 
 
 def _active(path: str, name: str, description: str, **filters: str) -> _View:
-    return _View(path, name, description, MEMORY_LIST, filters)
+    return _View(path, name, description, MEMORY_LIST, {**filters, "answerable": True})
 
 
 _VIEWS = (
@@ -76,8 +76,6 @@ async def read_resource(dispatch: Dispatch, uri: str) -> types.ReadResourceResul
         if (named := view.match(path.rstrip("/"))) is not None and given.keys() <= set(_IN_THE_QUERY):
             reply = await dispatch(view.operation, {**given, **view.arguments, **named})
             content = reply.model_dump(mode="json", exclude_none=True)
-            if view.operation is MEMORY_LIST and "status" not in view.arguments:  # A model answers from these.
-                content["items"] = [item for item in content["items"] if not item["do_not_answer_from"]]
             if cursor := content.get("next_cursor"):
                 content["next_uri"] = f"{SCHEME}{path}?{urlencode(given | {'cursor': cursor})}"
             text = types.TextResourceContents(uri=uri, mime_type=_JSON, text=dump_json(content))

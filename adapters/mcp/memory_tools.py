@@ -79,7 +79,7 @@ FORGET = Tool(
     MEMORY_FORGET,
     "Erase a memory for good, only if the user asks.",
     {"memory_id": ""},
-    returns=("memory_id",),
+    returns=("memory_id", "remaining"),
     destructive=True,
 )
 

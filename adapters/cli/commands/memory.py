@@ -1,5 +1,9 @@
 """Memory: saving, finding, correcting and forgetting. Other modules add to this group of commands."""
 
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
 from typing import Any
 
 import click
@@ -7,7 +11,29 @@ import click
 from handoff.adapters.cli import inputs, memory_views, terminal, views
 from handoff.adapters.cli.invocation import Family, Invocation, given
 
-family = Family("Memory", memory="Keep and recall what stays true.")
+_AGENT_OF_SHELL = {"CLAUDE_CODE_SESSION_ID": "claude-code", "CODEX_THREAD_ID": "codex"}
+
+
+class _MemoryFamily(Family):
+    """Memory leaves some decisions to people, so a command that an agent's shell runs is that agent's."""
+
+    def command(self, words: str, **options: Any) -> Callable[[Callable[..., None]], click.Command]:
+        register = super().command(words, **options)
+
+        def register_attributed(function: Callable[..., None]) -> click.Command:
+            @wraps(function)
+            def attributed(run: Invocation, /, **arguments: Any) -> None:
+                agent = next((name for variable, name in _AGENT_OF_SHELL.items() if os.environ.get(variable)), None)
+                if agent and not terminal.can_ask() and not run.settings.agent:
+                    run.settings = replace(run.settings, agent=agent)
+                function(run, **arguments)
+
+            return register(attributed)
+
+        return register_attributed
+
+
+family = _MemoryFamily("Memory", memory="Keep and recall what stays true.")
 
 _TYPES = "preference, procedure, fact, tool_note, lesson or summary."
 _one = click.argument("memory_id", metavar="ID")
@@ -95,6 +121,7 @@ def _pack(run: Invocation, operation: str, arguments: dict[str, Any]) -> None:
 @click.option("--status", multiple=True, metavar="STATUS", help="By default, active. Repeatable.")
 @click.option("--type", metavar="TYPE", help=_TYPES)
 @scope_options
+@click.option("--answerable", is_flag=True, help="Only what recall could answer from, here and now.")
 @inputs.paging_options
 def list_memories(run: Invocation, words: tuple[str, ...], **arguments: Any) -> None:
     """List memories, newest first."""

@@ -13,7 +13,7 @@ from handoff.gateway.memory.keeping import admitting, rights, statements, status
 from handoff.gateway.memory.keeping.operations import Statement
 from handoff.gateway.memory.reading import find, shown
 from handoff.gateway.memory.recall import index
-from handoff.gateway.memory.records import Status
+from handoff.gateway.memory.records import Saved, Status
 from handoff.gateway.memory.tables import MemoryRow
 
 _ONLY_FOR = {"content": "merge", "scope": "narrow_scope", "scope_id": "narrow_scope"}
@@ -87,6 +87,8 @@ def _drop(write: Write, row: MemoryRow) -> None:
 
 def _replace(write: Write, loser: MemoryRow, winner: MemoryRow) -> None:
     if loser.id != winner.id and loser.status not in _RETIRED:
+        if loser.status != "pending" and winner.supersedes_id is None:
+            write.tx.update(MemoryRow, winner, supersedes_id=loser.id)  # So that `true_at` dates it from now.
         statuses.supersede(write, loser, winner)
 
 
@@ -114,7 +116,7 @@ def _merge(write: Write, content: str | None, old: MemoryRow, new: MemoryRow) ->
     )
     replaced = new if old.status in _RETIRED else old
     saved = admitting.admit(write, statement, project_id=new.project_id, source="explicit", supersedes=replaced)
-    merged = find(write, admitting.unless_barred(saved).memory_id)
+    merged = _admitted(write, saved)
     _replace(write, find(write, new.id), merged)
     return merged
 
@@ -130,8 +132,14 @@ def _narrow(write: Write, request: ResolveRequest, old: MemoryRow, new: MemoryRo
         _let_in(write, new, scope=statement.scope, scope_id=statement.scope_id, scope_key=scope_key, supersedes_id=None)
         return None
     # A record never changes its readers, so the caller gets a copy of their own.
-    saved = admitting.unless_barred(admitting.admit(write, statement, project_id=None, source="explicit"))
+    copy = _admitted(write, admitting.admit(write, statement, project_id=None, source="explicit"))
     statuses.set_status(write, new, "invalidated", "memory_invalidate")
+    return copy
+
+
+def _admitted(write: Write, saved: Saved) -> MemoryRow:
+    if admitting.unless_barred(saved).trust == "candidate":  # An agent chose words that await review.
+        rights.require_person(write)
     return find(write, saved.memory_id)
 
 

@@ -67,6 +67,8 @@ def admit(
         rights.require_may_skip_review(write)
     if supersedes:  # A correction stays where its readers are.
         require_current(supersedes)
+        if supersedes.trust != "verified":
+            rights.require_person(write)
         place = {"scope": supersedes.scope, "scope_id": supersedes.scope_id, "visibility": None}
         statement, project_id = statements.completed(write, statement.model_copy(update=place)), supersedes.project_id
     else:
@@ -79,8 +81,15 @@ def admit(
     row.branch, row.supersedes_id = branch, supersedes.id if supersedes else None
     rights.require_may_change(write, row)
 
-    same_words = [each for each in with_same_words(write, row) if each.id != row.supersedes_id]
-    twin = next((each for each in same_words if _is_duplicate(row, each)), None)
+    same_words = with_same_words(write, row)
+    twins = [each for each in same_words if each.id != row.supersedes_id and _is_duplicate(row, each)]
+    if not waits and not rights.is_person(write):
+        if verified := [each for each in twins if each.trust == "verified"]:
+            twins = verified
+        elif any(_awaits_review(each) and not _apart(each, row) for each in same_words):
+            waits, row.trust = True, "candidate"
+            write.notices.append("Those words await a person's review. Saying them again leaves them pending.")
+    twin = next(iter(twins), None)
     on_purpose = source == "explicit" and rights.is_person(write)
     overtakes = twin is not None and twin.trust == "candidate" and not waits
     if twin and not overtakes and not (waits and supersedes and twin.supersedes_id != supersedes.id):
@@ -166,9 +175,16 @@ def _is_duplicate(new: MemoryRow, old: MemoryRow) -> bool:
 
 
 def _bars(old: MemoryRow, new: MemoryRow) -> bool:
+    return (old.status == "deleted" or old.trust == "rejected") and not _apart(old, new)
+
+
+def _awaits_review(row: MemoryRow) -> bool:
+    return (row.status, row.trust) == ("pending", "candidate")
+
+
+def _apart(old: MemoryRow, new: MemoryRow) -> bool:
     """Only one project's decision has no hold on another."""
-    apart = old.project_id and new.project_id and old.project_id != new.project_id
-    return (old.status == "deleted" or old.trust == "rejected") and not apart
+    return bool(old.project_id and new.project_id and old.project_id != new.project_id)
 
 
 def _insert(write: Write, row: MemoryRow) -> Saved:

@@ -25,14 +25,30 @@ _REPLACED_BY = Query(lambda: select(memories).where(memories.c.superseded_by_id 
 def forget(write: Write, request: AboutMemory) -> Forgotten:
     row = reading.find(write, request.memory_id)
     rights.require_may_erase(write, row)
-    doomed = [each for each in _wordings(write, row) if each.status != "deleted"]
-    for each in doomed:
-        rights.require_may_erase(write, each)
+    wordings = _wordings(write, row)
+    doomed = [each for each in wordings if each.status != "deleted" and rights.may_erase(write, each)]
     for each in doomed:
         _erase(write, reading.find(write, each.id))  # Read again: closing a conflict may have changed it.
     wiping.wipe(write)
     deleted_at = write.tx.now if row.status != "deleted" else row.updated_at
-    return Forgotten(memory_id=row.id, deleted_at=to_time(deleted_at), erased=[each.id for each in doomed])
+    erased, remaining = [each.id for each in doomed], _remaining(write, row, wordings)
+    for memory_id, what in remaining.items():
+        write.notices.append(f"Not erased: {memory_id}, {what}. Its author or an admin can forget it too.")
+    return Forgotten(memory_id=row.id, deleted_at=to_time(deleted_at), erased=erased, remaining=list(remaining))
+
+
+def _remaining(write: Write, row: MemoryRow, wordings: list[MemoryRow]) -> dict[str, str]:
+    """What may still say it, and how. Other readers may rely on these, so erasing them takes a call of its own."""
+    found: dict[str, tuple[MemoryRow, str]] = {}
+    for wording in wordings:
+        for copy in admitting.with_same_words(write, wording):
+            found[copy.id] = copy, "a copy or an earlier wording"
+    later, seen = row, {row.id}
+    while later.superseded_by_id and later.superseded_by_id not in seen:
+        later = reading.find(write, later.superseded_by_id)
+        seen.add(later.id)
+        found[later.id] = later, "a later wording"
+    return {each.id: f"{what} ({each.status})" for each, what in found.values() if each.status != "deleted"}
 
 
 def _wordings(write: Write, row: MemoryRow) -> list[MemoryRow]:

@@ -11,7 +11,10 @@ from handoff.gateway.errors import NotFound
 from handoff.gateway.memory import reading
 from handoff.gateway.memory.keeping.operations import ListRequest, Memories, Shown
 from handoff.gateway.memory.reading import memories
+from handoff.gateway.memory.recall.operations import RecallRequest
+from handoff.gateway.memory.recall.reach import exclusion, reach_of
 from handoff.gateway.memory.records import AboutMemory
+from handoff.gateway.memory.tables import MemoryRow
 from handoff.gateway.paging import LAST, page_size, read_cursor, write_cursor
 from handoff.gateway.store.sql import any_of, cached_query, spread
 
@@ -25,12 +28,13 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
 
 
 @cached_query
-def _page(names: tuple[str, ...], statuses: int, words: int) -> Select[Any]:
+def _page(names: tuple[str, ...], statuses: int, words: int, reach: tuple[int, int] | None) -> Select[Any]:
     text = _m.content + " " + _m.tags + " " + func.coalesce(_m.key, "")
+    rules = [any_of(_m.space, "space", reach[0]), exclusion(reach[1]).is_(None)] if reach else []
     return (
         select(memories)
         .where(reading.readable(), any_of(_m.status, "status", statuses), _m.seq < bindparam("before"))
-        .where(*(_CONDITIONS[name] for name in names))
+        .where(*(_CONDITIONS[name] for name in names), *rules)
         .where(*(text.ilike(bindparam(f"word{index}"), escape="/") for index in range(words)))
         .order_by(_m.seq.desc())
         .limit(bindparam("limit"))
@@ -52,10 +56,16 @@ def list_memories(call: Call, request: ListRequest) -> Memories:
     filters = {name: value for name, value in (given | {"project_id": project_id}).items() if value}
     statuses = sorted(set(request.status)) or ["active"]
     words = [_containing(word) for word in (request.query or "").split()[:_MOST_WORDS]]
-    rows = reading.fetch(
-        call,
-        _page(tuple(filters), len(statuses), len(words)),
-        **filters | spread("status", statuses) | spread("word", words),
+    shape, rules = None, {"subject": call.caller.subject}
+    if request.answerable:
+        here = RecallRequest(project_id=request.project_id, repository=request.repository)
+        named = [f"{request.scope} {agent_key(request.scope_id)}"] if request.scope_id else []
+        reach = reach_of(call, here, any_tool=True, named=named)
+        shape, rules = (len(reach.spaces), reach.places), reach.parameters | spread("space", reach.spaces)
+    rows = call.tx.rows(
+        MemoryRow,
+        _page(tuple(filters), len(statuses), len(words), shape),
+        **rules | filters | spread("status", statuses) | spread("word", words),
         before=before,
         limit=limit + 1,
     )

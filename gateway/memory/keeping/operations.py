@@ -76,6 +76,7 @@ class ListRequest(Request):
     scope: MemoryScope | None = None
     scope_id: Label | None = None
     query: str | None = Field(default=None, max_length=10_000)
+    answerable: bool = Field(default=False, description="Only what recall could answer from, here and now.")
     limit: Limit | None = None
     cursor: Label | None = None
 
@@ -93,6 +94,7 @@ class Forgotten(Reply):
     memory_id: str
     deleted_at: Time
     erased: list[str] = Field(default_factory=list, description="It, its copies and its earlier wordings.")
+    remaining: list[str] = Field(default_factory=list, description="Copies and other wordings that were not erased.")
 
 
 MEMORY_REMEMBER = Operation(

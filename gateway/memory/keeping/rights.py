@@ -15,9 +15,14 @@ def require_may_change(call: Call, row: MemoryRow) -> None:
         projects.require(call, Scope.MEMORY_WRITE, row.project_id)
 
 
+def may_erase(call: Call, row: MemoryRow) -> bool:
+    needed = Scope.MEMORY_WRITE if row.author == call.caller.subject else Scope.ADMIN
+    return not row.project_id or projects.may(call, needed, row.project_id)
+
+
 def require_may_erase(call: Call, row: MemoryRow) -> None:
     require_may_change(call, row)
-    if row.author != call.caller.subject and not (row.project_id and projects.may(call, Scope.ADMIN, row.project_id)):
+    if not may_erase(call, row):
         raise Forbidden(
             f"This would erase {row.id}, which {row.author} wrote. Ask a project admin, or set its status to "
             "invalidated, which keeps it out of recall."
@@ -31,8 +36,8 @@ def is_person(call: Call) -> bool:
 def require_person(call: Call) -> None:
     if not is_person(call):
         raise Forbidden(
-            "A person must decide this, and the call came from an agent. Ask them to run `handoff memory review`, "
-            "with no agent named by their token or by HANDOFF_AGENT."
+            "A person must decide this, and the call came from an agent. Ask them to run `handoff memory review` "
+            "in their own terminal, with no agent named by their token or by HANDOFF_AGENT."
         )
 
 

@@ -10,7 +10,10 @@ from handoff.gateway.memory.traces.tables import CorrectionRow, TraceRow
 from handoff.gateway.store.databases import find_database
 from handoff.gateway.store.sql import cached_query
 
-_PATIENCE_MILLISECONDS = 2000
+MOST_REWRITTEN = 10_000
+"""Rows of one table. Every other writer waits for a rewrite."""
+_PATIENCE_MILLISECONDS = 200  # The store has already waited for readers.
+_COUNT = "SELECT count(*) FROM (SELECT 1 FROM {table} LIMIT :most)"
 _HOLD_TEXT = (MemoryRow, TraceRow, CorrectionRow)
 _REWRITE = (
     "CREATE TEMP TABLE kept AS SELECT * FROM {table}",
@@ -23,9 +26,16 @@ _REWRITE = (
 def wipe(write: Write) -> None:
     if (write.settings.database_url or "sqlite").startswith("sqlite"):
         # A row that SQLite once moved to another page may have left its bytes in the gap. Only a freed page is zeroed.
-        for row in _HOLD_TEXT:
+        tables = [row.__tablename__ for row in _HOLD_TEXT]
+        small = [t for t in tables if write.tx.value(_statement(_COUNT, t), most=MOST_REWRITTEN + 1) <= MOST_REWRITTEN]
+        for table in small:
             for step in _REWRITE:
-                write.tx.run(_statement(step, row.__tablename__))
+                write.tx.run(_statement(step, table))
+        if small != tables:
+            write.notices.append(
+                "It is forgotten, but the store is too large to rewrite, so someone with its key might find stray "
+                "bytes of it in the file. A new backup, restored into a new store, has none."
+            )
         write.tx.after_commit.append(lambda: _empty_log(write))
 
 

@@ -85,7 +85,7 @@ def similar(call: Call, row: MemoryRow) -> list[MemoryRow]:
                 likeness[seq] = share
     closest = sorted(likeness, key=lambda seq: (-likeness[seq], -seq))
     found = (other for seq in closest for other in call.tx.rows(MemoryRow, _ACTIVE, seq=seq))
-    return [other for other in found if other.space == row.space][:_MOST_SIMILAR]
+    return [other for other in found if other.space == row.space and not other.do_not_answer_from][:_MOST_SIMILAR]
 
 
 def _terms(call: Call, row: MemoryRow) -> list[str]:

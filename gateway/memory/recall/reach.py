@@ -1,5 +1,6 @@
 """What one recall may answer from. The rules are one SQL expression, which names the first that a record breaks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -29,8 +30,8 @@ class Reach:
     parameters: dict[str, Any]
 
 
-def reach_of(call: Call, request: RecallRequest, *, any_tool: bool) -> Reach:
-    """`any_tool` lets in the notes on tools that the caller has not named."""
+def reach_of(call: Call, request: RecallRequest, *, any_tool: bool, named: Sequence[str] = ()) -> Reach:
+    """`any_tool` lets in the notes on tools that the caller has not named, and `named` further places."""
     project, own = projects.current(call, request), projects.memberships(call)
     if request.project_id:
         own = []
@@ -40,7 +41,7 @@ def reach_of(call: Call, request: RecallRequest, *, any_tool: bool) -> Reach:
         own = [each for each in own if each.kind != projects.REPOSITORY]
     spaces = [own_space(call.caller.subject), *(each.project_id for each in ([project] if project else []) + own)]
 
-    places = [f"agent {key}" for key in addresses(call.caller.agent)]
+    places = [*named, *(f"agent {key}" for key in addresses(call.caller.agent))]
     places += [f"tool {agent_key(tool)}" for tool in request.tools]
     places += [f"host {agent_key(request.host)}"] if request.host else []
     now = call.tx.now
@@ -71,7 +72,14 @@ def exclusion(places: int) -> ColumnElement[str | None]:
 
     # Without dates of its own, a new wording is true from when it was learned, and the old one until then.
     began = func.coalesce(_row.valid_from, case((and_(asks_true, _row.supersedes_id.is_not(None)), _row.learned_at)))
-    succeeded = select(_successors.c.valid_from).where(_successors.c.id == _row.superseded_by_id).scalar_subquery()
+    heir = _successors.c
+    overlapped = and_(heir.supersedes_id == _row.id, heir.status != "pending", heir.learned_at < _row.retired_at)
+    took_over = func.coalesce(heir.valid_from, case((overlapped, heir.learned_at)))
+    succeeded = select(took_over).where(heir.id == _row.superseded_by_id).scalar_subquery()
+    # What was saved as already over has no time between its clocks either, and was true all the same.
+    never_active = and_(
+        _row.retired_at == _row.learned_at, or_(_row.valid_until.is_(None), _row.valid_until > _row.learned_at)
+    )
     was_replaced = or_(~asks_true, func.coalesce(succeeded, _row.retired_at) <= true_at)
     elsewhere = ~any_of(_row.scope + " " + _row.scope_key, "place", places)
     return case(
@@ -87,7 +95,7 @@ def exclusion(places: int) -> ColumnElement[str | None]:
         (~any_of(_row.type, "type", len(TYPES)), "Another type was asked for."),
         (and_(asks_known, _row.learned_at > known_at), "It was not yet known then."),
         (status == "invalidated", "It was invalidated."),
-        (and_(status == "superseded", was_replaced), "It was superseded."),
+        (and_(status == "superseded", or_(was_replaced, never_active)), "It was superseded."),
         (began > true_at, "It was not yet true."),
         (_row.valid_until <= true_at, "It had expired."),
         (status == "archived", ARCHIVED),

@@ -46,7 +46,7 @@ def if_readable(call: Call, memory_id: str) -> MemoryRow | None:
 def explain(call: Call, request: TraceRequest) -> Explained:
     trace = find_trace(call, request.trace_id)
     considered = [
-        each.model_copy(update={"content": row.content or None})
+        each.model_copy(update={"content": _content(row)})
         for each in considered_in(trace)
         if (row := if_readable(call, each.memory_id))
     ]
@@ -71,6 +71,12 @@ def list_traces(call: Call, request: TracesRequest) -> Traces:
     call.record_read("memory_traces")
     cursor = write_cursor("t", rows[size - 1].number) if len(rows) > size else None
     return Traces(items=[_shown(row) for row in rows[:size]], next_cursor=cursor)
+
+
+def _content(row: MemoryRow) -> str | None:
+    """A model reads traces, so they must be no way round review."""
+    withheld = row.status == "pending" or row.trust != "verified" or row.do_not_answer_from
+    return None if withheld else row.content or None
 
 
 def _shown(trace: TraceRow) -> Trace:

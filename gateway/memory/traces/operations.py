@@ -21,7 +21,7 @@ class Considered(Model):
     verdict: Literal["selected", "ignored", "excluded"]
     why: str
     score: float | None = None
-    content: str | None = Field(default=None, description="As it is now. Absent once it is forgotten.")
+    content: str | None = Field(default=None, description="Absent if forgotten, unapproved or withheld.")
 
 
 class Trace(Model):

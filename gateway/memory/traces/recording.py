@@ -118,7 +118,6 @@ def _keep(write: Write, trace: TraceRow) -> None:
     if trace.query and _was_forgotten(write, trace.query):
         trace.query = None
     write.tx.insert(TraceRow, trace)
-    erase_expired(write)
     write.tx.run(_TRIM, subject=trace.subject, number=trace.number - MOST_TRACES)
     for memory_id in selected_in(trace):
         write.tx.run(_USE, memory_id=memory_id, now=write.tx.now)

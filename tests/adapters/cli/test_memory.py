@@ -61,3 +61,15 @@ def test_forget_asks_first(handoff, types):
     assert "Tabs" in handoff("memory", "list").out
     assert "is erased" in handoff("memory", "forget", memory_id).out
     assert "Tabs" not in handoff("memory", "list").out
+
+
+@pytest.mark.parametrize("variable", ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"])
+def test_an_agents_shell_is_no_person(handoff, either_backend, monkeypatch, types, variable):
+    words = f"Set by {variable}"
+    memory_id = handoff("memory", "remember", words, "--source=inferred").out.split()[0]
+    monkeypatch.setenv(variable, "one")
+
+    assert "A person must" in handoff("memory", "review", memory_id, "approve").err
+    assert handoff("memory", "remember", words, "--json").json["status"] == "pending"
+    types("")
+    assert "is active" in handoff("memory", "review", memory_id, "approve").out

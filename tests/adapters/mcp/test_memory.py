@@ -178,3 +178,12 @@ async def test_a_long_resource_links_to_its_next_page(over_http, served):
         first = await read(agent, "candidates")
         rest = await contents(agent, first["next_uri"].removeprefix("memory://"))
     assert {item["content"] for item in first["items"]} | set(rest) == saved
+
+
+async def test_resources_keep_the_rules_of_recall(over_http, served):
+    ana = served.client("ana")
+    ana.memory_remember("Run make.", type="procedure")
+    ana.memory_remember("Run just.", type="procedure", valid_from="2999-01-01")
+    ana.memory_remember("Run ninja.", type="procedure", scope="agent", scope_id="another")
+    async with over_http() as agent:
+        assert await contents(agent, "agent/procedures") == ["Run make."]

@@ -59,8 +59,7 @@ async def test_traces_are_bounded_paged_and_expire(team, clock, sql, monkeypatch
 
     clock.advance(days=15)
     assert (await team.ana.memory_traces()).items == []
-    await ask(team.ben)
-    assert sql("SELECT subject FROM memory_traces") == [("ben",)]
+    assert sql("SELECT subject FROM memory_traces") == []
 
 
 async def test_a_secret_in_a_query_is_not_kept(team):

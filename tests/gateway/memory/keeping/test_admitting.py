@@ -118,9 +118,9 @@ async def test_a_candidate_changes_nothing_until_it_is_approved(team):
     assert await listed(team.ana, status=["pending"]) == []
 
 
-async def test_an_explicit_save_does_not_wait_behind_a_candidate(team):
+async def test_a_persons_save_does_not_wait_behind_a_candidate(team):
     await team.ana.memory_remember(content=FACT, source="capture")
-    saved = await team.ana.using("codex").memory_remember(content=FACT)
+    saved = await team.ana.memory_remember(content=FACT)
 
     assert (saved.status, saved.source) == ("active", "explicit")
     assert await listed(team.ana, status=["pending"]) == []

@@ -66,7 +66,7 @@ async def test_only_a_person_brings_a_forgotten_statement_back(team, database):
 async def test_the_author_or_an_admin_forgets_and_the_tombstones_say_who(team):
     first = await team.ana.memory_remember(content=FACT, tags=["deal"])
     second = await team.ben.memory_update(memory_id=first.memory_id, content="The merger is off")
-    for member in (team.cy, team.ben):
+    for member in (team.cy, team.ana):
         with pytest.raises(Forbidden, match="admin"):
             await member.memory_forget(memory_id=second.memory_id)
 
@@ -94,7 +94,8 @@ async def test_forgetting_one_side_of_a_conflict_frees_the_other(team):
     assert (await team.ben.memory_conflicts()).items == []
 
 
-async def test_rows_that_moved_between_pages_leave_no_copy_behind(team, settings, sql):
+async def test_rows_that_moved_between_pages_leave_no_copy_behind(team, settings, sql, monkeypatch):
+    monkeypatch.setattr("handoff.gateway.store.databases._LARGEST_REWRITTEN", 0)  # As in a file too large to vacuum.
     chance, ids = random.Random(1), []
     for number in range(400):
         ids.append((await team.ana.memory_remember(content=f"mark{number}x " * chance.randint(1, 40))).memory_id)
@@ -119,3 +120,29 @@ async def test_a_long_read_delays_the_wiping_and_the_reply_says_so(team, setting
 
     assert (await team.ana.memory_forget(**about)).notices == []
     assert b"uuxwyvern" not in decrypted(settings)
+
+
+async def test_a_large_table_is_not_rewritten_and_the_reply_says_so(team, monkeypatch):
+    monkeypatch.setattr("handoff.gateway.memory.keeping.wiping.MOST_REWRITTEN", 1)
+    for content, warned in ((FACT, False), ("Another", True)):
+        gone = await team.ana.memory_forget(memory_id=(await team.ana.memory_remember(content=content)).memory_id)
+        assert any("too large" in notice for notice in gone.notices) is warned
+
+
+async def test_what_still_says_it_is_named(team):
+    first, own = [await team.ana.memory_remember(content=FACT, scope=scope) for scope in ("project", "user")]
+    await team.ben.memory_remember(content=FACT, scope="user")
+    later = await team.ana.memory_update(memory_id=first.memory_id, content="The merger closes in April")
+
+    gone = await team.ana.memory_forget(memory_id=first.memory_id)
+    assert (gone.erased, gone.remaining) == ([first.memory_id], [own.memory_id, later.memory_id])
+    assert later.memory_id in gone.notices[-1]
+
+
+async def test_a_writer_forgets_their_own_correction_of_a_colleagues_record(team):
+    first = await team.ana.memory_remember(content=FACT)
+    second = await team.ben.memory_update(memory_id=first.memory_id, content="The merger is off")
+
+    gone = await team.ben.memory_forget(memory_id=second.memory_id)
+    assert (gone.erased, gone.remaining) == ([second.memory_id], [first.memory_id])
+    assert (await team.ana.memory_get(memory_id=first.memory_id)).content == FACT

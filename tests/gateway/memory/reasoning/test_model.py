@@ -136,6 +136,7 @@ async def test_wording_adds_nothing_to_a_pack_that_its_records_do_not_say(team, 
     assert "MySQL" not in plain.pack
     assert len(worded.items) == len(plain.items) == 2
     assert "haunted" not in json.dumps(chat.requests)
+    assert (await team.ana.memory_get(memory_id=plain.items[0].memory_id)).uses == 2
 
     chat.will(said := {"summary": "It selected 2 for staging."})
     explained = await team.ana.memory_trace(trace_id=plain.trace_id)
