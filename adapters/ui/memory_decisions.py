@@ -1,0 +1,59 @@
+"""What waits for a person in the vault: candidates to review, and conflicts to settle."""
+
+from starlette.responses import Response
+
+from handoff.adapters.ui.vault import asked, filled, section, show
+from handoff.adapters.ui.visit import Visit
+from handoff.gateway.memory.conflicts.operations import MEMORY_CONFLICTS, MEMORY_RESOLVE_CONFLICT
+from handoff.gateway.memory.keeping.operations import MEMORY_LIST, MEMORY_REVIEW
+from handoff.gateway.memory.records import Saved
+
+_ENDINGS = {
+    "keep_old": "The old one was kept",
+    "take_new": "The new one was taken",
+    "keep_both": "Both were kept",
+    "merge": "They were merged",
+    "narrow_scope": "The new one was narrowed",
+    "drop_both": "Both were dropped",
+    "lapsed": "It lapsed",
+}
+
+
+def after_saving(visit: Visit, saved: Saved, url: str, said: str) -> Response:
+    if saved.outcome == "conflict":
+        url, said = visit.url("memory", "conflicts"), "It contradicts another memory, and waits until that is settled."
+    elif saved.outcome == "barred":
+        said = "It was not saved: the same words were forgotten or rejected before."
+    return visit.redirect(url, said, *saved.notices)
+
+
+@section.get("/review")
+async def _queue(visit: Visit, memory_id: str | None = None) -> Response:
+    found = await visit.call(MEMORY_LIST, status=["pending"], **asked(visit, "cursor"))
+    candidates = [each for each in found.items if each.trust == "candidate"]  # The others wait on a conflict.
+    return show(visit, "review", found=found, candidates=candidates, refused_id=memory_id)
+
+
+@section.post("/review/{memory_id}", again=_queue)
+async def _review(visit: Visit, memory_id: str) -> Response:
+    decision = visit.typed("decision")
+    words = {"content": visit.typed("content")} if "content" in visit.form else {}
+    saved = await visit.call(MEMORY_REVIEW, memory_id=memory_id, decision=decision, **words)
+    said = "Approved." if decision == "approve" else "Rejected. It will not be proposed again."
+    return after_saving(visit, saved, visit.url("memory", "review"), said)
+
+
+@section.get("/conflicts")
+async def _conflicts(visit: Visit, conflict_id: str | None = None) -> Response:
+    resolved = bool(asked(visit, "resolved"))
+    found = await visit.call(MEMORY_CONFLICTS, resolved=resolved, **asked(visit, "cursor"))
+    return show(visit, "conflicts", found=found, resolved=resolved, endings=_ENDINGS, refused_id=conflict_id)
+
+
+@section.post("/conflicts/{conflict_id}", again=_conflicts)
+async def _resolve(visit: Visit, conflict_id: str) -> Response:
+    given = filled(visit, "resolution", "content", "scope", "scope_id")
+    ended = await visit.call(MEMORY_RESOLVE_CONFLICT, conflict_id=conflict_id, **given)
+    return visit.redirect(
+        visit.url("memory", "conflicts"), f"Resolved. {_ENDINGS[given['resolution']]}.", *ended.notices
+    )

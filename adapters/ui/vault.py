@@ -1,0 +1,55 @@
+"""What the memory vault's pages share: their section, and which controls a visitor can use."""
+
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from starlette.responses import Response
+
+from handoff.adapters.ui.section import Section
+from handoff.adapters.ui.visit import Visit
+from handoff.gateway.access.caller import Scope
+from handoff.gateway.memory.records import Memory, MemoryScope, MemoryType, Status
+
+section = Section("/ui/p/{project}/memory")
+
+_CHOICES = {"types": get_args(MemoryType), "scopes": get_args(MemoryScope), "statuses": get_args(Status)}
+
+
+@dataclass
+class Rights:
+    """Only decides what to show. The gateway checks each call for itself."""
+
+    visit: Visit
+
+    @property
+    def write_own(self) -> bool:
+        """No role is needed for one's private records."""
+        return Scope.MEMORY_WRITE in self.visit.caller.scopes
+
+    def change(self, memory: Memory) -> bool:
+        return self.visit.may(Scope.MEMORY_WRITE) if memory.project_id else self.write_own
+
+    def edit(self, memory: Memory) -> bool:
+        is_open = memory.trust == "verified" and memory.status not in ("pending", "superseded", "deleted")
+        return is_open and self.change(memory)
+
+    def decide(self, memory: Memory) -> bool:
+        return self.change(memory) and (memory.trust != "candidate" or self.visit.caller.agent is None)
+
+    def forget(self, memory: Memory) -> bool:
+        is_theirs = memory.author.subject == self.visit.caller.subject or self.visit.may(Scope.ADMIN)
+        return memory.status != "deleted" and is_theirs and self.change(memory)
+
+
+def show(visit: Visit, name: str, **values: Any) -> Response:
+    return visit.page(f"memory/{name}.html", rights=Rights(visit), **_CHOICES, **values)
+
+
+def asked(visit: Visit, *names: str) -> dict[str, str]:
+    """The query parameters that have a value."""
+    return {name: value for name in names if (value := visit.request.query_params.get(name, "").strip())}
+
+
+def filled(visit: Visit, *names: str) -> dict[str, Any]:
+    """The form's fields that have a value."""
+    return {name: value for name in names if (value := visit.typed(name).strip())}
