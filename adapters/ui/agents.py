@@ -1,3 +1,75 @@
+"""The directory of a project's agents, and charts of the work that passes between them."""
+
+from typing import NamedTuple
+from urllib.parse import quote
+
+from starlette.responses import Response
+
+from handoff.adapters.signin import wire
 from handoff.adapters.ui.section import Section
+from handoff.adapters.ui.visit import Visit
+from handoff.gateway.agents.models import Agent
+from handoff.gateway.agents.operations import AGENT_LIST, AGENT_STATISTICS
+from handoff.gateway.agents.statistics_models import Flow
 
 section = Section()
+
+_MOST_DRAWN = 12
+_ROW, _THICKEST = 34, 20
+_UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
+
+
+class _Ribbon(NamedTuple):
+    flow: Flow
+    start: float
+    end: float
+    width: float
+
+
+class _Picture(NamedTuple):
+    """Senders on the left and recipients on the right, each with its distance from the top."""
+
+    senders: dict[str | None, float]
+    recipients: dict[str | None, float]
+    ribbons: list[_Ribbon]
+    height: int
+
+
+@section.get("/agents")
+async def directory(visit: Visit) -> Response:
+    asked = visit.request.query_params
+    query, days = asked.get("q", ""), asked.get("days") or "30"
+    statistics = await visit.call(AGENT_STATISTICS, days=days)
+
+    def card(agent: Agent) -> str:
+        names = "/".join(quote(name, safe="") for name in (agent.project_id, agent.name))
+        return f"{wire.root(visit.gateway)}/agents/{names}/.well-known/agent-card.json"
+
+    return visit.page(
+        "agents.html",
+        agents=await visit.call(AGENT_LIST, query=query, cursor=asked.get("cursor")),
+        statistics=statistics,
+        picture=_draw(statistics.flows[:_MOST_DRAWN]),
+        query=query,
+        days=days,
+        card=card,
+        span=_span,
+    )
+
+
+def _draw(flows: list[Flow]) -> _Picture:
+    sides: list[list[str | None]] = [
+        list(dict.fromkeys(flow.sender for flow in flows)),
+        list(dict.fromkeys(flow.recipient for flow in flows)),
+    ]
+    height = _ROW * max(3, *map(len, sides))
+    left, right = ({name: height * (at + 0.5) / len(side) for at, name in enumerate(side)} for side in sides)
+    ribbons = [
+        _Ribbon(flow, left[flow.sender], right[flow.recipient], max(2, _THICKEST * flow.handoffs / flows[0].handoffs))
+        for flow in flows
+    ]
+    return _Picture(left, right, ribbons, height)
+
+
+def _span(seconds: float) -> str:
+    return next((f"{round(seconds / size, 1):g} {unit}" for unit, size in _UNITS if seconds >= size), "under 1 s")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from handoff.gateway.access.caller import Scope
-from handoff.gateway.agents import courier_models, models
+from handoff.gateway.agents import courier_models, models, statistics_models
 from handoff.gateway.handoffs.replies import Reply
 from handoff.gateway.operation import Asked, Operation, Replied, Runs
 from handoff.gateway.request import Patient
@@ -41,6 +41,15 @@ AGENT_REMOVE = Operation(
     models.AgentRemoved,
     Scope.HANDOFF_WRITE,
     "agents.directory:remove",
+)
+AGENT_STATISTICS = Operation(
+    "agent_statistics",
+    "Count who hands to whom, how soon work is accepted, and how it ends.",
+    statistics_models.StatisticsRequest,
+    statistics_models.Statistics,
+    Scope.HANDOFF_READ,
+    "agents.statistics:summarize",
+    Runs.SCAN,
 )
 
 PUBLIC: tuple[Operation[Any, Any], ...] = (AGENT_ADD, AGENT_GET, AGENT_LIST, AGENT_REMOVE)
