@@ -57,6 +57,7 @@ class Settings:
     trusted_proxies: tuple[str, ...] = ()
     workers: int = 1
     log_format: str = "text"
+    trace_url: str | None = None
 
     providers: tuple[Provider, ...] = ()
     allowed_clients: tuple[str, ...] = ()
@@ -221,6 +222,8 @@ def _convert(name: str, kind: Any, source: str, value: Any) -> Any:
         if text.lower() not in _CHOICES[name]:
             raise Misconfigured(f"{source} must be one of {', '.join(_CHOICES[name])}.")
         return text.lower()
+    if name == "trace_url" and not re.fullmatch(r"https?://[^\s/]+/\S*\{trace_id\}\S*", text):
+        raise Misconfigured(f"{source} must be a URL such as https://jaeger.example.com/trace/{{trace_id}}.")
     if name in ("url", "public_url"):
         if not re.fullmatch(r"https?://[^\s/?#@]+[^\s?#]*", text):
             raise Misconfigured(f"{source} must be a URL such as https://handoff.example.com.")

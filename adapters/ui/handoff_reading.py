@@ -1,0 +1,141 @@
+"""A handoff's pages. None of them takes the work."""
+
+import base64
+import json
+import re
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from starlette.responses import Response
+
+from handoff.adapters.ui import handoff_timeline
+from handoff.adapters.ui.section import Section
+from handoff.adapters.ui.visit import Visit
+from handoff.gateway.audit.operations import AUDIT
+from handoff.gateway.errors import NotFound
+from handoff.gateway.handoffs.content import Part
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Party
+from handoff.gateway.handoffs.operations import GET, PEEK
+from handoff.gateway.handoffs.replies import Handoff
+from handoff.gateway.lineage.models import Node, Trace
+from handoff.gateway.lineage.operations import DIFF, TRACE
+from handoff.gateway.sharing.operations import LINK_LIST
+
+section = Section()
+_as_json = partial(json.dumps, indent=2, ensure_ascii=False)
+
+
+@section.get("/h/{ref}")
+async def overview(visit: Visit, ref: str) -> Response:
+    shown = await about(visit, ref)
+    links = await visit.call(LINK_LIST, handoff_id=shown["handoff"].handoff_id)
+    return visit.page("handoff.html", **shown, links=links, timeline=handoff_timeline.draw(shown["trace"]))
+
+
+@section.get("/h/{ref}/brief")
+async def _brief(visit: Visit, ref: str) -> Response:
+    shown = await about(visit, ref)
+    peeked = await visit.call(PEEK, handoff_id=shown["handoff"].handoff_id, **_asked(visit, "budget"))
+    return visit.page("handoff_brief.html", **shown, peeked=peeked)
+
+
+@section.get("/h/{ref}/versions")
+async def _versions(visit: Visit, ref: str) -> Response:
+    shown = await about(visit, ref)
+    handoff, asked = shown["handoff"], _asked(visit, "from_version", "to_version")
+    has_forerunner = any(node.handoff for node in _forerunners(shown["trace"]))
+    diff = None
+    if handoff.version > 1 or has_forerunner:
+        diff = await visit.call(DIFF, handoff_id=handoff.handoff_id, **asked)
+    edits = await visit.call(AUDIT, handoff_id=handoff.handoff_id, action=["create", "update"], newest_first=True)
+    made = {event.version: event for event in edits.items if event.to_state}  # The oldest event of each version.
+    return visit.page("handoff_versions.html", **shown, diff=diff, made=made)
+
+
+@section.get("/h/{ref}/versions/{version}")
+async def _version(visit: Visit, ref: str, version: str) -> Response:
+    shown = await about(visit, ref)
+    earlier = await visit.call(GET, handoff_id=shown["handoff"].handoff_id, version=version)
+    return visit.page("handoff_version.html", **shown, earlier=earlier, number=version)
+
+
+@section.get("/h/{ref}/audit")
+async def _audit(visit: Visit, ref: str) -> Response:
+    shown = await about(visit, ref)
+    trail = await visit.call(
+        AUDIT, handoff_id=shown["handoff"].handoff_id, newest_first=True, **_asked(visit, "cursor")
+    )
+    return visit.page("handoff_audit.html", **shown, trail=trail)
+
+
+@section.get("/h/{ref}/file")
+async def _download(visit: Visit, ref: str) -> Response:
+    """Always as an attachment of no known type, so that no file runs as a page of this origin."""
+    handoff, asked = await visit.call(GET, handoff_id=ref), visit.request.query_params
+    owners: dict[tuple[str, str], list[Part]] = {("artifact", a.artifact_id): a.parts for a in handoff.artifacts}
+    owners |= {("message", str(at)): message.parts for at, message in enumerate(handoff.messages)}
+    parts = owners.get((asked.get("kind", ""), asked.get("id", "")), [])
+    part = {str(at): each for at, each in enumerate(parts)}.get(asked.get("part", ""))
+    if part is None or part.raw is None:
+        raise NotFound(f"{handoff.code} has no such file. Open the handoff to see its files.")
+    name = re.split(r"[/\\]", part.filename or "")[-1] or "file"
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "no-store",
+    }
+    return Response(base64.b64decode(part.raw), headers=headers, media_type="application/octet-stream")
+
+
+async def about(visit: Visit, ref: str) -> dict[str, Any]:
+    """What every page of a handoff shows."""
+    handoff = await visit.call(GET, handoff_id=ref)
+    if visit.project is None or handoff.project_id != visit.project.project_id:
+        raise NotFound(f"{handoff.code} is in the project {handoff.project_id}. Open it from that project's board.")
+    trace = await visit.call(TRACE, handoff_id=handoff.handoff_id)
+    hop = next(node.handoff for node in trace.nodes if node.handoff and node.handoff.handoff_id == handoff.handoff_id)
+    can = _controls(visit, handoff, trace)
+    return {"handoff": handoff, "trace": trace, "hop": hop, "can": can, "as_json": _as_json}
+
+
+def _controls(visit: Visit, handoff: Handoff, trace: Trace) -> set[str]:
+    """Which controls to show. The gateway decides again when one is used."""
+    if not visit.may("handoff:write"):
+        return set()
+    me, is_admin = visit.caller.subject, visit.may("admin")
+    is_author = handoff.created_by.subject == me
+    parties = set()
+    if is_author or any(node.handoff and node.handoff.created_by.subject == me for node in _forerunners(trace)):
+        parties.add(Party.SENDER)
+    holder = handoff.holder
+    if handoff.state in HELD and holder and (holder.subject, holder.agent) == (me, visit.caller.agent):
+        parties.add(Party.HOLDER)
+    can: set[str] = {
+        action
+        for (state, action), move in MOVES.items()
+        if state == handoff.state and (is_admin or parties.intersection(move.by))
+    }
+    if not handoff.expires_at:
+        can.discard("keep")
+    others = {
+        "retry": (handoff.latest or handoff).state not in LIVE,
+        "share": visit.gateway.settings.share_links != "off",
+        "delete": is_author or is_admin,
+    }
+    return can | {name for name, allowed in others.items() if allowed}
+
+
+def _forerunners(trace: Trace) -> list[Node]:
+    """The handoffs that this one took the place of, nearest first."""
+    node = next(node for node in trace.nodes if node.handoff and node.handoff.handoff_id == trace.handoff_id)
+    found = []
+    while node.parent is not None and node.relation == "supersedes":
+        node = trace.nodes[node.parent]
+        found.append(node)
+    return found
+
+
+def _asked(visit: Visit, *names: str) -> dict[str, str]:
+    return {name: value for name in names if (value := visit.request.query_params.get(name))}
