@@ -13,9 +13,9 @@ OLD, NEW = "The database port is 5432", "The database port is 6543"
 
 
 class Visitor(Browser):
-    def __init__(self, served, project, subject, role):
+    def __init__(self, served, project, subject, role, **token):
         super().__init__(served)
-        self.sign_in(served.token(f"{subject}-{project}", project=project, role=role))
+        self.sign_in(served.token(f"{subject}-{project}", project=project, role=role, **token))
         self.follow_redirects, self.vault = True, f"/ui/p/{project}/memory"
 
     def see(self, path=""):
@@ -48,7 +48,7 @@ def project(tmp_path):
 
 @pytest.fixture
 def visitor(served, project):
-    return lambda subject, role: served.enter_context(closing(Visitor(served, project, subject, role)))
+    return lambda *who, **token: served.enter_context(closing(Visitor(served, project, *who, **token)))
 
 
 @pytest.fixture
@@ -138,7 +138,8 @@ def test_a_reader_changes_only_their_own_records(visitor, agent):
     agent.memory_remember(content=NEW)
     agent.memory_remember(content="Builds are slow on Mondays", source="inferred")
     private = agent.memory_remember(content="I like tabs", scope="user").memory_id
-    reader = visitor("ben", "reader")
+    assert "Add a memory" not in visitor("di", "reader").see()
+    reader = visitor("ben", "reader", scopes=["handoff:read", "memory:read", "memory:write"])
     for path in (f"/records/{shared}", "/review", "/conflicts"):
         assert "<form" not in reader.see(path).partition("<main")[2]
     assert "I like tabs" not in reader.see()
