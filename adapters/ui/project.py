@@ -115,7 +115,7 @@ async def retry(visit: Visit) -> Response:
 async def audit(visit: Visit) -> Response:
     filters = _asked(visit, *_AUDIT_FILTERS)
     try:
-        events = await visit.call(AUDIT, newest_first=True, limit=50, **filters, **_asked(visit, "cursor"))
+        events = await visit.call(AUDIT, newest_first=True, **filters, **_asked(visit, "cursor"))
     except InvalidInput as refusal:
         return visit.refused(refusal).page("project/audit.html", status=400, events=None, filters=filters)
     return visit.page("project/audit.html", events=events, filters=filters)

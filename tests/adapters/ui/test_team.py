@@ -1,0 +1,162 @@
+import csv
+import html
+import json
+import re
+import subprocess
+
+import anyio
+import httpx
+import pytest
+
+from handoff import Client
+from handoff.gateway.errors import Unauthenticated
+from tests.support.programs import require
+from tests.support.receivers import receiving, response
+
+MARKUP = "<img src=x onerror=alert(1)>"
+PAGES = ["agents", "connect", "project", "project/tokens", "project/links", "project/webhooks"]
+
+
+class Person:
+    def __init__(self, served, name, role="admin", project="team"):
+        self.token = served.token(name, role=role, project=project)
+        self.web = served.enter_context(httpx.Client(base_url=served.url, follow_redirects=True))
+        self.web.post("/signin", data={"token": self.token}, follow_redirects=False)
+
+    def get(self, path, **query):
+        return self.web.get(f"/ui/p/team/{path}", params=query)
+
+    def post(self, path, **fields):
+        csrf = re.search(r'name="csrf" value="([^"]+)"', self.web.get("/ui/welcome").text)[1]
+        return self.web.post(path if path[0] == "/" else f"/ui/p/team/project/{path}", data={"csrf": csrf, **fields})
+
+
+@pytest.fixture
+def ada(served):
+    return Person(served, "ada")
+
+
+def snippet(page, name):
+    return html.unescape(re.search(f'<pre id="{name}"[^>]*>(.*?)</pre>', page.text, re.DOTALL)[1])
+
+
+def hidden(page, name):
+    return re.findall(f'name="{name}" value="([^"]+)"', page.text)
+
+
+def test_a_reader_sees_no_control_and_a_stranger_nothing(served, ada):
+    writer = served.client("wes")
+    writer.share(writer.create(goal="Ship").handoff_id)
+    reader, stranger = Person(served, "rae", "reader"), Person(served, "sam", project="other")
+    for path in PAGES:
+        page = reader.get(path)
+        assert page.status_code == 200
+        assert set(re.findall(r'method="post" action="[^"]*/project/([^"]*)"', page.text)) <= {"tokens/revoke"}
+        assert "Audit trail" not in page.text
+        assert stranger.get(path).status_code == 404
+    assert reader.post("members", subject="rae", role="admin").status_code == 403
+    assert [reader.get(path).status_code for path in ("project/audit", "project/audit.csv")] == [403, 403]
+
+
+def test_the_agents_page_charts_the_work_and_keeps_names_as_text(served, ada):
+    assert "No agents yet" in ada.get("agents").text
+    sender, taker = served.client("wes", MARKUP), served.client("kim", "codex")
+    sender.agent_add(name="codex", description=MARKUP, skills=[{"name": MARKUP}])
+    made = sender.create(goal="Ship", target_agent="codex")
+    taker.resume(made.handoff_id)
+    taker.complete(made.handoff_id)
+    page = ada.get("agents").text
+    assert "<img src=x" not in page
+    assert "Completed: 1. Failed: 0." in page
+    assert f"{html.escape(MARKUP)} to codex: 1" in page
+    assert ada.web.get(re.findall(r'href="([^"]+)">Agent Card', page)[-1]).json()["name"] == "codex"
+    assert "No agent matches" in ada.get("agents", q="zebra").text
+    assert ada.get("agents", days="soon").status_code == 400
+
+
+def test_an_admin_manages_members(served, ada):
+    for fields in ({"subject": "bo"}, {"email": "cy@example.com"}, {"group": f"okta:{MARKUP}"}):
+        assert "<img src=x" not in ada.post("members", role="writer", **fields).text
+    ada.post("members", subject="bo", role="reader")
+    ada.post("members/remove", email="cy@example.com")
+    with Client(served.url, ada.token) as client:
+        roles = {member.name: member.role for member in client.member_list(project_id="team").items}
+    assert (roles["bo"], roles[f"okta:{MARKUP}"], "cy@example.com" in roles) == ("reader", "writer", False)
+    refused = ada.post("members", form="email", email="not an address", role="admin")
+    assert refused.status_code == 400
+    assert 'value="not an address"' in refused.text
+    ada.post("members", subject="bo", role="admin")
+    assert "You are in no project yet" in ada.post("members/remove", subject="ada").text
+
+
+@pytest.mark.parametrize("name", ["ada", "owner"])
+def test_a_token_is_shown_once_and_can_be_revoked(served, name):
+    person = Person(served, name)
+    before = hidden(person.get("project/tokens"), "token_id")
+    refused = person.post("tokens", form="token", name="nightly", access="read only", expires_at="whenever")
+    assert (refused.status_code, 'value="nightly"' in refused.text) == (400, True)
+    token = snippet(person.post("tokens", name="nightly", access="read only", expires_at="7d"), "secret")
+    page = person.get("project/tokens")
+    assert token not in page.text
+    (token_id,) = set(hidden(page, "token_id")) - set(before)
+    with Client(served.url, token) as client:
+        assert client.whoami().scopes == ["handoff:read", "memory:read"]
+        person.post("tokens/revoke", token_id=token_id)
+        with pytest.raises(Unauthenticated):
+            client.whoami()
+
+
+def test_a_link_is_revoked(served, ada):
+    writer = served.client("wes")
+    shared = writer.share(writer.create(goal="Ship").handoff_id)
+    assert hidden(ada.get("project/links"), "link_id") == [shared.link_id]
+    assert "Nothing is shared" in ada.post("links/revoke", handoff_id=shared.handoff_id, link_id=shared.link_id).text
+    assert ada.web.get(shared.url).status_code == 404
+
+
+def test_the_audit_trail_is_filtered_and_exported_whole(serve):
+    served = serve(max_page=2)
+    ada, writer = Person(served, "ada"), served.client("wes", "=cmd")
+    made = [writer.create(goal=f"Task {number}").handoff_id for number in range(5)]
+    assert "Next page" in ada.get("project/audit", action="create").text
+    lines = ada.get("project/audit.jsonl", action="create").text.splitlines()
+    assert [json.loads(line)["handoff_id"] for line in lines] == made
+    rows = csv.DictReader(ada.get("project/audit.csv", action="create").text.splitlines())
+    assert [row["agent"] for row in rows] == ["'=cmd"] * 5
+    refused = ada.get("project/audit", since="whenever")
+    assert (refused.status_code, 'value="whenever"' in refused.text) == (400, True)
+
+
+@pytest.mark.parametrize("protocol", ["a2a", "http"])
+def test_a_pasted_snippet_makes_a_handoff_in_this_project(served, ada, protocol):
+    served.token("ada", project="other")
+    page = ada.get("connect")
+    assert snippet(page, "snippet-claude-code").endswith(f"{served.url}/mcp")
+    command = snippet(page, f"snippet-{protocol}").replace("curl", require("curl"), 1)
+    subprocess.run(["/bin/sh", "-c", command], env={"HANDOFF_TOKEN": ada.token}, check=True, capture_output=True)
+    assert [each.goal for each in served.client("wes").list().items] == ["Fix the flaky login test"]
+
+
+def test_only_the_owner_starts_a_project(served, ada):
+    assert Person(served, "owner").post("/ui/welcome", name="Night shift").url.path == "/ui/p/night-shift/project"
+    assert ada.post("/ui/welcome", name="Day shift").status_code == 403
+
+
+async def test_a_dead_webhook_is_retried_and_removed(serve):
+    served = serve(allowed_outbound=("127.0.0.1",), retry_delay=0.00001)
+    ada = Person(served, "ada")
+    async with receiving() as receiver:
+        receiver.usual = response(410)
+        assert snippet(ada.post("webhooks", url=f"{receiver.url}/hook"), "secret").startswith("whsec_")
+        served.client("wes").create(goal="Ship")
+        await receiver.next()
+        with anyio.fail_after(30):
+            while "is-dead" not in (page := ada.get("project/webhooks")).text:
+                await anyio.sleep(0.02)
+        assert "whsec_" not in page.text
+        receiver.usual = response()
+        while not receiver.requests.empty():
+            await receiver.next()
+        assert "Nothing has failed" in ada.post("webhooks/retry", subscription_id=hidden(page, "subscription_id")).text
+        assert (await receiver.next()).path == "/hook"
+    assert "No webhooks" in ada.post("webhooks/remove", webhook_id=hidden(page, "webhook_id")).text
