@@ -42,7 +42,7 @@ class Rights:
 
 
 def show(visit: Visit, name: str, **values: Any) -> Response:
-    return visit.page(f"memory/{name}.html", rights=Rights(visit), **_CHOICES, **values)
+    return visit.page(f"memory/{name}.html", rights=Rights(visit), **values | _CHOICES)
 
 
 def asked(visit: Visit, *names: str) -> dict[str, str]:
