@@ -18,12 +18,11 @@ from handoff.adapters.git import Checkout, find_checkout, normalize_remote
 from handoff.adapters.login.saved import login_for
 from handoff.adapters.reasoning import connect_model
 from handoff.gateway.access.caller import owner
-from handoff.gateway.handoffs.operations import CREATE
+from handoff.gateway.handoffs.operations import CREATE, intended
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.intake import admit
 from handoff.gateway.observations.operations import OBSERVATION_ADD
 from handoff.gateway.operation import Operation, Replied
-from handoff.gateway.operations import intended
 from handoff.gateway.redaction import Redaction, redact
 from handoff.gateway.settings import Settings
 

@@ -1,43 +1,33 @@
 """What time does. Whoever first finds a due time passed commits its consequence, before anything is read."""
 
-from collections.abc import Callable
+from pkgutil import resolve_name
 
-from sqlalchemy import bindparam, exists, or_, select
-from sqlmodel import SQLModel
+from sqlalchemy import bindparam, column, exists, select, table
 
-from handoff.gateway.access.people import lapse_groups
 from handoff.gateway.call import Write
-from handoff.gateway.handoffs.moves import settle_due
-from handoff.gateway.memory.keeping.statuses import expire_due
-from handoff.gateway.memory.tables import MemoryRow
-from handoff.gateway.memory.traces import recording
-from handoff.gateway.memory.traces.tables import TraceRow
-from handoff.gateway.observations import records as observed
-from handoff.gateway.observations.tables import ObservationRow, ObservedSessionRow
-from handoff.gateway.sharing.links import erase_expired
-from handoff.gateway.sharing.tables import LinkRow
 from handoff.gateway.store.sql import Query, Transaction
-from handoff.gateway.store.tables import HandoffRow, MemberRow, table_of
 
-_SETTLERS: dict[type[SQLModel], Callable[[Write], None]] = {
-    HandoffRow: settle_due,
-    MemberRow: lapse_groups,
-    LinkRow: erase_expired,
-    ObservationRow: observed.erase_expired,
-    ObservedSessionRow: observed.forget_sessions,
-    MemoryRow: expire_due,
-    TraceRow: recording.erase_expired,
+_SETTLERS = {
+    "handoffs": "handoffs.moves:settle_due",
+    "members": "access.people:lapse_groups",
+    "links": "sharing.links:erase_expired",
+    "observations": "observations.records:erase_expired",
+    "observed_sessions": "observations.records:forget_sessions",
+    "memories": "memory.keeping.statuses:expire_due",
+    "memory_traces": "memory.traces.recording:erase_expired",
 }
-_ANY_DUE = Query(
-    lambda: select(or_(*(exists().where(table_of(row).c.due_at <= bindparam("now")) for row in _SETTLERS)))
+"""For each table with a `due_at`. Only named, so that a command loads none of them unless something is due."""
+
+_WHICH_ARE_DUE = Query(
+    lambda: select(*(exists().where(table(name, column("due_at")).c.due_at <= bindparam("now")) for name in _SETTLERS))
 )
 
 
 def anything_due(tx: Transaction) -> bool:
-    return bool(tx.value(_ANY_DUE, now=tx.now))
+    return any(tx.tuples(_WHICH_ARE_DUE, now=tx.now)[0])
 
 
 def settle(write: Write) -> None:
-    if anything_due(write.tx):
-        for settler in _SETTLERS.values():
-            settler(write)
+    for settler, is_due in zip(_SETTLERS.values(), write.tx.tuples(_WHICH_ARE_DUE, now=write.tx.now)[0], strict=True):
+        if is_due:
+            resolve_name(f"handoff.gateway.{settler}")(write)

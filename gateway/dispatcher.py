@@ -17,6 +17,7 @@ from handoff.gateway.call import Call, NeedsWriting, Write, describe
 from handoff.gateway.clockwork import anything_due, settle
 from handoff.gateway.errors import Forbidden, HandoffError, Internal, InvalidInput, RateLimited, Unavailable
 from handoff.gateway.feed import Feed
+from handoff.gateway.handoffs.operations import intended
 from handoff.gateway.intake import admit, is_bulky
 from handoff.gateway.limits.callers import CallerLimits
 from handoff.gateway.limits.limiter import Limiter
@@ -27,7 +28,6 @@ from handoff.gateway.memory.reasoning.provider import Reasoner
 from handoff.gateway.metrics.recording import operation_done
 from handoff.gateway.model import SECOND
 from handoff.gateway.operation import Operation, Replied, Runs
-from handoff.gateway.operations import intended
 from handoff.gateway.request import Request
 from handoff.gateway.settings import Settings
 from handoff.gateway.steps import Steps

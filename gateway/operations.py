@@ -6,10 +6,8 @@ from typing import Any
 from handoff.gateway.access import operations as access
 from handoff.gateway.agents import operations as agents
 from handoff.gateway.audit import operations as audit
-from handoff.gateway.errors import InvalidInput
 from handoff.gateway.graph import operations as graph
 from handoff.gateway.handoffs import operations as handoffs
-from handoff.gateway.handoffs.operations import ACTIONS, PEEK, RESUME, UPDATE
 from handoff.gateway.lineage import operations as lineage
 from handoff.gateway.memory import operations as memory
 from handoff.gateway.observations import operations as observations
@@ -38,17 +36,3 @@ FAMILIES = (
 OPERATIONS: Mapping[str, Operation[Any, Any]] = {
     operation.name: operation for family in FAMILIES for operation in family.PUBLIC
 }
-
-
-def intended(
-    operation: Operation[Any, Any], arguments: Mapping[str, Any]
-) -> tuple[Operation[Any, Any], Mapping[str, Any]]:
-    """`update` with an `action` and `resume` with `peek` are other operations, with their own rights."""
-    if operation is RESUME and str(arguments.get("peek")).lower() in ("true", "1", "1.0", "yes", "y", "t", "on"):
-        return PEEK, arguments
-    if operation is not UPDATE or "action" not in arguments:
-        return operation, arguments
-    action = str(arguments["action"] or "update").strip().lower()
-    if action not in (*ACTIONS, "update"):
-        raise InvalidInput(f"action must be one of {', '.join(ACTIONS)}, or left out.", field="action")
-    return OPERATIONS[action], {name: value for name, value in arguments.items() if name != "action"}

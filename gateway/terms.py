@@ -36,13 +36,14 @@ _UNSPACED = f"{_HAN}{_HANGUL}\u3041-\u30ff\u0e01-\u0eff\u1000-\u109f\u1780-\u17f
 # After folding, whatever is not ASCII is a letter, a digit, a combining mark or a symbol that stands alone.
 _LETTER = rf"[^\x00-/:-@\[-`{{-\x7f{_UNSPACED}]"
 _ATOM = rf"{_LETTER}+(?:'{_LETTER}+)*(?:\+\+|(?<=\b[A-Za-z])#(?!\d))?"
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|(?:(?<![\w.])\.)?{_ATOM}(?:[._/-]+{_ATOM}|(?<=[+#])\d+)*")
-_PART = re.compile(rf"[vV]?(\d+(?:\.\d+)+)(?!{_LETTER})|{_ATOM}")
+# The patterns that span Unicode are compiled on first use, which a command that only reads never comes to.
+_TOKEN = rf"([{_UNSPACED}]+)|(?:(?<![\w.])\.)?{_ATOM}(?:[._/-]+{_ATOM}|(?<=[+#])\d+)*"
+_PART = rf"[vV]?(\d+(?:\.\d+)+)(?!{_LETTER})|{_ATOM}"
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d+$)")
 _HASH = re.compile(r"(?=[0-9]*[a-f])[0-9a-f]{7,64}")
-_ANY_SINGLE = re.compile(rf"[{_HAN}]|(?<![{_HANGUL}])[{_HANGUL}]")
+_ANY_SINGLE = rf"[{_HAN}]|(?<![{_HANGUL}])[{_HANGUL}]"
 # A query asks for one character only where that is a word: a Han among kana, or a syllable before a Korean particle.
-_WORD_SINGLE = re.compile(rf"(?<![{_HAN}])[{_HAN}](?![{_HAN}])|^[{_HANGUL}](?=[은는이가을를에의도로와과]$)")
+_WORD_SINGLE = rf"(?<![{_HAN}])[{_HAN}](?![{_HAN}])|^[{_HANGUL}](?=[은는이가을를에의도로와과]$)"
 _MARK_RUN = re.compile(r"[\W\uff9e\uff9f]{30}")
 _UNPRONOUNCED = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\ufe00-\ufe0f]")
 _SPELLINGS = dict(zip("øØłŁđĐıёЁ’ʼ‐", "oOlLdDiеЕ''-", strict=True)) | {"æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE"}
@@ -70,11 +71,11 @@ def _cached(chunk: str) -> tuple[str, ...]:
     return tuple(set(_terms(chunk)))
 
 
-def _terms(chunk: str, singles: re.Pattern[str] = _ANY_SINGLE) -> Iterator[str]:
-    for token in chain.from_iterable(map(_TOKEN.finditer, dict.fromkeys(_fold(chunk).split()))):
+def _terms(chunk: str, singles: str = _ANY_SINGLE) -> Iterator[str]:
+    for token in chain.from_iterable(map(re.compile(_TOKEN).finditer, dict.fromkeys(_fold(chunk).split()))):
         if run := token[1]:
             yield from (run[at : at + 2] for at in range(max(1, len(run) - 1)))
-            yield from singles.findall(run)
+            yield from re.findall(singles, run)
         else:
             yield from map(_fit, _compound(token[0]))
 
@@ -87,7 +88,7 @@ def _compound(token: str) -> Iterator[str]:
             forms += [segment, *segment.split(".")]
         # A form that joins nothing is a plain word, and is stemmed below.
         yield from (form.replace("'", "") for form in forms if any(sign in form for sign in "._/-"))
-    for part in _PART.finditer(token):
+    for part in re.finditer(_PART, token):
         if part[1]:  # A version or an address: its numbers alone mean nothing.
             yield part[1]
             continue

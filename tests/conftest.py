@@ -39,7 +39,10 @@ def anyio_backend():
 def _no_settings_of_the_user(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("HANDOFF_", "OTEL_EXPORTER", "TRACEPARENT")) and name != "HANDOFF_TESTS_MUST_RUN":
+            if (
+                name.startswith(("HANDOFF_", "OTEL_EXPORTER", "TRACEPARENT", "CLAUDE_CODE_SESSION", "CODEX_THREAD"))
+                and name != "HANDOFF_TESTS_MUST_RUN"
+            ):
                 patch.delenv(name)
         patch.setenv("HANDOFF_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("no_proxy", "127.0.0.1,localhost")

@@ -49,9 +49,8 @@ class Invocation:
 
     def prepare(self, operation: str, arguments: Mapping[str, Any]) -> Prepared:
         from handoff.adapters.backend import prepare
-        from handoff.gateway.operations import OPERATIONS
 
-        return prepare(self.settings, OPERATIONS[operation], given(arguments))
+        return prepare(self.settings, _operation_named(operation), given(arguments))
 
     def send(self, prepared: Prepared) -> Any:
         import asyncio
@@ -116,6 +115,17 @@ class _Command(click.Command):
 
             ctx.with_resource(calling_from(os.environ["TRACEPARENT"], os.environ.get("TRACESTATE")))
         return super().invoke(ctx)
+
+
+def _operation_named(name: str) -> Any:
+    """The everyday commands do not wait for every other family's models to load."""
+    from handoff.gateway.handoffs.operations import PUBLIC
+
+    if everyday := next((operation for operation in PUBLIC if operation.name == name), None):
+        return everyday
+    from handoff.gateway.operations import OPERATIONS
+
+    return OPERATIONS[name]
 
 
 def given(arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from handoff.adapters.cli.invocation import Invocation, shared_options
 from handoff.gateway.errors import HandoffError, InvalidInput
 
 _REFUSED, _MISUSE, _INTERRUPTED = 1, 2, 130
+_RARE_COLLECTIONS = (50_000, 10, 10)  # Importing makes many objects and little garbage.
 
 
 class _Program(click.Group):
@@ -49,6 +50,7 @@ def program() -> None:
 def main(arguments: list[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
     atexit.register(gc.freeze)  # Spares Python a last search for garbage, which outlasts the work of most commands.
+    gc.set_threshold(*_RARE_COLLECTIONS)
     terminal.set_up_streams()
     run = Invocation()
     try:

@@ -14,9 +14,9 @@ from handoff.adapters.http.route import Route
 from handoff.adapters.http.routes import ROUTES
 from handoff.adapters.tracing import outgoing_context
 from handoff.gateway.errors import HandoffError, InvalidInput, Misconfigured, Unavailable
+from handoff.gateway.handoffs.operations import intended
 from handoff.gateway.json_input import screen
 from handoff.gateway.operation import Operation, Replied
-from handoff.gateway.operations import intended
 from handoff.gateway.settings import is_loopback, parse_duration
 
 _LONGEST_WAIT = 3600

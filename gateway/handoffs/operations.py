@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from handoff.gateway.access.caller import Scope
+from handoff.gateway.errors import InvalidInput
 from handoff.gateway.handoffs import replies, requests
 from handoff.gateway.operation import Asked, Operation, Replied, Runs
 
@@ -91,3 +92,17 @@ PROGRESS_LIST = _read(
 STEPS = _read(
     "steps", "What happened in a chain after a cursor.", requests.StepsRequest, replies.Steps, "progress:steps"
 )
+
+
+def intended(
+    operation: Operation[Any, Any], arguments: Mapping[str, Any]
+) -> tuple[Operation[Any, Any], Mapping[str, Any]]:
+    """`update` with an `action` and `resume` with `peek` are other operations, with their own rights."""
+    if operation is RESUME and str(arguments.get("peek")).lower() in ("true", "1", "1.0", "yes", "y", "t", "on"):
+        return PEEK, arguments
+    if operation is not UPDATE or "action" not in arguments:
+        return operation, arguments
+    action = str(arguments["action"] or "update").strip().lower()
+    if action not in (*ACTIONS, "update"):
+        raise InvalidInput(f"action must be one of {', '.join(ACTIONS)}, or left out.", field="action")
+    return ACTIONS.get(action, UPDATE), {name: value for name, value in arguments.items() if name != "action"}

@@ -3,11 +3,11 @@
 import secrets
 import time
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from handoff.gateway.access.caller import Caller
 from handoff.gateway.errors import Internal
-from handoff.gateway.operations import OPERATIONS
 from handoff.gateway.store.tables import HandoffRow
 from handoff.gateway.tracing.context import SAMPLED, TraceIds, current_door, parse
 from handoff.gateway.tracing.spans import Span, attributes_of, new_span_id, outlet, transition
@@ -15,10 +15,20 @@ from handoff.gateway.tracing.spans import Span, attributes_of, new_span_id, outl
 _POLLS = {"claim"}
 _A2A_REQUESTS = {"delegate", "progress", "progress_list", "push_set", "push_list", "push_delete"}
 _LINK_VISITS = {"link_open", "link_post", "link_withdraw"}
-_ASKED_FOR = (OPERATIONS.keys() | _A2A_REQUESTS | _LINK_VISITS) - _POLLS
-"""Any other operation is a poll, a chore or a step of a stream, and has a span only where it moves a handoff."""
-_LOOKS = {name for name, operation in OPERATIONS.items() if not operation.writes} | {"progress", "push_list"}
-"""These stay in the caller's trace, with a link to the chain's, which polling would bury and stretch."""
+
+
+@cache
+def _manner(name: str) -> tuple[bool, bool]:
+    """Whether the operation is quiet, and whether it only looks.
+
+    A poll, a chore or a step of a stream is quiet: it has a span only where it moves a handoff. A look stays in its
+    caller's trace, with a link to the chain's, which polling would bury and stretch.
+    """
+    from handoff.gateway.operations import OPERATIONS  # A command that exports nothing need not load them all.
+
+    public = OPERATIONS.get(name)
+    asked_for = public is not None or name in _A2A_REQUESTS | _LINK_VISITS
+    return name in _POLLS or not asked_for, not public.writes if public else name in ("progress", "push_list")
 
 
 @dataclass(slots=True)
@@ -36,7 +46,7 @@ class OperationSpan:
         self._name, self._subject = name, caller.subject
         self._door = current_door()
         self._outlet = outlet()
-        self._quiet = name not in _ASKED_FOR
+        self._quiet, self._looks = _manner(name) if self._outlet else (True, False)
         self._start_ns = time.time_ns()
         self._own: _Place | None = None
         self._places: dict[str, _Place] = {}
@@ -85,7 +95,7 @@ class OperationSpan:
             return next(iter(self._places.values()), None) or self._in_callers_trace()
         if place := self._places.get(row.chain_id):
             return place
-        if self._name not in _LOOKS and (stored := stored_context(row)):
+        if not self._looks and (stored := stored_context(row)):
             under_holder = row.held_span and (passes_on or row.holder == self._subject)
             place = _Place(stored.at(new_span_id()), row.held_span if under_holder else stored.span_id, row)
         else:
@@ -119,7 +129,7 @@ class OperationSpan:
                 attributes |= {"handoff.state": str(place.row.state), "handoff.transition": place.transition}
             if caller.door == "a2a":
                 attributes.setdefault("a2a.task.id", place.row.id)
-        origin = stored_context(place.row) if place.row and self._name in _LOOKS else self._door.caller
+        origin = stored_context(place.row) if place.row and self._looks else self._door.caller
         return Span(
             self._door.span_name or f"handoff.{self._name}",
             place.ids,
