@@ -12,7 +12,11 @@ from handoff.gateway.memory.records import Memory, MemoryScope, MemoryType, Stat
 
 section = Section("/ui/p/{project}/memory")
 
-_CHOICES = {"types": get_args(MemoryType), "scopes": get_args(MemoryScope), "statuses": get_args(Status)}
+_CHOICES: dict[str, Any] = {
+    "types": get_args(MemoryType),
+    "scopes": get_args(MemoryScope),
+    "statuses": get_args(Status),
+}
 
 
 @dataclass
@@ -42,7 +46,7 @@ class Rights:
 
 
 def show(visit: Visit, name: str, **values: Any) -> Response:
-    return visit.page(f"memory/{name}.html", rights=Rights(visit), **values | _CHOICES)
+    return visit.page(f"memory/{name}.html", rights=Rights(visit), **_CHOICES, **values)
 
 
 def asked(visit: Visit, *names: str) -> dict[str, str]:
