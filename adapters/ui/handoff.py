@@ -41,7 +41,7 @@ async def _share(visit: Visit, ref: str) -> Response:
 
 @section.post("/h/{ref}/reassign", again=overview)
 async def _reassign(visit: Visit, ref: str) -> Response:
-    names = {name: visit.typed(name).strip() or None for name in ("target_agent", "assignee")}
+    names = {name: visit.typed(name).strip() for name in ("target_agent", "assignee")}
     done = await visit.call(UPDATE, handoff_id=ref, force=True, **names, **_filled(visit, "version"))
     meant = " for ".join(filter(None, (done.target_agent, done.assignee))) or "anyone"
     return visit.redirect(visit.url("h", done.code), f"{done.code} is now meant for {meant}.", *done.notices)

@@ -15,7 +15,7 @@ from handoff.adapters.ui.visit import Visit
 from handoff.gateway.audit.operations import AUDIT
 from handoff.gateway.errors import NotFound
 from handoff.gateway.handoffs.content import Part
-from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Party
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Action, Party
 from handoff.gateway.handoffs.operations import GET, PEEK
 from handoff.gateway.handoffs.replies import Handoff
 from handoff.gateway.lineage.models import Node, Trace
@@ -24,6 +24,7 @@ from handoff.gateway.sharing.operations import LINK_LIST
 
 section = Section()
 _as_json = partial(json.dumps, indent=2, ensure_ascii=False)
+_CHANGES = ["create", "share", "revoke", *(action.value for action in Action if action is not Action.RENEW)]
 
 
 @section.get("/h/{ref}")
@@ -63,10 +64,10 @@ async def _version(visit: Visit, ref: str, version: str) -> Response:
 @section.get("/h/{ref}/audit")
 async def _audit(visit: Visit, ref: str) -> Response:
     shown = await about(visit, ref)
-    trail = await visit.call(
-        AUDIT, handoff_id=shown["handoff"].handoff_id, newest_first=True, **_asked(visit, "cursor")
-    )
-    return visit.page("handoff_audit.html", **shown, trail=trail)
+    everything = bool(_asked(visit, "all"))  # Each look at these pages is a read, and reads would bury the changes.
+    asked = {"action": [] if everything else _CHANGES, **_asked(visit, "cursor")}
+    trail = await visit.call(AUDIT, handoff_id=shown["handoff"].handoff_id, newest_first=True, **asked)
+    return visit.page("handoff_audit.html", **shown, trail=trail, everything=everything)
 
 
 @section.get("/h/{ref}/file")

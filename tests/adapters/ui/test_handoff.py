@@ -119,6 +119,8 @@ def test_stepping_in(served, sender, worker, ana):
     Person(served, "root", role="admin").post(f"{code}/release")
     assert "coder for bo" in ana.get(code).text.partition('class="timeline"')[2]
     assert "admin override" in ana.get(f"{code}/audit").text
+    assert "<strong>read<" not in ana.get(f"{code}/audit").text
+    assert "<strong>read<" in ana.get(f"{code}/audit?all=1").text
     ana.post(f"{code}/keep")
     assert (sender.get(code).state, sender.get(code).expires_at) == ("open", None)
     ana.post(f"{code}/cancel", text="Not needed")
@@ -142,12 +144,13 @@ def test_a_link_is_shown_once_and_revoked(sender, ana):
     assert url not in page
     ana.post(f"{code}/revoke", link_id=re.search('name="link_id" value="(.*?)"', page)[1])
     assert "Share me" not in httpx.get(url).text
+    assert re.findall(r"<strong>(\w+)<", ana.get(f"{code}/audit").text) == ["revoke", "share", "create"]
 
 
 def test_the_trace_is_a_link_when_its_viewer_is_known(serve):
     served, trace = serve(trace_url="https://traces.example.com/t/{trace_id}"), "ab" * 16
     headers = {"Authorization": f"Bearer {served.token('ana')}", "traceparent": f"00-{trace}-{'cd' * 8}-01"}
-    code = httpx.post(f"{served.url}/v1/handoffs", json={"goal": "Traced"}, headers=headers).json()["code"]
+    code = httpx.post(f"{served.url}/memory/handoffs", json={"goal": "Traced"}, headers=headers).json()["code"]
     assert f'href="https://traces.example.com/t/{trace}"' in Person(served, "ana").get(code).text
 
 
