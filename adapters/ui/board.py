@@ -1,3 +1,73 @@
+"""The board, its search, and the stream that keeps every page live."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+from sse_starlette import EventSourceResponse
+from starlette.responses import Response
+
+from handoff.adapters.signin import session
 from handoff.adapters.ui.section import Section
+from handoff.adapters.ui.visit import Visit
+from handoff.gateway.board.models import STOPPED
+from handoff.gateway.board.operations import BOARD, WATCH
+from handoff.gateway.errors import HandoffError, InvalidInput
+from handoff.gateway.handoffs.lifecycle import HELD, State
+from handoff.gateway.handoffs.operations import LIST, SEARCH
+from handoff.gateway.outbox.operations import OUTBOX_RETRY
 
 section = Section()
+
+_FILTERS = ("q", "state", "agent", "assignee", "since")
+_GROUPS = {"held": HELD, "stopped": STOPPED}
+_STATES = [
+    ("", "Any"),
+    ("held", "In progress"),
+    ("stopped", "Stopped or passed on"),
+    *((state.value, state.capitalize()) for state in State),
+]
+_PAGE = 30
+_WAIT_SECONDS = 60
+_PAUSE_SECONDS = 0.25  # A burst of changes makes one message.
+
+
+@section.get("")
+async def board(visit: Visit) -> Response:
+    query = visit.request.query_params
+    filters = {name: value for name in _FILTERS if (value := query.get(name, "").strip())}
+    values: dict[str, Any] = {"filters": filters, "states": _STATES}
+    if not filters:
+        return visit.page("board.html", board=await visit.call(BOARD), **values)
+    state = filters.get("state", "")
+    arguments = filters | {"state": [str(each) for each in _GROUPS.get(state, [state])]}
+    try:
+        found = await visit.call(
+            SEARCH if "q" in filters else LIST, **arguments, cursor=query.get("cursor"), limit=_PAGE
+        )
+    except InvalidInput as refusal:
+        return visit.refused(refusal).page("board.html", status=400, **values)
+    return visit.page("board.html", found=found, **values)
+
+
+@section.post("/deliveries/{subscription_id}/retry", again=lambda visit, subscription_id: board(visit))
+async def retry_delivery(visit: Visit, subscription_id: str) -> Response:
+    await visit.call(OUTBOX_RETRY, subscription_id=subscription_id)
+    return visit.redirect(visit.url(), "It is being sent again.")
+
+
+@section.get("/changes")
+async def changes(visit: Visit) -> Response:
+    first = await visit.call(WATCH)
+
+    async def messages() -> AsyncIterator[bytes]:
+        seen = first
+        with suppress(HandoffError):  # The browser connects again, and is told why then.
+            while await session.signed_in(visit.request, visit.gateway):
+                if seen.changed:
+                    yield b"data: changed\n\n"
+                await asyncio.sleep(_PAUSE_SECONDS)
+                seen = await visit.call(WATCH, after=seen.cursor, wait=_WAIT_SECONDS)
+
+    return EventSourceResponse(messages())

@@ -1,0 +1,87 @@
+"""A packet as a form's fields, and back. What the form does not show, or nobody touched, stays exactly as it was."""
+
+import re
+from collections.abc import Mapping
+from itertools import count, takewhile
+from typing import Any
+
+from handoff.gateway.handoffs.packet import Packet
+
+TEXTS = ("goal", "name", "done_when", "summary", "status", "target_agent", "assignee", "visibility")
+LISTS = ("next_steps", "constraints", "completed", "open_questions")
+TABLES = {
+    "facts": ("text", "trust", "evidence"),
+    "decisions": ("text", "rationale"),
+    "rejected": ("text", "rationale"),
+    "blockers": ("text", "unblock"),
+}
+MOST_ROWS = 80
+"""Of each table, since a form may have only so many fields. Later items are kept."""
+
+_GOES_ON = "\n  "
+
+Fields = Mapping[str, str]
+
+
+def fields_of(packet: Packet) -> dict[str, str]:
+    fields = {name: _as_sent(getattr(packet, name)) for name in TEXTS}
+    for name in LISTS:
+        fields[name] = "\n".join(_as_lines(item) for item in getattr(packet, name))
+    for name, columns in TABLES.items():
+        for index, item in enumerate(getattr(packet, name)[:MOST_ROWS]):
+            fields |= {f"{name}-{index}-{column}": _as_sent(getattr(item, column)) for column in columns}
+    return fields
+
+
+def row_count(fields: Fields, table: str) -> int:
+    return len(list(takewhile(lambda index: f"{table}-{index}-text" in fields, count())))
+
+
+def changes(before: Packet, typed: Fields) -> dict[str, Any]:
+    """The packet's fields that were edited, as arguments."""
+    shown = fields_of(before)
+    edited = {name: value for name, value in typed.items() if value != shown.get(name, "")}
+    changed: dict[str, Any] = {name: edited[name].strip() for name in TEXTS if name in edited}
+    for name in edited.keys() & LISTS:
+        known = {_as_lines(item): item for item in getattr(before, name)}
+        items = [item for item in re.split(r"\n(?!  )", edited[name]) if item.strip()]
+        changed[name] = [known.get(item, item.replace(_GOES_ON, "\n").strip()) for item in items]
+    for name in TABLES:
+        stored = [item.model_dump() for item in getattr(before, name)]
+        if (rows := _rows(name, stored, row_count(typed, name), edited)) != stored:
+            changed[name] = rows
+    return changed
+
+
+def differences(before: Packet, after: Packet) -> dict[str, list[str]]:
+    """For each of the form's fields that differs, what it holds afterwards, as lines to read."""
+    lines = {}
+    for name in (*TEXTS, *LISTS, *TABLES):
+        if (value := getattr(after, name)) == getattr(before, name):
+            continue
+        if name in TABLES:
+            value = [" · ".join(filter(None, (getattr(item, column) for column in TABLES[name]))) for item in value]
+        lines[name] = value if isinstance(value, list) else [value] if value else []
+    return lines
+
+
+def _rows(table: str, stored: list[dict[str, Any]], typed_rows: int, edited: Fields) -> list[dict[str, Any]]:
+    shown, rows = stored[:MOST_ROWS], []
+    for index in range(max(typed_rows, len(shown))):
+        row = dict(shown[index]) if index < len(shown) else {}
+        for column in TABLES[table]:
+            if (value := edited.get(f"{table}-{index}-{column}")) is not None:
+                row[column] = value.strip() or None
+                if column == "evidence":
+                    row.pop("evidence_files", None)  # They vouched for the old evidence.
+        if row.get("text") or (index >= len(shown) and any(row.get(each) for each in TABLES[table] if each != "trust")):
+            rows.append(row)  # A new row without its text is refused, not dropped.
+    return rows[: len(shown)] + stored[MOST_ROWS:] + rows[len(shown) :]
+
+
+def _as_sent(text: str | None) -> str:
+    return re.sub(r"\r\n?", "\n", text or "")
+
+
+def _as_lines(item: str) -> str:
+    return _as_sent(item).strip().replace("\n", _GOES_ON)

@@ -1,0 +1,1 @@
+"""A project at a glance, and word of its changes."""
