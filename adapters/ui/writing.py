@@ -93,5 +93,5 @@ def _form(visit: Visit, packet: Packet, **values: Any) -> Response:
         for name in packet_form.TABLES
     }
     unshown = {name: len(getattr(packet, name)[packet_form.MOST_ROWS :]) for name in packet_form.TABLES}
-    defaults = {"handoff": None, "theirs": {}, "ended": False}
+    defaults: dict[str, Any] = {"handoff": None, "theirs": {}, "ended": False}
     return visit.page("writing.html", fields=fields, rows=rows, unshown=unshown, **defaults | values)

@@ -29,7 +29,7 @@ _LONGEST_QUESTION = 1000
 
 _row, _agent = handoffs.c, table_of(AgentRow).c
 _same = handoffs.alias()
-_project = bindparam("project_id")
+_project = bindparam("project_id", type_=_row.project_id.type)
 _NEWEST = (
     select(_row.changed_seq, _row.seq)
     .where(_row.project_id == _project, readable())
