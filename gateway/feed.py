@@ -23,7 +23,8 @@ SUBSCRIBED = "subscribed"
 """The topic of push configs and webhooks that start or resume."""
 
 _SUBSCRIBES = ("push_set", "webhook_add", "outbox_retry")
-_LOOKS = ("read", "search", "list", "refused")
+_LOOKS = {"read", "search", "list", "refused", "trace", "link_read"}
+_LOOKS |= {f"memory_{look}" for look in ("get", "list", "recall", "trace", "traces", "conflicts", "cases")}
 _ENDS_ACCESS = ("_remove", "_revoke")
 """An event whose action ends so wakes everyone, so that a wait ends when its caller's access does."""
 

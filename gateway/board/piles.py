@@ -115,7 +115,7 @@ def _card(call: Call, row: HandoffRow, to_act_on: bool) -> Card:
 
 
 def _failed_notifications(call: Call, project_id: str) -> Iterator[FailedDelivery]:
-    for row in managing._visible(call, "failing", project_id=project_id, limit=_OF_EACH_NEED):
+    for row in managing.visible(call, "failing", project_id=project_id, limit=_OF_EACH_NEED):
         is_own = row.handoff_id is not None and row.subject == call.caller.subject
         yield FailedDelivery(
             to=outbox.origin(outbox.destination_of(call, row)),

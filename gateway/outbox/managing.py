@@ -49,7 +49,7 @@ def add_webhook(write: Write, request: models.WebhookRequest) -> models.NewWebho
     project_id = projects.destination(write, request, must_choose=True).project_id
     projects.require(write, Scope.ADMIN, project_id)
     check_url(request.url, write.settings)
-    if len(_visible(write, "webhooks", project_id=project_id)) >= _MOST_WEBHOOKS:
+    if len(visible(write, "webhooks", project_id=project_id)) >= _MOST_WEBHOOKS:
         raise TooLarge(f"Project {project_id} has {_MOST_WEBHOOKS} webhooks, which is the limit. Remove one.")
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
     destination = Destination(url=request.url, token=secret)
@@ -61,7 +61,7 @@ def add_webhook(write: Write, request: models.WebhookRequest) -> models.NewWebho
 
 
 def remove_webhook(write: Write, request: models.AboutWebhook) -> models.Webhook:
-    found = _visible(write, "webhooks", project_id=_named(write, request), id=request.webhook_id)
+    found = visible(write, "webhooks", project_id=_named(write, request), id=request.webhook_id)
     if not found:
         raise NotFound("No webhook in your projects has that id. `webhook list` shows them.")
     (row,) = found
@@ -89,12 +89,12 @@ def retry(write: Write, request: models.RetryRequest) -> Subscriptions:
         return Scope.HANDOFF_WRITE if row.handoff_id and row.subject == write.caller.subject else Scope.ADMIN
 
     if request.subscription_id:
-        rows = _visible(write, project_id=project_id, id=request.subscription_id)
+        rows = visible(write, project_id=project_id, id=request.subscription_id)
         if not rows:
             raise NotFound("Nothing in your outbox has that id. `outbox list` shows what is there.")
         projects.require(write, needs(rows[0]), rows[0].project_id)
     else:
-        failing = _visible(write, "failing", project_id=project_id)
+        failing = visible(write, "failing", project_id=project_id)
         rows = [row for row in failing if projects.may(write, needs(row), row.project_id)]
     for row in rows:
         records.revive(write, row)
@@ -107,7 +107,7 @@ def retry(write: Write, request: models.RetryRequest) -> Subscriptions:
 def _page(call: Call, request: models.OutboxRequest, which: str) -> Subscriptions:
     limit, (after,) = page_size(request.limit, 50, call.settings), read_cursor(request.cursor, "o", 0)
     project_id = _named(call, request)
-    rows = _visible(call, which, after=after, limit=limit + 1, project_id=project_id)
+    rows = visible(call, which, after=after, limit=limit + 1, project_id=project_id)
     return Subscriptions(
         project_id=project_id,
         items=[_describe(call, row) for row in rows[:limit]],
@@ -119,7 +119,7 @@ def _named(call: Call, request: Request) -> str | None:
     return projects.named(call, request.project_id).project_id if request.project_id else None
 
 
-def _visible(call: Call, *which: str, after: int = 0, limit: int = 2**31, **equal: str | None) -> list[SubscriptionRow]:
+def visible(call: Call, *which: str, after: int = 0, limit: int = 2**31, **equal: str | None) -> list[SubscriptionRow]:
     given = {name: value for name, value in equal.items() if value is not None}
     query = _listing((*which, *given), Scope.ADMIN in call.caller.scopes)
     return call.tx.rows(SubscriptionRow, query, subject=call.caller.subject, after=after, limit=limit, **given)
