@@ -4,7 +4,7 @@ import argparse
 import os
 import platform
 
-from conformance.benchmark import a2a_rates, board, drafting, hooks, recall, streams, tracing
+from conformance.benchmark import a2a_rates, drafting, hooks, recall, scale, starting, streams, tracing
 from conformance.benchmark.report import Effort
 
 PARTS = {
@@ -14,7 +14,8 @@ PARTS = {
     "drafting": drafting.run,
     "recall": recall.run,
     "tracing": tracing.run,
-    "board": board.run,
+    "starting": starting.run,
+    "scale": scale.run,
 }
 
 
