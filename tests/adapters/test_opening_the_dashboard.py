@@ -19,6 +19,7 @@ def started(*words, **variables):
             yield process
         finally:
             process.send_signal(signal.SIGINT)
+            process.stdout.read()
     assert process.returncode == 0
 
 

@@ -1,5 +1,7 @@
 """`handoff ui`."""
 
+import sys
+
 import click
 
 from handoff.adapters.cli.invocation import Family, Invocation
@@ -22,7 +24,7 @@ def ui(run: Invocation, no_browser: bool) -> None:
             terminal.say_json({"url": link})
         else:
             terminal.say(link)
-        click.get_text_stream("stdout").flush()
+        sys.stdout.flush()
         run.advise(advice)
         if not no_browser:  # Opening some browsers returns only when they are closed.
             opening = threading.Thread(target=webbrowser.open, args=(link,), daemon=True)
