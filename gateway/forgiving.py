@@ -62,8 +62,8 @@ def reshape(model: type[Request], arguments: Mapping[str, Any]) -> tuple[dict[st
             continue  # Models that must fill in every field leave it empty to say nothing.
         earlier = fields.get(name)
         value = _fit(value, shapes[name], (name,), unknown)
-        if isinstance(earlier, list) and isinstance(value, list):
-            fields[name] = earlier + value
+        if shapes[name].is_list and isinstance(earlier, list) and isinstance(value, list):
+            earlier.extend(value)  # In place: a name has endless spellings, and a copy for each would be quadratic.
         elif earlier in (None, "", value):
             fields[name] = value
         elif is_packet:
@@ -140,11 +140,14 @@ def _fit(value: Any, shape: _Shape, path: Path, unknown: dict[str, Any]) -> Any:
     if shape.item is State:
         words = [word for item in items for word in (item.split(",") if isinstance(item, str) else [item])]
         items = [state for word in words for state in (LIVE if word == "live" else [word])]
-    return [
-        _fit_item(item, shape.item, (*path, index), unknown)
-        for index, item in enumerate(items)
-        if item is not None and not (isinstance(item, str) and not item.strip())
-    ]
+    fitted = (
+        _fit_item(item, shape.item, (*path, index), unknown) for index, item in enumerate(items) if not _is_blank(item)
+    )
+    return [item for item in fitted if not _is_blank(item)]  # {"text": ""} is blank too, once it is unwrapped.
+
+
+def _is_blank(item: Any) -> bool:
+    return item is None or (isinstance(item, str) and not item.strip())
 
 
 def _fit_item(value: Any, kind: Any, path: Path, unknown: dict[str, Any]) -> Any:

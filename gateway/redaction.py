@@ -476,7 +476,8 @@ class _Walk:
                 while key in clean or key in value:
                     clashes += 1
                     key = f"{redacted} ({clashes})"
-            here = f"{path}.{key}" if path else str(key)
+            step = str(key)[:_NAME_LIMIT]  # Every value below repeats the path, so a long key would cost its square.
+            here = f"{path}.{step}" if path else step
             self._cut(name, secrets, here)
             if name == "value" and isinstance(value.get("name"), str):  # How headers and environments are listed.
                 name = value["name"]

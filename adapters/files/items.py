@@ -25,12 +25,13 @@ class Item:
 def items_of(blocks: list[Block]) -> list[Item]:
     # A paragraph that introduces something is grouped with it, and code with whatever is above it.
     groups: list[list[Block]] = []
+    introduced = False  # Asked once for each group, as its opening may be long and its items many.
     for block in blocks:
-        last = groups[-1] if groups else None
-        if last and (block.kind == "code" or (block.kind != "text" and _introduces(last[0]))):
-            last.append(block)
+        if groups and (block.kind == "code" or (block.kind != "text" and introduced)):
+            groups[-1].append(block)
         else:
             groups.append([block])
+            introduced = _introduces(block)
     return [item for group in groups for item in _grouped(group)]
 
 

@@ -1,12 +1,15 @@
 import pytest
 
 from handoff.gateway.errors import InvalidInput
+from handoff.gateway.forgiving import reshape
 from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.handoffs.requests import CreateRequest
 from tests.gateway.handoffs.test_brief import EVERYTHING
 
 SAME_AS = [
     ({"next_steps": '["a", "b"]'}, {"next_steps": ["a", "b"]}),
     ({"next": "a", "nextSteps": [None, " ", {"step": "b"}]}, {"next_steps": ["a", "b"]}),
+    ({"next_steps": [{"text": " "}, "a"]}, {"next_steps": ["a"]}),
     ({"next_steps": "[WIP] a"}, {"next_steps": ["[WIP] a"]}),
     ({"constraints": "[1, 2]"}, {"constraints": ["[1, 2]"]}),
     ({"summary": None, "facts": None, "workspace": None}, {}),
@@ -70,3 +73,9 @@ async def test_a_message_of_one_part_may_be_written_as_that_part(team):
     for message in ("Hello", {"text": "Hello"}, {"parts": "Hello", "message_id": None}, '{"parts": ["Hello"]}'):
         seen = await team.ana.get(await team.ana.create(goal="G", message=message))
         assert [said.text for said in seen.messages] == ["Hello"]
+
+
+def test_spellings_of_one_list_are_joined_and_the_callers_lists_are_left_alone():
+    given = {"constraints" + " " * number: [str(number)] for number in range(100)}
+    assert reshape(CreateRequest, given) == ({"constraints": [*map(str, range(100))]}, [])
+    assert given["constraints"] == ["0"]

@@ -156,3 +156,10 @@ def test_findings_are_ordered_and_redacting_leaves_none(text):
     edges = [edge for secret in find_secrets(text) for edge in (secret.start, secret.end)]
     assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
     assert find_secrets(redact_text(text)) == []
+
+
+def test_a_long_key_is_not_repeated_in_the_path_of_each_value_below_it():
+    key = "k " * 5000
+    clean, found = redact({key: [GITHUB, GITHUB]})
+    assert clean == {key: ["[REDACTED:github_token]"] * 2}
+    assert [one.path for one in found] == [f"{key[:64]}[0]", f"{key[:64]}[1]"]
