@@ -62,7 +62,8 @@ def add(write: Write, request: MemberRequest) -> Members:
     if raised := [member.name for member in added if member.role != member.granted_role]:
         write.notices.append(f"Groups still give a higher role to {_some(raised)}.")
     if unknown := [subject for subject in subjects if not is_known(write, subject)]:
-        write.notices.append(f"No token or sign-in belongs to {_some(unknown)} yet. The owner can make a token.")
+        hint = people.address_hint(unknown[0])
+        write.notices.append(f"No token or sign-in belongs to {_some(unknown)} yet. The owner can make a token.{hint}")
     if invited:
         write.notices.append("No mail is sent. An invitation is taken up at the first sign-in with that address.")
     return Members(project_id=project_id, items=added + admitted)
@@ -77,7 +78,9 @@ def remove(write: Write, request: AboutMembers) -> Members:
         if subject in before:
             projects.dismiss(write, project_id, subject)
         elif not would_return:
-            raise _absent(subject, project_id)
+            raise _absent(subject, project_id, people.address_hint(subject))
+        elif released := release_leases(write, project_id, subject):  # Their groups have lapsed, but not their hold.
+            write.notices.append(f"Released {released} handoff(s) that {subject} held.")
         if would_return:
             people.admit(write, BARRED, subject, project_id, None)
             write.record("member_bar", None, {"member": subject}, project_id=project_id)
@@ -104,6 +107,13 @@ def list_members(call: Call, request: Paged) -> Members:
     mapped = _mapped_groups(call, project_id)
     listed = [_describe(call, row, mapped) for row in _roster(call, project_id).values()]
     listed += [Member(kind=_KINDS[row.kind], name=row.key, role=highest(row.role)) for row in ways_in]
+    if is_admin and not request.cursor:
+        names = {member.name for member in listed}
+        if away := [row for row in people.in_groups(call, list(mapped), or_lapsed=True) if row.subject not in names]:
+            call.notices.append(
+                f"Not listed: {len(away)} whose groups were last confirmed over an hour ago. They are back at their "
+                "next sign-in, unless you remove them by `email`."
+            )
     items, cursor = one_page(call, request, "m", listed)
     return Members(project_id=project_id, items=items, next_cursor=cursor)
 
@@ -194,8 +204,8 @@ def _describe(call: Call, row: MemberRow, mapped: set[str]) -> Member:
     )
 
 
-def _absent(name: str, project_id: str) -> NotFound:
-    return NotFound(f"{name} is not in {project_id}, so nothing was changed. `handoff member list` shows who is.")
+def _absent(name: str, project_id: str, hint: str = "") -> NotFound:
+    return NotFound(f"{name} is not in {project_id}, so nothing was changed. `handoff member list` shows who is.{hint}")
 
 
 def _some(names: list[str]) -> str:

@@ -1,12 +1,31 @@
 """Ending everything that lets one person in, in one transaction."""
 
+from sqlalchemy import bindparam, or_, select
+
 from handoff.gateway.access import members, people, projects, token_managing, tokens
 from handoff.gateway.access.caller import OWNER
 from handoff.gateway.access.models import Offboarded, OffboardRequest
 from handoff.gateway.access.tables import PersonRow
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import Forbidden, InvalidInput, NotFound
+from handoff.gateway.handoffs.ids import person_keys
+from handoff.gateway.handoffs.lifecycle import HELD, State
+from handoff.gateway.handoffs.records import handoffs, open_to_its_project
 from handoff.gateway.sharing import links
+from handoff.gateway.store.sql import Query, any_of, spread
+
+_HOLDS_IN = Query(
+    lambda: (
+        select(handoffs.c.project_id)
+        .where(or_(*(handoffs.c.state == state for state in HELD)), handoffs.c.holder == bindparam("subject"))
+        .distinct()
+    )
+)
+_ASSIGNED_IN = Query(
+    lambda: select(handoffs.c.project_id).where(
+        handoffs.c.state == State.OPEN, any_of(handoffs.c.assignee_key, "person", 2), open_to_its_project()
+    )
+)
 
 
 def offboard(write: Write, request: OffboardRequest) -> Offboarded:
@@ -27,13 +46,21 @@ def offboard(write: Write, request: OffboardRequest) -> Offboarded:
     ended = token_managing.in_force(write, subject)
     tokens.revoke_all_of(write, subject)
     shares = links.end_all_of(write, subject)
-    left, leases = sorted(row.project_id for row in people.memberships_of(write, subject)), 0
+    # Not by membership: one that came from a group may have lapsed while they hold work.
+    holds_in = write.tx.tuples(_HOLDS_IN, subject=subject)
+    leases = sum(members.release_leases(write, project_id, subject) for (project_id,) in holds_in)
+    left = sorted(row.project_id for row in people.memberships_of(write, subject))
     shared = {project.project_id for project in projects.overseen(write)}
     for project_id in left:
-        leases += members.release_leases(write, project_id, subject)
         projects.dismiss(write, project_id, subject)
         if project_id in shared and not members.has_admin(write, project_id):
             write.notices.append(f"{project_id} has no admin now. Only you can add one.")
+    assigned = write.tx.tuples(_ASSIGNED_IN, **spread("person", person_keys(subject)))
+    if stranded := [project_id for (project_id,) in assigned if project_id in shared]:
+        write.notices.append(
+            f"{len(stranded)} open handoff(s) in {', '.join(sorted(set(stranded)))} are still assigned to them. "
+            "`handoff list --assignee` finds those, and `handoff update --assignee` passes one on."
+        )
     write.record("person_remove", None, {"member": subject})
     return Offboarded(subject=subject, offboarded=True, tokens=len(ended), links=shares, leases=leases, projects=left)
 

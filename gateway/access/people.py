@@ -60,8 +60,16 @@ def with_email(call: Call, email: str, *, offboarded: bool = False) -> PersonRow
     return found[0] if found else None
 
 
-def in_groups(call: Call, groups: list[str]) -> list[PersonRow]:
-    confirmed = call.tx.rows(PersonRow, _CONFIRMED, since=call.tx.now - GROUPS_LAST) if groups else []
+def address_hint(name: str) -> str:
+    """For someone who gave an address where a subject belongs."""
+    return (
+        " For a person who signs in with that address, give it as `email`." if "@" in name and "~" not in name else ""
+    )
+
+
+def in_groups(call: Call, groups: list[str], *, or_lapsed: bool = False) -> list[PersonRow]:
+    since = 0 if or_lapsed else call.tx.now - GROUPS_LAST
+    confirmed = call.tx.rows(PersonRow, _CONFIRMED, since=since) if groups else []
     return [person for person in confirmed if groups_of(person).intersection(groups)]
 
 

@@ -93,7 +93,10 @@ def revoke_token(write: Write, request: RevokeTokenRequest) -> TokensRevoked:
     if subject := request.subject:
         _refuse_anothers(write, subject)
         if not tokens.ever_had_token(write.tx, subject):
-            raise NotFound("That subject never had a token. `handoff token list` shows who has.", field="subject")
+            hint = " `handoff admin offboard` takes an address, and ends all access." if "@" in subject else ""
+            raise NotFound(
+                f"That subject never had a token. `handoff token list` shows who has.{hint}", field="subject"
+            )
         ended = [token.token_id for token in in_force(write, subject)]
         tokens.revoke_all_of(write, subject)
         return TokensRevoked(subject=subject, token_ids=ended)

@@ -123,7 +123,7 @@ def _outcome(handoff: Handoff) -> str:
         " ",
         state or f"{handoff.state.capitalize()}.",
         None if handoff.result is None else f"Result: {_value(handoff.result)}",
-        handoff.reason and f"Reason: {handoff.reason}",
+        None if handoff.reason in (None, "", handoff.state) else f"Reason: {handoff.reason}",
     )
 
 

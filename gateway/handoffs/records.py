@@ -39,6 +39,7 @@ _in_chain = handoffs.c.chain_id == bindparam("chain_id")
 _NEWEST = Query(lambda: select(handoffs).where(_in_chain).order_by(handoffs.c.seq.desc()).limit(1))
 _NEWEST_READABLE = Query(lambda: select_readable(_in_chain).order_by(handoffs.c.seq.desc()).limit(1))
 _SENDERS = Query(lambda: select(handoffs.c.author).where(_in_chain).distinct())
+_COPY = Query(lambda: select_readable(handoffs.c.retry_of_id == bindparam("id")).limit(1))
 
 
 def latest(call: Call, row: HandoffRow) -> HandoffRow:
@@ -56,6 +57,11 @@ def senders(call: Call, row: HandoffRow) -> set[str]:
     if row.predecessor_id is None:
         return {row.author}
     return {author for (author,) in call.tx.tuples(_SENDERS, chain_id=row.chain_id)}
+
+
+def retry_of(call: Call, row: HandoffRow) -> HandoffRow | None:
+    """A copy that `retry` has opened, whatever became of it."""
+    return next(iter(fetch(call, _COPY, id=row.id)), None)
 
 
 def holder_of(row: HandoffRow) -> Actor | None:

@@ -14,7 +14,7 @@ from handoff.gateway.errors import AlreadyAccepted, MeantForAnother, NothingToRe
 from handoff.gateway.graph.overlap import overlap_warnings
 from handoff.gateway.handoffs import ids, reading, records, references, rights
 from handoff.gateway.handoffs.brief import write_brief
-from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MAX_LAPSES, Action, State
 from handoff.gateway.handoffs.moves import NO_HOLDER, move, renew
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
 from handoff.gateway.handoffs.replies import Resumed
@@ -54,6 +54,11 @@ def resume(write: Write, request: ResumeRequest) -> Resumed:
         write.record_read("read", row)
     else:
         take(write, row, detail, **terms)
+    if row.state == State.ACCEPTED and row.lapses == MAX_LAPSES - 1:
+        write.notices.append(
+            f"Its lease has lapsed {row.lapses} times, and once more ends it as failed. "
+            "Before you stop, save it again, complete it or `release` it. To only read it, use `peek`."
+        )
     if write.caller.agent:
         note_contact(write, row.project_id, write.caller.agent)
     resumed = _briefed(write, row, request, others, row.lease)
@@ -190,6 +195,13 @@ def _best_first(condition: ColumnElement[bool], limit: int) -> Any:
 
 
 _OTHERS = Query(lambda: _best_first(handoffs.c.id != bindparam("id"), _MOST_OTHERS))
+_LAST_EXPIRED = Query(
+    lambda: (
+        select_readable(handoffs.c.state == State.EXPIRED, handoffs.c.author == bindparam("subject"))
+        .order_by(handoffs.c.changed_seq.desc())
+        .limit(1)
+    )
+)
 
 
 def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow | None, list[HandoffRow]]:
@@ -228,6 +240,9 @@ def _unsaved(call: Call, request: ResumeRequest, others: list[HandoffRow]) -> Re
         return resumed
     lines, headers = records.as_choices(others)
     advice = f" Resume one of these by its code:{lines}" if others else " No live handoff is in any of your projects."
+    for row in [] if others else fetch(call, _LAST_EXPIRED):
+        if not records.retry_of(call, row):
+            advice += f" The last of yours to expire:{records.as_choices([row])[0]}\n{rights.way_back(row)}"
     raise NothingToResume((taking or "Nothing here is your own or meant for you.") + advice, candidates=headers)
 
 

@@ -37,6 +37,7 @@ def _newest(*conditions: ColumnElement[bool]) -> Any:
 _is_own = _column.author == bindparam("subject")
 _OWN_ON_BRANCH = Query(lambda: _newest(is_live(), _is_own, _column.branch == bindparam("branch")))
 _OWN = Query(lambda: _newest(is_live(), _is_own))
+_OWN_UNSENT = Query(lambda: _newest(is_live(), _is_own, _column.target_key.is_(None), _column.assignee_key.is_(None)))
 _OTHERS = Query(lambda: _newest(is_live(), ~_is_own))
 _EXPIRED = Query(lambda: _newest(_column.state == State.EXPIRED, _is_own).limit(1))
 _OTHERS_ACTIONS = Query(
@@ -74,7 +75,10 @@ def _candidates(call: Call, request: SessionStartRequest, project: Project) -> l
     here = {"project_id": project.project_id}
     branch = request.repository.branch if request.repository else None
     on_branch = fetch(call, _OWN_ON_BRANCH, **here, branch=branch) if branch else []
-    own = list({row.id: row for row in (*on_branch, *fetch(call, _OWN, **here))}.values())
+    newest = fetch(call, _OWN, **here)
+    if len(newest) == _MOST_CANDIDATES:  # A queue of delegated jobs must not hide the work that waits for the caller.
+        newest += fetch(call, _OWN_UNSENT, **here)
+    own = list({row.id: row for row in (*on_branch, *newest)}.values())
     worked_at = _times_of_work(call, own)
     own.sort(key=lambda row: (bool(branch) and row.branch != branch, -worked_at[row.id]))
     if not own:

@@ -78,10 +78,13 @@ def _after_compaction(handoff: Handoff) -> str:
 def _announce(title: str, mentions: Sequence[Mention]) -> str:
     if not mentions:
         return ""
+    listed = f"{title}:\n{''.join(map(_line, mentions))}"
+    live = [mention.handoff for mention in mentions if mention.standing is not Standing.EXPIRED]
+    if not live:
+        return f"{listed}Reopen it only if the user asks.\n"
     return (
-        f"{title}:\n{''.join(map(_line, mentions))}"
-        "Take one only if the user asks: call memory_handoff_resume with its code, as in "
-        f'{{"handoff_id": "{mentions[0].handoff.code}"}}. Add "peek": true to read it without taking it.\n'
+        f"{listed}Take one only if the user asks: call memory_handoff_resume with its code, as in "
+        f'{{"handoff_id": "{live[0].code}"}}. Add "peek": true to read it without taking it.\n'
     )
 
 

@@ -3,24 +3,20 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam
-
 from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Write
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.handoffs import changing, creating, records, searching
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
-from handoff.gateway.handoffs.records import fetch, handoffs, header, select_readable
+from handoff.gateway.handoffs.records import header
 from handoff.gateway.handoffs.replies import Header
 from handoff.gateway.handoffs.requests import Change, SayRequest, SearchRequest
 from handoff.gateway.paging import page_size
-from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow
 from handoff.gateway.workers.models import Affected, BulkCancelRequest, BulkRequest, Filter, Skipped
 
 _ENDED = [state for state in State if state not in (*LIVE, State.SUPERSEDED)]
-_COPY = Query(lambda: select_readable(handoffs.c.retry_of_id == bindparam("id")).limit(1))
 
 
 def bulk_cancel(write: Write, request: BulkCancelRequest) -> Affected:
@@ -39,7 +35,8 @@ def bulk_cancel(write: Write, request: BulkCancelRequest) -> Affected:
 def bulk_retry(write: Write, request: BulkRequest) -> Affected:
     def obstacle(row: HandoffRow) -> str | None:
         """So that repeating the call does not do the work twice."""
-        return next((f"It was retried as {copy.code}." for copy in fetch(write, _COPY, id=row.id)), None)
+        copy = records.retry_of(write, row)
+        return f"It was retried as {copy.code}." if copy else None
 
     def retry(row: HandoffRow) -> Header:
         return creating.retry(write, Change(handoff_id=row.id))
