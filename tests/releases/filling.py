@@ -33,7 +33,7 @@ def fill(served, clock, nowhere):
     deleted = ana.create(goal="Count the marmots", **PROJECT).handoff_id
     ana.delete(deleted)
     memories, trace = _memories(ana, handoffs["completed"])
-    citing = {"goal": "Fit out the zeppelinciting gondola", "citations": [f"memory:{memories[0]}"]}
+    citing = {"goal": "Fit out the zeppelinciting gondola", "citations": [{"kind": "memory", "ref": memories[0]}]}
     handoffs["citing"] = ana.create(citing, **PROJECT).handoff_id
     step = {"session_id": "monday", "agent": "planner", "at": datetime.fromtimestamp(clock() / 1e6, UTC).isoformat()}
     ana.observation_add([step | {"observation_id": "first", "kind": "prompt", "text": "Oil the winch"}], **PROJECT)
@@ -91,7 +91,7 @@ def _handoffs(ana, ben, clock):
     ben.decline(create("declined", target_agent="builder"), "Not my field")
     ana.cancel(create("cancelled"), "No longer needed")
     earlier = create("superseded", constraints=["Keep the doors"])
-    create("successor", supersedes_handoff_id=earlier, citations=[f"handoff:{made['completed']}"])
+    create("successor", supersedes_handoff_id=earlier, citations=[{"kind": "handoff", "ref": made["completed"]}])
     return made
 
 
@@ -111,7 +111,7 @@ def _memories(ana, handoff_id):
         return ana.memory_remember(content, **PROJECT, **fields).memory_id
 
     made = [
-        remember("The gondola seats twelve.", tags=["cabin"], citations=[f"handoff:{handoff_id}"]),
+        remember("The gondola seats twelve.", tags=["cabin"], citations=[{"kind": "handoff", "ref": handoff_id}]),
         remember("The mast is red.", key="mast.colour"),
         remember("The mast is blue.", key="mast.colour"),
         remember("The winch squeaks in winter.", source="inferred"),

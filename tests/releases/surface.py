@@ -3,10 +3,12 @@
 import inspect
 import re
 from dataclasses import fields
+from pathlib import Path
 
 import click
 
 import handoff
+from handoff.adapters import server
 from handoff.adapters.cli.program import program
 from handoff.adapters.http.openapi import document
 from handoff.adapters.mcp import prompts
@@ -104,6 +106,8 @@ def _http():
                 if status != "default":
                     yield f"{name} gives {status}", set(_words(of(reply), models, given=False))
     yield "http problem", set(_words(models["Problem"], models, given=False))
+    for module in Path(server.__file__).parent.glob("*.py"):  # Refusals that come before any operation.
+        yield from ((f"error {code}", set()) for code in re.findall(r'problem\([^,()]+, "(\w+)"', module.read_text()))
     for kind in handoff.HandoffError.kinds():
         if kind.__module__ == handoff.errors.__name__:
             yield (

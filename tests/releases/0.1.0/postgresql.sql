@@ -425,17 +425,17 @@ CREATE TABLE public.versions (
     seq bigint NOT NULL,
     packet character varying NOT NULL
 );
-INSERT INTO public.admissions VALUES ('email', 'dee@example.com', 'team', 'reader', 1798191835213900);
-INSERT INTO public.admissions VALUES ('group', 'corp:pilots', 'team', 'writer', 1798191835260176);
+INSERT INTO public.admissions VALUES ('email', 'dee@example.com', 'team', 'reader', 1798191966113538);
+INSERT INTO public.admissions VALUES ('group', 'corp:pilots', 'team', 'writer', 1798191966168787);
 
 
 --
 -- Data for Name: agents; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.agents VALUES ('team', 'planner', 'planner', NULL, NULL, 1798191834817252, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.agents VALUES ('team', 'builder', 'builder', NULL, NULL, 1798191834870606, 1798191956164739, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.agents VALUES ('team', 'translator', 'translator', NULL, NULL, 1798191835372844, NULL, NULL, 'remote-f2e78354f657', 'http://127.0.0.1:32839/agent', 'e75frA1AEar6Edp5+PPhFbaZgA3zSNr56VZeTfzcyUa6Eegn9iUoDIPvqZ+dtlvXANLOYRlznagBoFqFrjiZgDLaLFYADlfx', NULL, 1798191986418228, 'It cannot be reached.');
+INSERT INTO public.agents VALUES ('team', 'planner', 'planner', NULL, NULL, 1798191965755327, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.agents VALUES ('team', 'translator', 'translator', NULL, NULL, 1798191966317195, NULL, NULL, 'remote-b51a83329f1b', 'http://127.0.0.1:44213/agent', 'GeJDLW1d2tHFk6Zbdbq59aeMpdI3mEjRUZ3wcLHaOZ2u4L6Dxpk0J08Tl3wl2wvshg3nEMWheaA1+6Nr1KiuC/M3xosvwqx2', NULL, 1798192117189871, 'It cannot be reached.');
+INSERT INTO public.agents VALUES ('team', 'builder', 'builder', NULL, NULL, 1798191965793584, 1798192087209627, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -449,8 +449,8 @@ INSERT INTO public.alembic_version VALUES ('0018');
 -- Data for Name: artifacts; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.artifacts VALUES (41, 0, '01a2ac97-c288-716c-a22b-d32f75f2761e', '{"artifact_id":"01a2ac97-c4ef-7740-b9d7-7eaa6dbe90a0","name":"quote","parts":[{"text":"4 million"},{"data":{"a":1}},{"raw":"AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8gISIjJCUmJygpKissLS4vMDEyMzQ1Njc4OTo7PD0+P0BBQkNERUZHSElKS0xNTk9QUVJTVFVWV1hZWltcXV5fYGFiY2RlZmdoaWprbG1ub3BxcnN0dXZ3eHl6e3x9fn+AgYKDhIWGh4iJiouMjY6PkJGSk5SVlpeYmZqbnJ2en6ChoqOkpaanqKmqq6ytrq+wsbKztLW2t7i5uru8vb6/wMHCw8TFxsfIycrLzM3Oz9DR0tPU1dbX2Nna29zd3t/g4eLj5OXm5+jp6uvs7e7v8PHy8/T19vf4+fr7/P3+/w==","filename":"plan.bin"}]}');
-INSERT INTO public.artifacts VALUES (42, 0, '01a2ac97-c288-716c-a22b-d32f75f2761e', '{"artifact_id":"result","name":"result","parts":[{"text":"4 million"}]}');
+INSERT INTO public.artifacts VALUES (41, 0, '01a2ac99-c199-7bac-bba4-b8c6329743d0', '{"artifact_id":"01a2ac99-c3e4-7ab2-8088-fcd2ffdb4219","name":"quote","parts":[{"text":"4 million"},{"data":{"a":1}},{"raw":"AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8gISIjJCUmJygpKissLS4vMDEyMzQ1Njc4OTo7PD0+P0BBQkNERUZHSElKS0xNTk9QUVJTVFVWV1hZWltcXV5fYGFiY2RlZmdoaWprbG1ub3BxcnN0dXZ3eHl6e3x9fn+AgYKDhIWGh4iJiouMjY6PkJGSk5SVlpeYmZqbnJ2en6ChoqOkpaanqKmqq6ytrq+wsbKztLW2t7i5uru8vb6/wMHCw8TFxsfIycrLzM3Oz9DR0tPU1dbX2Nna29zd3t/g4eLj5OXm5+jp6uvs7e7v8PHy8/T19vf4+fr7/P3+/w==","filename":"plan.bin"}]}');
+INSERT INTO public.artifacts VALUES (42, 0, '01a2ac99-c199-7bac-bba4-b8c6329743d0', '{"artifact_id":"result","name":"result","parts":[{"text":"4 million"}]}');
 
 
 --
@@ -463,90 +463,92 @@ INSERT INTO public.artifacts VALUES (42, 0, '01a2ac97-c288-716c-a22b-d32f75f2761
 -- Data for Name: citations; Type: TABLE DATA; Schema: public; Owner: -
 --
 
+INSERT INTO public.citations VALUES ('01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23', 'handoff', '01a2ac99-c199-7bac-bba4-b8c6329743d0', true);
+INSERT INTO public.citations VALUES ('01a2ac99-caef-7ef8-9311-698fe41b5e04', 'memory', '89e215de-1f0a-4e35-b168-8c7abbc4fec7', true);
 
 
 --
 -- Data for Name: deliveries; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.deliveries VALUES ('01a2ac97-c030-7361-be24-021215985504', 'remote-f2e78354f657', NULL, '1gLtD7hLSKZUjQP3f1rQYS3VRPAZSaFSo2iORygk43uGzX/vyTXhdCACKdk2gA4djBz0R4cfMDIuzpV/uvDr247NnkrZPxjcJcqVAoWPtlNkP52CS3ynmBbyT6DLqsnvFTZo+dDME1dyeOkKiqTf/SrJYDkCCINoy6KjAdFe6AGjqQICVoU1qUAOqomZmTuH46OaITbASKSArPvnvD8voZy6IowrY+NLNjzd1fVIRoIvL0Ku5sSMtOZAXOK1Hq/RJcZvCtdH8uyVuaz+vvX2pSIMVo/sm+4u4MFF4IcqNlSrgZ48', 2, 1798191959740721);
+INSERT INTO public.deliveries VALUES ('01a2ac99-bfce-71c5-a9db-bbd958d103d0', 'remote-b51a83329f1b', NULL, 'T5pW72L/bNPvq83j1go8YhggYPhnGjZUPMzv/rxRrp3MAqWMy8fAroyUHTmK4RFcCmO6d/ajqIJz8/QAvh0djlprTO7uGhVXc4h8KXw8Db9LRO4lj/ho9b8T7/5flZJkEOQpWganR/pBqEuCaujDkqhFeDmiaaw00125E2l9b3DJezQBLFU8bCSG1vnPRr7wtx0vnt5zALD8ykyJWyWqPkwjz2ejJ7k6w3rLuxR77Fh3yvkUecR43EQc0R+zQucupjYGJS031yi+JdZho4V8HQG+PbuplZJOWD6CKHTY+WWlYiKQ', 2, 1798192090428625);
 
 
 --
 -- Data for Name: events; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.events VALUES (1, 1798191834562774, 'token_create', 'owner', NULL, 'cli', NULL, NULL, NULL, NULL, NULL, NULL, '{"token_id":"16481ea44598","member":"owner"}', NULL, NULL, '44499f6c15c9d2fea1e6d216f7b1d5b511bed32df76163b7ed7a150b619f6556');
-INSERT INTO public.events VALUES (2, 1798191834693204, 'project_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"kind":"team"}', NULL, NULL, '179aa86eb54c471c28a96c9bc0a06dcdfeb924a496fe2fac8bc2fc839fba5960');
-INSERT INTO public.events VALUES (3, 1798191834693204, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"owner","role":"admin"}', NULL, NULL, 'e2288d100da53509bcfc02b5832440610b8dc69ddb0e21005f1f6ee1a319bf65');
-INSERT INTO public.events VALUES (4, 1798191834693204, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"4016e214a506","member":"owner"}', NULL, NULL, 'dd373cfcbd0de186a8d1c508b841b04fb6c45b6c2a79bedaf1eb9618cb9d798f');
-INSERT INTO public.events VALUES (5, 1798191834817252, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"ana","role":"admin"}', NULL, NULL, 'd31caea24d17ba85935e60ede64e3418a6aef7b41aa4a6c20bb19f9ffecc25a6');
-INSERT INTO public.events VALUES (6, 1798191834817252, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"9e5e61bc4176","member":"ana"}', NULL, NULL, 'f719a723c7c931eefcb432fb749fdec0d09637a0637574c2f44ab4b691d2cd61');
-INSERT INTO public.events VALUES (7, 1798191834870606, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"ben","role":"writer"}', NULL, NULL, '2892f399321b5fbea7cf446cb7750e65368642a49eb09e86fe64cedf15e514d1');
-INSERT INTO public.events VALUES (8, 1798191834870606, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"71c3544b17e8","member":"ben"}', NULL, NULL, '9d4d21db4a76ec2a1e26d902b1fe8d84334fab482403af013ff09c8c468bd0b8');
-INSERT INTO public.events VALUES (9, 1798191834945499, 'member_set', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"cy","role":"reader"}', NULL, NULL, '3547973dc45e5918fa3cbb20abe662255c042cd152f3afa3a565b166a39f8053');
-INSERT INTO public.events VALUES (10, 1798191834945499, 'token_create', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"6c08ff7a13e8","member":"cy"}', NULL, NULL, '548aad99edd0a427aa121e80cf3d6d8729b5abd888e9e293ad4f42f361181ac9');
-INSERT INTO public.events VALUES (11, 1798191834994448, 'token_revoke', 'owner', NULL, 'http', NULL, NULL, NULL, NULL, NULL, NULL, '{"token_id":"6c08ff7a13e8","member":"cy"}', NULL, NULL, 'e12c659c74ba3945327229672b38ba5550ffc16860d87b8aff1751ec9252e864');
-INSERT INTO public.events VALUES (12, 1798191835081568, 'member_remove', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"cy"}', NULL, NULL, 'c4abc1e93891ff5e4654df5fd867a40c5fdc4ab126a6abc6379f55896c21a8c6');
-INSERT INTO public.events VALUES (13, 1798191835081568, 'person_remove', 'owner', NULL, 'http', NULL, NULL, NULL, NULL, NULL, NULL, '{"member":"cy"}', NULL, NULL, '0b7f9856c5cfa2cafe4237d39d60c75818f7088e554aea40774a4a970afe341b');
-INSERT INTO public.events VALUES (14, 1798191835213900, 'invitation_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"email":"dee@example.com","role":"reader"}', NULL, NULL, 'e404dcb9351ec6d2952d8377fe1d5e70a1ac985c834580593db41babdf18f68b');
-INSERT INTO public.events VALUES (15, 1798191835260176, 'group_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"group":"corp:pilots","role":"writer"}', NULL, NULL, '8c8a2c335bf9c7c924d9b3b6c18e1e332f03bc949cf29229cc52092ee8cffd5c');
-INSERT INTO public.events VALUES (16, 1798191835312968, 'project_link', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '50f09314c7363fc2e03d3796f23e12dd0ec937886159742c65c80043039af761');
-INSERT INTO public.events VALUES (17, 1798191835372844, 'member_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"remote-f2e78354f657","role":"writer"}', NULL, NULL, 'e48050d084d0d6136b39a73c27cecf2c5b84ddf2a2ed3870a2abf7510fadaaec');
-INSERT INTO public.events VALUES (18, 1798191835372844, 'agent_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"name":"translator","member":"remote-f2e78354f657"}', NULL, NULL, 'e502adec7cc72773da52fd09c5d23d4f241d68042793afdaf21c1128f503e152');
-INSERT INTO public.events VALUES (19, 1798191835453324, 'webhook_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"subscription_id":"38a48dd7dca5a7a8"}', NULL, NULL, '5096b3bf07e59e688d928f111b54d5a16d02cb8257b2d0380b297aa2915be1e4');
-INSERT INTO public.events VALUES (20, 1798191835579437, 'create', 'ana', 'planner', 'http', 'team', '01a2ac95-e9bb-769b-90bd-310e763e877d', '01a2ac95-e9bb-769b-90bd-310e763e877d', NULL, 'open', 1, NULL, NULL, NULL, '611f12dc5d3280366b511d7b0e2137e0f39c001c653da38d8f9ce4928abd9643');
-INSERT INTO public.events VALUES (21, 1798191955765980, 'expire', NULL, NULL, NULL, 'team', '01a2ac95-e9bb-769b-90bd-310e763e877d', '01a2ac95-e9bb-769b-90bd-310e763e877d', 'open', 'expired', 1, NULL, NULL, NULL, '3934efe2fdf7cf708c8632df268b0e564a95f864df71a3f45106851f9617de35');
-INSERT INTO public.events VALUES (22, 1798191955765980, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-bf35-74f0-80e1-57cc51eda738', '01a2ac97-bf35-74f0-80e1-57cc51eda738', NULL, 'open', 1, NULL, NULL, NULL, '56d67112cc3d74bb62412f16b50b05e00f25075f1c4b1cba3d9a8a9dea8fcc55');
-INSERT INTO public.events VALUES (23, 1798191955878523, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-bfa6-7c60-bbdc-a9be692c2dd3', '01a2ac97-bfa6-7c60-bbdc-a9be692c2dd3', NULL, 'draft', 1, NULL, NULL, NULL, '712dbb66bc9ceb50bf24a0536fb7e65fa7079c8cc32aea5628b0fb44c9c16588');
-INSERT INTO public.events VALUES (24, 1798191955951117, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-bfef-710c-bd57-e50650444692', '01a2ac97-bfef-710c-bd57-e50650444692', NULL, 'open', 1, NULL, NULL, NULL, 'adf8a1270df663854ceda4cd85304caaf31fb12e6701230303fab5fd023e41f3');
-INSERT INTO public.events VALUES (25, 1798191956016784, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-c030-7361-be24-021215985504', '01a2ac97-c030-7361-be24-021215985504', NULL, 'open', 1, NULL, NULL, NULL, 'c750157be6b7378d7b8cd066bbc8790adb37d9f5dcb5e0f2c559abebae773f14');
-INSERT INTO public.events VALUES (26, 1798191956086881, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-c076-7423-ae8f-f88a16d28d6b', '01a2ac97-c076-7423-ae8f-f88a16d28d6b', NULL, 'open', 1, NULL, NULL, NULL, '340564f3cff94aa4637ffcb8acc0b2852a4fbd1f266f642586cd212b748af43f');
-INSERT INTO public.events VALUES (27, 1798191956164739, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac97-c076-7423-ae8f-f88a16d28d6b', '01a2ac97-c076-7423-ae8f-f88a16d28d6b', 'open', 'accepted', 1, NULL, NULL, NULL, 'cacca9f9dc3fa88a69318489a32b28b2b09540580255e845a18c20b42b1bdc5d');
-INSERT INTO public.events VALUES (28, 1798191956418228, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', '01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', NULL, 'open', 1, NULL, NULL, NULL, '4c4acc4ef7f821dbc8d7eedbdd0a39445721d4c73dc6036005c79295ef713c63');
-INSERT INTO public.events VALUES (29, 1798191956486437, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', '01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', 'open', 'accepted', 1, NULL, NULL, NULL, '94c22b69dda20a5c27d6446144d06a940b8fcf8f204da721783eba82ef4b3e18');
-INSERT INTO public.events VALUES (30, 1798191956559490, 'resume', 'remote-f2e78354f657', 'translator', 'delivery', 'team', '01a2ac97-c030-7361-be24-021215985504', '01a2ac97-c030-7361-be24-021215985504', 'open', 'accepted', 1, NULL, NULL, NULL, '42dbb8d2c638d18df5785b8a2957c6589d232a8fe17f3052aebddadfb3676913');
-INSERT INTO public.events VALUES (31, 1798191956559490, 'release', 'remote-f2e78354f657', 'translator', 'delivery', 'team', '01a2ac97-c030-7361-be24-021215985504', '01a2ac97-c030-7361-be24-021215985504', 'accepted', 'open', 1, NULL, NULL, NULL, 'e23b0b588c9b1a7fb175436297312b1e6058aa0436390ae589857188f331380b');
-INSERT INTO public.events VALUES (32, 1798191956616298, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-c288-716c-a22b-d32f75f2761e', '01a2ac97-c288-716c-a22b-d32f75f2761e', NULL, 'open', 1, NULL, NULL, NULL, '4559f73aa0b5b1f9fbcedeb0ac93053ef43305f441e8b648f8e6e5ff1791685a');
-INSERT INTO public.events VALUES (33, 1798191956681521, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac97-c288-716c-a22b-d32f75f2761e', '01a2ac97-c288-716c-a22b-d32f75f2761e', 'open', 'accepted', 1, NULL, NULL, NULL, 'a5314c592beb246285d0660ddabb9a5ff8d8e19206d4b4fadd387eeedca83e86');
-INSERT INTO public.events VALUES (34, 1798191956746755, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-c30a-7a8b-a07b-d9606c3a721f', '01a2ac97-c30a-7a8b-a07b-d9606c3a721f', NULL, 'open', 1, NULL, NULL, NULL, '5349d61ec04be60710961d140e2283d1be5d44c2a79cf3c56b48abe126fbb74b');
-INSERT INTO public.events VALUES (35, 1798191956800884, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac97-c30a-7a8b-a07b-d9606c3a721f', '01a2ac97-c30a-7a8b-a07b-d9606c3a721f', 'open', 'accepted', 1, NULL, NULL, NULL, '55b3df75d114bc1be11d0aa5d1a540d7f601edea786685c6c7da21a987ec4af2');
-INSERT INTO public.events VALUES (36, 1798191956873574, 'ask', 'ben', 'builder', 'http', 'team', '01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', '01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', 'accepted', 'waiting', 1, NULL, NULL, NULL, 'f0f9a0e49599b1ec5452d0f0dffe46916312981d7c6a68a50c32c43a4568216b');
-INSERT INTO public.events VALUES (37, 1798191956960724, 'ask', 'ben', 'builder', 'http', 'team', '01a2ac97-c288-716c-a22b-d32f75f2761e', '01a2ac97-c288-716c-a22b-d32f75f2761e', 'accepted', 'waiting', 1, NULL, NULL, NULL, '7b7309784cd8dc7af429240f20ad2370d78e9530a9c8a52757e399bd2973d3b5');
-INSERT INTO public.events VALUES (38, 1798191957044570, 'answer', 'ana', 'planner', 'http', 'team', '01a2ac97-c288-716c-a22b-d32f75f2761e', '01a2ac97-c288-716c-a22b-d32f75f2761e', 'waiting', 'accepted', 1, NULL, NULL, NULL, 'c4a3f26d7dcb67acdc15cb17330437536792bc4c467677a598d81066c7746404');
-INSERT INTO public.events VALUES (39, 1798191957093570, 'comment', 'ben', 'builder', 'http', 'team', '01a2ac97-c288-716c-a22b-d32f75f2761e', '01a2ac97-c288-716c-a22b-d32f75f2761e', 'accepted', 'accepted', 1, NULL, NULL, NULL, 'd41bff405f7a5c11fbe4b279736e83e7a02d6f2c6974bd565a9dd0e5eb1c6ef8');
-INSERT INTO public.events VALUES (40, 1798191957148769, 'update', 'ben', 'builder', 'http', 'team', '01a2ac97-c288-716c-a22b-d32f75f2761e', '01a2ac97-c288-716c-a22b-d32f75f2761e', 'accepted', 'accepted', 2, NULL, NULL, NULL, '89b685459019702d00d429a3826edd965d7b4bf4b56961173f577042037af481');
-INSERT INTO public.events VALUES (41, 1798191957231339, 'attach', 'ben', 'builder', 'http', 'team', '01a2ac97-c288-716c-a22b-d32f75f2761e', '01a2ac97-c288-716c-a22b-d32f75f2761e', 'accepted', 'accepted', 2, NULL, NULL, NULL, '318873e1e80cd35308898e9ca422ea675a094e8274ef81a559c2202bda34f663');
-INSERT INTO public.events VALUES (42, 1798191957300972, 'complete', 'ben', 'builder', 'http', 'team', '01a2ac97-c288-716c-a22b-d32f75f2761e', '01a2ac97-c288-716c-a22b-d32f75f2761e', 'accepted', 'completed', 2, NULL, NULL, NULL, 'f102e92c1e531fcfa2bb320104ffb4bd569da9ea8a05788acaf7e154a06dcdbd');
-INSERT INTO public.events VALUES (43, 1798191957425337, 'fail', 'ben', 'builder', 'http', 'team', '01a2ac97-c30a-7a8b-a07b-d9606c3a721f', '01a2ac97-c30a-7a8b-a07b-d9606c3a721f', 'accepted', 'failed', 1, NULL, NULL, NULL, 'a568d7e068ebd98db6c04f2d0b116535c6610dbb17b8e4b2b2890d086515fe37');
-INSERT INTO public.events VALUES (44, 1798191957518288, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-c60e-7952-a9e6-a1fdecff8e5d', '01a2ac97-c60e-7952-a9e6-a1fdecff8e5d', NULL, 'open', 1, NULL, NULL, NULL, 'e2b65032220414e84dc60e162a927418287788bef77981f06f6349237f47d258');
-INSERT INTO public.events VALUES (45, 1798191957553828, 'decline', 'ben', 'builder', 'http', 'team', '01a2ac97-c60e-7952-a9e6-a1fdecff8e5d', '01a2ac97-c60e-7952-a9e6-a1fdecff8e5d', 'open', 'declined', 1, NULL, NULL, NULL, '1f3b88a6ff54bfa27f4be4dfd5f68112523697f261473b2ed29c345fe3479008');
-INSERT INTO public.events VALUES (46, 1798191957625873, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-c679-7115-b798-ca5fe02527b5', '01a2ac97-c679-7115-b798-ca5fe02527b5', NULL, 'open', 1, NULL, NULL, NULL, '8bdbc9ea139cca788f7035ecee4e1b45cda8d304977ac812611c0fe124b48e78');
-INSERT INTO public.events VALUES (47, 1798191957677390, 'cancel', 'ana', 'planner', 'http', 'team', '01a2ac97-c679-7115-b798-ca5fe02527b5', '01a2ac97-c679-7115-b798-ca5fe02527b5', 'open', 'cancelled', 1, NULL, NULL, NULL, '8b45d18dee3be96a4f18af7bb0ab3116655aa2cb1ab793f7377b6293b464a4d5');
-INSERT INTO public.events VALUES (48, 1798191957764300, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-c704-7e65-b423-1cedc6d3b962', '01a2ac97-c704-7e65-b423-1cedc6d3b962', NULL, 'open', 1, NULL, NULL, NULL, '1c24037bc92ae8b5a21decde2cab26d8fd57abb79255e6f63e6c094378b11984');
-INSERT INTO public.events VALUES (49, 1798191957852498, 'supersede', 'ana', 'planner', 'http', 'team', '01a2ac97-c704-7e65-b423-1cedc6d3b962', '01a2ac97-c704-7e65-b423-1cedc6d3b962', 'open', 'superseded', 1, '{"successor":"01a2ac97-c75c-7af8-bd96-33c230d6f711"}', NULL, NULL, 'c579e00601f7a5070af32648f8ef5bf506376bbb76814d8db08e72e70c0fc19c');
-INSERT INTO public.events VALUES (50, 1798191957852498, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-c75c-7af8-bd96-33c230d6f711', '01a2ac97-c704-7e65-b423-1cedc6d3b962', NULL, 'open', 1, '{"supersedes":"01a2ac97-c704-7e65-b423-1cedc6d3b962"}', NULL, NULL, '5e757d461ec8c061c509169fa8006244abb354dc645d10ec0390d8485183ead6');
-INSERT INTO public.events VALUES (51, 1798191958072559, 'create', 'ana', 'planner', 'a2a', 'team', '01a2ac97-c838-7f73-9e79-0ad434c20023', '01a2ac97-c838-7f73-9e79-0ad434c20023', NULL, 'open', 1, '{"aside":true}', NULL, NULL, '75afa200ebe698cfb4aff07202f4d675222e60df0781f3edd4c0f5b3aca2dd2f');
-INSERT INTO public.events VALUES (52, 1798191958100451, 'push_set', 'ana', 'planner', 'a2a', 'team', '01a2ac97-c838-7f73-9e79-0ad434c20023', '01a2ac97-c838-7f73-9e79-0ad434c20023', NULL, NULL, 1, '{"subscription_id":"3f4e7e51cbe12ff0"}', NULL, NULL, '4ed52ad15de89d7e92a618ecdb13ebcd733cadcc6c4a10f5653df7878ae74e84');
-INSERT INTO public.events VALUES (53, 1798191958149669, 'share', 'ana', 'planner', 'http', 'team', '01a2ac97-bf35-74f0-80e1-57cc51eda738', '01a2ac97-bf35-74f0-80e1-57cc51eda738', NULL, NULL, 1, '{"link":"ee63863923e9ee01","until":1798278358149669}', NULL, NULL, '39383a156c97656d1eabead1ed533a98be8d24442be4d9dfe68adbd849d53343');
-INSERT INTO public.events VALUES (54, 1798191958181182, 'share', 'ana', 'planner', 'http', 'team', '01a2ac97-c288-716c-a22b-d32f75f2761e', '01a2ac97-c288-716c-a22b-d32f75f2761e', NULL, NULL, 2, '{"link":"69005c78c36730ea","until":1798278358181182}', NULL, NULL, '8799128e2f3e441af2ac9b3cee83f9e6d6e7d32492d67ef8a899af4142c78ddf');
-INSERT INTO public.events VALUES (55, 1798191958238892, 'revoke', 'ana', 'planner', 'http', 'team', '01a2ac97-c288-716c-a22b-d32f75f2761e', '01a2ac97-c288-716c-a22b-d32f75f2761e', NULL, NULL, 2, '{"link":"69005c78c36730ea"}', NULL, NULL, '1e554a7ce2667285f9c6e46ba5f9154907e3d3f5a97fce08a65029df407aeab7');
-INSERT INTO public.events VALUES (56, 1798191958308913, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-c924-7f2a-b726-5a75182a23fc', '01a2ac97-c924-7f2a-b726-5a75182a23fc', NULL, 'open', 1, NULL, NULL, NULL, '7628aaf3ec3009cfd8ac776142688e2605f603f2cf9685f63eabc96146d7490d');
-INSERT INTO public.events VALUES (57, 1798191958370762, 'cancel', 'ana', 'planner', 'http', 'team', '01a2ac97-c924-7f2a-b726-5a75182a23fc', '01a2ac97-c924-7f2a-b726-5a75182a23fc', 'open', 'cancelled', 1, NULL, NULL, NULL, '37eb751beec6bbe6ad5b5e2f5e62b6860d3a12ec511a6fcbf257437bedb2db6b');
-INSERT INTO public.events VALUES (58, 1798191958370762, 'delete', 'ana', 'planner', 'http', 'team', '01a2ac97-c924-7f2a-b726-5a75182a23fc', '01a2ac97-c924-7f2a-b726-5a75182a23fc', 'cancelled', 'cancelled', 1, NULL, NULL, NULL, 'ec54da9c729b1f9bf6c703c5ad1b34fc074ae3918f0a86736e6e672e32232557');
-INSERT INTO public.events VALUES (59, 1798191958474652, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"37a26e3f-74ff-4839-ae45-b76cbffb1607","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, 'fc4a55ff7f2301ce100d2f196fe7f12e5b556ab17cffea3685e1ef42a244f60e');
-INSERT INTO public.events VALUES (60, 1798191958594752, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"2bc7d982-5bb1-4974-b158-145d2dcd70e5","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, '678b7386cc022a1b3e4017ebc365a5a41907c3e92095cf8c27aee6f6372ef285');
-INSERT INTO public.events VALUES (61, 1798191958711078, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"16c76b2b-cb4f-4697-bf70-dcc675af9a56","status":"pending","memory_version":1,"source":"explicit"}', NULL, NULL, 'a9b0afbec5e6b2baccb2f5d8b60f1893389944744348579972a5093719e77da7');
-INSERT INTO public.events VALUES (62, 1798191958711078, 'memory_conflict', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"conflict_id":"01a2ac97-cab7-7564-b0ef-764f29695a65","memory_id":"16c76b2b-cb4f-4697-bf70-dcc675af9a56","old_memory_id":"2bc7d982-5bb1-4974-b158-145d2dcd70e5"}', NULL, NULL, 'a95f48d991663420d8af9a4f93dbfaf5acf6d658e60d1895f22d9153034841b9');
-INSERT INTO public.events VALUES (63, 1798191958798292, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"8d2b4335-aec7-4f49-869c-ee2f4cdc7d6f","status":"pending","memory_version":1,"source":"inferred"}', NULL, NULL, '11a3f00c42bec34f4241ae16d95a361132ca1f62fe3a8b7aa867a622ea86ea48');
-INSERT INTO public.events VALUES (64, 1798191958874293, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"5a0c27ce-cf44-4eda-8117-dd2386cbd26e","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, '1c8422a5d8f6ae5d1b50b91180c40e0e43cae955981d4de740cb7cbb60259727');
-INSERT INTO public.events VALUES (65, 1798191958968076, 'memory_forget', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"5a0c27ce-cf44-4eda-8117-dd2386cbd26e","status":"deleted","memory_version":2,"changed":["claim_key","content","deleted_by"]}', NULL, NULL, '3974040f54dd4fcfd115f1e4829353f42860a3d200e923e3b9a873e4bac925df');
-INSERT INTO public.events VALUES (66, 1798191959079178, 'memory_recall', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"recall_id":"01a2ac97-cc27-7deb-9cb4-cee1084fb7dd","selected":1}', NULL, NULL, '35aec3ebec89f16df00a94e4d88e87e45bc06bab82e1161ebe48dfda14aa0db7');
-INSERT INTO public.events VALUES (67, 1798191959255357, 'memory_feedback', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"recall_id":"01a2ac97-cc27-7deb-9cb4-cee1084fb7dd","helpful":false}', NULL, NULL, 'f42478d8c846dc2366914efbfe226d6e8bb74542052cfa8bdb181bc906185ee5');
-INSERT INTO public.events VALUES (68, 1798191959255357, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"2e303445-588d-44df-9663-d4d4ef36e3b6","status":"pending","memory_version":1,"source":"feedback"}', NULL, NULL, '835a7d04e2ec46174dd63f94e1217106b05b3dc176c453223c22a2d621c737cf');
-INSERT INTO public.events VALUES (69, 1798191959372547, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-cd4c-7086-979f-e378be0b8495', '01a2ac97-cd4c-7086-979f-e378be0b8495', NULL, 'open', 1, NULL, NULL, NULL, '3e03313255e8a90e5c32c64db02165ff8a699c5d04492708e8a44cf0d924080b');
-INSERT INTO public.events VALUES (70, 1798191959446099, 'observation_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"count":1}', NULL, NULL, '3f4431491e1a1bfb8b3abffabf9aaf3abd9bbd856e57091ae8c160701c58cdda');
-INSERT INTO public.events VALUES (71, 1798191959577702, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"3d6c82f00f35","member":"owner"}', NULL, NULL, 'c4e7254b02202947633cf4a5060a8b32a212becc83c8759247d710335ae994b2');
+INSERT INTO public.events VALUES (1, 1798191965502005, 'token_create', 'owner', NULL, 'cli', NULL, NULL, NULL, NULL, NULL, NULL, '{"token_id":"c741eb44b8a7","member":"owner"}', NULL, NULL, '679421b3d0e40cd4de3656347ae55db1bd04a86250ddfccf9a4f322bb3e0e71e');
+INSERT INTO public.events VALUES (2, 1798191965627388, 'project_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"kind":"team"}', NULL, NULL, '43fde25dbd141c13a9e25571fdd4b1bd16443d81103f0606ed9dc4dbf9d3fd55');
+INSERT INTO public.events VALUES (3, 1798191965627388, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"owner","role":"admin"}', NULL, NULL, 'b84f7e34c3aabbe6db393dd1be107734f37dbd7dc29e51dc512b6776d185a1f0');
+INSERT INTO public.events VALUES (4, 1798191965627388, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"ae9f70f86b2e","member":"owner"}', NULL, NULL, '5386c355fba8cc0fcc11035824fb0b6f76cad1493e5f37d410790130765a0505');
+INSERT INTO public.events VALUES (5, 1798191965755327, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"ana","role":"admin"}', NULL, NULL, '01f9eda35ebb3fc88b8fae63c1c9d06b31c4c6975df8b6ee85bd58de39293d78');
+INSERT INTO public.events VALUES (6, 1798191965755327, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"07f63ea44429","member":"ana"}', NULL, NULL, 'fbee26f4b0452a9ba69468198f779e0d7b6c7a06f516ce90dccf58d549bb91ba');
+INSERT INTO public.events VALUES (7, 1798191965793584, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"ben","role":"writer"}', NULL, NULL, '6ffe8811d2123d17deb69110c1dcb66b3e67e3c8637361c3f8978c3647503974');
+INSERT INTO public.events VALUES (8, 1798191965793584, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"ae11f2d29217","member":"ben"}', NULL, NULL, 'c6b4e3d08ba31aab2af46a48e4100f172726e25fe2e622d2e01c0908d38cb66a');
+INSERT INTO public.events VALUES (9, 1798191965856791, 'member_set', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"cy","role":"reader"}', NULL, NULL, 'fb8d6a6fb34232e37fee593be23fd374c0886f2675c4d306e09daefee2f38343');
+INSERT INTO public.events VALUES (10, 1798191965856791, 'token_create', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"0c49b2486de4","member":"cy"}', NULL, NULL, '4421b26585d0d346b4e20d9c5bdddd201badc634e8faf11c1ed0561334b5e2fb');
+INSERT INTO public.events VALUES (11, 1798191965898721, 'token_revoke', 'owner', NULL, 'http', NULL, NULL, NULL, NULL, NULL, NULL, '{"token_id":"0c49b2486de4","member":"cy"}', NULL, NULL, '81f331df82ce2e3acced6942606015585ede9cd121638ba7495501f80c92096b');
+INSERT INTO public.events VALUES (12, 1798191965996421, 'member_remove', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"cy"}', NULL, NULL, 'f285dc307670ae99c10ceebe5e3f9fabd3f15d92d01ca79f3a41acc381e877de');
+INSERT INTO public.events VALUES (13, 1798191965996421, 'person_remove', 'owner', NULL, 'http', NULL, NULL, NULL, NULL, NULL, NULL, '{"member":"cy"}', NULL, NULL, 'e8b5106b4e97ffc96eb95e81b34c65862bc12408f6025b7fc8f70f771fc089af');
+INSERT INTO public.events VALUES (14, 1798191966113538, 'invitation_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"email":"dee@example.com","role":"reader"}', NULL, NULL, '2450b86a17af71837d554b6b68e3e3fb8b7b243c9759eab335adcf4c1e7bbb1d');
+INSERT INTO public.events VALUES (15, 1798191966168787, 'group_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"group":"corp:pilots","role":"writer"}', NULL, NULL, 'a6a351042890fe1f978833316b8729cdc72984b37aa14af5f1b6b736d5457eae');
+INSERT INTO public.events VALUES (16, 1798191966248607, 'project_link', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'cc46c2cc06b2f59c0c9e850c6d819c2fdc489342b8796bc734d1bc94f632dd9a');
+INSERT INTO public.events VALUES (17, 1798191966317195, 'member_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"remote-b51a83329f1b","role":"writer"}', NULL, NULL, 'af0c62800e963dd91ac27393f25deb8ec9212f3295ce1c0db9b17ae0dc01b857');
+INSERT INTO public.events VALUES (18, 1798191966317195, 'agent_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"name":"translator","member":"remote-b51a83329f1b"}', NULL, NULL, '7ebcc44813dd9342ffeee678a18aa11e20810734aea630e28bd2a06e6781e8ae');
+INSERT INTO public.events VALUES (19, 1798191966445626, 'webhook_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"subscription_id":"55476c4938f10529"}', NULL, NULL, '0a72ab9c217a17144edc302f278bbdba3937c91d4cf6e7afe15337af1c35ddf3');
+INSERT INTO public.events VALUES (20, 1798191966549717, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-e955-726f-85af-95d5c9f55642', '01a2ac97-e955-726f-85af-95d5c9f55642', NULL, 'open', 1, NULL, NULL, NULL, 'c4b8e004714383a65fe64f463a3333eb214f59a0bb73e47a7e1cedf6bcfdae25');
+INSERT INTO public.events VALUES (21, 1798192086698924, 'expire', NULL, NULL, NULL, 'team', '01a2ac97-e955-726f-85af-95d5c9f55642', '01a2ac97-e955-726f-85af-95d5c9f55642', 'open', 'expired', 1, NULL, NULL, NULL, '45cbf839d5a14f41d9782501b90a387ede72142fb42a54fec7722e231a3b3e02');
+INSERT INTO public.events VALUES (22, 1798192086714852, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-beba-708f-b7cf-f276deec8060', '01a2ac99-beba-708f-b7cf-f276deec8060', NULL, 'open', 1, NULL, NULL, NULL, 'a7604a2be50ac079a0945491a324c98b9d87b011b0e2dac4c76590cf77429c77');
+INSERT INTO public.events VALUES (23, 1798192086834402, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-bf32-7cc4-8d68-396aa81f2f20', '01a2ac99-bf32-7cc4-8d68-396aa81f2f20', NULL, 'draft', 1, NULL, NULL, NULL, 'cba24a865bbbb5658efa15fe58a86b8d85baeb51c2b533b4987f9110f4e074fe');
+INSERT INTO public.events VALUES (24, 1798192086906105, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-bf7a-7991-8f06-8b08e689edaf', '01a2ac99-bf7a-7991-8f06-8b08e689edaf', NULL, 'open', 1, NULL, NULL, NULL, '0054cadf6b7ec3e5d83f42a82c2dee768e7b759f7589f8f60ff026851f345559');
+INSERT INTO public.events VALUES (25, 1798192086990407, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', NULL, 'open', 1, NULL, NULL, NULL, '6ac09e913955911bb80865919e4a34f955c21643b1cf6ae10fd18411ccf155e5');
+INSERT INTO public.events VALUES (26, 1798192087081635, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c029-713c-b456-f11e114322ee', '01a2ac99-c029-713c-b456-f11e114322ee', NULL, 'open', 1, NULL, NULL, NULL, '0b16bca96c7da3d5e2b5bfb35c5cffac5cef66b8ab2fb149b9a6d7c4c77c5fe6');
+INSERT INTO public.events VALUES (27, 1798192087209627, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac99-c029-713c-b456-f11e114322ee', '01a2ac99-c029-713c-b456-f11e114322ee', 'open', 'accepted', 1, NULL, NULL, NULL, 'e3a52046afb3a6d58e40f5454f01aca07bb4b991497eecb50f94af31aabe5cfd');
+INSERT INTO public.events VALUES (28, 1798192087304871, 'resume', 'remote-b51a83329f1b', 'translator', 'delivery', 'team', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', 'open', 'accepted', 1, NULL, NULL, NULL, '08754970311fc27b0aae46e81875e39346f135559d42baf3c8943c2d5a9a8eb3');
+INSERT INTO public.events VALUES (29, 1798192087304871, 'release', 'remote-b51a83329f1b', 'translator', 'delivery', 'team', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', 'accepted', 'open', 1, NULL, NULL, NULL, '30b09e7422170b3956431bae2e0937f495b898693791a4e6001a2d93fa46ef5c');
+INSERT INTO public.events VALUES (30, 1798192087353013, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c139-7078-a293-1e252fee9a16', '01a2ac99-c139-7078-a293-1e252fee9a16', NULL, 'open', 1, NULL, NULL, NULL, 'ba5c95421fe0c6878d70220907d9cfd9a08a3ef89d7646eebf0afc3ba764b9cc');
+INSERT INTO public.events VALUES (31, 1798192087389089, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac99-c139-7078-a293-1e252fee9a16', '01a2ac99-c139-7078-a293-1e252fee9a16', 'open', 'accepted', 1, NULL, NULL, NULL, '15404a0a09dd158742a2858e34a1ff618a4185581658b0d6844a04d33e704873');
+INSERT INTO public.events VALUES (32, 1798192087449531, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', NULL, 'open', 1, NULL, NULL, NULL, 'f787b34962ffb79642658a9774ae354e6ee1fb8a93cfbd3944feed8adac3b1e3');
+INSERT INTO public.events VALUES (33, 1798192087476741, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'open', 'accepted', 1, NULL, NULL, NULL, '304d47481641ab672d902a32c2580a2a45bbef21c4790b215f2c89c305f2ea53');
+INSERT INTO public.events VALUES (34, 1798192087517651, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', NULL, 'open', 1, NULL, NULL, NULL, '1f4a97cbb41aea83a65172d8ce4ffde0449ec103f2d215fc00db2229ec740fe7');
+INSERT INTO public.events VALUES (35, 1798192087589288, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', 'open', 'accepted', 1, NULL, NULL, NULL, 'bbe2ae8f8d349abed22cbdfa7cba81ff9b96bfb0b02cc47f4edf6354e0d4c2e6');
+INSERT INTO public.events VALUES (36, 1798192087655045, 'ask', 'ben', 'builder', 'http', 'team', '01a2ac99-c139-7078-a293-1e252fee9a16', '01a2ac99-c139-7078-a293-1e252fee9a16', 'accepted', 'waiting', 1, NULL, NULL, NULL, 'fd663e68506fd622d5ab69a2d6a58954edaabd89f3c7742da933624f12d89759');
+INSERT INTO public.events VALUES (37, 1798192087734059, 'ask', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'accepted', 'waiting', 1, NULL, NULL, NULL, 'a8a6f92f74981712e3ba26f52700876d6c14adfed169724c6627c02288e81ed7');
+INSERT INTO public.events VALUES (38, 1798192087817228, 'answer', 'ana', 'planner', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'waiting', 'accepted', 1, NULL, NULL, NULL, 'c1ea8b766017a94b8cc5ead99d649274d9f6721edd3effcdfac3377a9f3e280f');
+INSERT INTO public.events VALUES (39, 1798192087867893, 'comment', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'accepted', 'accepted', 1, NULL, NULL, NULL, 'b49f6d6c74a539c51884a9e27d08c19ad6c50077822669b4eb417b37880490a7');
+INSERT INTO public.events VALUES (40, 1798192087947262, 'update', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'accepted', 'accepted', 2, NULL, NULL, NULL, 'a030044d988b7e00bfde40e6c4781abba7772a9bcdd30519e87e1495da62aec3');
+INSERT INTO public.events VALUES (41, 1798192088036734, 'attach', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'accepted', 'accepted', 2, NULL, NULL, NULL, '4b6b66c819e1da52cb6d57cba57b2feb05eddc127f248aeaa20b72c464b71aa5');
+INSERT INTO public.events VALUES (42, 1798192088096465, 'complete', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'accepted', 'completed', 2, NULL, NULL, NULL, 'fd3435c4c640b4a9c12012a08f8855b594a5521d1a5fb534e067f4606ff97b09');
+INSERT INTO public.events VALUES (43, 1798192088185235, 'fail', 'ben', 'builder', 'http', 'team', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', 'accepted', 'failed', 1, NULL, NULL, NULL, 'e5777fd6343647dfe1206045d684851721369154c9eddcd58587d3d601e3645c');
+INSERT INTO public.events VALUES (44, 1798192088251313, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c4bb-7473-96e7-31eb787393b8', '01a2ac99-c4bb-7473-96e7-31eb787393b8', NULL, 'open', 1, NULL, NULL, NULL, '17d999274aa975699a935eb09d5551c7841daf4a2e0c89592841fb5f0ab4a9f3');
+INSERT INTO public.events VALUES (45, 1798192088283049, 'decline', 'ben', 'builder', 'http', 'team', '01a2ac99-c4bb-7473-96e7-31eb787393b8', '01a2ac99-c4bb-7473-96e7-31eb787393b8', 'open', 'declined', 1, NULL, NULL, NULL, 'f1f3649d86b61cd79347eef89cb9cab3a58157130bc2eb3070002c9bb949a3cb');
+INSERT INTO public.events VALUES (46, 1798192088349262, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c51d-7bbb-9558-32b03ac4076a', '01a2ac99-c51d-7bbb-9558-32b03ac4076a', NULL, 'open', 1, NULL, NULL, NULL, 'dba901632d62b81b03158af7157331cdd1fb6bc208e5fa261dec3ae34953e3d3');
+INSERT INTO public.events VALUES (47, 1798192088397698, 'cancel', 'ana', 'planner', 'http', 'team', '01a2ac99-c51d-7bbb-9558-32b03ac4076a', '01a2ac99-c51d-7bbb-9558-32b03ac4076a', 'open', 'cancelled', 1, NULL, NULL, NULL, '11cc0cbdbad7ea77bd239a353d11e691fa6a0999dc0aefe3414cb113c83b5545');
+INSERT INTO public.events VALUES (48, 1798192088486521, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c5a6-7325-96f8-5a1572050eba', '01a2ac99-c5a6-7325-96f8-5a1572050eba', NULL, 'open', 1, NULL, NULL, NULL, '4ecc1f790e7cfad184f401250e27870cb88e77b88d61cd3459951e80da1231ed');
+INSERT INTO public.events VALUES (49, 1798192088557239, 'supersede', 'ana', 'planner', 'http', 'team', '01a2ac99-c5a6-7325-96f8-5a1572050eba', '01a2ac99-c5a6-7325-96f8-5a1572050eba', 'open', 'superseded', 1, '{"successor":"01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23"}', NULL, NULL, '43a03222fe3f49a48ce40a0e7124a0b683959339c96ea9e27691d891a3cc909b');
+INSERT INTO public.events VALUES (50, 1798192088557239, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23', '01a2ac99-c5a6-7325-96f8-5a1572050eba', NULL, 'open', 1, '{"supersedes":"01a2ac99-c5a6-7325-96f8-5a1572050eba"}', NULL, NULL, '0efa0b9f6aa8e62701054c5b5f3932151b2ea56fe53721ceabb1e002841e4039');
+INSERT INTO public.events VALUES (51, 1798192088716152, 'create', 'ana', 'planner', 'a2a', 'team', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', NULL, 'open', 1, '{"aside":true}', NULL, NULL, '8f976666bc03b9c285d2ad9721a83aa72590c2ceb6e7c4c07e3285a18009f0cd');
+INSERT INTO public.events VALUES (52, 1798192088744016, 'push_set', 'ana', 'planner', 'a2a', 'team', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', NULL, NULL, 1, '{"subscription_id":"594cd748957e6d82"}', NULL, NULL, 'eb88b58bd4c9b1c9b6695a4b2dfab41eed341b103fee086d6dd899f3e7990a54');
+INSERT INTO public.events VALUES (53, 1798192088786449, 'share', 'ana', 'planner', 'http', 'team', '01a2ac99-beba-708f-b7cf-f276deec8060', '01a2ac99-beba-708f-b7cf-f276deec8060', NULL, NULL, 1, '{"link":"b622de9a7c3eae3e","until":1798278488786449}', NULL, NULL, 'acc3f0ffe270164502dcad6f6a2c822a746b28502baf7fa612c56f7504f11f09');
+INSERT INTO public.events VALUES (54, 1798192088818305, 'share', 'ana', 'planner', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', NULL, NULL, 2, '{"link":"f6bea9d370f145b4","until":1798278488818305}', NULL, NULL, 'ea9956e1f8a375718abf43290ff75ade99d352be2932ab58171baad97b42469e');
+INSERT INTO public.events VALUES (55, 1798192088885681, 'revoke', 'ana', 'planner', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', NULL, NULL, 2, '{"link":"f6bea9d370f145b4"}', NULL, NULL, 'f4f3bdb52fe01a127c8683acc8564e6ea135965f51c122b87fc09ebd7cb61c22');
+INSERT INTO public.events VALUES (56, 1798192088942945, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c76e-733f-9603-dd840c839feb', '01a2ac99-c76e-733f-9603-dd840c839feb', NULL, 'open', 1, NULL, NULL, NULL, '64572624437c9b65ffeb8ae142b8358260580aa9990c69c7ddd6469593b40839');
+INSERT INTO public.events VALUES (57, 1798192089004384, 'cancel', 'ana', 'planner', 'http', 'team', '01a2ac99-c76e-733f-9603-dd840c839feb', '01a2ac99-c76e-733f-9603-dd840c839feb', 'open', 'cancelled', 1, NULL, NULL, NULL, '1ab685ec533640146d1329ef25e04168cdc3b794dfbb0d8dc1b339a593af12c9');
+INSERT INTO public.events VALUES (58, 1798192089004384, 'delete', 'ana', 'planner', 'http', 'team', '01a2ac99-c76e-733f-9603-dd840c839feb', '01a2ac99-c76e-733f-9603-dd840c839feb', 'cancelled', 'cancelled', 1, NULL, NULL, NULL, '8f1a42f07fc64e602fd7805843627c5c16bc0392c7a54797538ad79e4273d62c');
+INSERT INTO public.events VALUES (59, 1798192089070500, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"89e215de-1f0a-4e35-b168-8c7abbc4fec7","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, 'b163b3b0225b1259a3094fa826cad23494a7def193a28d7b350d3063d30fc187');
+INSERT INTO public.events VALUES (60, 1798192089186550, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"9441cfba-83ce-4a85-8efe-7b9e564bb869","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, '2f166c468eae44203fce67f626cb372f0b274936b7348d228d6f9c208e83f544');
+INSERT INTO public.events VALUES (61, 1798192089245365, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"09f2491a-c94d-4b0b-864d-cbee4b261e5d","status":"pending","memory_version":1,"source":"explicit"}', NULL, NULL, 'cfb45abdcb7dbb98c7acb743cf2dc3de773540d63f45a90fd80141c251a37409');
+INSERT INTO public.events VALUES (62, 1798192089245365, 'memory_conflict', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"conflict_id":"01a2ac99-c89d-7f0c-bee4-14f1be8df68a","memory_id":"09f2491a-c94d-4b0b-864d-cbee4b261e5d","old_memory_id":"9441cfba-83ce-4a85-8efe-7b9e564bb869"}', NULL, NULL, '1f0e5fad0cea77f93588f4c7d8f8231809823e963c40f7ba472790b77cac21de');
+INSERT INTO public.events VALUES (63, 1798192089334695, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"5ba939b8-033a-4a2d-b413-776dc3c95a87","status":"pending","memory_version":1,"source":"inferred"}', NULL, NULL, '73e5d72f0c7209f1ee4b4ce26c1bebeb09b04ca054984487016ed944dfa5c55e');
+INSERT INTO public.events VALUES (64, 1798192089422803, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"dc8d39ec-58ee-4bdb-8541-d185faa97b8a","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, '18c980f36856eb158c69e87d2947e80c992e649855db1719a21ac1b2e0eacc07');
+INSERT INTO public.events VALUES (65, 1798192089509615, 'memory_forget', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"dc8d39ec-58ee-4bdb-8541-d185faa97b8a","status":"deleted","memory_version":2,"changed":["claim_key","content","deleted_by"]}', NULL, NULL, 'b4481a60724d3c0b900e2da72293f81748cd60742626c13207cc66846064751c');
+INSERT INTO public.events VALUES (66, 1798192089642453, 'memory_recall', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"recall_id":"01a2ac99-ca2a-757b-a81f-864260d5a7b9","selected":1}', NULL, NULL, 'dacbff582c65d0550e94b4442408394546494306b4822a99d60892266852c4dd');
+INSERT INTO public.events VALUES (67, 1798192089752319, 'memory_feedback', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"recall_id":"01a2ac99-ca2a-757b-a81f-864260d5a7b9","helpful":false}', NULL, NULL, '576535358a9e9c693ce54b9eab44374311eecc3341ad6ce481d90f7ab6df6523');
+INSERT INTO public.events VALUES (68, 1798192089752319, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"cda6418b-9937-477a-ba29-4d2bcd2779e8","status":"pending","memory_version":1,"source":"feedback"}', NULL, NULL, '3571b6b208e089093101328bc10829277ebebc62f68da5f9e804b6c160fedd81');
+INSERT INTO public.events VALUES (69, 1798192089839472, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-caef-7ef8-9311-698fe41b5e04', '01a2ac99-caef-7ef8-9311-698fe41b5e04', NULL, 'open', 1, NULL, NULL, NULL, 'dd5c82421641a6135b51aca0f26426990796735b220bb1c4ee2b8c4b5e2283c4');
+INSERT INTO public.events VALUES (70, 1798192089923498, 'observation_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"count":1}', NULL, NULL, 'a2152128682b9fb51529dec72298af81a54523f34bd260becbbc2eca9cff51d4');
+INSERT INTO public.events VALUES (71, 1798192090116881, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"44b604f23efc","member":"owner"}', NULL, NULL, '73542af2034b60d761d4adafff9915909a1b104aac2aea877df5e7f5e736dee5');
 
 
 --
@@ -559,64 +561,64 @@ INSERT INTO public.events VALUES (71, 1798191959577702, 'token_create', 'owner',
 -- Data for Name: handoff_terms; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.handoff_terms VALUES (20, '{planner,＾hangar,＾zeppelinexpir,＾price,zeppelinexpir,price,＾expir,expir,hangar}');
-INSERT INTO public.handoff_terms VALUES (22, '{planner,larg,tear,million,100,＾open,price,use,site,md,plan,canva,庫,＾price,plans／hangar．md,gross,two,＾zeppelinopen,＠ae7f36d4cdbb01dd,stay,5,＠08604f2e8e2ab5a4,under,nest,🎈,level,steel,＠2460d1bc1cf494a8,hangar,hangar．md,納庫,second,格納,＾hangar,ring,insur,格,zeppelinopen,agre,builder,納,line,open,quot}');
-INSERT INTO public.handoff_terms VALUES (23, '{planner,＾hangar,＾price,price,＾draft,＾zeppelindraft,draft,zeppelindraft,hangar}');
-INSERT INTO public.handoff_terms VALUES (24, '{privat,planner,zeppelinpriv,＾privat,＾hangar,＾zeppelinpriv,＾price,price,hangar}');
-INSERT INTO public.handoff_terms VALUES (26, '{planner,zeppelinaccept,＾hangar,＾price,price,accept,＾accept,＾zeppelinaccept,hangar}');
-INSERT INTO public.handoff_terms VALUES (25, '{again,tri,planner,translat,cannot,deliveri,＾hangar,＾price,fail,price,remot,＾remot,＾zeppelinremot,reach,zeppelinremot,hangar}');
-INSERT INTO public.handoff_terms VALUES (28, '{currenc,planner,＾hangar,＾zeppelinwait,＾price,price,＾wait,zeppelinwait,hangar,wait}');
-INSERT INTO public.handoff_terms VALUES (32, '{4,planner,million,price,complet,plan,plan．bin,＾zeppelincomplet,＾price,two,＾complet,halfway,forti,metr,zeppelincomplet,hangar,bin,＾hangar,tall,quot}');
-INSERT INTO public.handoff_terms VALUES (34, '{planner,zeppelinfail,＾hangar,＾fail,build,＾price,fail,price,＾zeppelinfail,nobodi,hangar}');
-INSERT INTO public.handoff_terms VALUES (44, '{planner,＾hangar,declin,＾price,builder,price,＾zeppelindeclin,field,＾declin,zeppelindeclin,hangar}');
-INSERT INTO public.handoff_terms VALUES (46, '{longer,＾zeppelincancel,planner,＾hangar,＾price,＾cancel,price,zeppelincancel,cancel,need,hangar}');
-INSERT INTO public.handoff_terms VALUES (48, '{door,＾zeppelinsupersed,planner,＾supersed,zeppelinsupersed,＾hangar,keep,＾price,price,hangar,supersed}');
-INSERT INTO public.handoff_terms VALUES (50, '{01a2ac97－c288－716c－a22b－d32f75f2761e,planner,successor,＾hangar,d32f75f2761e,handoff,＾successor,price,zeppelinsuccessor,716c,01a2ac97,＾price,＾zeppelinsuccessor,c288,01a2ac9,d32f75f,a22b,hangar}');
-INSERT INTO public.handoff_terms VALUES (51, '{paint,zeppelindeleg,planner,＾hangar,＾zeppelindeleg,＾paint,hangar}');
-INSERT INTO public.handoff_terms VALUES (69, '{planner,fit,gondola,37a26e3,＾out,37a26e3f－74ff－4839－ae45－b76cbffb1607,out,37a26e3f,ae45,b76cbff,＾fit,＾zeppelincit,zeppelincit,＾gondola,74ff,memori,4839,b76cbffb1607}');
+INSERT INTO public.handoff_terms VALUES (20, '{zeppelinexpir,expir,＾price,＾hangar,price,＾expir,planner,＾zeppelinexpir,hangar}');
+INSERT INTO public.handoff_terms VALUES (22, '{builder,gross,＾open,site,tear,larg,zeppelinopen,＠08604f2e8e2ab5a4,格,hangar,＾zeppelinopen,level,🎈,庫,million,quot,＠2460d1bc1cf494a8,＠ae7f36d4cdbb01dd,two,canva,納,under,agre,md,stay,＾price,＾hangar,steel,price,ring,planner,use,plans／hangar．md,second,line,5,hangar．md,open,nest,plan,insur,格納,100,納庫}');
+INSERT INTO public.handoff_terms VALUES (23, '{zeppelindraft,＾price,draft,＾hangar,price,planner,＾zeppelindraft,hangar,＾draft}');
+INSERT INTO public.handoff_terms VALUES (24, '{＾privat,privat,＾price,＾hangar,＾zeppelinpriv,price,planner,hangar,zeppelinpriv}');
+INSERT INTO public.handoff_terms VALUES (26, '{accept,＾price,＾accept,zeppelinaccept,＾hangar,price,planner,＾zeppelinaccept,hangar}');
+INSERT INTO public.handoff_terms VALUES (25, '{remot,again,deliveri,hangar,＾price,tri,zeppelinremot,＾remot,price,＾hangar,cannot,fail,planner,＾zeppelinremot,reach,translat}');
+INSERT INTO public.handoff_terms VALUES (30, '{＾price,currenc,zeppelinwait,＾hangar,price,＾wait,planner,wait,hangar,＾zeppelinwait}');
+INSERT INTO public.handoff_terms VALUES (32, '{bin,hangar,quot,million,tall,forti,two,＾price,＾zeppelincomplet,complet,＾hangar,price,metr,planner,4,plan．bin,＾complet,plan,zeppelincomplet,halfway}');
+INSERT INTO public.handoff_terms VALUES (34, '{build,＾price,nobodi,＾hangar,price,fail,planner,＾fail,zeppelinfail,hangar,＾zeppelinfail}');
+INSERT INTO public.handoff_terms VALUES (44, '{builder,＾price,＾zeppelindeclin,＾hangar,price,zeppelindeclin,＾declin,planner,field,hangar,declin}');
+INSERT INTO public.handoff_terms VALUES (46, '{zeppelincancel,＾price,cancel,＾hangar,price,＾zeppelincancel,planner,longer,＾cancel,need,hangar}');
+INSERT INTO public.handoff_terms VALUES (48, '{hangar,＾price,door,＾hangar,＾zeppelinsupersed,price,keep,planner,＾supersed,zeppelinsupersed,supersed}');
+INSERT INTO public.handoff_terms VALUES (50, '{b8c6329,hangar,01a2ac99－c199－7bac－bba4－b8c6329743d0,＾successor,c199,7bac,handoff,＾price,01a2ac99,＾hangar,price,b8c6329743d0,successor,planner,bba4,4,＾zeppelinsuccessor,zeppelinsuccessor,bba,01a2ac9}');
+INSERT INTO public.handoff_terms VALUES (51, '{＾paint,＾zeppelindeleg,＾hangar,zeppelindeleg,planner,hangar,paint}');
+INSERT INTO public.handoff_terms VALUES (69, '{＾fit,89e215d,＾gondola,out,zeppelincit,b168,memori,1f0a,planner,＾zeppelincit,fit,8c7abbc4fec7,8c7abbc,＾out,89e215de－1f0a－4e35－b168－8c7abbc4fec7,gondola,4e35}');
 
 
 --
 -- Data for Name: handoffs; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.handoffs VALUES (20, '01a2ac95-e9bb-769b-90bd-310e763e877d', '4AY2-7VKA', 'team', '01a2ac95-e9bb-7422-ba22-ce9857d82ee1', NULL, '01a2ac95-e9bb-769b-90bd-310e763e877d', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinexpired hangar', 'expired', 'expired', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'expired', true, false, 0, 1798191895569925, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 21, 1798191835579437, 1798191955765980, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (22, '01a2ac97-bf35-74f0-80e1-57cc51eda738', 'HW9Z-XS4H', 'team', '01a2ac97-bf35-7811-8187-7a0ab7c321cd', NULL, '01a2ac97-bf35-74f0-80e1-57cc51eda738', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, '157bf342658393dbff3bdb74e3bc3c88', '9d93e0cd56d04176d867c63fe4cd5908', 1, 'Price the zeppelinopen hangar', 'open', 'open', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 44, 'open', true, false, 0, NULL, 1798796755765980, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 22, 1798191955765980, 1798191955765980, NULL, false, NULL, 1798191955765980, NULL, NULL);
-INSERT INTO public.handoffs VALUES (23, '01a2ac97-bfa6-7c60-bbdc-a9be692c2dd3', 'W3MN-JS1K', 'team', '01a2ac97-bfa6-72dd-839a-19a9c5f0e228', NULL, '01a2ac97-bfa6-7c60-bbdc-a9be692c2dd3', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'auto', NULL, NULL, NULL, 1, 'Price the zeppelindraft hangar', 'draft', 'draft', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'draft', false, false, 0, NULL, 1798451155878523, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 23, 1798191955878523, 1798191955878523, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (24, '01a2ac97-bfef-710c-bd57-e50650444692', 'Q4ZS-3CM4', 'team', '01a2ac97-bfef-733c-a906-d776ad62c5dc', NULL, '01a2ac97-bfef-710c-bd57-e50650444692', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinprivate hangar', 'private', 'private', 'active', NULL, NULL, NULL, NULL, 'private', NULL, 9, 'open', true, false, 0, NULL, 1798796755951117, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 24, 1798191955951117, 1798191955951117, NULL, false, NULL, 1798191955951117, NULL, NULL);
-INSERT INTO public.handoffs VALUES (26, '01a2ac97-c076-7423-ae8f-f88a16d28d6b', 'AQNB-FCDV', 'team', '01a2ac97-c076-7829-be7e-4b58ce227e94', NULL, '01a2ac97-c076-7423-ae8f-f88a16d28d6b', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinaccepted hangar', 'accepted', 'accepted', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'accepted', true, false, 0, NULL, 1798199156164739, 'ben', 'builder', 'builder', NULL, NULL, 'dc9f7288dabca594', 7200000000, 27, 1798191956086881, 1798191956164739, NULL, false, NULL, NULL, 1798191956164739, 'b2cac2990045e307');
-INSERT INTO public.handoffs VALUES (25, '01a2ac97-c030-7361-be24-021215985504', '1CY4-2TG6', 'team', '01a2ac97-c030-7f57-8b04-a706f687fe9b', NULL, '01a2ac97-c030-7361-be24-021215985504', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinremote hangar', 'remote', 'remote', 'active', 'translator', 'translator', NULL, NULL, 'project', NULL, 16, 'open', true, false, 0, NULL, 1798796756559490, NULL, NULL, NULL, NULL, NULL, NULL, 60000000, 31, 1798191956016784, 1798191956559490, NULL, false, NULL, 1798191956559490, NULL, NULL);
-INSERT INTO public.handoffs VALUES (28, '01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', 'AQV1-3FAD', 'team', '01a2ac97-c1c2-7fb2-891f-00c281a4be95', NULL, '01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinwaiting hangar', 'waiting', 'waiting', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 10, 'waiting', true, false, 0, NULL, 1798796756873574, 'ben', 'builder', 'builder', NULL, NULL, 'e531adb4600fc181', 7200000000, 36, 1798191956418228, 1798191956873574, NULL, false, NULL, 1798191956873574, 1798191956486437, '41343d2574029b1f');
-INSERT INTO public.handoffs VALUES (46, '01a2ac97-c679-7115-b798-ca5fe02527b5', '4FP7-65WM', 'team', '01a2ac97-c679-7850-b2ce-c3c4c5a7e720', NULL, '01a2ac97-c679-7115-b798-ca5fe02527b5', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelincancelled hangar', 'cancelled', 'cancelled', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'cancelled', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 47, 1798191957625873, 1798191957677390, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (32, '01a2ac97-c288-716c-a22b-d32f75f2761e', 'X8X7-4ETA', 'team', '01a2ac97-c288-7b8d-832a-ca7b388840a3', NULL, '01a2ac97-c288-716c-a22b-d32f75f2761e', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 2, 'Price the zeppelincompleted hangar', 'completed', 'completed', 'complete', NULL, NULL, NULL, NULL, 'project', NULL, 20, 'completed', true, false, 0, NULL, NULL, 'ben', 'builder', 'builder', NULL, NULL, '2aa3e8f29a696930', 7200000000, 42, 1798191956616298, 1798191957300972, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (34, '01a2ac97-c30a-7a8b-a07b-d9606c3a721f', 'P7PN-2J0F', 'team', '01a2ac97-c30a-7f94-a1e3-2b572db7445e', NULL, '01a2ac97-c30a-7a8b-a07b-d9606c3a721f', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinfailed hangar', 'failed', 'failed', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'failed', true, false, 0, NULL, NULL, 'ben', 'builder', 'builder', NULL, NULL, '0e464e18617b0201', 7200000000, 43, 1798191956746755, 1798191957425337, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (44, '01a2ac97-c60e-7952-a9e6-a1fdecff8e5d', 'CBA2-GS4F', 'team', '01a2ac97-c60e-7754-8242-cdbba27f80c2', NULL, '01a2ac97-c60e-7952-a9e6-a1fdecff8e5d', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelindeclined hangar', 'declined', 'declined', 'active', 'builder', 'builder', NULL, NULL, 'project', NULL, 11, 'declined', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 45, 1798191957518288, 1798191957553828, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (48, '01a2ac97-c704-7e65-b423-1cedc6d3b962', '6JXG-1H7K', 'team', '01a2ac97-c704-7e7e-88ca-084c4b7066c1', NULL, '01a2ac97-c704-7e65-b423-1cedc6d3b962', NULL, '01a2ac97-c75c-7af8-bd96-33c230d6f711', NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinsuperseded hangar', 'superseded', 'superseded', 'superseded', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'superseded', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 49, 1798191957764300, 1798191957852498, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (50, '01a2ac97-c75c-7af8-bd96-33c230d6f711', '3B1H-TJ7M', 'team', '01a2ac97-c704-7e7e-88ca-084c4b7066c1', NULL, '01a2ac97-c704-7e65-b423-1cedc6d3b962', '01a2ac97-c704-7e65-b423-1cedc6d3b962', NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinsuccessor hangar', 'successor', 'successor', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 18, 'open', true, false, 0, NULL, 1798796757852498, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 50, 1798191957852498, 1798191957852498, NULL, false, NULL, 1798191957852498, NULL, NULL);
-INSERT INTO public.handoffs VALUES (51, '01a2ac97-c838-7f73-9e79-0ad434c20023', '7N6X-X7GE', 'team', '01a2ac97-c838-70a7-803a-5186441f39c8', NULL, '01a2ac97-c838-7f73-9e79-0ad434c20023', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'a2a', 'explicit', NULL, 'a3e551ea4ed90c17408cdcc02496f59c', '68255f10ce4a310db01b61ec04ff9ec9', 1, 'Paint the zeppelindelegated hangar', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 7, 'open', true, false, 0, NULL, 1798796758072559, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 51, 1798191958072559, 1798191958072559, NULL, false, NULL, 1798191958072559, NULL, NULL);
-INSERT INTO public.handoffs VALUES (56, '01a2ac97-c924-7f2a-b726-5a75182a23fc', 'GKZ7-SSY3', 'team', '', NULL, '01a2ac97-c924-7f2a-b726-5a75182a23fc', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, '', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 5, 'cancelled', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 57, 1798191958308913, 1798191958370762, 1798191958370762, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (69, '01a2ac97-cd4c-7086-979f-e378be0b8495', 'Y6B4-VRXN', 'team', '01a2ac97-cd4c-7d86-8f4a-0aff49b41d32', NULL, '01a2ac97-cd4c-7086-979f-e378be0b8495', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Fit out the zeppelinciting gondola', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 18, 'open', true, false, 0, NULL, 1798796759372547, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 69, 1798191959372547, 1798191959372547, NULL, false, NULL, 1798191959372547, NULL, NULL);
+INSERT INTO public.handoffs VALUES (20, '01a2ac97-e955-726f-85af-95d5c9f55642', 'ZADC-VPV0', 'team', '01a2ac97-e955-7c15-9fe8-53021d93ef62', NULL, '01a2ac97-e955-726f-85af-95d5c9f55642', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinexpired hangar', 'expired', 'expired', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'expired', true, false, 0, 1798192026533613, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 21, 1798191966549717, 1798192086698924, NULL, false, NULL, NULL, NULL, NULL);
+INSERT INTO public.handoffs VALUES (22, '01a2ac99-beba-708f-b7cf-f276deec8060', 'R50D-K4Q7', 'team', '01a2ac99-beba-7b32-8feb-e2bdcba44adf', NULL, '01a2ac99-beba-708f-b7cf-f276deec8060', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, '6ecf348a7333b61e449611aac561e877', 'ee73f5c983a8d18579903d4a22031e09', 1, 'Price the zeppelinopen hangar', 'open', 'open', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 44, 'open', true, false, 0, NULL, 1798796886714852, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 22, 1798192086714852, 1798192086714852, NULL, false, NULL, 1798192086714852, NULL, NULL);
+INSERT INTO public.handoffs VALUES (23, '01a2ac99-bf32-7cc4-8d68-396aa81f2f20', 'KKCG-KXXB', 'team', '01a2ac99-bf32-7385-a890-e512342752fb', NULL, '01a2ac99-bf32-7cc4-8d68-396aa81f2f20', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'auto', NULL, NULL, NULL, 1, 'Price the zeppelindraft hangar', 'draft', 'draft', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'draft', false, false, 0, NULL, 1798451286834402, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 23, 1798192086834402, 1798192086834402, NULL, false, NULL, NULL, NULL, NULL);
+INSERT INTO public.handoffs VALUES (24, '01a2ac99-bf7a-7991-8f06-8b08e689edaf', 'NWHP-QFDM', 'team', '01a2ac99-bf7a-7d0b-87b6-825dc4dd0043', NULL, '01a2ac99-bf7a-7991-8f06-8b08e689edaf', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinprivate hangar', 'private', 'private', 'active', NULL, NULL, NULL, NULL, 'private', NULL, 9, 'open', true, false, 0, NULL, 1798796886906105, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 24, 1798192086906105, 1798192086906105, NULL, false, NULL, 1798192086906105, NULL, NULL);
+INSERT INTO public.handoffs VALUES (26, '01a2ac99-c029-713c-b456-f11e114322ee', 'PNYD-SRZY', 'team', '01a2ac99-c029-7eeb-bb7f-8e3da5620b3e', NULL, '01a2ac99-c029-713c-b456-f11e114322ee', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinaccepted hangar', 'accepted', 'accepted', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'accepted', true, false, 0, NULL, 1798199287209627, 'ben', 'builder', 'builder', NULL, NULL, '64ffa9146bf98260', 7200000000, 27, 1798192087081635, 1798192087209627, NULL, false, NULL, NULL, 1798192087209627, '9ec4300b4677c83a');
+INSERT INTO public.handoffs VALUES (25, '01a2ac99-bfce-71c5-a9db-bbd958d103d0', 'DP6H-Q9QF', 'team', '01a2ac99-bfce-71d8-9d13-16862b3a6e79', NULL, '01a2ac99-bfce-71c5-a9db-bbd958d103d0', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinremote hangar', 'remote', 'remote', 'active', 'translator', 'translator', NULL, NULL, 'project', NULL, 16, 'open', true, false, 0, NULL, 1798796887304871, NULL, NULL, NULL, NULL, NULL, NULL, 60000000, 29, 1798192086990407, 1798192087304871, NULL, false, NULL, 1798192087304871, NULL, NULL);
+INSERT INTO public.handoffs VALUES (30, '01a2ac99-c139-7078-a293-1e252fee9a16', 'K640-Z854', 'team', '01a2ac99-c139-74e0-9765-d3daba1876d1', NULL, '01a2ac99-c139-7078-a293-1e252fee9a16', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinwaiting hangar', 'waiting', 'waiting', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 10, 'waiting', true, false, 0, NULL, 1798796887655045, 'ben', 'builder', 'builder', NULL, NULL, '3a39a0aea366196d', 7200000000, 36, 1798192087353013, 1798192087655045, NULL, false, NULL, 1798192087655045, 1798192087389089, '2a5e5d97cd1c79c2');
+INSERT INTO public.handoffs VALUES (46, '01a2ac99-c51d-7bbb-9558-32b03ac4076a', 'PG99-SNMV', 'team', '01a2ac99-c51d-7863-b025-c1ae485d4da6', NULL, '01a2ac99-c51d-7bbb-9558-32b03ac4076a', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelincancelled hangar', 'cancelled', 'cancelled', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'cancelled', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 47, 1798192088349262, 1798192088397698, NULL, false, NULL, NULL, NULL, NULL);
+INSERT INTO public.handoffs VALUES (32, '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'S1D2-SA9C', 'team', '01a2ac99-c199-7cbf-8193-945afd31f277', NULL, '01a2ac99-c199-7bac-bba4-b8c6329743d0', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 2, 'Price the zeppelincompleted hangar', 'completed', 'completed', 'complete', NULL, NULL, NULL, NULL, 'project', NULL, 20, 'completed', true, false, 0, NULL, NULL, 'ben', 'builder', 'builder', NULL, NULL, 'f8aac958f4e92f22', 7200000000, 42, 1798192087449531, 1798192088096465, NULL, false, NULL, NULL, NULL, NULL);
+INSERT INTO public.handoffs VALUES (34, '01a2ac99-c1dd-741b-8755-2f41ca2afa10', 'VYXX-HC1A', 'team', '01a2ac99-c1dd-7827-9651-d805e5cccb9e', NULL, '01a2ac99-c1dd-741b-8755-2f41ca2afa10', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinfailed hangar', 'failed', 'failed', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'failed', true, false, 0, NULL, NULL, 'ben', 'builder', 'builder', NULL, NULL, '58847ee0e37ba287', 7200000000, 43, 1798192087517651, 1798192088185235, NULL, false, NULL, NULL, NULL, NULL);
+INSERT INTO public.handoffs VALUES (44, '01a2ac99-c4bb-7473-96e7-31eb787393b8', 'KAGV-9P6K', 'team', '01a2ac99-c4bb-7687-a5b1-8d4690e61c86', NULL, '01a2ac99-c4bb-7473-96e7-31eb787393b8', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelindeclined hangar', 'declined', 'declined', 'active', 'builder', 'builder', NULL, NULL, 'project', NULL, 11, 'declined', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 45, 1798192088251313, 1798192088283049, NULL, false, NULL, NULL, NULL, NULL);
+INSERT INTO public.handoffs VALUES (48, '01a2ac99-c5a6-7325-96f8-5a1572050eba', '68T9-HC70', 'team', '01a2ac99-c5a6-7af7-892a-34ddc498e1be', NULL, '01a2ac99-c5a6-7325-96f8-5a1572050eba', NULL, '01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23', NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinsuperseded hangar', 'superseded', 'superseded', 'superseded', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'superseded', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 49, 1798192088486521, 1798192088557239, NULL, false, NULL, NULL, NULL, NULL);
+INSERT INTO public.handoffs VALUES (50, '01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23', '8CQ9-XGPQ', 'team', '01a2ac99-c5a6-7af7-892a-34ddc498e1be', NULL, '01a2ac99-c5a6-7325-96f8-5a1572050eba', '01a2ac99-c5a6-7325-96f8-5a1572050eba', NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinsuccessor hangar', 'successor', 'successor', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 20, 'open', true, false, 0, NULL, 1798796888557239, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 50, 1798192088557239, 1798192088557239, NULL, true, NULL, 1798192088557239, NULL, NULL);
+INSERT INTO public.handoffs VALUES (51, '01a2ac99-c68c-7552-89d4-5e320bb2ea04', 'PNN5-W3AR', 'team', '01a2ac99-c68c-7332-8386-f9db6428e32f', NULL, '01a2ac99-c68c-7552-89d4-5e320bb2ea04', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'a2a', 'explicit', NULL, '41b0cf76dd02fffdf8600f54ec5625d7', 'e825f1589432b24f3d760f970c457fad', 1, 'Paint the zeppelindelegated hangar', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 7, 'open', true, false, 0, NULL, 1798796888716152, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 51, 1798192088716152, 1798192088716152, NULL, false, NULL, 1798192088716152, NULL, NULL);
+INSERT INTO public.handoffs VALUES (56, '01a2ac99-c76e-733f-9603-dd840c839feb', 'ETZQ-FF5R', 'team', '', NULL, '01a2ac99-c76e-733f-9603-dd840c839feb', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, '', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 5, 'cancelled', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 57, 1798192088942945, 1798192089004384, 1798192089004384, false, NULL, NULL, NULL, NULL);
+INSERT INTO public.handoffs VALUES (69, '01a2ac99-caef-7ef8-9311-698fe41b5e04', 'TB3Z-A597', 'team', '01a2ac99-caef-7ca3-8e23-c2145639063e', NULL, '01a2ac99-caef-7ef8-9311-698fe41b5e04', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Fit out the zeppelinciting gondola', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 17, 'open', true, false, 0, NULL, 1798796889839472, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 69, 1798192089839472, 1798192089839472, NULL, true, NULL, 1798192089839472, NULL, NULL);
 
 
 --
 -- Data for Name: keys; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.keys VALUES ('store', '/Rdq884k4vgdronFNP2i3KNbwEFZsB85Z4SxxjMTiunDd/cy7XWgs5JaifT1G3ra/ji9/LcNq+9phm7Z');
+INSERT INTO public.keys VALUES ('store', '3+/cg12Dr5T8qiI8Ji5aFgYjV7atfNnkOqMm3PoC1M58PLovopya3v1SAS/aGVHzFlsOpZKqxP0T7wI/');
 
 
 --
 -- Data for Name: links; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.links VALUES ('ee63863923e9ee01', 53, 'ee63863923e9ee01ec86a0f9446828b9a528913bd43a53c6771f13b9155558b5', 1798191958149669, 1798278358149669, 'ana', 'team', '01a2ac97-bf35-74f0-80e1-57cc51eda738', '01a2ac97-bf35-74f0-80e1-57cc51eda738', 1, NULL, NULL);
+INSERT INTO public.links VALUES ('b622de9a7c3eae3e', 53, 'b622de9a7c3eae3ee4dda32cc400d48ba1126ab801579ba93a50dc6f8cd9d862', 1798192088786449, 1798278488786449, 'ana', 'team', '01a2ac99-beba-708f-b7cf-f276deec8060', '01a2ac99-beba-708f-b7cf-f276deec8060', 1, NULL, NULL);
 
 
 --
 -- Data for Name: log_head; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.log_head VALUES (1, 71, 1798191959577702, 'c4e7254b02202947633cf4a5060a8b32a212becc83c8759247d710335ae994b2');
+INSERT INTO public.log_head VALUES (1, 71, 1798192090116881, '73542af2034b60d761d4adafff9915909a1b104aac2aea877df5e7f5e736dee5');
 
 
 --
@@ -629,36 +631,36 @@ INSERT INTO public.log_head VALUES (1, 71, 1798191959577702, 'c4e7254b0220294763
 -- Data for Name: members; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.members VALUES ('owner', 'team', 'admin', 1798191834693204, 'admin', NULL);
-INSERT INTO public.members VALUES ('ana', 'team', 'admin', 1798191834817252, 'admin', NULL);
-INSERT INTO public.members VALUES ('ben', 'team', 'writer', 1798191834870606, 'writer', NULL);
-INSERT INTO public.members VALUES ('remote-f2e78354f657', 'team', 'writer', 1798191835372844, 'writer', NULL);
+INSERT INTO public.members VALUES ('owner', 'team', 'admin', 1798191965627388, 'admin', NULL);
+INSERT INTO public.members VALUES ('ana', 'team', 'admin', 1798191965755327, 'admin', NULL);
+INSERT INTO public.members VALUES ('ben', 'team', 'writer', 1798191965793584, 'writer', NULL);
+INSERT INTO public.members VALUES ('remote-b51a83329f1b', 'team', 'writer', 1798191966317195, 'writer', NULL);
 
 
 --
 -- Data for Name: memories; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memories VALUES (60, '2bc7d982-5bb1-4974-b158-145d2dcd70e5', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The mast is red.', 'mast.colour', '3350006de0bdb598575384a5', '26ac6551ba9e6f382fde0fe93afce478c10c83be398f1721d3da8948900b84e8', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'active', false, NULL, NULL, 1798191958594752, NULL, NULL, NULL, NULL, NULL, 1, 1798191958594752, NULL, 0, 0, 0);
-INSERT INTO public.memories VALUES (61, '16c76b2b-cb4f-4697-bf70-dcc675af9a56', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The mast is blue.', 'mast.colour', '3350006de0bdb598575384a5', 'ca3116caa776afae0bc06d0f1c4cd5f77da1c0b6a736cf9a6203813bae3cf403', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'pending', false, NULL, NULL, 1798191958711078, NULL, NULL, NULL, NULL, NULL, 1, 1798191958711078, NULL, 0, 0, 0);
-INSERT INTO public.memories VALUES (63, '8d2b4335-aec7-4f49-869c-ee2f4cdc7d6f', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'inferred', 'fact', 'The winch squeaks in winter.', NULL, '2a60a1a5772c821c5286b3d9', 'e2b9a2f9265fa57b783d6134211e94c80b196ad9529bf0bff74bc83c16f00d10', '[]', '[]', NULL, 0.5, 0.5, 0, 'candidate', 'pending', false, NULL, NULL, 1798191958798292, NULL, NULL, NULL, NULL, NULL, 1, 1798191958798292, NULL, 0, 0, 0);
-INSERT INTO public.memories VALUES (64, '5a0c27ce-cf44-4eda-8117-dd2386cbd26e', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', '', NULL, NULL, 'e3c3e098cba973e922a14c3ff3c155fac8d733b06d37ef51427cac39bc28e2fb', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'deleted', false, NULL, NULL, 1798191958874293, 1798191958968076, NULL, NULL, NULL, 'ana', 2, 1798191958968076, NULL, 0, 0, 0);
-INSERT INTO public.memories VALUES (59, '37a26e3f-74ff-4839-ae45-b76cbffb1607', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The gondola seats twelve.', NULL, '678308b353f47bee9fc4d5bc', '7f975059e47a92d39965ae3bb9c2c6bc92f9840e1e7c21c198916223070d91eb', '["cabin"]', '[{"ref":"handoff:01a2ac97-c288-716c-a22b-d32f75f2761e","kind":"file"}]', NULL, 0.9, 0.5, 0, 'verified', 'active', false, NULL, NULL, 1798191958474652, NULL, NULL, NULL, NULL, NULL, 1, 1798191958474652, 1798191959166338, 1, 0, 1);
-INSERT INTO public.memories VALUES (68, '2e303445-588d-44df-9663-d4d4ef36e3b6', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'feedback', 'fact', 'The ballast is water.', NULL, '7a0c37db85c73b370e65cff9', '9bc168e79ef9cced92be2bd20f1664f1f5a2bb87eb5c375db19f1101fb87e594', '[]', '[]', NULL, 0.5, 0.5, 0, 'candidate', 'pending', false, NULL, NULL, 1798191959255357, NULL, NULL, NULL, NULL, NULL, 1, 1798191959255357, NULL, 0, 0, 0);
+INSERT INTO public.memories VALUES (60, '9441cfba-83ce-4a85-8efe-7b9e564bb869', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The mast is red.', 'mast.colour', '3350006de0bdb598575384a5', '83b7cba820b2e87e348350ddbecaae76bbb0178f318aa807db68a4090f7ce444', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'active', false, NULL, NULL, 1798192089186550, NULL, NULL, NULL, NULL, NULL, 1, 1798192089186550, NULL, 0, 0, 0);
+INSERT INTO public.memories VALUES (61, '09f2491a-c94d-4b0b-864d-cbee4b261e5d', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The mast is blue.', 'mast.colour', '3350006de0bdb598575384a5', 'f7a03344dfb08c66123dd9e6b24d64a5cd936f0ed45aa0efd66f81d20154069b', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'pending', false, NULL, NULL, 1798192089245365, NULL, NULL, NULL, NULL, NULL, 1, 1798192089245365, NULL, 0, 0, 0);
+INSERT INTO public.memories VALUES (63, '5ba939b8-033a-4a2d-b413-776dc3c95a87', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'inferred', 'fact', 'The winch squeaks in winter.', NULL, '2a60a1a5772c821c5286b3d9', 'a787797f47a23f3dd5b53bfafa939524199567b6f6e1c102f2a35fab322926c4', '[]', '[]', NULL, 0.5, 0.5, 0, 'candidate', 'pending', false, NULL, NULL, 1798192089334695, NULL, NULL, NULL, NULL, NULL, 1, 1798192089334695, NULL, 0, 0, 0);
+INSERT INTO public.memories VALUES (64, 'dc8d39ec-58ee-4bdb-8541-d185faa97b8a', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', '', NULL, NULL, '0b7dfeed27b4b5637aabfdb05286ccd6ec2568e5ed149dff81eea73ef924bbf8', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'deleted', false, NULL, NULL, 1798192089422803, 1798192089509615, NULL, NULL, NULL, 'ana', 2, 1798192089509615, NULL, 0, 0, 0);
+INSERT INTO public.memories VALUES (59, '89e215de-1f0a-4e35-b168-8c7abbc4fec7', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The gondola seats twelve.', NULL, '678308b353f47bee9fc4d5bc', '4bb25e18cd253576ae708d8d457cead6681a93265b7484743cf3c3f5c8300e58', '["cabin"]', '[{"ref":"01a2ac99-c199-7bac-bba4-b8c6329743d0","kind":"handoff"}]', NULL, 0.9, 0.5, 0, 'verified', 'active', false, NULL, NULL, 1798192089070500, NULL, NULL, NULL, NULL, NULL, 1, 1798192089070500, 1798192089678858, 1, 0, 1);
+INSERT INTO public.memories VALUES (68, 'cda6418b-9937-477a-ba29-4d2bcd2779e8', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'feedback', 'fact', 'The ballast is water.', NULL, '7a0c37db85c73b370e65cff9', '41a2f147e3b1871e0ba4f803888fa7188a852e1b9ce8f3fea56b5e371376110e', '[]', '[]', NULL, 0.5, 0.5, 0, 'candidate', 'pending', false, NULL, NULL, 1798192089752319, NULL, NULL, NULL, NULL, NULL, 1, 1798192089752319, NULL, 0, 0, 0);
 
 
 --
 -- Data for Name: memory_conflicts; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_conflicts VALUES (62, '01a2ac97-cab7-7564-b0ef-764f29695a65', 'team', 'team', '2bc7d982-5bb1-4974-b158-145d2dcd70e5', '16c76b2b-cb4f-4697-bf70-dcc675af9a56', 'They give the same key different values.', NULL, 1798191958711078);
+INSERT INTO public.memory_conflicts VALUES (62, '01a2ac99-c89d-7f0c-bee4-14f1be8df68a', 'team', 'team', '9441cfba-83ce-4a85-8efe-7b9e564bb869', '09f2491a-c94d-4b0b-864d-cbee4b261e5d', 'They give the same key different values.', NULL, 1798192089245365);
 
 
 --
 -- Data for Name: memory_corrections; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_corrections VALUES (67, '01a2ac97-cc27-7deb-9cb4-cee1084fb7dd', 'ana', 'gondola', '2e303445-588d-44df-9663-d4d4ef36e3b6', NULL, '["37a26e3f-74ff-4839-ae45-b76cbffb1607"]');
+INSERT INTO public.memory_corrections VALUES (67, '01a2ac99-ca2a-757b-a81f-864260d5a7b9', 'ana', 'gondola', 'cda6418b-9937-477a-ba29-4d2bcd2779e8', NULL, '["89e215de-1f0a-4e35-b168-8c7abbc4fec7"]');
 
 
 --
@@ -671,25 +673,25 @@ INSERT INTO public.memory_corrections VALUES (67, '01a2ac97-cc27-7deb-9cb4-cee10
 -- Data for Name: memory_spaces; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_spaces VALUES ('team', 5, 19, 1798191958474652);
+INSERT INTO public.memory_spaces VALUES ('team', 5, 19, 1798192089070500);
 
 
 --
 -- Data for Name: memory_terms; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_terms VALUES (59, '{f25601db8fe607,9bd80c8d0c6bb5,dc7bb1ddbf99de,1c83241888ae47}');
-INSERT INTO public.memory_terms VALUES (60, '{64adb268690e72,12d79717993e39,64adb268690e72,78dbccc700fcce,02e28d378f6920}');
-INSERT INTO public.memory_terms VALUES (61, '{64adb268690e72,a49797db499bd9,64adb268690e72,78dbccc700fcce,02e28d378f6920}');
-INSERT INTO public.memory_terms VALUES (63, '{a8c285f7ec3318,d37acb4f4a7c82,08f8f594c3c5ba}');
-INSERT INTO public.memory_terms VALUES (68, '{9faeb5af7c6af7,6a6e4d7dd51bc7}');
+INSERT INTO public.memory_terms VALUES (59, '{5e4c4c568d672c,d6239deab70227,c9043c64ce7dcd,fbc9ae988a0297}');
+INSERT INTO public.memory_terms VALUES (60, '{8127dc4b21abc4,288bb33c295bd1,d5cdda7730a80d,a26c19d5085fa0,8127dc4b21abc4}');
+INSERT INTO public.memory_terms VALUES (61, '{8127dc4b21abc4,1ad43b4112c76e,d5cdda7730a80d,a26c19d5085fa0,8127dc4b21abc4}');
+INSERT INTO public.memory_terms VALUES (63, '{9a389b0663291d,899bd546563dce,caee32d3380765}');
+INSERT INTO public.memory_terms VALUES (68, '{c6657770f19778,db231c4d352050}');
 
 
 --
 -- Data for Name: memory_traces; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_traces VALUES ('01a2ac97-cc27-7deb-9cb4-cee1084fb7dd', 'ana', 1, 'team', 'gondola', '[["37a26e3f-74ff-4839-ae45-b76cbffb1607","selected","It was among the best matches.",0.902]]', false, NULL, 1798191959079178, 1799401559079178);
+INSERT INTO public.memory_traces VALUES ('01a2ac99-ca2a-757b-a81f-864260d5a7b9', 'ana', 1, 'team', 'gondola', '[["89e215de-1f0a-4e35-b168-8c7abbc4fec7","selected","It was among the best matches.",0.902]]', false, NULL, 1798192089642453, 1799401689642453);
 
 
 --
@@ -702,35 +704,35 @@ INSERT INTO public.memory_traces VALUES ('01a2ac97-cc27-7deb-9cb4-cee1084fb7dd',
 -- Data for Name: memory_vocabulary; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_vocabulary VALUES (68211510342575623, 1);
-INSERT INTO public.memory_vocabulary VALUES (43866169807760309, 1);
-INSERT INTO public.memory_vocabulary VALUES (8025490401570375, 1);
-INSERT INTO public.memory_vocabulary VALUES (62060498736093662, 1);
-INSERT INTO public.memory_vocabulary VALUES (5303593516744249, 1);
-INSERT INTO public.memory_vocabulary VALUES (46328574655437785, 1);
-INSERT INTO public.memory_vocabulary VALUES (812046103832864, 2);
-INSERT INTO public.memory_vocabulary VALUES (28338479438564978, 2);
-INSERT INTO public.memory_vocabulary VALUES (34018669763820750, 2);
-INSERT INTO public.memory_vocabulary VALUES (2525533460219322, 1);
-INSERT INTO public.memory_vocabulary VALUES (59526233713179778, 1);
-INSERT INTO public.memory_vocabulary VALUES (47501676733281048, 1);
-INSERT INTO public.memory_vocabulary VALUES (29957626633984967, 1);
-INSERT INTO public.memory_vocabulary VALUES (44946616653474551, 1);
+INSERT INTO public.memory_vocabulary VALUES (56581127754644941, 1);
+INSERT INTO public.memory_vocabulary VALUES (60274806170780199, 1);
+INSERT INTO public.memory_vocabulary VALUES (70871970875048599, 1);
+INSERT INTO public.memory_vocabulary VALUES (26542538564134700, 1);
+INSERT INTO public.memory_vocabulary VALUES (11412600993176529, 1);
+INSERT INTO public.memory_vocabulary VALUES (7551700354385774, 1);
+INSERT INTO public.memory_vocabulary VALUES (36354099102460868, 2);
+INSERT INTO public.memory_vocabulary VALUES (45717804431204256, 2);
+INSERT INTO public.memory_vocabulary VALUES (60180508225611789, 2);
+INSERT INTO public.memory_vocabulary VALUES (43409384891689245, 1);
+INSERT INTO public.memory_vocabulary VALUES (38733412119756238, 1);
+INSERT INTO public.memory_vocabulary VALUES (57119847354992485, 1);
+INSERT INTO public.memory_vocabulary VALUES (55843609059104632, 1);
+INSERT INTO public.memory_vocabulary VALUES (61681624361017424, 1);
 
 
 --
 -- Data for Name: messages; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.messages VALUES (31, '01a2ac97-c030-7361-be24-021215985504', '{"message_id":"01a2ac97-c24f-7c80-b421-9972a72f4c1d","parts":[{"text":"Delivery to translator failed. It cannot be reached. It will be tried again."}],"kind":"reason","side":"holder","subject":"remote-f2e78354f657","agent":"translator","created_at":"2026-12-25T09:45:56.559490Z"}');
-INSERT INTO public.messages VALUES (36, '01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', '{"message_id":"01a2ac97-c389-718c-bac2-6e072e34f4c1","parts":[{"text":"In which currency?"}],"kind":"question","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:45:56.873574Z"}');
-INSERT INTO public.messages VALUES (37, '01a2ac97-c288-716c-a22b-d32f75f2761e', '{"message_id":"01a2ac97-c3e0-766c-ac0e-3f1389976567","parts":[{"text":"How tall?"}],"kind":"question","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:45:56.960724Z"}');
-INSERT INTO public.messages VALUES (38, '01a2ac97-c288-716c-a22b-d32f75f2761e', '{"message_id":"01a2ac97-c434-7907-836c-face68d58edd","parts":[{"text":"Forty metres"}],"kind":"answer","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T09:45:57.044570Z"}');
-INSERT INTO public.messages VALUES (39, '01a2ac97-c288-716c-a22b-d32f75f2761e', '{"message_id":"01a2ac97-c465-7d89-802e-bcefa4912b7b","parts":[{"text":"Halfway there"}],"kind":"comment","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:45:57.093570Z"}');
-INSERT INTO public.messages VALUES (43, '01a2ac97-c30a-7a8b-a07b-d9606c3a721f', '{"message_id":"01a2ac97-c5b1-72e4-9c35-c1224c0d6815","parts":[{"text":"Nobody builds them"}],"kind":"reason","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:45:57.425337Z"}');
-INSERT INTO public.messages VALUES (45, '01a2ac97-c60e-7952-a9e6-a1fdecff8e5d', '{"message_id":"01a2ac97-c631-793f-bcbf-4b126af936bb","parts":[{"text":"Not my field"}],"kind":"reason","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:45:57.553828Z"}');
-INSERT INTO public.messages VALUES (47, '01a2ac97-c679-7115-b798-ca5fe02527b5', '{"message_id":"01a2ac97-c6ad-73b2-bee1-4a010baff758","parts":[{"text":"No longer needed"}],"kind":"reason","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T09:45:57.677390Z"}');
-INSERT INTO public.messages VALUES (51, '01a2ac97-c838-7f73-9e79-0ad434c20023', '{"message_id":"m1","parts":[{"text":"Paint the zeppelindelegated hangar"}],"kind":"request","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T09:45:58.072559Z"}');
+INSERT INTO public.messages VALUES (29, '01a2ac99-bfce-71c5-a9db-bbd958d103d0', '{"message_id":"01a2ac99-c108-736f-81ca-fbea308c9f8d","parts":[{"text":"Delivery to translator failed. It cannot be reached. It will be tried again."}],"kind":"reason","side":"holder","subject":"remote-b51a83329f1b","agent":"translator","created_at":"2026-12-25T09:48:07.304871Z"}');
+INSERT INTO public.messages VALUES (36, '01a2ac99-c139-7078-a293-1e252fee9a16', '{"message_id":"01a2ac99-c267-7601-8031-0259c035e0b9","parts":[{"text":"In which currency?"}],"kind":"question","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:48:07.655045Z"}');
+INSERT INTO public.messages VALUES (37, '01a2ac99-c199-7bac-bba4-b8c6329743d0', '{"message_id":"01a2ac99-c2b6-7f86-a7c4-05175c14dca7","parts":[{"text":"How tall?"}],"kind":"question","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:48:07.734059Z"}');
+INSERT INTO public.messages VALUES (38, '01a2ac99-c199-7bac-bba4-b8c6329743d0', '{"message_id":"01a2ac99-c309-7a83-b6ce-a0a254bd2d46","parts":[{"text":"Forty metres"}],"kind":"answer","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T09:48:07.817228Z"}');
+INSERT INTO public.messages VALUES (39, '01a2ac99-c199-7bac-bba4-b8c6329743d0', '{"message_id":"01a2ac99-c33b-7a16-a2c8-297494a30496","parts":[{"text":"Halfway there"}],"kind":"comment","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:48:07.867893Z"}');
+INSERT INTO public.messages VALUES (43, '01a2ac99-c1dd-741b-8755-2f41ca2afa10', '{"message_id":"01a2ac99-c479-7b10-b9c6-3d43b1842903","parts":[{"text":"Nobody builds them"}],"kind":"reason","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:48:08.185235Z"}');
+INSERT INTO public.messages VALUES (45, '01a2ac99-c4bb-7473-96e7-31eb787393b8', '{"message_id":"01a2ac99-c4db-75a1-8d7c-3e93b21c7719","parts":[{"text":"Not my field"}],"kind":"reason","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:48:08.283049Z"}');
+INSERT INTO public.messages VALUES (47, '01a2ac99-c51d-7bbb-9558-32b03ac4076a', '{"message_id":"01a2ac99-c54d-7c5c-ae2e-2359dad5b86a","parts":[{"text":"No longer needed"}],"kind":"reason","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T09:48:08.397698Z"}');
+INSERT INTO public.messages VALUES (51, '01a2ac99-c68c-7552-89d4-5e320bb2ea04', '{"message_id":"m1","parts":[{"text":"Paint the zeppelindelegated hangar"}],"kind":"request","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T09:48:08.716152Z"}');
 
 
 --
@@ -749,29 +751,29 @@ INSERT INTO public.messages VALUES (51, '01a2ac97-c838-7f73-9e79-0ad434c20023', 
 -- Data for Name: observations; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.observations VALUES ('ana', 'first', 'team', 'monday', 'planner', 1798191959426499, 70, 0, 1798796759446099, '{"observation_id":"first","session_id":"monday","agent":"planner","at":"2026-12-25T09:45:59.426499Z","kind":"prompt","text":"Oil the winch"}');
+INSERT INTO public.observations VALUES ('ana', 'first', 'team', 'monday', 'planner', 1798192089909701, 70, 0, 1798796889923498, '{"observation_id":"first","session_id":"monday","agent":"planner","at":"2026-12-25T09:48:09.909701Z","kind":"prompt","text":"Oil the winch"}');
 
 
 --
 -- Data for Name: observed_sessions; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.observed_sessions VALUES ('ana', 'team', 'monday', 'planner', NULL, 1798191959426499, 1798191959426499, NULL, 1798796759446099, true, 0, -1, false, NULL, NULL, NULL, NULL);
+INSERT INTO public.observed_sessions VALUES ('ana', 'team', 'monday', 'planner', NULL, 1798192089909701, 1798192089909701, NULL, 1798796889923498, true, 0, -1, false, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: outside_ids; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.outside_ids VALUES ('6dd9780254754c8146f93efe6e9f5fc7', '01a2ac97-c030-7361-be24-021215985504', 1798191956559490, NULL);
-INSERT INTO public.outside_ids VALUES ('c2bf4d4c6dc689cf48a66e536570c902', '01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', 1798191956873574, NULL);
-INSERT INTO public.outside_ids VALUES ('3f93e14cd9ddc866978ffc29fbbf5885', '01a2ac97-c288-716c-a22b-d32f75f2761e', 1798191956960724, NULL);
-INSERT INTO public.outside_ids VALUES ('19a67ee3cb9dccb641cb4ca8fb72777a', '01a2ac97-c288-716c-a22b-d32f75f2761e', 1798191957044570, NULL);
-INSERT INTO public.outside_ids VALUES ('1b46ed5948fce9e20baa0edc79a33f4f', '01a2ac97-c288-716c-a22b-d32f75f2761e', 1798191957093570, NULL);
-INSERT INTO public.outside_ids VALUES ('8199afe467cdcc31e49c35506b0fd052', '01a2ac97-c30a-7a8b-a07b-d9606c3a721f', 1798191957425337, NULL);
-INSERT INTO public.outside_ids VALUES ('f4649873f4e28461f5c216e5cbe413cf', '01a2ac97-c60e-7952-a9e6-a1fdecff8e5d', 1798191957553828, NULL);
-INSERT INTO public.outside_ids VALUES ('32f3282fa1a5e4e085d32472f613c187', '01a2ac97-c679-7115-b798-ca5fe02527b5', 1798191957677390, NULL);
-INSERT INTO public.outside_ids VALUES ('8f20f0da23850ac2a09b934d131e31e8', '01a2ac97-c838-7f73-9e79-0ad434c20023', 1798191958072559, NULL);
+INSERT INTO public.outside_ids VALUES ('d9b625bf4f4b792e7d64156be58f2730', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', 1798192087304871, NULL);
+INSERT INTO public.outside_ids VALUES ('15a6e2f0a842294eacff554d97953b44', '01a2ac99-c139-7078-a293-1e252fee9a16', 1798192087655045, NULL);
+INSERT INTO public.outside_ids VALUES ('2e8b54b9fcd850fb877f75e5567d027b', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 1798192087734059, NULL);
+INSERT INTO public.outside_ids VALUES ('a3b608a74e11e4b5d721de911856d125', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 1798192087817228, NULL);
+INSERT INTO public.outside_ids VALUES ('c3493195696bb87cd8bc69eda80f6ceb', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 1798192087867893, NULL);
+INSERT INTO public.outside_ids VALUES ('6bde706580a72bb86e7861b08b411b3f', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', 1798192088185235, NULL);
+INSERT INTO public.outside_ids VALUES ('398b722d789f2e691bc2c057a856b18d', '01a2ac99-c4bb-7473-96e7-31eb787393b8', 1798192088283049, NULL);
+INSERT INTO public.outside_ids VALUES ('c99f775f4714b5b98757dc47743bde72', '01a2ac99-c51d-7bbb-9558-32b03ac4076a', 1798192088397698, NULL);
+INSERT INTO public.outside_ids VALUES ('6b97c507e54cbd163c48a8c4890feb6f', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', 1798192088716152, NULL);
 
 
 --
@@ -784,7 +786,7 @@ INSERT INTO public.outside_ids VALUES ('8f20f0da23850ac2a09b934d131e31e8', '01a2
 -- Data for Name: projects; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.projects VALUES ('team', 'team', 'team', 1798191834693204);
+INSERT INTO public.projects VALUES ('team', 'team', 'team', 1798191965627388);
 
 
 --
@@ -804,49 +806,49 @@ INSERT INTO public.repositories VALUES ('root:1a2b', 'team', 16, 'ana');
 -- Data for Name: subscriptions; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.subscriptions VALUES ('3f4e7e51cbe12ff0', 52, 'push', 'team', '01a2ac97-c838-7f73-9e79-0ad434c20023', '01a2ac97-c838-7f73-9e79-0ad434c20023', '9f7f95ce523ed6f7bfb87c021433b36c', 'edBMe+TxnVE75Dh5jeP3rwwwMH3vSwWfkIXgN8dPP0fGRNGGfdpF/ZNZaNXPKaDLTin0QSgcqFLRR+BDUQ278+Uw2UMT+PvVyLoU9DM+BJJYtT+8K9oLDEAcKhP2t5jtmzAZVcXieew5bnzwY4Y/', '1bf4ddb4ff8dc96c', 'ana', '9e5e61bc4176', 1798191958100451, 'active', 51, 0, NULL, 0, NULL, NULL);
-INSERT INTO public.subscriptions VALUES ('38a48dd7dca5a7a8', 19, 'webhook', 'team', NULL, NULL, NULL, 'zpnJkjVHwpbfTPU+g6hj3HH334MIzERI1Ec0zqKoUMqAKBoPyI7Joovc3PgD4OuStnXnAcj0MwQDN6Zp5WL9ukON7bNomNNpX12UiLs6oLmpXXse0oUp89eb06Yxb5C2SREvPXufUtHJuRr7JGGWB9jhcF6NlqD5bsInnXHczsSQib+8V14M84B9Sttvuc+pRqKt5IwgNiXeUV0JQn+5', '1bf4ddb4ff8dc96c', 'ana', '9e5e61bc4176', 1798191835453324, 'active', 19, 1798191964254311, NULL, 3, 1798191955836379, 'Could not connect: All connection attempts failed');
+INSERT INTO public.subscriptions VALUES ('594cd748957e6d82', 52, 'push', 'team', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', '798cad8493775621299ee4de257575d2', 'NFBDrZ3BGrqJc3sMIsRaNTix5QO71F58fnMSQm240IZsIivB67veKImqopd89vLb+iBCeGZ0DDnrzZy5kbfnOLnEaOIwjBPFfePhyKMZq62wFxMVPT3LgXhxhGTZiun7Nrk+GrbkMnXHsaLYHnTy', '13a3cd6d8bf78837', 'ana', '07f63ea44429', 1798192088744016, 'active', 51, 0, NULL, 0, NULL, NULL);
+INSERT INTO public.subscriptions VALUES ('55476c4938f10529', 19, 'webhook', 'team', NULL, NULL, NULL, 'raHEARHswnjiwGQPLzQo9CZMnBBNiQb+mQYvckq5mb0nBgDFVRasDnS8IbsIydWgr1JnXhypqX/iyp7sTsy3z9NNrE7LMKNXUHX36WYb4xGmTyIibHy5xP3MBRiqUG3H+TvuAX3z72pGg5fsy0P1aU5LhKPkeJB6n7LMhRWJRsxPHkg4JmI569KwSY7XbctEBZqwRCVrWnm2G3kqBYUC', '13a3cd6d8bf78837', 'ana', '07f63ea44429', 1798191966445626, 'active', 19, 1798192094993043, NULL, 3, 1798192086698924, 'Could not connect: All connection attempts failed');
 
 
 --
 -- Data for Name: tokens; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.tokens VALUES ('16481ea44598', 'b27cfe9fa63c0a74d9e35ad4875b9a4529a0a5bcef9ba341cf72749d5af06a34', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798191834562774, NULL, NULL, 'api', NULL, NULL, NULL);
-INSERT INTO public.tokens VALUES ('4016e214a506', 'd00624a716634fc261ec188874f0abc36accb9ca2736ad1d360a9b295bcb25cf', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798191834693204, NULL, NULL, 'api', NULL, NULL, NULL);
-INSERT INTO public.tokens VALUES ('9e5e61bc4176', 'bdd7cd127705e119675b8cb2b2c07ddcd3d0b669c4f7158aae737da0d67cad33', 'ana', 'planner', 'admin handoff:read handoff:write memory:read memory:write', 1798191834817252, NULL, NULL, 'api', NULL, NULL, NULL);
-INSERT INTO public.tokens VALUES ('71c3544b17e8', '4afdcc4dc39de31a54587e9813538ab2542f0a7a43b5c89509c2935ea9941607', 'ben', 'builder', 'handoff:read handoff:write memory:read memory:write', 1798191834870606, NULL, NULL, 'api', NULL, NULL, NULL);
-INSERT INTO public.tokens VALUES ('6c08ff7a13e8', '95ee477da17e973f5a5812c51249bb97955da99904ca916a9b41299dca1c1421', 'cy', NULL, 'handoff:read memory:read', 1798191834945499, NULL, 1798191834994448, 'api', NULL, NULL, NULL);
-INSERT INTO public.tokens VALUES ('3d6c82f00f35', 'acf1834fc10f99bfa076332a36062ed98ac98a7a509e2cc992e574ccc065c2b4', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798191959577702, NULL, NULL, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('c741eb44b8a7', '9ea50c645218787baafb2510b6d00d0b93ecdc57ac67bfff156c2a379ae90e90', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798191965502005, NULL, NULL, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('ae9f70f86b2e', 'f6a62f972c9bb5205efd792cc4322389868d842058ede3721f23c9ab31e99481', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798191965627388, NULL, NULL, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('07f63ea44429', '2c5b9c1de9e99a0003237693dd7ec28c46810446fedda4c03c50fb43a3ab9dd9', 'ana', 'planner', 'admin handoff:read handoff:write memory:read memory:write', 1798191965755327, NULL, NULL, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('ae11f2d29217', 'c23965b3c6617ade46ef0e30e8e830af782435d397b17b2fc871f511fe7b5f2c', 'ben', 'builder', 'handoff:read handoff:write memory:read memory:write', 1798191965793584, NULL, NULL, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('0c49b2486de4', '49914fdbc75bf069e39f5856cbfba1801ffce3d8d1f83946e8142d3ff6bec8a1', 'cy', NULL, 'handoff:read memory:read', 1798191965856791, NULL, 1798191965898721, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('44b604f23efc', '5b6b29089612b11dcce4bffc7d09dcc8a61e0b4cae818de4e57d14faaec11395', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798192090116881, NULL, NULL, 'api', NULL, NULL, NULL);
 
 
 --
 -- Data for Name: usage; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.usage VALUES ('team', 4478);
+INSERT INTO public.usage VALUES ('team', 4491);
 
 
 --
 -- Data for Name: versions; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.versions VALUES ('01a2ac95-e9bb-769b-90bd-310e763e877d', 1, 20, '{"goal":"Price the zeppelinexpired hangar","name":"expired"}');
-INSERT INTO public.versions VALUES ('01a2ac97-bf35-74f0-80e1-57cc51eda738', 1, 22, '{"goal":"Price the zeppelinopen hangar","name":"open","done_when":"Two quotes agree","summary":"Größe: 格納庫 🎈, ''quoted'', 100% \\ and\na second line","next_steps":["Ring the builder"],"constraints":["Stay under 5 million"],"facts":[{"text":"The site is level"}],"decisions":[{"text":"Use steel"}],"rejected":[{"text":"Canvas tears"}],"open_questions":["Who insures it?"],"changed_files":[{"path":"plans/hangar.md"}],"extra":{"large":1152921504606846976,"nested":[null,1.5]}}');
-INSERT INTO public.versions VALUES ('01a2ac97-bfa6-7c60-bbdc-a9be692c2dd3', 1, 23, '{"goal":"Price the zeppelindraft hangar","name":"draft"}');
-INSERT INTO public.versions VALUES ('01a2ac97-bfef-710c-bd57-e50650444692', 1, 24, '{"goal":"Price the zeppelinprivate hangar","name":"private","visibility":"private"}');
-INSERT INTO public.versions VALUES ('01a2ac97-c030-7361-be24-021215985504', 1, 25, '{"goal":"Price the zeppelinremote hangar","name":"remote","target_agent":"translator"}');
-INSERT INTO public.versions VALUES ('01a2ac97-c076-7423-ae8f-f88a16d28d6b', 1, 26, '{"goal":"Price the zeppelinaccepted hangar","name":"accepted"}');
-INSERT INTO public.versions VALUES ('01a2ac97-c1c2-79f9-a191-2fc5ef0e3626', 1, 28, '{"goal":"Price the zeppelinwaiting hangar","name":"waiting"}');
-INSERT INTO public.versions VALUES ('01a2ac97-c288-716c-a22b-d32f75f2761e', 1, 32, '{"goal":"Price the zeppelincompleted hangar","name":"completed"}');
-INSERT INTO public.versions VALUES ('01a2ac97-c30a-7a8b-a07b-d9606c3a721f', 1, 34, '{"goal":"Price the zeppelinfailed hangar","name":"failed"}');
-INSERT INTO public.versions VALUES ('01a2ac97-c288-716c-a22b-d32f75f2761e', 2, 40, '{"goal":"Price the zeppelincompleted hangar","name":"completed","summary":"Two quotes are in"}');
-INSERT INTO public.versions VALUES ('01a2ac97-c60e-7952-a9e6-a1fdecff8e5d', 1, 44, '{"goal":"Price the zeppelindeclined hangar","name":"declined","target_agent":"builder"}');
-INSERT INTO public.versions VALUES ('01a2ac97-c679-7115-b798-ca5fe02527b5', 1, 46, '{"goal":"Price the zeppelincancelled hangar","name":"cancelled"}');
-INSERT INTO public.versions VALUES ('01a2ac97-c704-7e65-b423-1cedc6d3b962', 1, 48, '{"goal":"Price the zeppelinsuperseded hangar","name":"superseded","constraints":["Keep the doors"]}');
-INSERT INTO public.versions VALUES ('01a2ac97-c75c-7af8-bd96-33c230d6f711', 1, 50, '{"goal":"Price the zeppelinsuccessor hangar","name":"successor","citations":[{"ref":"handoff:01a2ac97-c288-716c-a22b-d32f75f2761e"}]}');
-INSERT INTO public.versions VALUES ('01a2ac97-c838-7f73-9e79-0ad434c20023', 1, 51, '{"goal":"Paint the zeppelindelegated hangar","summary":"Paint the zeppelindelegated hangar"}');
-INSERT INTO public.versions VALUES ('01a2ac97-cd4c-7086-979f-e378be0b8495', 1, 69, '{"goal":"Fit out the zeppelinciting gondola","citations":[{"ref":"memory:37a26e3f-74ff-4839-ae45-b76cbffb1607"}]}');
+INSERT INTO public.versions VALUES ('01a2ac97-e955-726f-85af-95d5c9f55642', 1, 20, '{"goal":"Price the zeppelinexpired hangar","name":"expired"}');
+INSERT INTO public.versions VALUES ('01a2ac99-beba-708f-b7cf-f276deec8060', 1, 22, '{"goal":"Price the zeppelinopen hangar","name":"open","done_when":"Two quotes agree","summary":"Größe: 格納庫 🎈, ''quoted'', 100% \\ and\na second line","next_steps":["Ring the builder"],"constraints":["Stay under 5 million"],"facts":[{"text":"The site is level"}],"decisions":[{"text":"Use steel"}],"rejected":[{"text":"Canvas tears"}],"open_questions":["Who insures it?"],"changed_files":[{"path":"plans/hangar.md"}],"extra":{"large":1152921504606846976,"nested":[null,1.5]}}');
+INSERT INTO public.versions VALUES ('01a2ac99-bf32-7cc4-8d68-396aa81f2f20', 1, 23, '{"goal":"Price the zeppelindraft hangar","name":"draft"}');
+INSERT INTO public.versions VALUES ('01a2ac99-bf7a-7991-8f06-8b08e689edaf', 1, 24, '{"goal":"Price the zeppelinprivate hangar","name":"private","visibility":"private"}');
+INSERT INTO public.versions VALUES ('01a2ac99-bfce-71c5-a9db-bbd958d103d0', 1, 25, '{"goal":"Price the zeppelinremote hangar","name":"remote","target_agent":"translator"}');
+INSERT INTO public.versions VALUES ('01a2ac99-c029-713c-b456-f11e114322ee', 1, 26, '{"goal":"Price the zeppelinaccepted hangar","name":"accepted"}');
+INSERT INTO public.versions VALUES ('01a2ac99-c139-7078-a293-1e252fee9a16', 1, 30, '{"goal":"Price the zeppelinwaiting hangar","name":"waiting"}');
+INSERT INTO public.versions VALUES ('01a2ac99-c199-7bac-bba4-b8c6329743d0', 1, 32, '{"goal":"Price the zeppelincompleted hangar","name":"completed"}');
+INSERT INTO public.versions VALUES ('01a2ac99-c1dd-741b-8755-2f41ca2afa10', 1, 34, '{"goal":"Price the zeppelinfailed hangar","name":"failed"}');
+INSERT INTO public.versions VALUES ('01a2ac99-c199-7bac-bba4-b8c6329743d0', 2, 40, '{"goal":"Price the zeppelincompleted hangar","name":"completed","summary":"Two quotes are in"}');
+INSERT INTO public.versions VALUES ('01a2ac99-c4bb-7473-96e7-31eb787393b8', 1, 44, '{"goal":"Price the zeppelindeclined hangar","name":"declined","target_agent":"builder"}');
+INSERT INTO public.versions VALUES ('01a2ac99-c51d-7bbb-9558-32b03ac4076a', 1, 46, '{"goal":"Price the zeppelincancelled hangar","name":"cancelled"}');
+INSERT INTO public.versions VALUES ('01a2ac99-c5a6-7325-96f8-5a1572050eba', 1, 48, '{"goal":"Price the zeppelinsuperseded hangar","name":"superseded","constraints":["Keep the doors"]}');
+INSERT INTO public.versions VALUES ('01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23', 1, 50, '{"goal":"Price the zeppelinsuccessor hangar","name":"successor","citations":[{"ref":"01a2ac99-c199-7bac-bba4-b8c6329743d0","kind":"handoff"}]}');
+INSERT INTO public.versions VALUES ('01a2ac99-c68c-7552-89d4-5e320bb2ea04', 1, 51, '{"goal":"Paint the zeppelindelegated hangar","summary":"Paint the zeppelindelegated hangar"}');
+INSERT INTO public.versions VALUES ('01a2ac99-caef-7ef8-9311-698fe41b5e04', 1, 69, '{"goal":"Fit out the zeppelinciting gondola","citations":[{"ref":"89e215de-1f0a-4e35-b168-8c7abbc4fec7","kind":"memory"}]}');
 ALTER TABLE ONLY public.admissions
     ADD CONSTRAINT admissions_pkey PRIMARY KEY (kind, key, project_id);
 ALTER TABLE ONLY public.agents
