@@ -40,7 +40,8 @@ def _report(history: History) -> bool:
         "posts delivered": len(set(history.posts)),
         "audit events": history.audits[0]["checked"],
     }
-    figures.setdefault("full disks", "none (they need a system that lets `unshare` mount a tmpfs)")
+    if history.faults["gateway kills"] and not history.faults["full disks"]:
+        figures["full disks"] = "left out, since `unshare` could not mount a tmpfs here"
     for name, figure in figures.items():
         print(f"  {name}: {figure}")
     broken = check(history)

@@ -42,14 +42,14 @@ async def run(database: str, kills: int, seed: int, *, plant: bool = False, seco
                 async with asyncio.TaskGroup() as tasks:
                     agents = [tasks.create_task(Agent(team, *each, seed).work()) for each in tokens.items()]
                     await faults.progress()
-                    heads = await faults.deal(owner, kills, seconds)
+                    await faults.deal(owner, kills, seconds)
                     if plant:
-                        await faults.lose_commits()
+                        await faults.lose_commits(owner)
                     team.stopping, receiver.flapping = True, False
                     await faults.until(lambda: all(agent.done() for agent in agents), "let the agents finish")
                 await _await_posts(history, patient=not plant)
                 await asyncio.to_thread(_read_store, owner.client, history)
-                history.audits = [await owner.call("audit_verify", head=head) for head in (None, *heads)]
+                history.audits = [await owner.call("audit_verify", head=head) for head in (None, *faults.heads)]
     return history
 
 
@@ -57,28 +57,28 @@ class _Faults:
     def __init__(self, machine: Machine, team: Team, seed: int) -> None:
         self._machine, self._team, self._random = machine, team, random.Random(seed)
         self._count = team.history.faults
+        self.heads: list[str] = []
+        """Those that the audit chain had on the way."""
 
-    async def deal(self, owner: HttpDoor, kills: int, seconds: float | None) -> list[str]:
-        """Returns the heads that the audit chain had on the way."""
-        began, heads = time.monotonic(), []
+    async def deal(self, owner: HttpDoor, kills: int, seconds: float | None) -> None:
+        began = time.monotonic()
         for number in range(kills):
             if seconds and time.monotonic() - began > seconds:
                 break
             if number % _KILLS_A_ROUND == 0:
                 await self._restart_database()
                 await self._fill_disk()
-                with suppress(HandoffError):
-                    heads.append((await owner.call("audit_verify")).get("head"))
+                await self._note_head(owner)
             await asyncio.sleep(self._random.uniform(0, 0.3))
             self._machine.gateway.crash()
             self._count["gateway kills"] += 1
             await self.start()
             await self.progress()
-        return [head for head in heads if head]
 
-    async def lose_commits(self) -> None:
+    async def lose_commits(self, owner: HttpDoor) -> None:
         """The planted fault: a disk that forgets what it had said was safe."""
         for source, target in (("store", "earlier"), ("earlier", "store")):
+            await self._note_head(owner)
             self._machine.copy_store(source, target)
             await self.start()
             await self.progress(20)
@@ -105,6 +105,11 @@ class _Faults:
             if time.monotonic() > deadline:
                 raise Stuck(f"The gateway did not {aim}:\n{self._machine.gateway.log.read_text()[-3000:]}")
             await asyncio.sleep(0.05)
+
+    async def _note_head(self, owner: HttpDoor) -> None:
+        with suppress(HandoffError):
+            if head := (await owner.call("audit_verify")).get("head"):
+                self.heads.append(head)
 
     async def _restart_database(self) -> None:
         if database := self._machine.postgresql:
