@@ -113,6 +113,7 @@ class HandoffRow(SQLModel, table=True):
         Index("handoffs_by_change", "project_id", "changed_seq"),
         Index("handoffs_by_state", "project_id", "state", "changed_seq"),
         sparse_index("handoffs_by_target", "target_key", "state", "seq"),
+        sparse_index("handoffs_by_inbox", "target_key", "state", "changed_seq"),
         sparse_index("handoffs_by_name", "name_key"),
         sparse_index("handoffs_by_due_time", "due_at"),
         sparse_index("handoffs_by_create_key", "create_key"),

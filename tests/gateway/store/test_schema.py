@@ -93,3 +93,23 @@ async def test_no_everyday_query_reads_a_whole_table(database, team, settings, c
     )
     assert len(plans) > 40
     assert {text: plan for text, plan in plans.items() if whole_table.search(plan)} == {}
+
+
+@pytest.mark.parametrize(
+    ("operation", "arguments", "index"),
+    [("list", {"target_agent": "bot", "state": "open"}, "handoffs_by_inbox"), ("claim", {}, "handoffs_by_target")],
+)
+async def test_an_inbox_is_read_in_order_without_sorting_it(team, settings, monkeypatch, operation, arguments, index):
+    store, run, plans = find_database(settings), Transaction.run, []
+
+    def explaining(tx, query, parameters=None, /, **named):
+        text, constants, _ = query.compiled(store.dialect)
+        if "handoffs.target_key IN" in text:
+            values = {**constants, **(parameters or named)}
+            plans.append(str(tx._cursor.execute(f"EXPLAIN QUERY PLAN {text}", values).fetchall()))
+        return run(tx, query, parameters, **named)
+
+    monkeypatch.setattr(Transaction, "run", explaining)
+    await getattr(team.ana.using("bot"), operation)(**arguments)
+    assert index in plans[0]
+    assert "TEMP B-TREE" not in plans[0]
