@@ -13,7 +13,7 @@ def _newest(state):
 SAMPLES = {
     "claim": [
         Sample(
-            "open", lambda work: {"project_id": work.project_id, "unaddressed": True}, "writer", {"lease_seconds": 60}
+            "open", lambda work: {"project_id": work.project_id, "unaddressed": True}, "writer", {"lease_seconds": 3600}
         )
     ],
     "bulk_cancel": _newest("open"),
