@@ -56,7 +56,7 @@ def test_it_says_why_it_cannot_start(served, monkeypatch, capsys):
 
     monkeypatch.setenv("HANDOFF_TOKEN", served.token("ana", role="admin"))
     assert main([served.url]) == 2
-    assert "Only the gateway's owner makes tokens" in capsys.readouterr().err
+    assert "Only the gateway's owner deals with the tokens" in capsys.readouterr().err
 
     served.close()
     assert main([served.url]) == 2
