@@ -48,7 +48,7 @@ async def _ask(settings: Settings, agent: str, asked: dict[str, Any]) -> str:
     prepared.arguments["workspace"], _ = redact({name: value for name, value in here.items() if value})
     async with open_backend(settings, "hook") as backend:
         reply: Greeting = await backend.send(prepared, agent)
-        finished = await _finished(backend, reply, agent, here["branch"], folder)
+        finished = await _finished(backend, reply, agent, folder)
         stale = warnings_for(reply.shown, folder) if reply.shown else None
         prepared.arguments["finished"] = finished
         if reply.shown and stale and (stale.warnings or stale.looks_finished):
@@ -59,12 +59,11 @@ async def _ask(settings: Settings, agent: str, asked: dict[str, Any]) -> str:
     return reply.text
 
 
-async def _finished(backend: Backend, reply: Greeting, agent: str, branch: str | None, folder: Path) -> list[str]:
+async def _finished(backend: Backend, reply: Greeting, agent: str, folder: Path) -> list[str]:
     """Of those that are only announced. Git is asked only about other branches, since a start must be quick."""
     finished = []
-    for each in reply.announced if branch else ():
-        handoff = await backend.send(Prepared(GET, {"handoff_id": each.handoff_id}, [], []), agent)
-        elsewhere = handoff.workspace and handoff.workspace.branch not in (None, branch)
-        if elsewhere and warnings_for(handoff, folder).looks_finished:
-            finished.append(each.handoff_id)
+    for handoff_id in reply.on_other_branches:
+        handoff = await backend.send(Prepared(GET, {"handoff_id": handoff_id}, [], []), agent)
+        if warnings_for(handoff, folder).looks_finished:
+            finished.append(handoff_id)
     return finished

@@ -23,3 +23,4 @@ class Greeting(Reply):
     text: str = Field(description="For the agent's context: under 8,000 UTF-8 bytes.")
     shown: Handoff | None = Field(default=None, description="The handoff whose brief is in the text.")
     announced: list[Header] = Field(default_factory=list, description="Those that the text only names.")
+    on_other_branches: list[str] = Field(default_factory=list, description="Ids of those, which may have been merged.")

@@ -67,7 +67,10 @@ def session_start(call: Call, request: SessionStartRequest) -> Greeting:
         shown = reading.whole(call, chosen)
     warnings = request.warnings if chosen and request.checked in (None, chosen.id) else []
     text = write_greeting(shown, standing, warnings, mentions)
-    return Greeting(text=text, shown=shown, announced=[mention.handoff for mention in mentions])
+    here = request.workspace.branch if request.workspace else None
+    elsewhere = [row.id for row, _ in news[:_MOST_ANNOUNCED] if here and row.branch not in (None, here)]
+    announced = [mention.handoff for mention in mentions]
+    return Greeting(text=text, shown=shown, announced=announced, on_other_branches=elsewhere)
 
 
 def _candidates(call: Call, request: SessionStartRequest, project: Project) -> list[HandoffRow]:

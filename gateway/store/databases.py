@@ -100,6 +100,8 @@ class SQLite:
         while True:
             try:
                 connection.execute("PRAGMA journal_mode = WAL").fetchall()
+                # Fewer checkpoints: a page that many commits change is then copied once.
+                connection.execute("PRAGMA wal_autocheckpoint = 8000")
             except self.driver.OperationalError as error:
                 if "locked" not in str(error) or time.monotonic() > deadline:
                     raise

@@ -42,7 +42,7 @@ class Store:
         self._holds_erased = False
         self._connections = Connections(self.database)
         self._readers = ThreadPoolExecutor(_READER_THREADS, thread_name_prefix="handoff-reader")
-        self._writer = Writer(self._batch)
+        self._writer = Writer(self._batch, embedded=self.database.embedded)
         self.note = self._writer.note
 
     async def read(self, work: Callable[[Transaction], Result], *, scans: bool = False) -> Result:

@@ -5,8 +5,8 @@ import logging
 import queue
 import threading
 from collections import deque
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from handoff.gateway.errors import HandoffError, Unavailable
@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 _LARGEST_BATCH = 64
 _NOTE_DELAY_SECONDS = 0.5
 _MOST_NOTES = 100_000
+_LONGEST_PAUSE_SECONDS = 0.02
 
 
 class _Job(NamedTuple):
@@ -25,7 +26,8 @@ class _Job(NamedTuple):
 
 
 class Writer:
-    def __init__(self, begin: Callable[[], AbstractContextManager[Batch]]) -> None:
+    def __init__(self, begin: Callable[[], AbstractContextManager[Batch]], *, embedded: bool) -> None:
+        self._embedded = embedded
         self._begin = begin
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._notes: deque[dict[str, Any]] = deque(maxlen=_MOST_NOTES)
@@ -71,7 +73,7 @@ class Writer:
             outcomes: list[Any] = []
             running = None
             try:
-                with self._begin() as batch:
+                with self._begin() as batch, self._loop_paused(jobs):
                     for event in notes:
                         batch.append(**event)
                     for running in jobs:
@@ -90,6 +92,17 @@ class Writer:
             break
         if jobs:
             _report(jobs, outcomes)
+
+    @contextmanager
+    def _loop_paused(self, jobs: list[_Job]) -> Iterator[None]:
+        """SQLite's driver lets go of the GIL for every statement, and winning it back from a busy event loop costs
+        more than the statement. So the loop stands aside for the handlers, and works on during the commit."""
+        turn = threading.Lock()
+        with turn:
+            if self._embedded and len(jobs) > 1:
+                with suppress(RuntimeError):
+                    jobs[0].outcome.get_loop().call_soon_threadsafe(turn.acquire, True, _LONGEST_PAUSE_SECONDS)
+            yield
 
 
 def _attempt(job: _Job, batch: Batch) -> Any:
