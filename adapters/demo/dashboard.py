@@ -5,7 +5,7 @@ import signal
 import tempfile
 from pathlib import Path
 
-from handoff.adapters.demo.story import StoryClock, play
+from handoff.adapters.demo.story import StoryClock, play, settings_for
 from handoff.adapters.server.serving import running
 from handoff.gateway.settings import Settings
 from handoff.gateway.signin.operations import SESSION_CODE
@@ -13,7 +13,7 @@ from handoff.gateway.signin.operations import SESSION_CODE
 
 def run_demo() -> None:
     with tempfile.TemporaryDirectory(prefix="handoff-demo-") as home:
-        asyncio.run(_run(Settings(Path(home), port=0)))
+        asyncio.run(_run(settings_for(Path(home))))
     print("\nThe scratch store is gone. For the dashboard of your own: handoff ui")
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import mcp
@@ -13,6 +14,7 @@ from handoff.adapters.demo.clients import call_tool, connect_over_a2a, connect_o
 from handoff.adapters.http.client import Client
 from handoff.adapters.server.serving import Server
 from handoff.gateway.dispatcher import system_clock
+from handoff.gateway.settings import Settings
 
 _HOUR = 3_600_000_000
 _AGENTS = {
@@ -49,6 +51,11 @@ class _Team:
     coder: mcp.Client
 
 
+def settings_for(home: Path) -> Settings:
+    """The story's webhook points back at the gateway, so nothing leaves this machine."""
+    return Settings(home, port=0, allowed_outbound=("127.0.0.1",))
+
+
 async def play(server: Server, clock: StoryClock) -> str:
     """Returns the token of the project's admin."""
     async with AsyncExitStack() as clients:
@@ -64,6 +71,7 @@ async def play(server: Server, clock: StoryClock) -> str:
         for chapter in (_last_week, _memories, _this_morning):
             await asyncio.to_thread(chapter, team)
         await _double_charge(team)
+        await asyncio.to_thread(team.ana.webhook_add, url=f"{server.url}/team-chat")  # Nothing answers, so it fails.
         await _question(team)
     clock.hours_ago = 0
     return token

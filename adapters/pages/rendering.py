@@ -1,8 +1,9 @@
 """Templates are escaped, and a page may load nothing from another host, so users' text stays text."""
 
+import json
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -61,7 +62,14 @@ def templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"time": say_time, "advice": _advice, "person": _person}
+    as_json = partial(json.dumps, indent=2, ensure_ascii=False)
+    environment.filters |= {
+        "time": say_time,
+        "advice": _advice,
+        "person": _person,
+        "as_json": as_json,
+        "detail": _detail,
+    }
     return environment
 
 
@@ -69,6 +77,14 @@ def _advice(message: str) -> Markup:
     """The gateway's messages put names between backticks."""
     pieces = enumerate(message.split("`"))
     return Markup().join(Markup("<code>{}</code>").format(piece) if at % 2 else piece for at, piece in pieces)
+
+
+def _detail(detail: Mapping[str, Any]) -> list[str]:
+    """An event's detail, one phrase for each entry. The log keeps `until` in microseconds."""
+    said = dict(detail)
+    if isinstance(until := said.get("until"), int):
+        said["until"] = say_time(until)
+    return [name.replace("_", " ") + ("" if value is True else f": {value}") for name, value in said.items()]
 
 
 def _person(subject: str) -> Markup:

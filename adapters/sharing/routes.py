@@ -1,6 +1,7 @@
 """Serves links to visitors, who have no token: a page to a browser, Markdown or JSON to an agent."""
 
 from contextlib import suppress
+from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -10,7 +11,7 @@ from handoff.adapters import web
 from handoff.adapters.pages.rendering import page
 from handoff.adapters.throttle import Limiter, client_address
 from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import HandoffError, InvalidInput, NotFound, RateLimited
+from handoff.gateway.errors import HandoffError, InvalidInput, RateLimited
 from handoff.gateway.json_input import parse_json
 from handoff.gateway.sharing.brief import write_brief
 from handoff.gateway.sharing.models import SharedPacket
@@ -50,10 +51,7 @@ class _Visits:
             self._admit(self._visits, request)
             shared = await self._gateway.call(LINK_OPEN, VISITOR, {"token": token})
         except HandoffError as error:
-            if form == _HTML and isinstance(error, NotFound):
-                response: Response = page(request, self._settings, "sharing/ended.html", status=404, why=error.message)
-            else:
-                response = web.problem_for(error)
+            response = self._refuse(request, error, form)
         else:
             response = self._show(request, shared, form, token)
         response.headers.update(_HEADERS)
@@ -89,6 +87,15 @@ class _Visits:
         # Some fetchers refuse text/markdown, and browsers download it.
         asked = _MARKDOWN in request.headers.get("accept", "")
         return Response(write_brief(shared), media_type=_MARKDOWN if asked else "text/plain")
+
+    def _refuse(self, request: Request, error: HandoffError, form: str) -> Response:
+        if form != _HTML:
+            return web.problem_for(error)
+        values: dict[str, Any] = {"title": "This link does not open", "text": error.message}
+        response = page(request, self._settings, "signin/message.html", status=web.status_of(error), **values)
+        if wait := error.details.get("retry_after"):
+            response.headers["Retry-After"] = str(wait)
+        return response
 
     def _admit(self, limiter: Limiter, request: Request) -> None:
         if wait := limiter.take(client_address(request.scope, self._settings)):

@@ -35,17 +35,14 @@ _PAUSE_SECONDS = 0.25  # A burst of changes makes one message.
 
 @section.get("")
 async def board(visit: Visit) -> Response:
-    query = visit.request.query_params
-    filters = {name: value for name in _FILTERS if (value := query.get(name, "").strip())}
+    filters = visit.asked(*_FILTERS)
     values: dict[str, Any] = {"filters": filters, "states": _STATES}
     if not filters:
         return visit.page("board.html", board=await visit.call(BOARD), **values)
     state = filters.get("state", "")
     arguments = filters | {"state": [str(each) for each in _GROUPS.get(state, [state])]}
     try:
-        found = await visit.call(
-            SEARCH if "q" in filters else LIST, **arguments, cursor=query.get("cursor"), limit=_PAGE
-        )
+        found = await visit.call(SEARCH if "q" in filters else LIST, **arguments, **visit.asked("cursor"), limit=_PAGE)
     except InvalidInput as refusal:
         return visit.refused(refusal).page("board.html", status=400, **values)
     return visit.page("board.html", found=found, **values)

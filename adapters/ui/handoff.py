@@ -27,22 +27,22 @@ async def _before_approving(visit: Visit, ref: str) -> Response:
 async def _before_sharing(visit: Visit, ref: str) -> Response:
     shown = await about(visit, ref)
     preview = await visit.call(SHARE, handoff_id=ref, preview=True)
-    return visit.page("handoff_share.html", **shown, shared=preview)
+    return visit.page_with_secret("handoff_share.html", f"link to {shown['handoff'].code}", **shown, shared=preview)
 
 
 @section.post("/h/{ref}/share", again=_before_sharing)
 async def _share(visit: Visit, ref: str) -> Response:
-    """No redirect: the link is kept nowhere, so this reply is the one place that shows it."""
-    shown = await about(visit, ref)
-    shared = await visit.call(SHARE, handoff_id=ref, **_filled(visit, "expires_in", "version"))
+    code = (await about(visit, ref))["handoff"].code
+    shared = await visit.call(SHARE, handoff_id=code, **visit.filled("expires_in", "version"))
     shared.reached_by(wire.issuer(visit.request, visit.gateway))
-    return visit.page("handoff_share.html", **shown, shared=shared)
+    link = shared.model_dump(include={"url", "audience", "prompt"})
+    return visit.redirect_with_secret(visit.url("h", code, "share"), f"link to {code}", link, *shared.notices)
 
 
 @section.post("/h/{ref}/reassign", again=overview)
 async def _reassign(visit: Visit, ref: str) -> Response:
     names = {name: visit.typed(name).strip() for name in ("target_agent", "assignee")}
-    done = await visit.call(UPDATE, handoff_id=ref, force=True, **names, **_filled(visit, "version"))
+    done = await visit.call(UPDATE, handoff_id=ref, force=True, **names, **visit.filled("version"))
     meant = " for ".join(filter(None, (done.target_agent, done.assignee))) or "anyone"
     return visit.redirect(visit.url("h", done.code), f"{done.code} is now meant for {meant}.", *done.notices)
 
@@ -54,13 +54,9 @@ async def _delete(visit: Visit, ref: str) -> Response:
 
 
 async def _act(operation: Operation[Any, Any], names: tuple[str, ...], said: str, visit: Visit, ref: str) -> Response:
-    done = await visit.call(operation, handoff_id=ref, **_filled(visit, *names))
+    done = await visit.call(operation, handoff_id=ref, **visit.filled(*names))
     url = visit.url() if visit.typed("back") == "board" else visit.url("h", done.code)
     return visit.redirect(url, said.format(done.code), *done.notices)
-
-
-def _filled(visit: Visit, *names: str) -> dict[str, str]:
-    return {name: visit.typed(name) for name in names if visit.typed(name).strip()}
 
 
 for _operation, _names, _said, _again in (

@@ -1,9 +1,7 @@
 """A handoff's pages. None of them takes the work."""
 
 import base64
-import json
 import re
-from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -23,7 +21,6 @@ from handoff.gateway.lineage.operations import DIFF, TRACE
 from handoff.gateway.sharing.operations import LINK_LIST
 
 section = Section()
-_as_json = partial(json.dumps, indent=2, ensure_ascii=False)
 _CHANGES = ["create", "share", "revoke", *(action.value for action in Action if action is not Action.RENEW)]
 
 
@@ -37,14 +34,14 @@ async def overview(visit: Visit, ref: str) -> Response:
 @section.get("/h/{ref}/brief")
 async def _brief(visit: Visit, ref: str) -> Response:
     shown = await about(visit, ref)
-    peeked = await visit.call(PEEK, handoff_id=shown["handoff"].handoff_id, **_asked(visit, "budget"))
+    peeked = await visit.call(PEEK, handoff_id=shown["handoff"].handoff_id, **visit.asked("budget"))
     return visit.page("handoff_brief.html", **shown, peeked=peeked)
 
 
 @section.get("/h/{ref}/versions")
 async def _versions(visit: Visit, ref: str) -> Response:
     shown = await about(visit, ref)
-    handoff, asked = shown["handoff"], _asked(visit, "from_version", "to_version")
+    handoff, asked = shown["handoff"], visit.asked("from_version", "to_version")
     has_forerunner = any(node.handoff for node in _forerunners(shown["trace"]))
     diff = None
     if handoff.version > 1 or has_forerunner:
@@ -64,8 +61,8 @@ async def _version(visit: Visit, ref: str, version: str) -> Response:
 @section.get("/h/{ref}/audit")
 async def _audit(visit: Visit, ref: str) -> Response:
     shown = await about(visit, ref)
-    everything = bool(_asked(visit, "all"))  # Each look at these pages is a read, and reads would bury the changes.
-    asked = {"action": [] if everything else _CHANGES, **_asked(visit, "cursor")}
+    everything = bool(visit.asked("all"))  # Each look at these pages is a read, and reads would bury the changes.
+    asked = {"action": [] if everything else _CHANGES, **visit.asked("cursor")}
     trail = await visit.call(AUDIT, handoff_id=shown["handoff"].handoff_id, newest_first=True, **asked)
     return visit.page("handoff_audit.html", **shown, trail=trail, everything=everything)
 
@@ -98,7 +95,7 @@ async def about(visit: Visit, ref: str) -> dict[str, Any]:
     trace = await visit.call(TRACE, handoff_id=handoff.handoff_id)
     hop = next(node.handoff for node in trace.nodes if node.handoff and node.handoff.handoff_id == handoff.handoff_id)
     can = _controls(visit, handoff, trace)
-    return {"handoff": handoff, "trace": trace, "hop": hop, "can": can, "as_json": _as_json}
+    return {"handoff": handoff, "trace": trace, "hop": hop, "can": can}
 
 
 def _controls(visit: Visit, handoff: Handoff, trace: Trace) -> set[str]:
@@ -136,7 +133,3 @@ def _forerunners(trace: Trace) -> list[Node]:
         node = trace.nodes[node.parent]
         found.append(node)
     return found
-
-
-def _asked(visit: Visit, *names: str) -> dict[str, str]:
-    return {name: value for name in names if (value := visit.request.query_params.get(name))}

@@ -5,7 +5,7 @@ from typing import Any
 from starlette.responses import Response
 
 from handoff.adapters.ui import memory_decisions, memory_traces
-from handoff.adapters.ui.vault import asked, filled, section, show
+from handoff.adapters.ui.vault import section, show
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.errors import StaleVersion
 from handoff.gateway.memory.keeping.operations import (
@@ -26,16 +26,16 @@ _OUTCOMES = {"merged": "That was already known, so no second record was made.", 
 
 @section.get("")
 async def _browse(visit: Visit) -> Response:
-    filters = asked(visit, "query", "type", "scope", "status")
+    filters = visit.asked("query", "type", "scope", "status")
     status = filters.get("status", "active")
     arguments: dict[str, Any] = filters | {"status": _KEPT if status == "any" else [status]}
-    found = await visit.call(MEMORY_LIST, **arguments, **asked(visit, "cursor"))
+    found = await visit.call(MEMORY_LIST, **arguments, **visit.asked("cursor"))
     return show(visit, "browse", found=found, filters=filters)
 
 
 @section.get("/deleted")
 async def _deletions(visit: Visit) -> Response:
-    return show(visit, "deleted", found=await visit.call(MEMORY_LIST, status=["deleted"], **asked(visit, "cursor")))
+    return show(visit, "deleted", found=await visit.call(MEMORY_LIST, status=["deleted"], **visit.asked("cursor")))
 
 
 @section.get("/new")
@@ -45,7 +45,7 @@ async def _blank(visit: Visit) -> Response:
 
 @section.post("/new", again=_blank)
 async def _add(visit: Visit) -> Response:
-    given = filled(visit, "type", "scope", "scope_id", "key", "valid_until")
+    given = visit.filled("type", "scope", "scope_id", "key", "valid_until")
     saved = await visit.call(MEMORY_REMEMBER, content=visit.typed("content"), tags=_tags(visit.typed("tags")), **given)
     return memory_decisions.after_saving(
         visit, saved, _page_of(visit, saved.memory_id), _OUTCOMES.get(saved.outcome, "Saved.")
@@ -95,7 +95,7 @@ async def _edit(visit: Visit, memory_id: str) -> Response:
 
 @section.post("/records/{memory_id}/status", again=_record)
 async def _set_status(visit: Visit, memory_id: str) -> Response:
-    saved = await visit.call(MEMORY_UPDATE, memory_id=memory_id, **filled(visit, "status", "version"))
+    saved = await visit.call(MEMORY_UPDATE, memory_id=memory_id, **visit.filled("status", "version"))
     return memory_decisions.after_saving(visit, saved, _page_of(visit, memory_id), f"It is now {saved.status}.")
 
 

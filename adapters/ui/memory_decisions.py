@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from handoff.adapters.ui.vault import asked, filled, section, show
+from handoff.adapters.ui.vault import section, show
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.memory.conflicts.operations import MEMORY_CONFLICTS, MEMORY_RESOLVE_CONFLICT
 from handoff.gateway.memory.keeping.operations import MEMORY_LIST, MEMORY_REVIEW
@@ -29,7 +29,7 @@ def after_saving(visit: Visit, saved: Saved, url: str, said: str) -> Response:
 
 @section.get("/review")
 async def _queue(visit: Visit, memory_id: str | None = None) -> Response:
-    found = await visit.call(MEMORY_LIST, status=["pending"], **asked(visit, "cursor"))
+    found = await visit.call(MEMORY_LIST, status=["pending"], **visit.asked("cursor"))
     candidates = [each for each in found.items if each.trust == "candidate"]  # The others wait on a conflict.
     return show(visit, "review", found=found, candidates=candidates, refused_id=memory_id)
 
@@ -45,14 +45,14 @@ async def _review(visit: Visit, memory_id: str) -> Response:
 
 @section.get("/conflicts")
 async def _conflicts(visit: Visit, conflict_id: str | None = None) -> Response:
-    resolved = bool(asked(visit, "resolved"))
-    found = await visit.call(MEMORY_CONFLICTS, resolved=resolved, **asked(visit, "cursor"))
+    resolved = bool(visit.asked("resolved"))
+    found = await visit.call(MEMORY_CONFLICTS, resolved=resolved, **visit.asked("cursor"))
     return show(visit, "conflicts", found=found, resolved=resolved, endings=_ENDINGS, refused_id=conflict_id)
 
 
 @section.post("/conflicts/{conflict_id}", again=_conflicts)
 async def _resolve(visit: Visit, conflict_id: str) -> Response:
-    given = filled(visit, "resolution", "content", "scope", "scope_id")
+    given = visit.filled("resolution", "content", "scope", "scope_id")
     ended = await visit.call(MEMORY_RESOLVE_CONFLICT, conflict_id=conflict_id, **given)
     return visit.redirect(
         visit.url("memory", "conflicts"), f"Resolved. {_ENDINGS[given['resolution']]}.", *ended.notices

@@ -2,21 +2,17 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from typing import Any
 
-from starlette.datastructures import FormData
 from starlette.responses import Response, StreamingResponse
 
 from handoff.adapters.ui.section import Section
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.access import operations as access
 from handoff.gateway.access.caller import ROLE_SCOPES, Role, Scope
-from handoff.gateway.access.models import NewToken
 from handoff.gateway.audit import formats
 from handoff.gateway.audit.operations import AUDIT
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.outbox import operations as outbox
-from handoff.gateway.outbox.models import NewWebhook
 from handoff.gateway.sharing.operations import LINK_LIST, REVOKE
 
 section = Section("/ui/p/{project}/project")
@@ -28,7 +24,7 @@ _TOKEN_ACCESS = {"read and write": Role.WRITER, "read only": Role.READER, "admin
 
 @section.get("")
 async def members(visit: Visit) -> Response:
-    return visit.page("project/members.html", members=await visit.call(access.MEMBER_LIST, **_asked(visit, "cursor")))
+    return visit.page("project/members.html", members=await visit.call(access.MEMBER_LIST, **visit.asked("cursor")))
 
 
 @section.post("/members", again=members)
@@ -47,24 +43,21 @@ async def remove_member(visit: Visit) -> Response:
 
 
 @section.get("/tokens")
-async def tokens(visit: Visit, made: NewToken | None = None) -> Response:
+async def tokens(visit: Visit) -> Response:
     """Tokens belong to a person and not to a project."""
-    listed = await visit.call(
-        access.TOKEN_LIST, project_id=None, subject=visit.caller.subject, **_asked(visit, "cursor")
-    )
+    listed = await visit.call(access.TOKEN_LIST, project_id=None, subject=visit.caller.subject, **visit.asked("cursor"))
     choices = list(_TOKEN_ACCESS) if Scope.ADMIN in visit.caller.scopes else []
-    return visit.page("project/tokens.html", tokens=listed, made=made, choices=choices)
+    return visit.page_with_secret("project/tokens.html", "token", tokens=listed, choices=choices)
 
 
 @section.post("/tokens", again=tokens)
 async def create_token(visit: Visit) -> Response:
-    """The secret is in this response alone: a redirect would have to keep it somewhere."""
     if (role := _TOKEN_ACCESS.get(visit.typed("access"))) is None:
         raise InvalidInput(f"access: choose one of {', '.join(_TOKEN_ACCESS)}.", field="access")
-    given = {name: value for name in ("name", "agent", "expires_at") if (value := visit.typed(name).strip())}
+    given = visit.filled("name", "agent", "expires_at")
     scopes = sorted(ROLE_SCOPES[role] & visit.caller.scopes)
     made = await visit.call(access.TOKEN_CREATE, project_id=None, subject=visit.caller.subject, scopes=scopes, **given)
-    return await tokens(_emptied(visit), made)
+    return visit.redirect_with_secret(visit.url("project", "tokens"), "token", {"text": made.token}, *made.notices)
 
 
 @section.post("/tokens/revoke", again=tokens)
@@ -75,7 +68,7 @@ async def revoke_token(visit: Visit) -> Response:
 
 @section.get("/links")
 async def links(visit: Visit) -> Response:
-    return visit.page("project/links.html", links=await visit.call(LINK_LIST, **_asked(visit, "cursor")))
+    return visit.page("project/links.html", links=await visit.call(LINK_LIST, **visit.asked("cursor")))
 
 
 @section.post("/links/revoke", again=links)
@@ -85,18 +78,19 @@ async def revoke_link(visit: Visit) -> Response:
 
 
 @section.get("/webhooks")
-async def webhooks(visit: Visit, made: NewWebhook | None = None) -> Response:
-    return visit.page(
+async def webhooks(visit: Visit) -> Response:
+    return visit.page_with_secret(
         "project/webhooks.html",
+        "webhook",
         webhooks=await visit.call(outbox.WEBHOOK_LIST),
-        outbox=await visit.call(outbox.OUTBOX_LIST, **_asked(visit, "cursor")),
-        made=made,
+        outbox=await visit.call(outbox.OUTBOX_LIST, **visit.asked("cursor")),
     )
 
 
 @section.post("/webhooks", again=webhooks)
 async def add_webhook(visit: Visit) -> Response:
-    return await webhooks(_emptied(visit), await visit.call(outbox.WEBHOOK_ADD, url=visit.typed("url").strip()))
+    made = await visit.call(outbox.WEBHOOK_ADD, url=visit.typed("url").strip())
+    return visit.redirect_with_secret(visit.url("project", "webhooks"), "webhook", {"text": made.secret}, *made.notices)
 
 
 @section.post("/webhooks/remove", again=webhooks)
@@ -113,9 +107,9 @@ async def retry(visit: Visit) -> Response:
 
 @section.get("/audit")
 async def audit(visit: Visit) -> Response:
-    filters = _asked(visit, *_AUDIT_FILTERS)
+    filters = visit.asked(*_AUDIT_FILTERS)
     try:
-        events = await visit.call(AUDIT, newest_first=True, **filters, **_asked(visit, "cursor"))
+        events = await visit.call(AUDIT, newest_first=True, **filters, **visit.asked("cursor"))
     except InvalidInput as refusal:
         return visit.refused(refusal).page("project/audit.html", status=400, events=None, filters=filters)
     return visit.page("project/audit.html", events=events, filters=filters)
@@ -125,7 +119,7 @@ async def audit(visit: Visit) -> Response:
 async def export_audit(visit: Visit, ending: str) -> Response:
     if (form := formats.FORMATS.get(ending)) is None:
         raise InvalidInput(f"The audit trail comes as {' or '.join(formats.FORMATS)}.")
-    filters = _asked(visit, *_AUDIT_FILTERS)
+    filters = visit.asked(*_AUDIT_FILTERS)
     pages = formats.export(form, lambda cursor: visit.call(AUDIT, cursor=cursor, **filters))
     first = await anext(pages)  # A refusal must come before the headers.
 
@@ -142,17 +136,9 @@ async def export_audit(visit: Visit, ending: str) -> Response:
     return StreamingResponse(text(), headers=headers, media_type=form.media_type)
 
 
-def _asked(visit: Visit, *names: str) -> dict[str, Any]:
-    return {name: value for name in names if (value := visit.request.query_params.get(name, "").strip())}
-
-
 def _whom(visit: Visit) -> dict[str, list[str]]:
-    return {way: [name] for way in _WAYS_IN if (name := visit.typed(way).strip())}
+    return {way: [name] for way, name in visit.filled(*_WAYS_IN).items()}
 
 
 def _back(visit: Visit, steps: tuple[str, ...], *notices: str) -> Response:
     return visit.redirect(visit.url("project", *steps), *notices)
-
-
-def _emptied(visit: Visit) -> Visit:
-    return replace(visit, form=FormData())

@@ -7,7 +7,7 @@ from handoff.adapters.ui import agents, board, connect, handoff, memory, project
 from handoff.adapters.ui.section import Section
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import InvalidInput
+from handoff.gateway.errors import NotFound
 
 _entrance, _elsewhere = Section(""), Section("/ui")
 
@@ -24,7 +24,10 @@ async def _first_project(visit: Visit) -> Response:
 
 @_elsewhere.get("/{path:path}")
 async def _no_page(visit: Visit, path: str) -> Response:
-    return visit.refused(InvalidInput("No page has this address.")).page("refused.html", status=404)
+    raise NotFound("No page has this address.")
+
+
+_elsewhere.post("/{path:path}", again=_no_page)(_no_page)
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:

@@ -4,17 +4,18 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from handoff.adapters.pages.rendering import page
 from handoff.adapters.signin import session, wire
 from handoff.adapters.ui.visit import Visit
 from handoff.adapters.web import status_of
+from handoff.gateway.access.models import Project
 from handoff.gateway.access.operations import WHOAMI
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import HandoffError, ProjectNotFound
+from handoff.gateway.dispatcher import Gateway, masked
+from handoff.gateway.errors import HandoffError, InvalidInput, ProjectNotFound
 
 View = Callable[..., Awaitable[Response]]
 """Takes the visit, and the path's fields as keywords."""
@@ -61,24 +62,36 @@ async def _serve(gateway: Gateway, entry: _Entry, request: Request) -> Response:
         if (caller := await session.signed_in(request, gateway)) is None:
             return _to_sign_in(request, gateway)
         visit = Visit(request, gateway, caller, (await gateway.call(WHOAMI, caller, {})).projects)
-        if project_id := fields.pop("project", None):
-            by_id = [each for each in visit.projects if each.project_id == project_id]
-            named = (each for each in visit.projects if each.name.casefold() == project_id.casefold())
-            visit.project = next(iter(by_id or named), None)
-            if visit.project is None:
-                raise ProjectNotFound("You are in no project of that name.")
+        if reference := fields.pop("project", None):
+            visit.project = _project(visit, reference)
         if entry.again is None:
             return await entry.view(visit, **fields)
-        visit.form = await request.form(max_files=0, max_part_size=gateway.settings.max_request_bytes)
-        try:
-            session.check_csrf(request, gateway, visit.form.get("csrf"))
-            return await entry.view(visit, **fields)
-        except HandoffError as refusal:
-            response = await entry.again(visit.refused(refusal), **fields)
-            response.status_code = status_of(refusal)
-            return response
-    except HandoffError as error:
+        return await _submit(visit, partial(entry.view, **fields), partial(entry.again, **fields))
+    except Exception as fault:  # A person gets a page, whatever went wrong.
+        error = fault if isinstance(fault, HandoffError) else masked(fault)
         if visit is None:
-            values = {"title": "Try again shortly", "text": error.message}
-            return page(request, gateway.settings, "signin/message.html", status=status_of(error), **values)
+            return wire.message(request, gateway, "Try again shortly", error.message, status_of(error))
         return visit.refused(error).page("refused.html", status=status_of(error))
+
+
+def _project(visit: Visit, reference: str) -> Project:
+    by_id = [each for each in visit.projects if each.project_id == reference]
+    named = [each for each in visit.projects if each.name.casefold() == reference.casefold()]
+    if not (found := by_id or named):
+        raise ProjectNotFound("You are in no project of that name.")
+    return found[0]
+
+
+async def _submit(visit: Visit, view: View, again: View) -> Response:
+    request, gateway = visit.request, visit.gateway
+    try:
+        visit.form = await request.form(max_files=0, max_part_size=gateway.settings.max_request_bytes)
+    except HTTPException as error:
+        raise InvalidInput(f"The form cannot be read: {error.detail}") from None
+    try:
+        session.check_csrf(request, gateway, visit.form.get("csrf"))
+        return await view(visit)
+    except HandoffError as refusal:
+        response = await again(visit.refused(refusal))
+        response.status_code = status_of(refusal)
+        return response

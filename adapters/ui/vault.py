@@ -47,13 +47,3 @@ class Rights:
 
 def show(visit: Visit, name: str, **values: Any) -> Response:
     return visit.page(f"memory/{name}.html", rights=Rights(visit), **_CHOICES, **values)
-
-
-def asked(visit: Visit, *names: str) -> dict[str, str]:
-    """The query parameters that have a value."""
-    return {name: value for name in names if (value := visit.request.query_params.get(name, "").strip())}
-
-
-def filled(visit: Visit, *names: str) -> dict[str, Any]:
-    """The form's fields that have a value."""
-    return {name: value for name in names if (value := visit.typed(name).strip())}

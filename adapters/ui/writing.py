@@ -79,8 +79,7 @@ def _typed(visit: Visit) -> dict[str, str]:
 
 
 def _changes(visit: Visit, before: Packet) -> dict[str, Any]:
-    deadline = visit.typed("expires_at").strip()
-    return packet_form.changes(before, _typed(visit)) | ({"expires_at": deadline} if deadline else {})
+    return packet_form.changes(before, _typed(visit)) | visit.filled("expires_at")
 
 
 def _form(visit: Visit, packet: Packet, **values: Any) -> Response:

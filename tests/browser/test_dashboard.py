@@ -14,7 +14,6 @@ from handoff import Client
 from handoff.adapters.demo import story
 from handoff.adapters.demo.clients import connect_over_a2a, send
 from handoff.adapters.server.serving import Server
-from handoff.gateway.settings import Settings
 from tests.browser.hostile import plant
 from tests.browser.inspection import MARKUP, faults_of, install_axe, walk
 from tests.browser.pages import sign_in_with_token
@@ -26,14 +25,14 @@ expect.set_options(timeout=15_000)
 @pytest.fixture(scope="module")
 def team(tmp_path_factory):
     clock = story.StoryClock()
-    with Served(Settings(tmp_path_factory.mktemp("dashboard"), port=0), clock) as served:
+    with Served(story.settings_for(tmp_path_factory.mktemp("dashboard")), clock) as served:
         server = Server(served.url, served.gateway, "")
         token = served.portal.call(story.play, server, clock)
         ana, coder = served.enter_context(Client(served.url, token)), served.client("ben", "coder", "demo")
         board = f"{served.url}/ui/p/{ana.whoami().projects[0].project_id}"
-        hostile, link = plant(ana, coder)
+        hostile, url = plant(ana, coder)
         yield SimpleNamespace(
-            served=served, server=server, token=token, ana=ana, coder=coder, board=board, hostile=hostile, link=link
+            served=served, server=server, token=token, ana=ana, coder=coder, board=board, hostile=hostile, link=url
         )
 
 
@@ -56,12 +55,23 @@ def button(within, name):
     return within.get_by_role("button", name=name).first
 
 
-async def tab_to(page, target):
+def link(within, name):
+    return within.get_by_role("link", name=name).first
+
+
+async def tab_to(target):
     for _ in range(80):
-        await page.keyboard.press("Tab")
+        await target.page.keyboard.press("Tab")
         if await target.evaluate("element => element === document.activeElement"):
             return
     pytest.fail(f"The keyboard does not reach {target}")
+
+
+async def press(target):
+    """Follows a link or submits a form, by keyboard alone."""
+    await tab_to(target)
+    async with target.page.expect_navigation():
+        await target.page.keyboard.press("Enter")
 
 
 async def test_a_person_answers_by_keyboard_alone_and_the_a2a_stream_moves_on(page, team):
@@ -78,10 +88,8 @@ async def test_a_person_answers_by_keyboard_alone_and_the_a2a_stream_moves_on(pa
         await page.goto(team.board)
         await sign_in_with_token(page, team.token)
         await page.wait_for_url(team.board)
-        await tab_to(page, page.get_by_role("link", name="Rename the basket").first)
-        async with page.expect_navigation():
-            await page.keyboard.press("Enter")
-        await tab_to(page, page.get_by_role("textbox", name="answer"))
+        await press(link(page, "Rename the basket"))
+        await tab_to(page.get_by_role("textbox", name="answer"))
         await page.keyboard.type("Bag.")
         await page.keyboard.press("Tab")
         await page.keyboard.press("Enter")
@@ -93,58 +101,68 @@ async def test_a_person_answers_by_keyboard_alone_and_the_a2a_stream_moves_on(pa
         assert [event async for event in stream][-1].status_update.status.state == TaskState.TASK_STATE_COMPLETED
 
 
-async def test_a_new_handoff_appears_without_a_reload(page, team):
+async def test_a_new_handoff_appears_without_a_reload_and_the_keyboard_keeps_its_place(page, team):
     async with page.expect_response("**/changes*"):
         await enter(page, team.board, team.token)
     await page.evaluate("window.sameDocument = true")
+    await tab_to(older := link(page, "Add VAT numbers"))
 
     team.coder.create(goal="Rotate the warehouse keys")
 
-    await expect(page.get_by_role("link", name="Rotate the warehouse keys")).to_be_visible()
+    await expect(link(page, "Rotate the warehouse keys")).to_be_visible()
+    await expect(older).to_be_focused()
     assert await page.evaluate("window.sameDocument")
 
 
-async def test_a_draft_is_approved(page, team):
+async def test_a_draft_is_approved_by_keyboard_after_a_warning(page, team):
     draft = team.ana.create(goal="Tidy the changelog", save_intent="auto")
     await enter(page, team.board, team.token)
 
-    await page.get_by_role("link", name="Tidy the changelog").first.click()
-    await page.wait_for_url("**/h/**")
-    await page.get_by_role("link", name="Review and approve").click()
-    await button(page, "Approve").click()
+    await press(link(page, f"Review {draft.code}"))
+    await expect(page.locator("main")).to_contain_text("Everyone in demo, and their agents, will be able to read")
+    await press(button(page, "Approve"))
 
     await expect(page.get_by_role("status").first).to_be_visible()
     assert team.coder.get(draft.code).state == "open"
 
 
-async def test_a_conflict_is_resolved(page, team):
+async def test_a_conflict_is_resolved_by_keyboard(page, team):
     old = team.ana.memory_remember("The default branch is master")
     new = team.coder.memory_remember("The default branch is main")
     await enter(page, f"{team.board}/memory", team.token)
 
-    await page.get_by_role("link", name="Conflicts").first.click()
-    await button(page.locator(".card", has_text="branch is master"), "Take new").click()
+    await press(link(page, "Conflicts"))
+    await press(button(page.locator(".card", has_text="branch is master"), "Take new"))
 
     await expect(page.get_by_role("status").first).to_be_visible()
     assert [team.ana.memory_get(each.memory_id).status for each in (old, new)] == ["superseded", "active"]
 
 
-async def test_a_link_is_shared_and_revoked(page, team, chromium):
+async def test_a_link_is_shared_and_revoked_by_keyboard(page, team, chromium):
     code = team.ana.create(goal="Plan the stocktake").code
     await enter(page, f"{team.board}/h/{code}", team.token)
 
-    await page.get_by_role("link", name="Share", exact=True).click()
-    await button(page, "Create link").click()
-    link = await page.get_by_text(f"{team.served.url}/s/").first.inner_text()
-    await page.get_by_role("link", name="Done").click()
+    await press(link(page, "Share"))
+    await press(button(page, "Create link"))
+    url = await page.get_by_text(f"{team.served.url}/s/").first.inner_text()
+    await page.reload()
+    assert url not in await page.content()
+    assert len(team.ana.link_list(handoff_id=code).items) == 1
+    await press(link(page, "Overview"))
     async with await chromium.new_page() as stranger:
-        await stranger.goto(link)
+        await stranger.goto(url)
         await expect(stranger.locator("main")).to_contain_text("Plan the stocktake")
-        async with page.expect_navigation():
-            await button(page, "Revoke").click()
+        await press(button(page, "Revoke"))
 
         assert not (await stranger.reload()).ok
         assert "stocktake" not in await stranger.content()
+
+
+async def test_the_demo_has_each_kind_of_need(page, team):
+    await enter(page, team.board, team.token)
+
+    for need in ("Questions", "Drafts to review", "Lapsed leases", "About to expire", "Failed deliveries"):
+        await expect(page.get_by_role("heading", name=need)).to_be_visible()
 
 
 async def test_every_page_is_accessible_fits_a_phone_and_keeps_hostile_text_as_text(page, team):

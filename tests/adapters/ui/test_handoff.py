@@ -136,15 +136,17 @@ def test_a_link_is_shown_once_and_revoked(sender, ana):
     code = sender.create(goal="Share me").code
     assert "Anyone who has the link" in ana.get(f"{code}/share").text
     assert sender.link_list().items == []
-    made = ana.post(f"{code}/share", expires_in="8 hours", version=1).text
+    made = ana.http.get(ana.post(f"{code}/share", expires_in="8 hours", version=1).headers["location"]).text
     url = re.search('<pre id="link">(.*?)</pre>', made)[1]
     assert f"Fetch {url}.md" in made
     assert "Share me" in httpx.get(url).text
     page = ana.get(code).text
-    assert url not in page
+    assert url not in page + ana.get(f"{code}/share").text
     ana.post(f"{code}/revoke", link_id=re.search('name="link_id" value="(.*?)"', page)[1])
     assert "Share me" not in httpx.get(url).text
-    assert re.findall(r"<strong>(\w+)<", ana.get(f"{code}/audit").text) == ["revoke", "share", "create"]
+    trail = ana.get(f"{code}/audit").text
+    assert re.findall(r"<strong>(\w+)<", trail) == ["revoke", "share", "create"]
+    assert re.search(r"until: [\d-]{10} \d\d:\d\d UTC", trail)
 
 
 def test_the_trace_is_a_link_when_its_viewer_is_known(serve):

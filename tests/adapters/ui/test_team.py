@@ -74,6 +74,15 @@ def test_the_agents_page_charts_the_work_and_keeps_names_as_text(served, ada):
     assert ada.get("agents", days="soon").status_code == 400
 
 
+def test_a_fault_or_a_bad_request_gets_a_page(ada, monkeypatch, caplog):
+    monkeypatch.setattr("handoff.adapters.ui.agents._draw", lambda flows: {}["a packet's words"])
+    upload = ada.web.post("/ui/p/team/new", files={"goal": b"Ship"})
+    pages = [ada.get("agents"), ada.post("nowhere"), upload]
+    assert [(page.status_code, "<h1>" in page.text) for page in pages] == [(500, True), (404, True), (400, True)]
+    assert "KeyError" in caplog.text
+    assert "a packet" not in pages[0].text
+
+
 def test_an_admin_manages_members(served, ada):
     for fields in ({"subject": "bo"}, {"email": "cy@example.com"}, {"group": f"okta:{MARKUP}"}):
         assert "<img src=x" not in ada.post("members", role="writer", **fields).text
@@ -95,7 +104,9 @@ def test_a_token_is_shown_once_and_can_be_revoked(served, name):
     before = hidden(person.get("project/tokens"), "token_id")
     refused = person.post("tokens", form="token", name="nightly", access="read only", expires_at="whenever")
     assert (refused.status_code, 'value="nightly"' in refused.text) == (400, True)
-    token = snippet(person.post("tokens", name="nightly", access="read only", expires_at="7d"), "secret")
+    made = person.post("tokens", name="nightly", access="read only", expires_at="7d")
+    assert made.request.method == "GET"  # So a reload makes no second one.
+    token = snippet(made, "secret")
     page = person.get("project/tokens")
     assert token not in page.text
     (token_id,) = set(hidden(page, "token_id")) - set(before)
@@ -147,7 +158,8 @@ async def test_a_dead_webhook_is_retried_and_removed(serve):
     ada = Person(served, "ada")
     async with receiving() as receiver:
         receiver.usual = response(410)
-        assert snippet(ada.post("webhooks", url=f"{receiver.url}/hook"), "secret").startswith("whsec_")
+        made = ada.post("webhooks", url=f"{receiver.url}/hook")
+        assert (made.request.method, snippet(made, "secret")[:6]) == ("GET", "whsec_")
         served.client("wes").create(goal="Ship")
         await receiver.next()
         with anyio.fail_after(30):
