@@ -1,7 +1,7 @@
 """What a handler is given: the transaction, the caller, and ways to tell the dispatcher what happened."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, get_args
 
 from handoff.gateway.access.caller import Caller
 from handoff.gateway.access.models import Project
@@ -12,6 +12,13 @@ from handoff.gateway.store.log import Batch
 from handoff.gateway.store.sql import Transaction
 from handoff.gateway.store.tables import HandoffRow
 from handoff.gateway.tracing.operations import OperationSpan, stored_context
+
+Look = Literal[
+    "read", "search", "list", "trace", "link_read", "refused",
+    "memory_get", "memory_list", "memory_recall", "memory_trace", "memory_traces", "memory_conflicts", "memory_cases",
+]  # fmt: skip
+LOOKS: frozenset[Look] = frozenset(get_args(Look))
+"""The events that change nothing. They are logged a moment after their reply."""
 
 
 class NeedsWriting(Exception):
@@ -41,7 +48,7 @@ class Call:
         self.awaited_until: int | None = None
         """A time at which to look again even if nothing has changed."""
 
-    def record_read(self, action: str, row: HandoffRow | None = None, **detail: Any) -> None:
+    def record_read(self, action: Look, row: HandoffRow | None = None, **detail: Any) -> None:
         self.reads.append(describe(self.caller, self.trace, action, row, detail) | {"at": self.tx.now})
 
     def writing(self) -> "Write":

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import and_, bindparam, select
 
+from handoff.gateway.call import LOOKS
 from handoff.gateway.errors import Unavailable
 from handoff.gateway.store.bells import Bell
 from handoff.gateway.store.log import LAST_SEQ
@@ -23,8 +24,6 @@ SUBSCRIBED = "subscribed"
 """The topic of push configs and webhooks that start or resume."""
 
 _SUBSCRIBES = ("push_set", "webhook_add", "outbox_retry")
-_LOOKS = {"read", "search", "list", "refused", "trace", "link_read"}
-_LOOKS |= {f"memory_{look}" for look in ("get", "list", "recall", "trace", "traces", "conflicts", "cases")}
 _ENDS_ACCESS = ("_remove", "_revoke")
 """An event whose action ends so wakes everyone, so that a wait ends when its caller's access does."""
 
@@ -104,7 +103,7 @@ class Feed:
     async def _catch_up(self, position: int) -> int:
         events = await self._read(lambda tx: tx.tuples(_AFTER, after=position))
         for _, action, chain_id, to_state, target_key in events:
-            if action not in _LOOKS:
+            if action not in LOOKS:
                 self._wake(ANY_CHANGE)
             if action in _SUBSCRIBES:
                 self._wake(SUBSCRIBED)

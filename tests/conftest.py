@@ -1,5 +1,6 @@
 import inspect
 import os
+import signal
 from contextlib import ExitStack
 from dataclasses import replace
 from importlib import import_module
@@ -14,6 +15,9 @@ from tests.support.servers import Clock, Served, Spawned
 
 for _tables in Path(__file__).parent.parent.glob("gateway/**/tables.py"):  # Some tests walk every table.
     import_module(".".join(["handoff", *_tables.relative_to(Path(__file__).parent.parent).with_suffix("").parts]))
+
+# A shell's background job ignores Ctrl-C and so would the programs that it starts, which some tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)

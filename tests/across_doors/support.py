@@ -12,6 +12,7 @@ from conformance.doors import DOORS as REAL_DOORS
 from conformance.doors.cli import CliDoor, Finished
 from handoff import HandoffError
 from handoff.adapters.cli import main
+from handoff.gateway.call import LOOKS
 from handoff.gateway.store.connections import Connections
 from handoff.gateway.store.databases import find_database
 
@@ -49,8 +50,8 @@ class StoredRows:
         self._connections = Connections(find_database(settings))
 
     def __call__(self, but_for_recall=False):
-        """`but_for_recall` also leaves out what a recall may change: its trace and event, and records of use."""
-        looks = "WHERE action NOT IN ('read', 'search', 'list', 'refused')"
+        """`but_for_recall` also leaves out what a recall may change: its trace, and records of use."""
+        looks = f"WHERE action NOT IN {tuple(LOOKS)}"
         tables = SQLModel.metadata.tables
         skipped = {"log_head", "subscriptions"}  # Sending changes these.
         columns = dict.fromkeys(tables.keys() - skipped, "*")
@@ -59,7 +60,6 @@ class StoredRows:
         columns["people"] = 'subject, email, "groups", offboarded_at'
         columns["members"] = "subject, project_id, role, granted_role"
         if but_for_recall:
-            looks += " AND action NOT IN ('memory_recall', 'continuity_bootstrap')"
             del columns["memory_traces"]
             kept = (column.name for column in tables["memories"].c if column.name not in ("uses", "last_used_at"))
             columns["memories"] = ", ".join(f'"{name}"' for name in kept)

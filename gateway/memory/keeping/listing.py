@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
 
 from handoff.gateway.access import projects
 from handoff.gateway.access.agents import agent_key
-from handoff.gateway.call import Call
+from handoff.gateway.call import Call, Look
 from handoff.gateway.errors import NotFound
 from handoff.gateway.memory import reading
 from handoff.gateway.memory.keeping.operations import ListRequest, Memories, Shown
@@ -88,6 +88,6 @@ def _containing(word: str) -> str:
     return "%" + word.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%"
 
 
-def _note_read(call: Call, action: str, project_id: str | None, **detail: Any) -> None:
+def _note_read(call: Call, action: Look, project_id: str | None, **detail: Any) -> None:
     call.record_read(action, **detail)
     call.reads[-1]["project_id"] = project_id
