@@ -149,7 +149,8 @@ async def test_a_link_is_shared_and_revoked_by_keyboard(page, team, chromium):
     assert url not in await page.content()
     assert len(team.ana.link_list(handoff_id=code).items) == 1
     await press(link(page, "Overview"))
-    async with await chromium.new_page() as stranger:
+    async with await chromium() as another:
+        stranger = await another.new_page()
         await stranger.goto(url)
         await expect(stranger.locator("main")).to_contain_text("Plan the stocktake")
         await press(button(page, "Revoke"))
