@@ -1,32 +1,40 @@
 """Serves the route table, with the health checks and the OpenAPI document."""
 
-import re
 from functools import partial
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import BaseRoute, request_response
+from starlette.routing import BaseRoute, Match, request_response
 from starlette.routing import Route as StarletteRoute
+from starlette.types import Scope
 
 from handoff.adapters import web
 from handoff.adapters.http.openapi import document
-from handoff.adapters.http.route import Route
-from handoff.adapters.http.routes import ROUTES
+from handoff.adapters.http.routes import ROUTES, Route
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import HandoffError, InvalidInput
 from handoff.gateway.json_input import parse_json
 from handoff.gateway.telemetry import note_door
 
 
+class _NamedRoute(StarletteRoute):
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        """Starlette matches the decoded path, where the handoff `ui%2Fdiff` looks like the diff of `ui`."""
+        last_step = (scope.get("raw_path") or b"").rpartition(b"/")[2]
+        if b"%2f" in last_step.lower() and not self.path.endswith("}"):
+            return Match.NONE, {}
+        return super().matches(scope)
+
+
 def routes(gateway: Gateway) -> list[BaseRoute]:
     def protected(method: str, path: str, handle: Any) -> BaseRoute:
         app = web.protected(request_response(partial(handle, gateway)), gateway, "http")
-        return StarletteRoute(path, app, methods=[method])
+        return _NamedRoute(path, app, methods=[method])
 
     # A name may hold a slash, so a field takes as much of the path as it can.
     return [
-        *(protected(route.method, re.sub("}", ":path}", route.path), partial(_call, route)) for route in ROUTES),
+        *(protected(route.method, route.path.replace("}", ":path}"), partial(_call, route)) for route in ROUTES),
         protected("GET", "/ready", _ready),
         StarletteRoute("/health", _health),
         StarletteRoute("/openapi.json", partial(_openapi, gateway)),

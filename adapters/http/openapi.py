@@ -6,8 +6,7 @@ from typing import Any
 
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from handoff.adapters.http.route import Route
-from handoff.adapters.http.routes import ROUTES
+from handoff.adapters.http.routes import ROUTES, Route
 from handoff.adapters.web import PROBLEM_TYPE
 from handoff.gateway.errors import HandoffError
 from handoff.gateway.model import Model

@@ -1,6 +1,8 @@
 """Sends one operation to a gateway by its route, and turns the answer back into a reply or an error."""
 
 import json
+import random
+import time
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, Self
@@ -10,10 +12,9 @@ import httpx
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from handoff.adapters.http.route import Route
-from handoff.adapters.http.routes import ROUTES
+from handoff.adapters.http.routes import ROUTES, Route
 from handoff.adapters.tracing import outgoing_context
-from handoff.gateway.errors import HandoffError, InvalidInput, Misconfigured, Unavailable
+from handoff.gateway.errors import HandoffError, InvalidInput, Misconfigured, RateLimited, Unavailable
 from handoff.gateway.handoffs.operations import intended
 from handoff.gateway.json_input import screen
 from handoff.gateway.operation import Operation, Replied
@@ -32,7 +33,10 @@ class Transport:
         *,
         timeout: float = 60,
     ) -> None:
-        """`agent` and `project` are defaults for every call. Safe to share between threads."""
+        """`agent` and `project` are defaults for every call. Safe to share between threads.
+
+        A call that is over the rate limit waits and is sent again, for up to `timeout` seconds.
+        """
         self.url, self.agent, self.project, self.timeout = url.rstrip("/"), agent, project, timeout
         if isinstance(token, httpx.Auth):
             self._http = http_client(self.url, auth=token)
@@ -67,7 +71,7 @@ class Transport:
             screen(given, 32)  # A URL cannot carry what JSON can escape.
         wait = parse_duration(_plain(given["wait"])) if "wait" in given else 0
         try:
-            response = self._http.request(
+            request = self._http.build_request(
                 route.method,
                 self.url + path,
                 params=None if route.has_body else {name: _in_query(value) for name, value in given.items()},
@@ -77,9 +81,21 @@ class Transport:
             )
         except httpx.InvalidURL:
             raise InvalidInput("The arguments are too long for a URL. Shorten them.") from None
-        except httpx.HTTPError as error:
-            raise no_answer(self.url, error) from error
-        return self._reply(operation, response)
+        return self._send(operation, request)
+
+    def _send(self, operation: Operation[Any, Replied], request: httpx.Request) -> Replied:
+        give_up_at = time.monotonic() + self.timeout
+        while True:
+            try:
+                return self._reply(operation, self._http.send(request))
+            except httpx.HTTPError as error:
+                raise no_answer(self.url, error) from error
+            except RateLimited as refusal:
+                # It did nothing, so any call is safe to repeat. The other limits do not pass by waiting.
+                pause = refusal.details.get("retry_after", 1) * random.uniform(1, 1.25)
+                if refusal.details.get("limit") != "rate_limit" or time.monotonic() + pause > give_up_at:
+                    raise
+                time.sleep(pause)
 
     def _about(
         self, operation: Operation[Any, Replied], handoff_id: str | None, fields: dict[str, Any], **named: Any

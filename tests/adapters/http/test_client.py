@@ -20,7 +20,7 @@ def test_the_client_imports_no_protocol_sdk_and_no_database():
     assert {"a2a", "mcp", "starlette", "sqlalchemy", "sqlmodel"}.isdisjoint(loaded)
 
 
-@pytest.mark.parametrize("name", ["a/b/resume", "..", "50% off? #1", "发布 计划", "search", "a\nb", "{x}"])
+@pytest.mark.parametrize("name", ["a/b/resume", "ui/diff", "..", "50% off? #1", "发布 计划", "search", "a\nb", "{x}"])
 def test_any_name_finds_its_handoff(served, name):
     ana = served.client("ana")
     made = ana.create(goal="Launch", name=name)
@@ -54,3 +54,11 @@ def test_no_gateway_or_another_server_is_said_plainly(served):
         Client("localhost:8470")
     with pytest.raises(errors.InvalidInput, match="handoff_id"):
         served.client("ana").get(" ")
+
+
+def test_a_call_over_the_rate_limit_waits_and_is_carried_out_once(serve):
+    server = serve(rate_limit=1)
+    ana, goals = server.client("ana"), [f"Job {number}" for number in range(4)]
+    for goal in goals:
+        ana.create(goal=goal)
+    assert [item.goal for item in server.client("ben").list().items] == goals[::-1]
