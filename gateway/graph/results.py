@@ -65,15 +65,5 @@ def runs_in(packet: Packet) -> Iterator[Run]:
         yield Run(name, result, "validation", index)
 
 
-def with_reruns(after: Packet, appended: Packet) -> Packet:
-    """Appending skips an item that is there already. But a failure that comes back after a pass is news."""
-    changes = {}
-    for field, name in (("validation", "check"), ("commands_run", "command")):
-        last = {getattr(run, name): run for run in getattr(after, field)}
-        newest = {getattr(run, name): run for run in getattr(appended, field)}
-        changes[field] = getattr(after, field) + [run for key, run in newest.items() if last[key] != run]
-    return after.model_copy(update=changes)
-
-
 def spaced(text: str) -> str:
     return " ".join(text.split())

@@ -11,7 +11,7 @@ from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Write
 from handoff.gateway.errors import Forbidden, InvalidInput, StaleVersion
-from handoff.gateway.graph import audience, results
+from handoff.gateway.graph import audience
 from handoff.gateway.handoffs import citing, contents, editing, inheritance, records, references, resuming, rights
 from handoff.gateway.handoffs.content import Artifact, Envelope, Part
 from handoff.gateway.handoffs.indexing import reindex
@@ -213,8 +213,6 @@ def _begin(write: Write, request: Change, action: Action) -> tuple[HandoffRow, d
 def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[str, Any]) -> None:
     before = contents.load_packet(write, row)
     packet = editing.edited(before, request)
-    if request.append:
-        packet = results.with_reruns(packet, request)
     cited = citing.check(write, packet, before)
     if request.status == "complete":
         if not isinstance(request, CompleteRequest):

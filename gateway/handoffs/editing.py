@@ -1,22 +1,28 @@
 """From a request's packet fields to the packet that is stored."""
 
+import re
 from typing import Any
 
 from handoff.gateway.call import Call
 from handoff.gateway.errors import Forbidden, InvalidInput
 from handoff.gateway.handoffs import records
 from handoff.gateway.handoffs.contents import HEADER_GOAL_LENGTH, shorten
-from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.handoffs.packet import Citation, Packet
 from handoff.gateway.handoffs.requests import Change, CreateRequest
 from handoff.gateway.model import resolve
 from handoff.gateway.store.tables import HandoffRow
 
 _PACKET_FIELDS = frozenset(Packet.model_fields)
+_KIND_AND_REF = re.compile(r"\s*(handoff|memory|observation|url): *(\S.*)", re.IGNORECASE)
+_RUN_NAMES = {"validation": "check", "commands_run": "command"}
 
 
 def packet_fields(request: Packet) -> dict[str, Any]:
     """Only those that the caller gave."""
-    return {name: getattr(request, name) for name in request.model_fields_set & _PACKET_FIELDS}
+    given = {name: getattr(request, name) for name in request.model_fields_set & _PACKET_FIELDS}
+    if request.citations:
+        given["citations"] = [_with_kind(citation) for citation in request.citations]
+    return given
 
 
 def first_packet(request: Packet) -> Packet:
@@ -35,8 +41,7 @@ def edited(packet: Packet, request: Change) -> Packet:
         if name == "extra" and value:
             changes[name] = before | value
         elif isinstance(value, list) and request.append:
-            present = set(map(repr, before))
-            changes[name] = before + [item for item in value if repr(item) not in present]
+            changes[name] = _appended(name, before, value)
         elif isinstance(value, str):
             changes[name] = value.strip() if name == "goal" else value or None
     return _with_goal(packet.model_copy(update=changes))
@@ -68,6 +73,22 @@ def require_nobody_else_waits(call: Call, row: HandoffRow) -> None:
             f"{min(others)} sent this work and waits for its result, so it cannot become private or a draft. "
             "Save it for the project instead."
         )
+
+
+def _with_kind(citation: Citation) -> Citation:
+    """A citation may be written as a brief shows it: `handoff: 7F3K-91QZ`."""
+    said = None if "kind" in citation.model_fields_set else _KIND_AND_REF.fullmatch(citation.ref)
+    return Citation(kind=said[1].lower(), ref=said[2]) if said else citation
+
+
+def _appended(field: str, before: list[Any], more: list[Any]) -> list[Any]:
+    """An item that is there already is skipped. But a failure that comes back after a pass is news."""
+    present = set(map(repr, before))
+    items = before + [item for item in more if repr(item) not in present]
+    if name := _RUN_NAMES.get(field):
+        last, newest = ({getattr(run, name): run for run in runs} for runs in (items, more))
+        items += [run for key, run in newest.items() if last[key] != run]
+    return items
 
 
 def _with_goal(packet: Packet) -> Packet:

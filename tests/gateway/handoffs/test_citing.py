@@ -67,3 +67,17 @@ async def test_a_holder_cannot_cite_the_sender_out_of_their_own_work(team):
     with pytest.raises(Forbidden, match="ana sent or holds"):
         await team.ben.create(goal="Next", supersedes_handoff_id=sent.code, citations=cite(private.code))
     assert (await team.ana.get(sent)).state == "accepted"
+
+
+async def test_a_citation_may_be_written_as_kind_colon_reference(team):
+    source = await team.ana.create(goal="Budget source")
+    memory = (await team.ana.memory_remember(content="The budget is set in May.")).memory_id
+    given = [f"handoff:{source.code}", f"Memory: {memory}", "C:/notes.md", {"kind": "file", "ref": "memory:usage.md"}]
+    citing = await team.ana.create(goal="Budget plan", citations=given)
+    await team.ana.update(citing, citations=given[:1], append=True)
+    assert [(each.kind, each.ref) for each in (await team.ben.get(citing)).citations] == [
+        ("handoff", source.code),
+        ("memory", memory),
+        ("file", "C:/notes.md"),
+        ("file", "memory:usage.md"),
+    ]
