@@ -1,14 +1,12 @@
 """From a hook's payload to the record that is spooled."""
 
 import os
-import re
 import time
 from typing import Any
 
 from handoff.adapters.capture.dialects import DIALECTS, field, text_field
 from handoff.adapters.capture.policy import Policy, digest
-from handoff.adapters.capture.shell_edits import within_the_project
-from handoff.adapters.capture.steps import clip, prompt_text, relative_path, tool_step
+from handoff.adapters.capture.steps import Place, clip, prompt_text, tool_step
 
 _TOOL_EVENTS = ("before_tool", "after_tool", "tool_failure", "file_edit", "shell")
 _SAME_EVENT_SECONDS = 5
@@ -20,7 +18,7 @@ def record_of(harness: str, event: str, payload: dict[str, Any], cwd: str, polic
     if not session or policy.excludes_project(root, cwd):
         return None
     if event in _TOOL_EVENTS:
-        steps = _tool_steps(event, payload, cwd, root, policy)
+        steps = _tool_steps(event, payload, Place(cwd, root), policy)
         arguments = field(payload, "arguments")
         has_ended = event == "after_tool" and not (isinstance(arguments, dict) and arguments.get("run_in_background"))
         if harness == "claude-code" and has_ended:  # It reports a failure as another event.
@@ -46,33 +44,15 @@ def session_of(payload: dict[str, Any]) -> str:
     return session if len(session) <= 200 and session.isprintable() else digest(session)
 
 
-def _tool_steps(event: str, payload: dict[str, Any], cwd: str, root: str, policy: Policy) -> list[dict[str, Any]]:
+def _tool_steps(event: str, payload: dict[str, Any], place: Place, policy: Policy) -> list[dict[str, Any]]:
     name, arguments, result = text_field(payload, "tool"), field(payload, "arguments"), field(payload, "result")
     if event in ("file_edit", "shell"):  # Cursor has events of their own for these, with the arguments at the top.
         name, arguments = "edit" if event == "file_edit" else "shell", payload
     failed = True if event == "tool_failure" else None
-    step = tool_step(name, arguments, field(payload, "error") or result if failed else result, failed, None)
-    if step is None:
+    step = tool_step(name, arguments, field(payload, "error") or result if failed else result, failed, place)
+    if not (step := step and policy.permitted(step, *place)):
         return []
-    named = [relative_path(os.path.join(cwd, path), root) for path in step["paths"]]
-    step["paths"] = [path for path in named if not policy.excludes_path(path, root)]
-    if named and not step["paths"]:
-        return []
-    if step["kind"] == "edit" and "command" in step:
-        within_the_project(step, step["paths"])
-    if policy.excluded_paths:
-        if names_excluded(step.get("command", ""), cwd, root, policy):
-            return []
-        lines = step.get("text", "").splitlines()
-        step["text"] = "\n".join(line for line in lines if not names_excluded(line, cwd, root, policy))
-    if event == "before_tool":
-        step |= {"kind": "before_tool", "plan": []}
-    return [step]
-
-
-def names_excluded(text: str, cwd: str, root: str, policy: Policy) -> bool:
-    words = re.findall(r"""[^\s"'`;|&<>()=:,]+""", text) + re.findall(r"""["']([^"'\n]+)["']""", text)
-    return any(policy.excludes_path(os.path.join(cwd, os.path.expanduser(word)), root) for word in words)
+    return [step | {"kind": "before_tool", "plan": []} if event == "before_tool" else step]
 
 
 def _other_steps(event: str, payload: dict[str, Any], policy: Policy) -> list[dict[str, Any]]:

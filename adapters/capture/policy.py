@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from fnmatch import fnmatchcase
 from hashlib import sha256
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -39,6 +40,21 @@ class Policy(NamedTuple):
             if _covers(anywhere, inside) or (os.path.isabs(pattern) and _covers(pattern, full)):
                 return True
         return False
+
+    def permitted(self, step: dict[str, Any], cwd: str, root: str) -> dict[str, Any] | None:
+        """A tool's step without the excluded paths and the lines that name one. None if it is about one."""
+        if not self.excluded_paths:
+            return step
+
+        def names_one(text: str) -> bool:
+            words = re.findall(r"""[^\s"'`;|&<>()=:,]+""", text) + re.findall(r"""["']([^"'\n]+)["']""", text)
+            return any(self.excludes_path(os.path.join(cwd, os.path.expanduser(word)), root) for word in words)
+
+        paths = [path for path in step["paths"] if not self.excludes_path(path, root)]
+        if (step["paths"] and not paths) or names_one(step.get("command", "")):
+            return None
+        lines = (line for line in step.get("text", "").splitlines() if not names_one(line))
+        return step | {"paths": paths, "text": "\n".join(lines)}
 
     def excludes_project(self, *names: str | None) -> bool:
         """A project goes by its folder, its name and its remote."""

@@ -13,7 +13,7 @@ _LONGEST = 20_000
 def written(command: str) -> list[str] | None:
     """None if it writes none. Empty if it does, but does not name them, as with `git apply fix.patch`."""
     command, paths, unnamed, folder = command[:_LONGEST], [], False, ""
-    for words, targets in _simple_commands(_HEREDOC.sub(r"\2", command)):
+    for words, targets in _simple_commands(_HEREDOC.sub(r"\2", command).replace("\\\n", " ")):
         while words and (words[0] in ("sudo", "env", "xargs", "do", "then") or "=" in words[0]):
             words = words[1:]
         if words[:1] == ["git"] and words[1:2] in (["mv"], ["rm"], ["apply"]):
@@ -25,6 +25,9 @@ def written(command: str) -> list[str] | None:
             folder = os.path.join(folder, operands[0])
         elif program in ("tee", "mv", "git mv", "git rm"):
             targets += operands
+        elif program == "rm" and not re.search(r"[rR]", "".join(flags).replace("--force", "")):
+            # What is removed by the folder, or has no suffix, is mostly what a build left.
+            targets += [file for file in operands if os.path.splitext(file)[1]]
         elif program == "cp":
             targets += operands[-1:]
         elif program in ("sed", "gsed", "perl") and any(re.match(r"-[Enrpzl0]*i|--in-place", flag) for flag in flags):
@@ -37,13 +40,6 @@ def written(command: str) -> list[str] | None:
             targets += re.findall(r"(?m)^\+\+\+ (?:b/)?([^\t\n]+)", command)
         paths += [path for each in targets if not _NOT_WORK.search(path := os.path.join(folder, each))]
     return paths if paths or unnamed else None
-
-
-def within_the_project(step: dict[str, object], paths: list[str]) -> None:
-    """A command that writes only elsewhere, such as to a scratch file, is no edit."""
-    step["paths"] = [path for path in paths if not (os.path.isabs(path) or path.startswith("../"))]
-    if paths and not step["paths"]:
-        step["kind"] = "command"
 
 
 def _simple_commands(script: str) -> list[tuple[list[str], list[str]]]:

@@ -6,9 +6,9 @@ Text is redacted before it is cut, since half a secret is no longer recognised.
 import json
 import os
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
-from handoff.adapters.capture.shell_edits import within_the_project, written
+from handoff.adapters.capture.shell_edits import written
 from handoff.gateway.redaction import redact_text
 
 _PROMPT_LENGTH, _TEXT_LENGTH, _COMMAND_LENGTH, _LINE_LENGTH = 4000, 800, 600, 240
@@ -52,18 +52,18 @@ _FINE = ("ok ", "ok\t", "test result: ok")
 _ERRORS = ("error", "exception", "fatal", "panic", "not found", "denied", "no such", "assert")
 _SHOWING = ("cat", "head", "tail", "less", "sed", "nl", "grep", "rg", "ls", "find", "env", "printenv", "git", "jq")
 _ENVELOPE = (
-    "Exit code",
-    "Exit Code",
-    "Process ",
-    "Wall time",
-    "Chunk ID",
-    "Original token",
-    "Error: (none)",
-    "<exited",
-)
+    "Exit code", "Exit Code", "Process ", "Wall time", "Chunk ID", "Original token", "Error: (none)", "<exited",
+)  # fmt: skip
 
 
-def tool_step(name: str, arguments: Any, result: Any, failed: bool | None, root: str | None) -> dict[str, Any] | None:
+class Place(NamedTuple):
+    cwd: str
+    """Where a tool's paths start."""
+    root: str
+    """Where an observation's paths start: the top of the repository."""
+
+
+def tool_step(name: str, arguments: Any, result: Any, failed: bool | None, place: Place) -> dict[str, Any] | None:
     """The fields of an observation for one call. `failed` is None where only the result can tell."""
     if not isinstance(name, str) or not name.strip():
         return None
@@ -76,16 +76,15 @@ def tool_step(name: str, arguments: Any, result: Any, failed: bool | None, root:
     step: dict[str, Any] = {"kind": "tool", "tool": clip(" ".join(name.split()), 100), "failed": failed}
     patch = command or (_first(fields, "input", "patch", "patchText", "command") if "patch" in plain else "")
     named = _patched(patch) or [path for key in _PATH_FIELDS if isinstance(path := fields.get(key), str) and path]
-    step["paths"] = list(dict.fromkeys(relative_path(path, root) for path in named[:_MOST_ITEMS]))
+    step["paths"] = _from_root(named, place)
     if (plain in _EDITS and fields.get("command") != "view") or (command and _patched(command)):
         step["kind"] = "edit"
     elif command:
         step |= {"kind": "command", "command": clip(command, _COMMAND_LENGTH)}
         if (paths := written(command)) is not None:
-            paths = list(dict.fromkeys(relative_path(path, root) for path in paths[:_MOST_ITEMS]))
-            step |= {"kind": "edit", "paths": paths}
-            if root:
-                within_the_project(step, paths)
+            inside = [path for path in _from_root(paths, place) if not (os.path.isabs(path) or path.startswith("../"))]
+            if inside or not paths:  # A command that writes only elsewhere, such as to a scratch file, is no edit.
+                step |= {"kind": "edit", "paths": inside}
     elif not failed and (plan := _plan(plain, fields, result, output)) is not None:
         return step | {"kind": "plan", "plan": plan}
     shows_files = command is not None and command.split()[0] in _SHOWING and "&&" not in command
@@ -116,9 +115,13 @@ def clip(text: str, length: int = _TEXT_LENGTH) -> str:
     return text if len(text) <= length else f"{text[: length * 2 // 3]} … {text[3 - length // 3 :]}"
 
 
-def relative_path(path: str, root: str | None) -> str:
+def _from_root(paths: list[str], place: Place) -> list[str]:
+    return list(dict.fromkeys(_relative(os.path.join(place.cwd, path), place.root) for path in paths[:_MOST_ITEMS]))
+
+
+def _relative(path: str, root: str) -> str:
     path = os.path.normpath(path.replace("\0", ""))
-    if root and os.path.isabs(path):
+    if os.path.isabs(path):
         for resolve in (os.path.normpath, os.path.realpath):
             if (full := resolve(path)).startswith(top := os.path.join(resolve(root), "")):
                 path = full[len(top) :]

@@ -37,6 +37,8 @@ def sessions(log: Path) -> Iterator[Session]:
 
 def read(recorder: Recorder) -> Iterator[Observation]:
     for record in read_records(recorder.session.log, recorder.tally):
+        if record.get("type") == "progress" and (step := mapping(mapping(record.get("data")).get("message"))):
+            record = step | {"isSidechain": True}  # A subagent's row, copied into its parent's log.
         kind, content = string(record.get("type")), mapping(record.get("message")).get("content")
         recorder.set_time(record.get("timestamp"))
         recorder.by_subagent = record.get("isSidechain") is True

@@ -6,7 +6,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from handoff.adapters.capture.events import names_excluded
 from handoff.adapters.capture.policy import Policy
 from handoff.adapters.git import as_text, find_checkout
 from handoff.adapters.logs.finding import READERS, belongs, root_of
@@ -26,18 +25,8 @@ _UNSTARTED = PlanItem(text="Carry on with the user's last request. The log shows
 def observations(session: Session, tally: Tally, policy: Policy) -> Iterator[Observation]:
     here = Path(session.cwd)
     root = root_of(here) if here.is_absolute() else session.cwd or root_of(Path.cwd())
-    recorder = Recorder(session, str(root), tally, policy.assistant)
-    steps = chain(READERS[session.agent].read(recorder), recorder.unanswered())
-    return _not_excluded(steps, policy, session.cwd, str(root)) if policy.excluded_paths else steps
-
-
-def _not_excluded(steps: Iterator[Observation], policy: Policy, cwd: str, root: str) -> Iterator[Observation]:
-    for step in steps:
-        paths = [path for path in step.paths if not policy.excludes_path(path, root)]
-        if (step.paths and not paths) or names_excluded(step.command or "", cwd, root, policy):
-            continue
-        lines = (line for line in step.text.splitlines() if not (step.tool and names_excluded(line, cwd, root, policy)))
-        yield step.model_copy(update={"paths": paths, "text": "\n".join(lines)})
+    recorder = Recorder(session, str(root), tally, policy)
+    return chain(READERS[session.agent].read(recorder), recorder.unanswered())
 
 
 def packet_of(session: Session, read: Callable[[], Iterator[Observation]]) -> Packet | None:

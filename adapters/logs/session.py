@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Protocol
 
-from handoff.adapters.capture.steps import clip, prompt_text, relative_path, tool_step
+from handoff.adapters.capture.policy import Policy
+from handoff.adapters.capture.steps import Place, clip, prompt_text, tool_step
 from handoff.adapters.logs.records import Tally, string
 from handoff.gateway.observations.models import Observation
 
@@ -47,8 +48,9 @@ class Reader(Protocol):
 class Recorder:
     """Makes a session's observations. Their ids count up, so reading a log again, or once it grew, repeats them."""
 
-    def __init__(self, session: Session, root: str, tally: Tally, with_replies: bool = False) -> None:
-        self.session, self.root, self.tally, self.with_replies = session, root, tally, with_replies
+    def __init__(self, session: Session, root: str, tally: Tally, policy: Policy) -> None:
+        self.session, self.tally = session, tally
+        self._place, self._policy = Place(session.cwd, root), policy
         self.by_subagent = False
         self._at = datetime.fromtimestamp(0, UTC)
         self._count = 0
@@ -67,7 +69,7 @@ class Recorder:
             yield self._observe(kind="prompt", text=text)
 
     def reply(self, text: str) -> Iterator[Observation]:
-        if self.with_replies and text.strip():
+        if self._policy.assistant and text.strip():
             yield self._observe(kind="assistant", text=clip(text.strip()))
 
     def error(self, text: str) -> Iterator[Observation]:
@@ -79,10 +81,9 @@ class Recorder:
         yield self._observe(kind="stop")
 
     def tool(self, name: str, arguments: Any, result: Any, failed: bool | None) -> Iterator[Observation]:
-        if step := tool_step(name, arguments, result, failed, None):
-            # A tool's paths start at the session's folder, which may lie below the top of the repository.
-            paths = [relative_path(os.path.join(self.session.cwd, path), self.root) for path in step["paths"]]
-            yield self._observe(**step | {"paths": paths})
+        step = tool_step(name, arguments, result, failed, self._place)
+        if step := step and self._policy.permitted(step, *self._place):
+            yield self._observe(**step)
 
     def unanswered(self) -> Iterator[Observation]:
         """The commands that were still running when the log ended."""

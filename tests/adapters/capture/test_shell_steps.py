@@ -7,8 +7,10 @@ from handoff.adapters.capture.events import record_of
 from handoff.adapters.capture.notices import pending_notice
 from handoff.adapters.capture.policy import policy_of
 from handoff.adapters.capture.spool import Spool
-from handoff.adapters.capture.steps import tool_step
+from handoff.adapters.capture.steps import Place, tool_step
 from handoff.gateway.handoffs.operations import CREATE
+
+REPO = Place("/repo", "/repo")
 
 
 @pytest.mark.parametrize(
@@ -19,6 +21,9 @@ from handoff.gateway.handoffs.operations import CREATE
         ("cat > a.py <<'EOF'\nif a > b: pass\nEOF", ["a.py"]),
         ("echo x | tee -a /repo/a.py", ["a.py"]),
         ("git mv a.py b.py", ["a.py", "b.py"]),
+        ("rm --force old.py shop", ["old.py"]),
+        ("rm -rf shop.egg-info", None),
+        ("\\\ncd /tmp && \\\n  touch a && echo x > a.py", None),
         ("git apply fix.patch", []),
         ("git apply --check fix.patch", None),
         ("pytest > /tmp/result.txt 2>&1", None),
@@ -26,14 +31,14 @@ from handoff.gateway.handoffs.operations import CREATE
     ],
 )
 def test_a_command_that_writes_a_file_of_the_project_is_an_edit(command, paths):
-    step = tool_step("Bash", {"command": command}, "", None, "/repo")
+    step = tool_step("Bash", {"command": command}, "", None, REPO)
     assert (step["paths"] if step["kind"] == "edit" else None) == paths
 
 
 @pytest.mark.parametrize("bad", ["FAIL\tshop/cart", "3 issues:", "ERROR no database"])
 def test_what_went_wrong_is_kept_ahead_of_what_passed(bad):
     output = "\n".join([bad, *(f"ok  \tshop/{number}" for number in range(9))])
-    assert tool_step("Bash", {"command": "make check"}, output, False, None)["text"].splitlines()[0] == bad
+    assert tool_step("Bash", {"command": "make check"}, output, False, REPO)["text"].splitlines()[0] == bad
 
 
 @pytest.mark.parametrize(("harness", "failed"), [("claude-code", False), ("codex", None)])

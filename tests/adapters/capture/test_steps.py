@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from handoff.adapters.capture.steps import prompt_text, tool_step
+from handoff.adapters.capture.steps import Place, prompt_text, tool_step
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
+REPO = Place("/repo", "/repo")
 PATCH = "*** Begin Patch\n*** Update File: a.py\n+private\n*** Add File: /repo/Ã© b.py\n*** End Patch"
 
 
@@ -20,7 +21,7 @@ PATCH = "*** Begin Patch\n*** Update File: a.py\n+private\n*** Add File: /repo/Ã
     ],
 )
 def test_an_edit_keeps_its_paths_and_none_of_its_content(name, arguments, paths):
-    step = tool_step(name, arguments, "private", None, "/repo")
+    step = tool_step(name, arguments, "private", None, REPO)
     assert (step["kind"], step["paths"]) == ("edit", paths)
     assert "private" not in str(step)
 
@@ -35,7 +36,7 @@ def test_an_edit_keeps_its_paths_and_none_of_its_content(name, arguments, paths)
     ],
 )
 def test_a_command_keeps_only_its_telling_lines(result, failed, text):
-    step = tool_step("Bash", {"command": "make test"}, result, None, None)
+    step = tool_step("Bash", {"command": "make test"}, result, None, REPO)
     assert (step["kind"], step["command"], step["failed"], step["text"]) == ("command", "make test", failed, text)
 
 
@@ -51,7 +52,7 @@ def test_a_command_keeps_only_its_telling_lines(result, failed, text):
     ],
 )
 def test_each_harness_s_plan_reads_the_same(name, arguments, item):
-    assert tool_step(name, arguments, {"task": {"id": "7"}}, None, None)["plan"] == [{"text": "Ship"} | item]
+    assert tool_step(name, arguments, {"task": {"id": "7"}}, None, REPO)["plan"] == [{"text": "Ship"} | item]
 
 
 def test_a_prompt_is_the_user_s_own_words():

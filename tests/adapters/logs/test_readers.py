@@ -140,3 +140,20 @@ def test_opencodes_database_is_read_while_opencode_writes(tmp_path, shop):
         seen, skipped = read(log, shop)
     assert [one.text for one in seen if one.kind == "prompt"] == [logs.REQUEST, "Saved"]
     assert skipped == {"truncated": 1, "huge": 1}
+
+
+def test_a_command_that_writes_outside_the_project_is_no_edit(tmp_path, shop):
+    rows = [
+        row
+        for path in ("/tmp/a.py", "../a.py")
+        for row in logs.claude_call(shop / "src", "Bash", {"command": f"ls > {path}"})
+    ]
+    seen, _ = read(logs.claude_code(tmp_path, shop, rows), shop)
+    assert [(one.kind, one.paths) for one in seen] == [("command", []), ("edit", ["a.py"])]
+
+
+def test_a_subagents_rows_in_its_parents_log_are_read_as_its_own(tmp_path, shop):
+    its_rows = [logs.claude_row(shop, "user", "Tidy up"), *logs.claude_call(shop, "Edit", {"file_path": "a.py"})]
+    rows = [logs.claude_row(shop, "user", "Go"), *({"type": "progress", "data": {"message": row}} for row in its_rows)]
+    seen, _ = read(logs.claude_code(tmp_path, shop, rows), shop)
+    assert [(one.kind, one.by_subagent) for one in seen] == [("prompt", False), ("prompt", True), ("edit", True)]
