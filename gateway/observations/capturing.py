@@ -10,6 +10,7 @@ from handoff.gateway.handoffs.contents import shorten
 from handoff.gateway.handoffs.moves import renew
 from handoff.gateway.handoffs.packet import Workspace
 from handoff.gateway.handoffs.records import header
+from handoff.gateway.limits.usage import charge
 from handoff.gateway.model import SECOND, to_micros
 from handoff.gateway.observations import drafts, holding, records
 from handoff.gateway.observations.models import Observation
@@ -83,7 +84,7 @@ def _shortened(step: Observation) -> Observation:
 
 def _store(write: Write, project_id: str, fresh: list[Observation], due_at: int) -> None:
     encoded = [each.model_dump_json(exclude_defaults=True) for each in fresh]
-    records.charge(write, project_id, sum(len(text.encode()) for text in encoded))
+    charge(write, project_id, sum(len(text.encode()) for text in encoded))
     seq = write.record("observation_add", None, {"count": len(fresh)}, project_id=project_id)
     for position, (each, text) in enumerate(zip(fresh, encoded, strict=True)):
         row = new_row(

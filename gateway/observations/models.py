@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from handoff.gateway.model import Label, Model, Time
 
@@ -28,13 +28,6 @@ class PlanItem(Model):
     text: str = Field(default="", description="Empty when only the status of the item with this key changes.")
     status: Literal["pending", "in_progress", "completed", "dropped"] = "pending"
     key: Label | None = Field(default=None, description="For a harness that changes its plan an item at a time.")
-
-    @field_validator("status", mode="before")
-    @classmethod
-    def _in_a_plans_words(cls, status: object) -> object:
-        """Intake turns every status into the word that a packet has for it."""
-        words = {"active": "in_progress", "complete": "completed", "cancelled": "dropped"}
-        return words.get(status, status) if isinstance(status, str) else status
 
 
 class Observation(Model):

@@ -8,12 +8,12 @@ from sqlalchemy import ClauseElement, ColumnElement, Table, and_, bindparam, del
 from handoff.gateway.access.agents import agent_key
 from handoff.gateway.access.projects import CALLERS_PROJECTS
 from handoff.gateway.call import Call, Write
-from handoff.gateway.limits.usage import enforce_quota
+from handoff.gateway.limits.usage import charge
 from handoff.gateway.model import SECOND
 from handoff.gateway.observations.models import Observation
 from handoff.gateway.observations.tables import ObservationRow, ObservedSessionRow
-from handoff.gateway.store.sql import Query, new_row
-from handoff.gateway.store.tables import HandoffRow, table_of
+from handoff.gateway.store.sql import Query
+from handoff.gateway.store.tables import table_of
 
 observations, sessions = table_of(ObservationRow), table_of(ObservedSessionRow)
 NEWEST_FIRST = (observations.c.at.desc(), observations.c.seq.desc(), observations.c.position.desc())
@@ -101,13 +101,6 @@ def find_cited(call: Call, ref: str, or_deleted: bool) -> tuple[str, str] | None
     subject = call.caller.subject
     gone = or_deleted and (call.handoff is None or call.handoff.author == subject)
     return (subject, ref) if gone or call.tx.tuples(_CITED, subject=subject, id=ref) else None
-
-
-def charge(write: Write, project_id: str, size: int) -> None:
-    """Counts toward the project's quota at once, since the clock's changes pass no dispatcher."""
-    alone = Write(write.tx, write.caller, write.settings, write.key, write.trace)
-    alone.stored.append((new_row(HandoffRow, project_id=project_id), size, size > 0))
-    enforce_quota(alone)
 
 
 def release(write: Write, erased: Iterable[tuple[str, int]]) -> None:

@@ -11,7 +11,7 @@ SESSION_START = Operation(
     Greeting,
     Scope.HANDOFF_READ,
     "sessions.starting:session_start",
-    Runs.READ_FIRST,
+    Runs.READ_FIRST,  # It rescues idle sessions, but only for a caller who may write.
 )
 
 PUBLIC: tuple[Operation[Any, Any], ...] = (SESSION_START,)

@@ -87,9 +87,16 @@ def _aged(check: Check, new: Packet) -> Check:
 def _summary(old: Packet, new: Packet, *, steps_left: bool) -> str | None:
     if not new.summary:
         return old.summary and (old.summary.replace(wording.FINISHED, "").rstrip() or None)
-    written = [text for text in (old.summary or "").splitlines() if not text.startswith(wording.DERIVED_LINES)]
+    # The last request stands until there is a newer one, which "continue" is not.
+    outdated = tuple(label for label in wording.DERIVED_LINES if label != wording.LAST_REQUEST or _last_request(new))
+    written = [text for text in (old.summary or "").splitlines() if not text.startswith(outdated)]
     since = [text for text in new.summary.splitlines() if not (steps_left and text == wording.FINISHED)]
     return "\n".join([*written, *since]) or None
+
+
+def _last_request(packet: Packet) -> str | None:
+    lines = (text for text in (packet.summary or "").splitlines() if text.startswith(wording.LAST_REQUEST))
+    return next((text.removeprefix(wording.LAST_REQUEST).strip() for text in lines), None)
 
 
 def _files(old: Packet, new: Packet) -> list[ChangedFile]:
@@ -100,11 +107,8 @@ def _files(old: Packet, new: Packet) -> list[ChangedFile]:
 
 
 def _notes(old: Packet, new: Packet) -> list[Note]:
-    replaced = [
-        Note(title=wording.ALSO_ASKED, text=text.removeprefix(wording.LAST_REQUEST).strip())
-        for text in (old.summary or "").splitlines()
-        if new.summary and text.startswith(wording.LAST_REQUEST)
-    ]
+    request = _last_request(old) if _last_request(new) else None
+    replaced = [Note(title=wording.ALSO_ASKED, text=request)] if request else []
     notes = _once([*new.notes, *replaced, *old.notes], lambda note: f"{note.title}\n{note.text}")
     asked = [note for note in notes if note.title == wording.ALSO_ASKED]
     return [*(note for note in notes if note.title != wording.ALSO_ASKED), *asked[:12]]

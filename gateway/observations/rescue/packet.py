@@ -66,7 +66,7 @@ def _goal(session: Session) -> str:
 def _summary(session: Session, requests: list[Observation]) -> Iterator[str]:
     if requests:
         yield f"{wording.LAST_REQUEST} {both_ends(requests[-1].text, 500)}"
-    if replies := session.prompts.replies:
+    if session.prompts.opening and (replies := session.prompts.replies):
         yield f"{wording.THEN_SAID} {' / '.join(line(reply.text, 60) for reply in replies)}"
     if session.stopped_by:
         yield f"{wording.CUT_OFF} {line(session.stopped_by.text, 160) or 'no reason was given'}"
@@ -78,7 +78,7 @@ def _summary(session: Session, requests: list[Observation]) -> Iterator[str]:
 
 def _next_steps(session: Session) -> Iterator[str]:
     yield from dict.fromkeys(steps := session.plan.open)
-    if not steps and session.prompts.opening and not session.turn_ended:
+    if not steps and (session.prompts.opening or session.prompts.replies) and not session.turn_ended:
         yield wording.FINISH
     if (test := session.last_test) and test.edits_before < session.edits:
         yield f"{wording.RERUN} `{_name(test)}`"

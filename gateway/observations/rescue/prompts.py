@@ -49,6 +49,11 @@ _GO_ON = re.compile(
     r"|finish (?:it|th\w+|up|what)|next steps?|the rest|weiter\w*|sigue|reprends?|продолж\w+)\b|继续|続け|계속"
     r"|^\W*(?:yes|yep|ok|okay|sure|go|do it|finish)\W*(?:please|do it)?\W*$"
 )
+_AROUND_GO_ON = re.compile(
+    r"(?i)\b(?:please|pls|ok|okay|yes|now|just|let's|lets|can|could|you|we|i|it|the|this|that|my|our|with|from|where|on"
+    r"|and|was|were|work|task|rest|last|previous|session|draft|claude|code|codex|gemini|copilot|cursor|opencode"
+    r"|bitte|mach|por favor|\w{4}-(?=\w{0,3}\d)\w{4}|(?=\w{0,3}\d)\w{4}-\w{4})\b|请|吧|てください|て|\W"
+)
 _FOLLOW_UP = re.compile(r"(?i)\b(?:also|too|again|still|instead|same|it|that|this|these|those|them|you)\b")
 
 
@@ -62,6 +67,12 @@ def continues(prompt: str, work: list[str]) -> bool:
 def is_new_task(prompt: str, goal: str) -> bool:
     stands_alone = size(prompt) >= _REQUEST and "?" not in prompt and not _FOLLOW_UP.search(prompt[:80])
     return stands_alone and not _GO_ON.search(prompt) and not _resembles(prompt, goal)
+
+
+def _only_goes_on(prompt: str) -> bool:
+    """Such as "please continue where Codex left off", which says nothing about the work."""
+    rest, found = _GO_ON.subn(" ", prompt)
+    return bool(found) and not _AROUND_GO_ON.sub("", rest)
 
 
 def _resembles(one: str, other: str) -> bool:
@@ -81,9 +92,8 @@ class Prompts:
         self.replies: deque[Observation] = deque(maxlen=3)
         """What was too short to stand alone since the last request, such as 'yes, do it'."""
         self._typed = Recent[Observation](40)
-        self._pasted = Recent[Observation](
-            8
-        )  # A pasted plan or review is full of "must", and would crowd out the rest.
+        # A pasted plan or review is full of "must", and would crowd out the rest.
+        self._pasted = Recent[Observation](8)
         self._this_turn: list[Observation] = []
 
     def hear(self, prompt: Observation) -> bool:
@@ -99,7 +109,9 @@ class Prompts:
                 self._this_turn.append(cited)
             else:
                 (self._pasted if size(text) > _DOCUMENT else self._typed).put(gist(rule), cited)
-        if self.opening is None or size(self.opening.text) < _REQUEST <= size(text):
+        if _only_goes_on(text):
+            self.replies.append(prompt)
+        elif self.opening is None or size(self.opening.text) < _REQUEST <= size(text):
             if self.opening and len(self.opening.text.split()) > 2:  # "Fix the login test" is a goal; "hi" is not.
                 prompt = prompt.model_copy(update={"text": f"{self.opening.text} / {text}"})
             self.opening = prompt

@@ -52,7 +52,7 @@ class Session:
             self._edit(seen)
         if seen.kind in ("command", "edit") and seen.command and not commands.never_ran(seen):
             self._command(seen, seen.command)
-        elif not seen.by_subagent:
+        elif not seen.by_subagent or _updates_a_shared_task(seen):
             self._conversation(seen)
 
     def _conversation(self, seen: Observation) -> None:
@@ -102,3 +102,8 @@ class Session:
         (self.checks if is_check else self.commands).put(run.command, run)
         if purpose == "test":
             self.last_test = run
+
+
+def _updates_a_shared_task(seen: Observation) -> bool:
+    """A subagent's own to-do list is not the session's, but it may finish one of the session's tasks."""
+    return bool(seen.plan) and all(item.key and not item.text for item in seen.plan)

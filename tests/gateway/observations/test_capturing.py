@@ -67,3 +67,10 @@ async def test_a_full_project_takes_no_more_until_some_are_erased(settings, cloc
             await session.asked("word " * 120)
         await session.calls.observation_remove(all=True)
         await session.asked("word " * 120)
+
+
+async def test_every_status_of_a_plan_arrives_as_it_was_sent(team, clock):
+    statuses = ["pending", "in_progress", "completed", "dropped"]
+    await Observed(team.ana, "codex", clock).report("plan", plan=[{"text": each, "status": each} for each in statuses])
+    [stored] = (await team.ana.observation_list()).items
+    assert [item.status for item in stored.plan] == statuses

@@ -46,6 +46,39 @@ def test_the_goal_is_the_first_real_request_and_a_short_reply_does_not_hide_the_
     assert packet.summary == f"The user's last request: {asked}\nThe user then said: yes"
 
 
+@pytest.mark.parametrize(
+    "going_on",
+    [
+        "continue",
+        "yes",
+        "Please continue from where you left off.",
+        "Can you pick up where Claude Code left off?",
+        "/handoff-resume 7F3K-91QZ",
+        "请继续",
+    ],
+)
+def test_asking_to_go_on_is_neither_the_goal_nor_the_last_request(going_on):
+    asked = "Now make the logout test pass as well"
+    earlier = rescued([said(GOAL), edit(), said(asked)])
+    resumed = rescued([said(going_on), edit(), seen("stop", failed=True, text="Usage limit")], earlier)
+    assert resumed.summary == f"The user's last request: {asked}\nThe session was cut off: Usage limit"
+    assert (resumed.goal, resumed.next_steps, resumed.notes) == (GOAL, earlier.next_steps, [])
+    assert rescued([said(going_on), edit()]).goal == "Continue the changes to auth.py"
+    assert rescued([said(going_on), said(GOAL), edit()]).goal == GOAL
+    assert rescued([said(GOAL), edit(), said(going_on)]).summary == f"The user then said: {going_on}"
+
+
+@pytest.mark.parametrize("asked", ["Continue the migration", "Fix resume", "Continue with the dark-mode work"])
+def test_a_request_that_says_what_to_go_on_with_is_one(asked):
+    assert rescued([said(asked), edit()]).goal == asked
+
+
+def test_a_subagent_can_finish_one_of_the_sessions_tasks():
+    finished = seen("plan", plan=[{"key": "1", "status": "completed"}], by_subagent=True)
+    packet = rescued([task("1", "pending", "A"), task("2", "pending", "B"), finished])
+    assert (packet.next_steps, packet.completed) == (["B"], ["A"])
+
+
 def test_a_subagent_gives_no_goal_rule_or_plan_but_its_edits_count():
     its_plan = seen("plan", plan=[{"text": "Search"}], by_subagent=True)
     order = said("Explore the repository. Never edit anything.", by_subagent=True)

@@ -82,3 +82,11 @@ async def test_a_continuation_cites_the_projects_memory_and_no_private_record(te
         assert "half up" in text
         assert [each.ref for each in packet.citations if each.kind == "memory"] == [known.memory_id]
     await team.ana.create(**recalled.generated.packet.model_dump(mode="json"))
+
+
+async def test_a_readers_session_start_rescues_nothing(team, clock):
+    await team.ana.observation_add(observations=as_json(unsaved_work(clock())))
+    only_reading = await team.join("ana", scopes=["handoff:read"])
+
+    assert (await only_reading.session_start(session_id="next")).shown is None
+    assert (await team.ana.session_start(session_id="next")).shown.state == "draft"
