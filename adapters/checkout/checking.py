@@ -1,12 +1,4 @@
-"""Checked resume, as a local caller uses it. There are two calls:
-
-- Saving: `arguments = with_hashes(arguments, folder)`, for every request that is a `Packet`, after `admit` and after
-  the workspace is filled in. It changes nothing where no file is named.
-- Sending: `await checked(send, operation, arguments, folder)` in place of `await send(operation, arguments)`, for any
-  operation. A resume or a peek comes back with the warnings in its brief; the rest pass straight through.
-
-Whoever has the whole handoff already can ask `warnings_for(handoff, folder)`.
-"""
+"""Checked resume: `with_hashes` on the way to a save, and `checked` around a resume or a peek."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
@@ -27,7 +19,10 @@ Send = Callable[[Operation[Any, Any], Mapping[str, Any]], Awaitable[Any]]
 async def checked(
     send: Send, operation: Operation[Any, Any], arguments: Mapping[str, Any], folder: Path | str = Path()
 ) -> Any:
-    """The work is taken first and once, so what is checked is what was taken, whoever else is resuming."""
+    """Sends any operation. A resume or a peek comes back with the warnings in its brief.
+
+    The work is taken first and once, so what is checked is what was taken, whoever else is resuming.
+    """
     reply = await send(operation, arguments)
     if operation not in (RESUME, PEEK) or arguments.get("warnings") or not reply.handoff_id:
         return reply

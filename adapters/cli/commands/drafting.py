@@ -87,7 +87,9 @@ def draft(
 
     prepared = run.prepare("create", arguments | ({"goal": goal} if goal else {}))
     if not dry_run:
-        _save(run, prepared, source)
+        code = _save(run, prepared, source)
+        if not (source or run.as_json):
+            _point_to_rescued(run, root, code)
     elif run.as_json:
         brief = drafts.unsaved_brief(prepared.arguments, budget)
         terminal.say_json({"packet": prepared.arguments, "brief": brief} | source)
@@ -124,7 +126,7 @@ class _Reading:
                 terminal.tell(line)
 
 
-def _save(run: Invocation, prepared: Prepared, source: dict[str, Any]) -> None:
+def _save(run: Invocation, prepared: Prepared, source: dict[str, Any]) -> str:
     import hashlib
 
     key = f"draft-{hashlib.sha256(ascii(prepared.arguments).encode()).hexdigest()}"
@@ -133,9 +135,23 @@ def _save(run: Invocation, prepared: Prepared, source: dict[str, Any]) -> None:
         created = run.send(prepared)
     if run.as_json:
         terminal.say_json(created.model_dump(mode="json", exclude_none=True) | source)
-        return
-    run.show(created, views.receipt)
-    run.advise(f"To read it: handoff get {created.code}\nTo pick it up: handoff resume {created.code}")
+    else:
+        run.show(created, views.receipt)
+        run.advise(f"To read it: handoff get {created.code}\nTo pick it up: handoff resume {created.code}")
+    return str(created.code)
+
+
+def _point_to_rescued(run: Invocation, root: Path, from_git: str) -> None:
+    """Hooks may have seen a session whose log is not read. A session's start is what rescues one that was killed."""
+    from handoff.adapters.git import as_text
+
+    waiting = run.call("session_start", {"workspace": {"cwd": as_text(str(root))}})
+    drafts = (each for each in (waiting.shown, *waiting.announced) if each and each.state == "draft")
+    if other := next((each for each in drafts if each.code != from_git), None):
+        goal = terminal.one_line(other.goal)[:80]
+        run.advise(
+            f'Draft {other.code} also waits here, and may know more: "{goal}". Read it: handoff get {other.code}'
+        )
 
 
 def _facts(session: Session) -> dict[str, str]:

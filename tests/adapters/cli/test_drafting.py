@@ -1,5 +1,9 @@
+import json
 import os
+import re
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
@@ -118,6 +122,17 @@ def test_git_alone_makes_a_draft(head, handoff, shop):
     assert drafted["goal"].startswith("Continue the work on " + ("commit" if head == "detached" else "cents"))
 
 
+def test_a_draft_from_git_alone_points_to_what_the_hooks_saw(handoff, shop):
+    commit(shop, "old.py")
+    assert "also waits" not in handoff("draft").err
+    seen = {"observation_id": "1", "session_id": "s", "agent": "cursor", "at": time.time()}
+    Path("seen.json").write_text(json.dumps([seen | {"kind": "plan", "plan": [{"text": "Round refunds"}]}]))
+    handoff("observation", "add", "seen.json")
+    for words in ([], ["--goal", "Round everything"]):
+        [code] = re.findall(r'Draft (\S+) also waits here.*"Round refunds"', handoff("draft", *words).err)
+        assert handoff("get", code, "--json").json["source_agent"] == "cursor"
+
+
 def test_another_folders_log_is_not_mixed_with_this_tree(handoff, home, shop):
     commit(shop, "old.py")
     (shop / "new.py").write_text("2")
@@ -149,6 +164,7 @@ def test_a_dry_run_masks_secrets_shows_progress_and_opens_no_store(handoff, home
     assert "Deploy the shop with [REDACTED" in shown.out
     assert secret not in shown.out + shown.err
     assert len(shown.out.encode()) <= 900
+    assert "Use --json or a larger budget" in shown.out
     for told in (" 50%", "100%", "Skipped 60 record(s): 60 unknown"):
         assert told in shown.err
     assert not (tmp_path / "home").exists()
