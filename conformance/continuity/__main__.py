@@ -5,10 +5,11 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from conformance.continuity.record import cuts, half, session_id
+from conformance.continuity.record import Cut, cuts, half, session_id
 from conformance.continuity.report import BUDGET, Report
 
 
@@ -37,6 +38,11 @@ def rescued_brief(lines: list[bytes]) -> str:
     return str(json.loads(ended.stdout)["brief"])
 
 
+def briefs_at_cuts(log: Path) -> list[tuple[Cut, str]]:
+    lines = log.read_bytes().splitlines(keepends=True)
+    return [(cut, rescued_brief(lines[: cut.lines])) for cut in cuts(lines)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m conformance.continuity", description=__doc__)
     parser.add_argument("path", type=Path, metavar="PATH", help="a log, or a folder with .jsonl logs at any depth")
@@ -44,13 +50,14 @@ def main() -> None:
     options = parser.parse_args()
     if not (logs := longest_logs(options.path, options.half)):
         parser.error(f"{options.path} holds no Claude Code log for --half {options.half}; check the path, or try both")
-    report = Report()
-    for number, log in enumerate(logs, 1):
-        print(f"Session {number} of {len(logs)}", file=sys.stderr)
-        lines = log.read_bytes().splitlines(keepends=True)
-        for cut in cuts(lines):
-            report.add(cut, rescued_brief(lines[: cut.lines]))
-    print(report)
+    report, briefs = Report(), []
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for number, found in enumerate(pool.map(briefs_at_cuts, logs), 1):
+            print(f"Session {number} of {len(logs)}", file=sys.stderr)
+            for cut, brief in found:
+                report.add(cut, brief)
+                briefs.append(brief)
+    print(f"Sessions: {len(logs)}. Cuts: {len(briefs)}. Cuts with no brief: {briefs.count('')}.\n{report}")
 
 
 if __name__ == "__main__":

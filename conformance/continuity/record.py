@@ -2,10 +2,14 @@
 
 import hashlib
 import json
+import posixpath
 import re
+import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,12 +18,16 @@ _SUMMARY = "This session is being continued"
 _TEST = re.compile(r"(?:^|&& |; )(?:\w+=\S+ )*((?:go|cargo|npm|yarn|make|\w+ run) test\S*|pytest)", re.MULTILINE)
 _RULE = re.compile(r"(?i)(?<!\bi )(?<!\bwe )\b(don't|do not)\b|\b(never|always|must|make sure|should not|shouldn't)\b")
 _NOT_RUN = ("doesn't want to proceed", "<tool_use_error>", "[Request interrupted")
+_HERE_DOCUMENT = re.compile(r"(?ms)<< ?['\"]?(\w+)['\"]?(.*?$).*?^\1$")
+_FILE = re.compile(r"(?!.*/\.git/)[\w./-]+\.\w+")
 _FRACTIONS = (1 / 3, 2 / 3, 1)
 
 
 @dataclass
 class Truth:
     prompts: list[str] = field(default_factory=list)
+    asides: list[str] = field(default_factory=list)
+    """The user's words that are no prompt: typed after a slash command, or while the agent worked."""
     files: set[str] = field(default_factory=set)
     verdicts: dict[str, bool] = field(default_factory=dict)
     """Whether each test command passed when it last ran, oldest first."""
@@ -48,6 +56,13 @@ class Cut(NamedTuple):
     """The harness's own, where the cut is at a compaction."""
 
 
+class Call(NamedTuple):
+    tool: str
+    given: dict[str, Any]
+    cwd: str
+    by_subagent: bool
+
+
 def runner(command: str) -> str | None:
     found = _TEST.search(command)
     return found[1] if found else None
@@ -67,29 +82,37 @@ def cuts(lines: list[bytes]) -> Iterator[Cut]:
     records = [_parsed(line) for line in lines]
     results = [n for n, record in enumerate(records) if any(b.get("type") == "tool_result" for b in _blocks(record))]
     chosen = {results[max(round(len(results) * part) - 1, 0)] for part in _FRACTIONS} if results else set()
-    truth, calls = Truth(), dict[str, dict[str, Any]]()
-    for number, record in enumerate(records):
-        summary = None
+    truth, calls = Truth(), dict[str, Call]()
+    top = next((record["cwd"] for record in records if record.get("cwd")), "")
+    for number, row in enumerate(records):
+        summary, record = None, _by_subagent(row) or row
+        if isinstance(queued := row.get("attachment", {}).get("prompt"), str):
+            truth.asides.append(queued)
         for block in _blocks(record):
             text = _text(block)
             if record["type"] == "user" and text.startswith(_SUMMARY):
                 summary = text
                 continue
             if block.get("type") == "tool_use":
-                calls[block["id"]] = block
+                calls[block["id"]] = Call(block["name"], block["input"], row.get("cwd", top), record is not row)
                 text = "\n".join(map(str, [block["name"], *block["input"].values()]))
             elif call := calls.pop(block.get("tool_use_id", ""), None):
-                _finish(truth, call["name"], call["input"], text, bool(block.get("is_error")))
-            elif record["type"] == "user" and block.get("type") == "text" and _is_typed(record, text):
-                truth.prompts.append(text.strip())
-            truth.transcript = f"{truth.transcript}\n{text}"[-20_000:]
+                _finish(truth, call, text, bool(block.get("is_error")), top)
+            elif record["type"] == "user" and block.get("type") == "text":
+                truth.prompts += [text.strip()] if _is_typed(record, text) else []
+                truth.asides += re.findall(r"(?s)<command-args>(.+?)</command-args>", text)
+            if record is row:
+                truth.transcript = f"{truth.transcript}\n{text}"[-20_000:]
         if (summary or number in chosen) and (truth.files or truth.items("in_progress", "pending")):
             yield Cut(number if summary else number + 1, deepcopy(truth), summary)
 
 
-def _finish(truth: Truth, tool: str, given: dict[str, Any], output: str, failed: bool) -> None:
+def _finish(truth: Truth, call: Call, output: str, failed: bool, top: str) -> None:
+    tool, given = call.tool, call.given
     if tool == "Bash" and not any(mark in output[:200] for mark in _NOT_RUN):
         command = given.get("command", "")
+        if not failed or runner(command):
+            truth.files.update(path for path in _shell_writes(command, call.cwd) if path.startswith(f"{top}/"))
         if runner(command) and not given.get("run_in_background"):
             failed = failed or bool(re.search(r"(?m)^(--- )?FAIL|\b[1-9]\d* failed", output))
             truth.verdicts.pop(command, None)
@@ -101,12 +124,45 @@ def _finish(truth: Truth, tool: str, given: dict[str, Any], output: str, failed:
         return
     elif tool in _EDITORS:
         truth.files.add(given.get("file_path") or given.get("notebook_path", ""))
-    elif tool == "TodoWrite":
+    elif tool == "TodoWrite" and not call.by_subagent:
         truth.plan = {todo["content"]: (todo["content"], todo["status"]) for todo in given["todos"]}
     elif tool == "TaskCreate" and (number := re.search(r"#(\d+)", output)):
         truth.plan[number[1]] = (given["subject"], "pending")
     elif tool == "TaskUpdate" and (known := truth.plan.get(key := str(given.get("taskId")))):
         truth.plan[key] = (given.get("subject", known[0]), given.get("status", known[1]))
+
+
+def _shell_writes(script: str, cwd: str) -> Iterator[str]:
+    """The files that a script names to edit in place, write, copy to, move or remove."""
+    lexer = shlex.shlex(
+        _HERE_DOCUMENT.sub(r"\2", script).replace("\\\n", " "), posix=True, punctuation_chars=";&|()>\n"
+    )
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t", True, ""
+    commands: list[list[str]] = [[]]
+    with suppress(ValueError):  # An open quote, as in a comment.
+        for word in lexer:
+            if word and not word.strip(";&|()\n"):
+                commands.append([])
+            else:
+                commands[-1].append(word)
+    for words in filter(None, commands):
+        program, *rest = words[1:] if words[0] == "git" and words[1:] else words
+        named = [after for word, after in pairwise(words) if word in (">", ">>")]
+        if program == "cd" and rest:
+            cwd = posixpath.join(cwd, rest[0])
+        elif program == "sed" and any(word.startswith("-i") for word in rest):
+            named += [word for word in rest if word and not word.startswith("-")][1:]
+        elif program in ("mv", "rm", "tee"):
+            named += rest
+        elif program == "cp":
+            named += rest[-1:]
+        paths = (posixpath.normpath(posixpath.join(cwd, word)) for word in named)
+        yield from (path for path in paths if _FILE.fullmatch(path))
+
+
+def _by_subagent(row: dict[str, Any]) -> dict[str, Any] | None:
+    inner = row["data"].get("message") if row.get("type") == "progress" else None
+    return inner | {"isSidechain": True} if isinstance(inner, dict) else None
 
 
 def _is_typed(record: dict[str, Any], text: str) -> bool:

@@ -39,4 +39,5 @@ class Report:
         for kind in sorted({kind for kind, _ in self._statements}):
             untrue = self._statements[kind, False]
             lines.append(f"Untrue, {kind}: {untrue} of {untrue + self._statements[kind, True]}")
-        return "\n".join(lines)
+        untrue = sum(count for (_, true), count in self._statements.items() if not true)
+        return "\n".join([*lines, f"Untrue in all: {untrue} of {self._statements.total()}"])

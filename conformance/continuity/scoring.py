@@ -15,12 +15,12 @@ _VERDICTS = {True: r"\b(?:pass(?:ed|es|ing)?|ok)\b", False: r"\bfail(?:ed|s|ing|
 
 def kept(truth: Truth, text: str) -> dict[str, float]:
     """The share kept of each aspect that the run has."""
-    words = _words(text)
+    words, names = _words(text), {name.rstrip(".") for name in re.findall(r"[\w.-]+", text)}
     upcoming = truth.items("in_progress", "pending")[:1] or truth.requests[-1:]
     found = (
         [_says(words, goal) for goal in truth.requests[:1]],
         [_says(words, rule) for rule in truth.rules],
-        [PurePath(path).name in text for path in truth.files],
+        [PurePath(path).name in names for path in truth.files],
         [_gives_verdict(text, command, passed) for command, passed in list(truth.verdicts.items())[-1:]],
         [_says(words, _core(command)) for command in list(truth.failures)[-5:]],
         [_says(words, step) for step in upcoming],
@@ -40,7 +40,7 @@ def statements(truth: Truth, brief: str) -> Iterator[tuple[str, bool]]:
     for item in _listed(brief, "Changed files"):
         if path := re.match(r"`(.+?)`", item):
             yield "file was changed", any(file.endswith(path[1]) for file in truth.files)
-    typed = _words(" ".join(truth.prompts))
+    typed = _words(" ".join(truth.prompts + truth.asides))
     for rule in _listed(brief, "Constraints"):
         yield "the user said so", _says(typed, rule)
     verdicts = {_core(command): passed for command, passed in truth.verdicts.items()}
@@ -58,7 +58,9 @@ def _says(words: list[str], statement: str) -> bool:
     """Whether most of the statement's leading words stand in one passage, in any order."""
     wanted = set(list(dict.fromkeys(_words(statement)))[:_LEADING_WORDS])
     starts = range(0, len(words) + 1, _PASSAGE // 4)
-    return any(len(wanted.intersection(words[at : at + _PASSAGE])) >= _ENOUGH * len(wanted) for at in starts)
+    return bool(wanted) and any(
+        len(wanted.intersection(words[at : at + _PASSAGE])) >= _ENOUGH * len(wanted) for at in starts
+    )
 
 
 def _core(command: str) -> str:

@@ -32,6 +32,15 @@ def test_the_real_brief_keeps_everything_and_an_unrelated_text_nothing():
     assert kept(cut.truth, "Bake a cake. All tests pass.") == dict.fromkeys(ASPECTS, 0)
 
 
+def test_files_that_the_shell_or_a_subagent_changed_count_but_not_those_outside_the_project():
+    script = "cd src && sed -i 's/a.b/c.d/' a.py; cat > /tmp/b.py <<'EOF'\nrm c.py\nEOF\nrm ../d.py"
+    its_rows = (json.loads(line) for line in call("Write", {"file_path": "/src/shop/e.py"}))
+    by_subagent = [json.dumps({"type": "progress", "data": {"message": row}}).encode() + b"\n" for row in its_rows]
+    *_, cut = cuts([LOG[0], *by_subagent, *call("Bash", {"command": script})])
+    assert cut.truth.files == {"/src/shop/src/a.py", "/src/shop/d.py", "/src/shop/e.py"}
+    assert kept(cut.truth, "Changed a.py, d.py. Read core.py.")["files changed"] == 2 / 3
+
+
 def test_each_kind_of_untrue_statement_is_counted():
     *_, cut = cuts(LOG)
     lies = {
