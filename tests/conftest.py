@@ -10,7 +10,7 @@ import pytest
 
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.settings import Settings
-from tests.support.postgresql import PostgreSQL
+from tests.support.postgresql import postgresql_server
 from tests.support.servers import Clock, Served, Spawned
 
 for _tables in Path(__file__).parent.parent.glob("gateway/**/tables.py"):  # Some tests walk every table.
@@ -55,7 +55,7 @@ def _no_settings_of_the_user(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def postgresql():
-    with PostgreSQL() as server:
+    with postgresql_server() as server:
         yield server
 
 

@@ -3,13 +3,29 @@
 import argparse
 import os
 import platform
+import time
 
-from conformance.benchmark import a2a_rates, drafting, hooks, recall, scale, starting, streams, tracing
+from conformance.benchmark import (
+    a2a_rates,
+    drafting,
+    footprint,
+    hooks,
+    mcp_times,
+    recall,
+    replicas,
+    scale,
+    starting,
+    streams,
+    tracing,
+)
 from conformance.benchmark.report import Effort
 
 PARTS = {
     "a2a": a2a_rates.run,
+    "replicas": replicas.run,
+    "mcp": mcp_times.run,
     "streams": streams.run,
+    "footprint": footprint.run,
     "hooks": hooks.run,
     "drafting": drafting.run,
     "recall": recall.run,
@@ -27,9 +43,13 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"there is no part {min(unknown)}; choose from {', '.join(PARTS)}")
+    if options.rounds < 1 or not options.seconds > 0:
+        parser.error("--rounds and --seconds must be above 0")
     print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}, {os.cpu_count()} cores")
     for name in options.parts or PARTS:
+        began = time.monotonic()
         PARTS[name](Effort(options.rounds, options.seconds))
+        print(f"\n({name} took {time.monotonic() - began:.0f} s)", flush=True)
 
 
 if __name__ == "__main__":

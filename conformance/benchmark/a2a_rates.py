@@ -1,11 +1,12 @@
 """A2A SendMessage and GetTask over JSON-RPC, beside a2a-sdk's default handler."""
 
+import asyncio
 import itertools
 import json
 import sys
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any
 
@@ -15,25 +16,36 @@ from conformance.benchmark import processes, prose
 from conformance.benchmark.load import Connection, rate
 from conformance.benchmark.report import Effort, compare
 
+SUBMITTED = b"TASK_STATE_SUBMITTED"
+
+_CONNECTIONS = 16
 _TASKS_TO_READ = 50
+_CEILING = "bare Starlette echo (the ceiling)"
+
+_Start = Callable[[], AbstractContextManager[Sequence[processes.Running]]]
 
 
 def run(effort: Effort) -> None:
-    contenders: dict[str, Callable[[], AbstractContextManager[processes.Running]]] = {
-        "Handoff": processes.handoff,
+    contenders: dict[str, _Start] = {
+        "Handoff": partial(processes.replicas, 1),
         "a2a-sdk, SQLite task store": partial(_peer, "sqlite"),
         "a2a-sdk, tasks in memory": partial(_peer, "memory"),
-        "bare Starlette echo (the ceiling)": partial(_peer, "echo"),
+        _CEILING: partial(_peer, "echo"),
     }
+    compare_rates("A2A", contenders, effort)
+
+
+def compare_rates(title: str, contenders: Mapping[str, _Start], effort: Effort) -> None:
+    """A contender's processes share the connections equally."""
     sends: dict[str, list[float]] = {name: [] for name in contenders}
     gets: dict[str, list[float]] = {name: [] for name in contenders}
     for _, (name, start) in itertools.product(range(effort.rounds), contenders.items()):
-        with start() as running:  # A fresh server each time, so that none works on while another is measured.
-            got, sent = uvloop.run(_measure(running, effort.seconds, echoes="echo" in name))
+        with start() as servers:  # Fresh each time, so that none works on while another is measured.
+            got, sent = uvloop.run(_measure(servers, effort.seconds, echoes=name == _CEILING))
         gets[name].append(got)
         sends[name].append(sent)
-    compare("A2A send, 2 KB, 16 connections: requests a second", sends)
-    compare("A2A get, 16 connections: requests a second", gets)
+    compare(f"{title} send, 2 KB, {_CONNECTIONS} connections: requests a second", sends)
+    compare(f"{title} get, {_CONNECTIONS} connections: requests a second", gets)
 
 
 def request(method: str, **params: Any) -> bytes:
@@ -46,21 +58,25 @@ def delegations() -> Iterator[bytes]:
         yield request("SendMessage", message=message, configuration={"returnImmediately": True})
 
 
-def headers_for(running: processes.Running) -> dict[str, str]:
-    return {"A2A-Version": "1.0", "Authorization": f"Bearer {running.token}"}
-
-
-def _peer(kind: str) -> AbstractContextManager[processes.Running]:
+@contextmanager
+def _peer(kind: str) -> Iterator[list[processes.Running]]:
     command = (sys.executable, "-m", "conformance.benchmark.a2a_peers", kind, "{port}", "{folder}")
     # The SDK's own tracing would halve its rate.
-    return processes.server(*command, variables={"OTEL_INSTRUMENTATION_A2A_SDK_ENABLED": "false"})
+    with processes.server(*command, variables={"OTEL_INSTRUMENTATION_A2A_SDK_ENABLED": "false"}) as running:
+        yield [running]
 
 
-async def _measure(running: processes.Running, seconds: float, *, echoes: bool) -> tuple[float, float]:
-    url, headers, bodies = f"{running.url}/a2a", headers_for(running), delegations()
-    expected = b"jsonrpc" if echoes else b"TASK_STATE_SUBMITTED"
-    async with Connection(url, headers) as connection:
-        made = [json.loads(await connection.post(next(bodies))) for _ in range(_TASKS_TO_READ)]
+async def _measure(servers: Sequence[processes.Running], seconds: float, *, echoes: bool) -> tuple[float, float]:
+    expected, sends = b"jsonrpc" if echoes else SUBMITTED, delegations()
+
+    async def together(bodies: Iterator[bytes]) -> float:
+        share = _CONNECTIONS // len(servers)
+        rates = (rate(f"{each.url}/a2a", each.headers, bodies, expected, seconds, share) for each in servers)
+        return sum(await asyncio.gather(*rates))
+
+    made = []
+    for server in servers:  # This also warms each up.
+        async with Connection(f"{server.url}/a2a", server.headers) as connection:
+            made += [json.loads(await connection.post(next(sends), expected)) for _ in range(_TASKS_TO_READ)]
     reads = [request("GetTask", id="" if echoes else answer["result"]["task"]["id"]) for answer in made]
-    got = await rate(url, headers, itertools.cycle(reads), expected, seconds)
-    return got, await rate(url, headers, bodies, expected, seconds)
+    return await together(itertools.cycle(reads)), await together(sends)

@@ -23,11 +23,12 @@ _SOURCE = "".join(f"{line:>5}\tdef total_{line}(rows): return sum(row.price for 
 def run(effort: Effort) -> None:
     logs: dict[str, Callable[[str], Iterator[str]]] = {"ordinary records": _session, "one line of 50 MB": _with_dump}
     memory, seconds = {}, {}
+    turns = range(min(effort.rounds, 2))  # Peak memory hardly varies, and each run is long.
     for name, pieces in logs.items():
         with tempfile.TemporaryDirectory() as folder:
             log = Path(folder, "session.jsonl")
             _write(log, pieces(folder))
-            memory[name], seconds[name] = zip(*(_draft(log, turn) for turn in range(effort.rounds)), strict=True)
+            memory[name], seconds[name] = zip(*(_draft(log, turn) for turn in turns), strict=True)
     show(f"Draft from a 100 MB log: peak memory in MB (the target is under {_MOST_MEGABYTES})", memory)
     show("Draft from a 100 MB log: seconds", seconds)
     if (peak := max(map(max, memory.values()))) >= _MOST_MEGABYTES:

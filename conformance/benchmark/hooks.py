@@ -6,17 +6,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from conformance.benchmark import processes
-from conformance.benchmark.load import Connection
-from conformance.benchmark.report import Effort, compare
+from conformance.benchmark.load import post_all
+from conformance.benchmark.report import Effort, compare, in_rounds
 
 _HANDOFFS = 10_000
-_RUNS_IN_A_ROUND = 3
 _GOAL = "Fix the flaky login test"
 _EVENTS: dict[str, dict[str, Any]] = {
     "prompt hook": {
@@ -34,7 +31,7 @@ _EVENTS: dict[str, dict[str, Any]] = {
 
 def run(effort: Effort) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        home, folder = Path(scratch, "home"), Path(scratch, "project")
+        home, folder = Path(scratch, "home"), processes.repository(Path(scratch, "project"))
         environment = processes.clean_environment(HANDOFF_HOME=str(home))
 
         def start(*command: str, given: str = "") -> tuple[float, str]:
@@ -58,37 +55,18 @@ def run(effort: Effort) -> None:
                 raise RuntimeError(f"The session was not shown its handoff: {greeting}")
             return times | {"import sqlmodel": start(sys.executable, "-c", "import sqlmodel")[0]}
 
-        folder.mkdir()
-        start("git", "init")
-        identity = ("-c", "user.name=Bench", "-c", "user.email=bench@example.com")
-        start("git", *identity, "commit", "--allow-empty", "-m", "Start")
         save = (processes.HANDOFF, "create", "--json", "--goal")
         _fill(home, json.loads(start(*save, "Start the project")[1])["project_id"])
         start(*save, _GOAL)
-        each_once()  # Compiles the modules, as an installation does.
-        figures: dict[str, list[float]] = defaultdict(list)
-        for _ in range(effort.rounds):
-            runs = [each_once() for _ in range(_RUNS_IN_A_ROUND)]
-            for name in runs[0]:
-                figures[name].append(median(times[name] for times in runs))
+        figures = in_rounds(effort, each_once)
     for ours, other in (*((name, "bare Python") for name in _EVENTS), ("session-start hook", "import sqlmodel")):
         compare(f"The {ours} with {_HANDOFFS:,} handoffs stored, ms", {ours: figures[ours], other: figures[other]})
 
 
 def _fill(home: Path, project_id: str) -> None:
     """All are open, the person's own and in the project, so that each is a candidate at session start."""
-    numbers = iter(range(_HANDOFFS - 2))
-
-    async def keep_saving(url: str) -> None:
-        headers = {"Authorization": f"Bearer {(home / 'owner-token').read_text().strip()}"}
-        async with Connection(f"{url}/memory/handoffs", headers) as connection:
-            for number in numbers:
-                packet = {"goal": f"Move table {number}", "next_steps": ["Copy the rows"], "project_id": project_id}
-                if b'"handoff_id"' not in (answer := await connection.post(json.dumps(packet).encode())):
-                    raise RuntimeError(f"A save was refused: {answer[:300]!r}")
-
-    async def save_all(url: str) -> None:
-        await asyncio.gather(*(keep_saving(url) for _ in range(32)))
-
+    packet = {"next_steps": ["Copy the rows"], "project_id": project_id}
+    saves = (json.dumps(packet | {"goal": f"Move table {number}"}).encode() for number in range(_HANDOFFS - 2))
     with processes.handoff(HANDOFF_HOME=str(home)) as running:
-        asyncio.run(save_all(running.url))
+        owners = running._replace(token=(home / "owner-token").read_text().strip())
+        asyncio.run(post_all(f"{running.url}/memory/handoffs", owners.headers, saves, b'"thread_id"'))

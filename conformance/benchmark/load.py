@@ -11,9 +11,8 @@ class Connection:
 
     def __init__(self, url: str, headers: Mapping[str, str]) -> None:
         self._address = urlsplit(url)
-        lines = [f"POST {self._address.path} HTTP/1.1", f"Host: {self._address.netloc}"]
-        lines += [f"{name}: {value}" for name, value in {"Content-Type": "application/json", **headers}.items()]
-        self._head = "\r\n".join([*lines, "Content-Length: "]).encode()
+        fields = {"Host": self._address.netloc, "Content-Type": "application/json", **headers}
+        self._fields = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
 
     async def __aenter__(self) -> "Connection":
         self.reader, self._writer = await asyncio.open_connection(self._address.hostname, self._address.port)
@@ -22,13 +21,19 @@ class Connection:
     async def __aexit__(self, *error: object) -> None:
         self._writer.close()
 
-    def send(self, body: bytes) -> None:
-        self._writer.write(b"%s%d\r\n\r\n%s" % (self._head, len(body), body))
+    def send(self, body: bytes, path: str = "") -> None:
+        """To the URL's path, unless another is given."""
+        head = f"POST {path or self._address.path} HTTP/1.1\r\n{self._fields}Content-Length: {len(body)}\r\n\r\n"
+        self._writer.write(head.encode() + body)
 
-    async def post(self, body: bytes) -> bytes:
-        self.send(body)
+    async def post(self, body: bytes, expected: bytes, path: str = "") -> bytes:
+        """An answer that lacks `expected` ends the benchmark: errors are quick, and must not count."""
+        self.send(body, path)
         head = (await self.reader.readuntil(b"\r\n\r\n")).lower()
-        return await self.reader.readexactly(int(head.partition(b"content-length:")[2].partition(b"\r")[0]))
+        answer = await self.reader.readexactly(int(head.partition(b"content-length:")[2].partition(b"\r")[0]))
+        if expected not in answer:
+            raise RuntimeError(f"{path or self._address.path} answered {answer[:300]!r}")
+        return answer
 
 
 async def rate(
@@ -39,17 +44,26 @@ async def rate(
     seconds: float,
     connections: int = 16,
 ) -> float:
-    """Answers a second. One that lacks `expected` ends the benchmark: errors are quick, and must not count."""
+    """Answers a second."""
 
     async def keep_asking() -> int:
         answered = 0
         async with Connection(url, headers) as connection:
-            while time.perf_counter() < start + seconds:
-                answer = await connection.post(next(bodies))
-                if expected not in answer:
-                    raise RuntimeError(f"{url} answered {answer[:300]!r}")
-                answered += time.perf_counter() <= start + seconds
+            while time.perf_counter() < end:
+                await connection.post(next(bodies), expected)
+                answered += time.perf_counter() <= end
         return answered
 
-    start = time.perf_counter()
+    end = time.perf_counter() + seconds
     return sum(await asyncio.gather(*(keep_asking() for _ in range(connections)))) / seconds
+
+
+async def post_all(url: str, headers: Mapping[str, str], bodies: Iterator[bytes], expected: bytes) -> None:
+    """To fill a store, over enough connections for each commit to take many."""
+
+    async def keep_posting() -> None:
+        async with Connection(url, headers) as connection:
+            for body in bodies:
+                await connection.post(body, expected)
+
+    await asyncio.gather(*(keep_posting() for _ in range(64)))

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,9 +22,17 @@ class Running(NamedTuple):
     folder: Path
     token: str = ""
 
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}", "A2A-Version": "1.0"}
+
     def memory(self) -> int:
         """Resident bytes."""
         return 1024 * int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.process_id)]))
+
+    def processor_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.process_id}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def clean_environment(**variables: str) -> dict[str, str]:
@@ -35,8 +43,7 @@ def clean_environment(**variables: str) -> dict[str, str]:
 @contextmanager
 def server(*command: str, variables: Mapping[str, str] | None = None) -> Iterator[Running]:
     """`{port}` and `{folder}` in the command are filled in."""
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        port = unused.getsockname()[1]
+    port = free_port()
     with tempfile.TemporaryDirectory() as folder, open(Path(folder, "log"), "w+") as log:
         environment = clean_environment(**{"HANDOFF_HOME": folder, **(variables or {})})
         words = [word.format(port=port, folder=folder) for word in command]
@@ -63,6 +70,31 @@ def handoff(**variables: str) -> Iterator[Running]:
         with Client(running.url, owners.read_text()) as owner:
             token = owner.token_create("bench", project_id="bench").token
         yield running._replace(token=token)
+
+
+@contextmanager
+def replicas(count: int, **variables: str) -> Iterator[list[Running]]:
+    """Several processes on one store. They share the first one's home, and so its key."""
+    with ExitStack() as running:
+        first = running.enter_context(handoff(**variables))
+        variables["HANDOFF_HOME"] = str(first.folder)
+        yield [first, *(running.enter_context(handoff(**variables)) for _ in range(count - 1))]
+
+
+def repository(folder: Path) -> Path:
+    """A new git repository with one commit."""
+    identity = ("-c", "user.name=Bench", "-c", "user.email=bench@example.com")
+    subprocess.run(["git", "init", folder], capture_output=True, check=True)
+    subprocess.run(["git", *identity, "commit", "--quiet", "--allow-empty", "-m", "Start"], cwd=folder, check=True)
+    return folder
+
+
+def free_port() -> int:
+    """Below the range that outgoing connections use, or one of them could take it while its server is down."""
+    while True:
+        port = 10_000 + int.from_bytes(os.urandom(2)) % 20_000
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def _listens(port: int) -> bool:

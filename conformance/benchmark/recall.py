@@ -4,19 +4,18 @@ import asyncio
 import json
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import accumulate, product
 from statistics import mean
 
-from conformance.benchmark.load import Connection
+from conformance.benchmark.load import Connection, post_all
 from conformance.benchmark.processes import Running, handoff
 from conformance.benchmark.report import Effort, compare, show
 
 _SIZES = (100_000, 10_000)
 _MOST_RATIO = 3
 _QUESTIONS = 100
-_WRITERS = 64
 _SYLLABLES = [consonant + vowel for consonant in "bdfgkmnprtvz" for vowel in "aou"]
 _WORDS = ["".join(parts) for parts in product(_SYLLABLES, repeat=3)]
 # Zipf's law, from below the ranks of the stop words: the commonest word is in about one record of six.
@@ -32,7 +31,8 @@ def run(effort: Effort) -> None:
         servers = [running.enter_context(handoff()) for _ in _SIZES]
         for server, size in reversed(list(zip(servers, _SIZES, strict=True))):
             started = time.perf_counter()
-            asyncio.run(_fill(server, iter(records[:size])))
+            saves = (json.dumps({"content": record}).encode() for record in records[:size])
+            asyncio.run(post_all(f"{server.url}/memory/records", server.headers, saves, b'"outcome"'))
             print(f"\nSaved {size:,} records in {time.perf_counter() - started:.0f} s", flush=True)
         for _ in range(effort.rounds):
             for name, server, size in zip(times, servers, _SIZES, strict=True):
@@ -57,26 +57,11 @@ def _question(record: str, choose: random.Random) -> str:
     return "What did the {} {} do about the {} when we {} our {}?".format(*words)
 
 
-def _connection(server: Running, path: str) -> Connection:
-    return Connection(server.url + path, {"Authorization": f"Bearer {server.token}"})
-
-
-async def _fill(server: Running, records: Iterator[str]) -> None:
-    async def keep_saving() -> None:
-        async with _connection(server, "/memory/records") as connection:
-            for record in records:
-                answer = await connection.post(json.dumps({"content": record}).encode())
-                if b'"outcome"' not in answer:
-                    raise RuntimeError(f"A save was answered with {answer[:300]!r}")
-
-    await asyncio.gather(*(keep_saving() for _ in range(_WRITERS)))
-
-
 async def _ask(server: Running, wanted: Sequence[str], choose: random.Random) -> tuple[float, float]:
     bodies = [json.dumps({"query": _question(record, choose)}).encode() for record in wanted]
-    async with _connection(server, "/memory/recall") as connection:
+    async with Connection(f"{server.url}/memory/recall", server.headers) as connection:
         started = time.perf_counter()
-        answers = [await connection.post(body) for body in bodies]
+        answers = [await connection.post(body, b'"items"') for body in bodies]
         elapsed = time.perf_counter() - started
     found = ([item["content"] for item in json.loads(answer)["items"]] for answer in answers)
     hits = sum(record in contents for record, contents in zip(wanted, found, strict=True))

@@ -1,4 +1,4 @@
-"""How latency and memory change as the store grows to 100,000 handoffs."""
+"""How latency changes as the store grows to 100,000 handoffs."""
 
 import asyncio
 import json
@@ -15,7 +15,7 @@ import uvloop
 
 from conformance.benchmark import processes
 from conformance.benchmark.load import Connection
-from conformance.benchmark.report import Effort, compare, show
+from conformance.benchmark.report import Effort, compare
 from handoff import Client
 
 _SIZES = (100_000, 10_000, 1_000)
@@ -29,19 +29,16 @@ _MOVED_ONE_IN = 20
 def run(effort: Effort, sizes: tuple[int, int, int] = _SIZES) -> None:
     large, medium, small = sizes
     with ExitStack() as stack:
-        asks, memory = {}, {}
+        asks = {}
         for size in reversed(sizes):
             running = stack.enter_context(processes.handoff())
-            memory[f"{size:,} handoffs: idle at first"] = [running.memory() / 1e6]
             uvloop.run(_fill(running, size))
-            memory[f"{size:,} handoffs: once saved"] = [running.memory() / 1e6]
             asks[size] = _asks(stack, running)
         for name in asks[large]:
             times: dict[int, list[float]] = {large: [], small if name == "Board" else medium: []}
             for _, size in product(range(effort.rounds), times):
                 times[size].append(median(_timed(asks[size][name], effort.seconds / 6)))
             compare(f"{name}: median ms", {f"{size:,} handoffs": each for size, each in times.items()})
-    show("The server's resident memory, MB", memory)
 
 
 def _asks(stack: ExitStack, running: processes.Running) -> dict[str, Callable[[], object]]:
@@ -69,24 +66,22 @@ def _timed(ask: Callable[[], object], seconds: float) -> Iterator[float]:
 
 async def _fill(running: processes.Running, size: int) -> None:
     """Most stay open, which is the worst case for finding the few that need a person."""
-    url, headers = f"{running.url}/memory/handoffs", {"Authorization": f"Bearer {running.token}"}
     numbers = iter(range(size))
 
-    async def post(connection: Connection, **fields: str) -> str:
-        answer = json.loads(await connection.post(json.dumps(fields).encode()))
-        if "handoff_id" not in answer or "state" not in answer:
-            raise RuntimeError(f"{url} answered {answer}")
-        return str(answer["handoff_id"])
+    async def post(connection: Connection, path: str, **fields: str) -> str:
+        answer = await connection.post(json.dumps(fields).encode(), b'"thread_id"', f"/memory/handoffs{path}")
+        return str(json.loads(answer)["handoff_id"])
 
     async def keep_creating() -> None:
-        async with Connection(url, headers) as connection:
+        async with Connection(running.url, running.headers) as connection:
             for number in numbers:
                 turn, rest = divmod(number, _MOVED_ONE_IN)
                 addressed = {"target_agent": _AGENTS[number % len(_AGENTS)]} if rest else {}
-                handoff_id = await post(connection, goal=f"Job {number}", **addressed)
+                handoff_id = await post(connection, "", goal=f"Job {number}", **addressed)
                 for move in () if rest else _MOVES[turn % len(_MOVES)]:
-                    async with Connection(f"{url}/{handoff_id}/{move}", headers) as once:
-                        await post(once, **{} if move == "resume" else {"text": "Which one?"})
+                    await post(
+                        connection, f"/{handoff_id}/{move}", **{} if move == "resume" else {"text": "Which one?"}
+                    )
 
     await asyncio.gather(*(keep_creating() for _ in range(_CONNECTIONS)))
 

@@ -5,13 +5,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
-from statistics import median
 
 from conformance.benchmark.processes import HANDOFF, clean_environment
-from conformance.benchmark.report import Effort, compare
+from conformance.benchmark.report import Effort, compare, in_rounds
 
-_RUNS_IN_A_ROUND = 3
 _EMPTY_SERVER = "from mcp.server import MCPServer; MCPServer('empty').run()"
 _CLIENT = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
 _TO_THE_TOOLS = (
@@ -28,7 +25,7 @@ def run(effort: Effort) -> None:
         def to_exit(*command: str) -> float:
             began = time.perf_counter()
             subprocess.run(command, cwd=home, env=environment, capture_output=True, check=True)
-            return time.perf_counter() - began
+            return 1000 * (time.perf_counter() - began)
 
         def to_tools(*command: str) -> float:
             began, pipe = time.perf_counter(), subprocess.PIPE
@@ -39,7 +36,7 @@ def run(effort: Effort) -> None:
                     reply = server.stdout.readline() if "id" in message else ""
                 if "tools" not in json.loads(reply)["result"]:
                     raise RuntimeError(f"{command} answered {reply}")
-                return time.perf_counter() - began
+                return 1000 * (time.perf_counter() - began)
 
         def each_once() -> dict[str, float]:
             to_exit(HANDOFF, "create", "--yes", "--goal", "Fix the flaky login test")
@@ -52,12 +49,7 @@ def run(effort: Effort) -> None:
                 "an empty server on the same SDK": to_tools(sys.executable, "-c", _EMPTY_SERVER),
             }
 
-        each_once()  # Compiles the modules, as an installation does.
-        figures: dict[str, list[float]] = defaultdict(list)
-        for _ in range(effort.rounds):
-            runs = [each_once() for _ in range(_RUNS_IN_A_ROUND)]
-            for name in runs[0]:
-                figures[name].append(1000 * median(times[name] for times in runs))
+        figures = in_rounds(effort, each_once)
     names = list(figures)
     for ours, least in zip(names[::2], names[1::2], strict=True):
         compare(f"{ours}, ms", {ours: figures[ours], least: figures[least]})

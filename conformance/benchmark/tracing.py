@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import uvloop
 
 from conformance.benchmark import processes
-from conformance.benchmark.a2a_rates import delegations, headers_for
+from conformance.benchmark.a2a_rates import SUBMITTED, delegations
 from conformance.benchmark.load import rate
 from conformance.benchmark.report import Effort, show
 
@@ -34,7 +34,7 @@ def run(effort: Effort) -> None:
 
 def _sends(endpoint: str, seconds: float) -> float:
     with processes.handoff(OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=endpoint, OTEL_BSP_SCHEDULE_DELAY="500") as running:
-        load = (f"{running.url}/a2a", headers_for(running), delegations(), b"TASK_STATE_SUBMITTED")
+        load = (f"{running.url}/a2a", running.headers, delegations(), SUBMITTED)
         uvloop.run(rate(*load, _WARM_UP_SECONDS))
         return uvloop.run(rate(*load, seconds))
 

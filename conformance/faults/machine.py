@@ -1,17 +1,14 @@
 """The parts that are made to fail: a small disk, a database server and a gateway."""
 
 import errno
-import os
-import shutil
-import signal
-import socket
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from conformance.benchmark.processes import HANDOFF, clean_environment
+from conformance.benchmark.processes import HANDOFF, clean_environment, free_port
+from conformance.postgresql import PostgreSQL
 
 _SETTINGS = {
     "HANDOFF_ALLOWED_OUTBOUND": "loopback",
@@ -54,10 +51,10 @@ class Disk:
         (self.from_outside / "filler").unlink()
 
 
-class Service:
-    def __init__(self, command: Sequence[str], log: Path, crash_signal: int, **variables: str) -> None:
+class Gateway:
+    def __init__(self, command: Sequence[str], log: Path, **variables: str) -> None:
         self.log = log
-        self._command, self._crash_signal, self._variables = command, crash_signal, variables
+        self._command, self._variables = command, variables
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
@@ -71,29 +68,8 @@ class Service:
 
     def crash(self) -> None:
         if self._process:
-            self._process.send_signal(self._crash_signal)
+            self._process.kill()
             self._process.wait()
-
-
-class PostgreSQL(Service):
-    def __init__(self, disk: Disk, log: Path) -> None:
-        self._programs, self._port = postgresql_programs(), _free_port()
-        self.url = f"postgresql://faults@127.0.0.1:{self._port}/postgres"
-        data, enter = disk.path / "store/postgresql", disk.enter
-        if not enter and os.geteuid() == 0:
-            disk.path.parent.chmod(0o755)
-            data.mkdir(parents=True)
-            shutil.chown(data, 65534, 65534)
-            enter = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-        options = ["-D", str(data), "-U", "faults", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
-        subprocess.run([*enter, self._programs / "initdb", *options], check=True, stdout=subprocess.DEVNULL, cwd="/")
-        options = ["-D", str(data), "-p", str(self._port), "-h", "127.0.0.1", "-k", "", "-c", "max_wal_size=64MB"]
-        # SIGQUIT stops every backend at once with no checkpoint, so the next start recovers from the log.
-        super().__init__([*enter, str(self._programs / "postgres"), *options], log, signal.SIGQUIT)
-
-    def is_ready(self) -> bool:
-        options = ["-q", "-h", "127.0.0.1", "-p", str(self._port), "-U", "faults", "-d", "postgres"]
-        return subprocess.run([self._programs / "pg_isready", *options]).returncode == 0
 
 
 class Machine:
@@ -101,23 +77,26 @@ class Machine:
 
     def __init__(self, database: str, folder: Path, resources: ExitStack) -> None:
         self.disk = Disk(folder / "disk", resources)
-        self.postgresql = PostgreSQL(self.disk, folder / "postgresql.log") if database == "postgresql" else None
+        self.postgresql: PostgreSQL | None = None
         variables = _SETTINGS | {"HANDOFF_HOME": str(self.disk.path / "store/home")}
-        if self.postgresql:
-            resources.callback(self.postgresql.crash)
-            variables["HANDOFF_DATABASE_URL"] = self.postgresql.url
-        port = _free_port()
+        if database == "postgresql":
+            folder.chmod(0o755)  # The server may run as another user.
+            data, log = self.disk.path / "store/postgresql", folder / "postgresql.log"
+            self.postgresql = PostgreSQL(data, log, "max_wal_size=64MB", enter=self.disk.enter)
+            resources.callback(self.postgresql.stop)
+            variables["HANDOFF_DATABASE_URL"] = self.postgresql.url()
+        port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         self.owner_token = self.disk.from_outside / "store/home/owner-token"
         command = [*self.disk.enter, HANDOFF, "serve", "--port", str(port)]
-        self.gateway = Service(command, folder / "gateway.log", signal.SIGKILL, **variables)
+        self.gateway = Gateway(command, folder / "gateway.log", **variables)
         resources.callback(self.gateway.crash)
 
     def copy_store(self, source: str, target: str) -> None:
         """Stops everything first."""
         self.gateway.crash()
         if self.postgresql:
-            self.postgresql.crash()
+            self.postgresql.stop()
         script = 'cd "$0" && rm -rf "$2" && cp -a "$1" "$2"'
         subprocess.run([*self.disk.enter, "sh", "-c", script, self.disk.path, source, target], check=True)
 
@@ -126,18 +105,3 @@ class Machine:
 def scratch_machine(database: str) -> Iterator[Machine]:
     with TemporaryDirectory(prefix="handoff-faults-") as folder, ExitStack() as resources:
         yield Machine(database, Path(folder), resources)
-
-
-def postgresql_programs() -> Path:
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    if found := shutil.which("initdb", path=os.pathsep.join([*map(str, debian), os.environ.get("PATH", "")])):
-        return Path(found).resolve().parent
-    raise FileNotFoundError("initdb is not installed. Install PostgreSQL, or pass --database sqlite.")
-
-
-def _free_port() -> int:
-    """Below the range that outgoing connections use, or one of them could take it while its server is down."""
-    while True:
-        port = 10_000 + int.from_bytes(os.urandom(2)) % 20_000
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            return port

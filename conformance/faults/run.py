@@ -101,7 +101,7 @@ class _Faults:
         deadline, database = time.monotonic() + _PATIENCE, self._machine.postgresql
         while not condition():
             if database and not database.running:  # It also stops by itself, when its log finds no space.
-                database.start()
+                database.launch()
             if time.monotonic() > deadline:
                 raise Stuck(f"The gateway did not {aim}:\n{self._machine.gateway.log.read_text()[-3000:]}")
             await asyncio.sleep(0.05)
@@ -113,7 +113,7 @@ class _Faults:
 
     async def _restart_database(self) -> None:
         if database := self._machine.postgresql:
-            await asyncio.to_thread(database.crash)
+            await asyncio.to_thread(database.stop)
             self._count["database restarts"] += 1
             await self.until(database.is_ready, "get its database back")
             await self.progress()

@@ -8,17 +8,14 @@ import pytest
 
 from conformance.doors import DOORS
 from conformance.faults.checker import check
-from conformance.faults.machine import postgresql_programs
 from conformance.faults.run import run
+from tests.support.postgresql import require_postgresql
 
 
 @pytest.fixture(scope="module")
 def histories():
     """The runs go side by side, since each spends much of its time waiting."""
-    try:
-        postgresql_programs()
-    except FileNotFoundError as missing:
-        pytest.skip(str(missing))
+    require_postgresql()
 
     async def both():
         async with asyncio.TaskGroup() as tasks:

@@ -18,15 +18,14 @@ from handoff.gateway.settings import Settings
 from tests.releases.filling import fill
 from tests.releases.kept import FOLDER, KEY, read
 from tests.releases.surface import as_text, surface
-from tests.support.postgresql import PostgreSQL
-from tests.support.programs import require
+from tests.support.postgresql import postgresql_server, require_postgresql
 from tests.support.servers import Clock, Served
 
 _NOT_PORTABLE = re.compile(r"^(--.*|\\(un)?restrict .*|SET transaction_timeout .*|)\n", re.MULTILINE)
 
 
 def keep(target):
-    with tempfile.TemporaryDirectory() as scratch, PostgreSQL() as server:
+    with tempfile.TemporaryDirectory() as scratch, postgresql_server() as server:
         folder = Path(scratch, "kept")
         folder.mkdir()
         embedded = Settings(Path(scratch, "sqlite"), encryption_key=KEY, port=0, allowed_outbound=("loopback",))
@@ -64,7 +63,7 @@ def _copy_embedded(settings, folder):
 
 
 def _dump(url, path):
-    program = require("pg_dump", *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
+    program = require_postgresql() / "pg_dump"
     dump = subprocess.check_output([program, "--inserts", "--no-owner", "--no-privileges", url], encoding="utf-8")
     schema, insert, rest = dump.partition("INSERT INTO")
     rows, end, constraints = rest.rpartition("INSERT INTO")  # Lines within rows stay as they are.

@@ -21,7 +21,7 @@ from handoff.gateway.access.caller import owner
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.handoffs.operations import CANCEL, CREATE, GET
 from handoff.gateway.settings import Settings
-from tests.support.postgresql import PostgreSQL
+from tests.support.postgresql import postgresql_server
 from tests.support.programs import free_port
 from tests.support.receivers import receiving
 from tests.support.remote_agents import RemoteAgent, eventually
@@ -49,7 +49,7 @@ def workers_of(server):
 @pytest.fixture(scope="module")
 def postgresql():
     """One of its own, as these tests restart it."""
-    with PostgreSQL() as server:
+    with postgresql_server() as server:
         yield server
 
 
