@@ -12,8 +12,6 @@ from handoff.gateway.errors import Misconfigured, RateLimited
 from handoff.gateway.limits.limiter import Limiter
 from handoff.gateway.settings import Settings
 
-__all__ = ["FailedSignIns", "Limiter", "client_address", "failed_sign_ins", "proxy_networks"]
-
 
 class FailedSignIns:
     """Allows an address `most` failures a minute."""
@@ -22,7 +20,7 @@ class FailedSignIns:
         self._failures = Limiter(most / 60, most)
 
     def check(self, address: str) -> None:
-        if wait := self._failures.wait(_household(address)):
+        if wait := self._failures.wait(household(address)):
             raise RateLimited(
                 f"Too many sign-ins from this address have failed. Check the token, and try again in {wait} s.",
                 retry_after=wait,
@@ -30,7 +28,7 @@ class FailedSignIns:
             )
 
     def note(self, address: str) -> None:
-        self._failures.take(_household(address))
+        self._failures.take(household(address))
 
 
 _FAILED_SIGN_INS: WeakKeyDictionary[Gateway, FailedSignIns] = WeakKeyDictionary()
@@ -76,7 +74,7 @@ def _parse(hop: str) -> IPv4Address | IPv6Address | None:
 
 
 @lru_cache(maxsize=1024)
-def _household(address: str) -> str:
+def household(address: str) -> str:
     """One IPv6 subscriber has a whole /64."""
     parsed = _parse(address)
     return parsed.packed[:8].hex() if isinstance(parsed, IPv6Address) else str(parsed or address)

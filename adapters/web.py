@@ -77,8 +77,8 @@ async def identify(gateway: Gateway, door: str, authorization: str, agent: str =
     )
 
 
-class Protected:
-    """A class, since Starlette takes a plain function for a request handler."""
+class protected:
+    """Lets only a known caller reach the app. A class, since Starlette takes a function for a request handler."""
 
     def __init__(self, app: ASGIApp, gateway: Gateway, door: str) -> None:
         self._app, self._gateway, self._door = app, gateway, door
@@ -92,10 +92,6 @@ class Protected:
             await problem_for(refusal)(scope, receive, send)
         else:
             await self._app(scope, receive, send)
-
-
-def protected(app: ASGIApp, gateway: Gateway, door: str) -> ASGIApp:
-    return Protected(app, gateway, door)
 
 
 async def unless_dropped(receive: Receive, waiting: Awaitable[Result]) -> Result:
@@ -153,9 +149,11 @@ class _Challenging(Response):
 
 def problem_for(error: errors.HandoffError) -> Response:
     response = problem(status_of(error), error.code, error.message, **error.details)
-    if response.status_code in (401, 403):
-        return _Challenging(response, error)
-    if response.status_code in (429, 503):
+    return _Challenging(response, error) if response.status_code in (401, 403) else with_retry_after(response, error)
+
+
+def with_retry_after(response: Response, error: errors.HandoffError) -> Response:
+    if isinstance(error, errors.RateLimited | errors.Unavailable):
         response.headers["Retry-After"] = str(error.details.get("retry_after", 1))
     return response
 

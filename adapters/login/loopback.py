@@ -16,6 +16,7 @@ from authlib.oauth2.rfc7636 import create_s256_code_challenge
 
 from handoff.adapters.login import oauth
 from handoff.adapters.login.saved import Login
+from handoff.gateway.signin.models import CLI_CLIENT
 
 _PATIENCE_SECONDS = 600
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Handoff</title>
@@ -36,7 +37,7 @@ def sign_in_here(metadata: oauth.Metadata, tell: Callable[[str], None]) -> Login
         redirect_uri = f"http://127.0.0.1:{listener.server_address[1]}/callback"
         request = {
             "response_type": "code",
-            "client_id": oauth.CLIENT_ID,
+            "client_id": CLI_CLIENT,
             "redirect_uri": redirect_uri,
             "scope": oauth.SCOPE,
             "state": listener.state,

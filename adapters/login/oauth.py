@@ -11,8 +11,8 @@ from handoff.adapters.http.transport import http_client, no_answer
 from handoff.adapters.login.saved import Login, same_gateway
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.errors import Misconfigured, Unauthenticated, Unavailable
+from handoff.gateway.signin.models import CLI_CLIENT
 
-CLIENT_ID = "handoff-cli"
 SCOPE = " ".join(scope for scope in Scope if scope is not Scope.MEMORY_SKIP_REVIEW)
 """With `admin`, which the gateway does not advertise: people run their projects from here. Roles still limit it."""
 
@@ -76,7 +76,7 @@ def revoke(login: Login) -> None:
 
 
 def post(endpoint: str, **form: str) -> httpx.Response:
-    response = _request("POST", endpoint, data={"client_id": CLIENT_ID, **form})
+    response = _request("POST", endpoint, data={"client_id": CLI_CLIENT, **form})
     if response.is_success:
         return response
     if response.status_code in (400, 401, 403):

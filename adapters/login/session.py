@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from handoff.adapters.login import oauth
@@ -62,6 +61,7 @@ def end(home: Path, *, force: bool) -> tuple[Login | None, bool]:
 
 
 def _readable(home: Path) -> Login | None:
-    with suppress(Misconfigured):
+    try:
         return read_login(home)
-    return None
+    except Misconfigured:
+        return None

@@ -9,10 +9,11 @@ from starlette.routing import BaseRoute, Route
 
 from handoff.adapters import web
 from handoff.adapters.pages.rendering import page
-from handoff.adapters.throttle import Limiter, client_address
+from handoff.adapters.throttle import client_address, household
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import HandoffError, InvalidInput, RateLimited
 from handoff.gateway.json_input import parse_json
+from handoff.gateway.limits.limiter import Limiter
 from handoff.gateway.sharing.brief import write_brief
 from handoff.gateway.sharing.models import SharedPacket
 from handoff.gateway.sharing.operations import LINK_OPEN, LINK_POST, LINK_WITHDRAW, VISITOR
@@ -93,12 +94,10 @@ class _Visits:
             return web.problem_for(error)
         values: dict[str, Any] = {"title": "This link does not open", "text": error.message}
         response = page(request, self._settings, "signin/message.html", status=web.status_of(error), **values)
-        if wait := error.details.get("retry_after"):
-            response.headers["Retry-After"] = str(wait)
-        return response
+        return web.with_retry_after(response, error)
 
     def _admit(self, limiter: Limiter, request: Request) -> None:
-        if wait := limiter.take(client_address(request.scope, self._settings)):
+        if wait := limiter.take(household(client_address(request.scope, self._settings))):
             raise RateLimited(f"Too many requests for links from this address. Wait {wait} s.", retry_after=wait)
 
 

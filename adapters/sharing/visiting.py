@@ -4,14 +4,13 @@ import json
 import re
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import urlsplit
 
 import httpx
 
+from handoff.adapters.http.transport import http_client, no_answer
 from handoff.gateway.errors import HandoffError, InvalidInput, NotFound, Unavailable
 from handoff.gateway.model import Model
 from handoff.gateway.private_files import create_private_file
-from handoff.gateway.settings import is_loopback
 from handoff.gateway.sharing import tokens
 from handoff.gateway.sharing.models import Links, Shared, SharedPacket
 
@@ -90,9 +89,9 @@ def withdraw(home: Path, kept: RevokeKey) -> Links:
 
 def is_running(gateway: str) -> bool:
     try:
-        with _client(gateway, timeout=2) as http:
+        with http_client(gateway, timeout=2) as http:
             return http.get(f"{gateway}/health").is_success
-    except (httpx.HTTPError, httpx.InvalidURL):
+    except httpx.HTTPError:
         return False
 
 
@@ -100,16 +99,10 @@ def _file(home: Path, link_id: str) -> Path:
     return home / "links" / f"{link_id}.json"
 
 
-def _client(gateway: str, timeout: float) -> httpx.Client:
-    return httpx.Client(trust_env=not is_loopback(urlsplit(gateway).hostname or ""), timeout=timeout)
-
-
 def _ask(reply: type[Replied], method: str, gateway: str, path: str, **given: Any) -> Replied:
-    if not re.match(r"https?://[^/]", gateway):
-        raise InvalidInput("The gateway's URL must look like https://handoff.example.com.")
     body = bytearray()
     try:
-        with _client(gateway, timeout=30) as http, http.stream(method, gateway + path, **given) as response:
+        with http_client(gateway, timeout=30) as http, http.stream(method, gateway + path, **given) as response:
             for chunk in response.iter_bytes():
                 body += chunk
                 if len(body) > _MOST_BYTES:
@@ -118,10 +111,8 @@ def _ask(reply: type[Replied], method: str, gateway: str, path: str, **given: An
             return reply.model_validate_json(body)
         problem = json.loads(body)
         refusal = HandoffError.from_code(problem["code"], str(problem["detail"]))
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise Unavailable(
-            f"The gateway at {gateway} gave no answer ({type(error).__name__}). Check the URL, and that it runs."
-        ) from None
+    except httpx.HTTPError as error:
+        raise no_answer(gateway, error) from None
     except (ValueError, KeyError, TypeError):
         raise _not_a_gateway(gateway) from None
     raise refusal

@@ -8,8 +8,9 @@ from starlette.routing import BaseRoute, Route
 
 from handoff.adapters.signin import clients, consent, entrance, exchange
 from handoff.adapters.signin.wire import USUAL_SCOPES, Endpoint, error_for_client, error_for_person, issuer, root
+from handoff.adapters.web import with_retry_after
 from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import HandoffError, RateLimited, Unavailable
+from handoff.gateway.errors import HandoffError
 
 _RESOURCE = "/.well-known/oauth-protected-resource"
 _SERVER = "/.well-known/oauth-authorization-server"
@@ -23,10 +24,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
             try:
                 return await endpoint(request, gateway)
             except HandoffError as error:
-                response = explain(request, gateway, error)
-                if isinstance(error, RateLimited | Unavailable):
-                    response.headers["Retry-After"] = str(error.details.get("retry_after", 1))
-                return response
+                return with_retry_after(explain(request, gateway, error), error)
 
         return Route(path, handle, methods=methods.split())
 

@@ -4,11 +4,12 @@ from weakref import WeakKeyDictionary
 
 from handoff.adapters.sso import access_tokens
 from handoff.adapters.sso.providers import call_as_gateway, providers_of
-from handoff.adapters.throttle import Limiter, failed_sign_ins
+from handoff.adapters.throttle import failed_sign_ins
 from handoff.gateway.access.caller import Caller, Scope
 from handoff.gateway.access.refusals import TURN_AWAY
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import Forbidden, Unauthenticated
+from handoff.gateway.limits.limiter import Limiter
 
 _OWN_PREFIX = "hof_"
 _RECORDS: WeakKeyDictionary[Gateway, Limiter] = WeakKeyDictionary()

@@ -68,7 +68,7 @@ class IdentityProvider:
             self._introspections[digest] = Remembered(partial(self._introspect, token), _INTROSPECTION_SECONDS)
         return await self._introspections[digest].get()
 
-    async def vouch_for_login(self, id_token_claims: Claims, door: str = "http") -> str:
+    async def vouch_for_login(self, id_token_claims: Claims, door: str) -> str:
         """The subject of whoever has just logged in. The caller has checked the ID token."""
         return await self.vouch(mapping.person(self.config, id_token_claims), JUST_NOW, door)
 

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from handoff import errors
-from handoff.adapters.throttle import FailedSignIns, Limiter, client_address
+from handoff.adapters.throttle import FailedSignIns, client_address
+from handoff.gateway.limits.limiter import Limiter
 
 
 @pytest.mark.parametrize(

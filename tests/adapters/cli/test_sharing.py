@@ -119,9 +119,14 @@ def test_an_anonymous_link_is_revoked_by_a_key_that_stays_at_home(serve, handoff
 
 
 def test_anonymous_links_are_limited_in_size_and_rate(serve):
-    with httpx.Client(base_url=serve(share_links="anonymous").url) as visitor:
-        assert visitor.post("/s", json={"goal": "Big", "summary": "word " * 20_000}).status_code == 413
-        assert [visitor.post("/s", json={"goal": "Small"}).status_code for _ in range(10)] == [201] * 9 + [429]
+    served = serve(share_links="anonymous", trusted_proxies=("127.0.0.1",))
+
+    def post(address, **packet):
+        return httpx.post(f"{served.url}/s", json=packet, headers={"X-Forwarded-For": address}).status_code
+
+    assert post("2001:db8::a", goal="Big", summary="word " * 20_000) == 413
+    assert [post(f"2001:db8::{number}", goal="Small") for number in range(10)] == [201] * 9 + [429]
+    assert post("2001:db8:1::1", goal="From another network") == 201
 
 
 def test_a_link_ends_for_good_when_its_creator_leaves_the_project(served):
