@@ -2,7 +2,7 @@
 
 from sqlalchemy import bindparam, or_, select
 
-from handoff.gateway.access import people, projects, tokens
+from handoff.gateway.access import members, people, projects, tokens
 from handoff.gateway.access.agents import same_agent
 from handoff.gateway.access.caller import ROLE_SCOPES, Scope
 from handoff.gateway.access.models import (
@@ -43,7 +43,7 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
     maker = None if write.caller.is_owner else _api_token_behind(write)
     if write.caller.is_owner:
         if not (subject := request.subject):
-            raise InvalidInput("subject: say whom the token is for.", field="subject")
+            raise InvalidInput("subject: say whom the token is for, or `owner` for yourself.", field="subject")
         people.refuse_offboarded(write, subject)
         project_id = projects.named_or_made(write, request.project_id).project_id if request.project_id else None
         if project_id:
@@ -92,7 +92,7 @@ def list_tokens(call: Call, request: TokenListRequest) -> Tokens:
 def revoke_token(write: Write, request: RevokeTokenRequest) -> TokensRevoked:
     if subject := request.subject:
         _refuse_anothers(write, subject)
-        if not tokens.ever_had_token(write.tx, subject):
+        if not members.is_known(write, subject):
             hint = " `handoff admin offboard` takes an address, and ends all access." if "@" in subject else ""
             raise NotFound(
                 f"That subject never had a token. `handoff token list` shows who has.{hint}", field="subject"

@@ -1,4 +1,4 @@
-"""The `retention` setting: old handoffs are erased and old events pruned, a small batch to a transaction."""
+"""Erasing what is old, a small batch to a transaction: ended sign-ins, and under `retention` handoffs and events."""
 
 import asyncio
 import logging
@@ -16,6 +16,7 @@ from handoff.gateway.handoffs.changing import erase
 from handoff.gateway.handoffs.records import handoffs, is_live
 from handoff.gateway.model import SECOND
 from handoff.gateway.outbox.records import ACTIVE, subscriptions
+from handoff.gateway.signin.operations import FORGET_ENDED
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow
 
@@ -57,6 +58,8 @@ async def run(gateway: Gateway) -> None:
 
 async def enforce(gateway: Gateway) -> None:
     """One pass. Replicas may make theirs at the same time."""
+    while (forgotten := await gateway.call(FORGET_ENDED, owner("server"), {})).more and not forgotten.notices:
+        pass  # A notice says that the store cannot be written.
     for operation in (ERASE_OLD, PRUNE_OLD) if gateway.settings.retention else ():
         after: int | None = 0
         while after is not None:

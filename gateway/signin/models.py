@@ -126,3 +126,7 @@ class Outcome(Reply):
     refresh_token: str | None = None
     expires_in: int = 0
     scope: str = ""
+
+
+class Forgotten(Reply):
+    more: bool

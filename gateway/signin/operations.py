@@ -52,3 +52,5 @@ CHECK_REFRESH = _step(
 )
 REFRESH = _step("grants:refresh", "Trade a refresh token for new tokens.", models.Exchange, models.Outcome)
 REVOKE = _step("grants:give_up", "End a client's access.", models.Exchange, models.Outcome, Runs.READ_FIRST)
+
+FORGET_ENDED = _step("forgetting:forget_sign_ins", "Erase ended sign-ins.", Request, models.Forgotten, Runs.SCAN)
