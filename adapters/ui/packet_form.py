@@ -14,11 +14,18 @@ TABLES = {
     "decisions": ("text", "rationale"),
     "rejected": ("text", "rationale"),
     "blockers": ("text", "unblock"),
+    "changed_files": ("path", "intent"),
+    "commands_run": ("command", "result", "summary"),
+    "validation": ("check", "result"),
+    "notes": ("text", "title"),
 }
+"""Each table's columns. Emptying the first removes a row."""
 MOST_ROWS = 80
-"""Of each table, since a form may have only so many fields. Later items are kept."""
+"""Of each table, so that the page stays usable. Later items are kept."""
 
 _GOES_ON = "\n  "
+_DESCRIBED_BY = {"evidence": ("evidence_files",), "path": ("sha256", "committed")}
+"""What a save recorded about a column's value, and is untrue of another."""
 
 Fields = Mapping[str, str]
 
@@ -34,7 +41,7 @@ def fields_of(packet: Packet) -> dict[str, str]:
 
 
 def row_count(fields: Fields, table: str) -> int:
-    return len(list(takewhile(lambda index: f"{table}-{index}-text" in fields, count())))
+    return len(list(takewhile(lambda index: f"{table}-{index}-{TABLES[table][0]}" in fields, count())))
 
 
 def changes(before: Packet, typed: Fields) -> dict[str, Any]:
@@ -66,17 +73,18 @@ def differences(before: Packet, after: Packet) -> dict[str, list[str]]:
 
 
 def _rows(table: str, stored: list[dict[str, Any]], typed_rows: int, edited: Fields) -> list[dict[str, Any]]:
-    shown, rows = stored[:MOST_ROWS], []
+    shown, columns = stored[:MOST_ROWS], TABLES[table]
+    kept, added = [], []
     for index in range(max(typed_rows, len(shown))):
-        row = dict(shown[index]) if index < len(shown) else {}
-        for column in TABLES[table]:
-            if (value := edited.get(f"{table}-{index}-{column}")) is not None:
-                row[column] = value.strip() or None
-                if column == "evidence":
-                    row.pop("evidence_files", None)  # They vouched for the old evidence.
-        if row.get("text") or (index >= len(shown) and any(row.get(each) for each in TABLES[table] if each != "trust")):
-            rows.append(row)  # A new row without its text is refused, not dropped.
-    return rows[: len(shown)] + stored[MOST_ROWS:] + rows[len(shown) :]
+        keys = {column: f"{table}-{index}-{column}" for column in columns}
+        edits = {column: edited[key].strip() or None for column, key in keys.items() if key in edited}
+        if index >= len(shown):
+            if any(value for column, value in edits.items() if column != "trust"):
+                added.append(edits)  # Without its first column it is refused, not dropped.
+        elif edits.get(columns[0], True):
+            outdated = {name for column in edits for name in _DESCRIBED_BY.get(column, ())}
+            kept.append({name: value for name, value in shown[index].items() if name not in outdated} | edits)
+    return kept + stored[MOST_ROWS:] + added
 
 
 def _as_sent(text: str | None) -> str:

@@ -20,6 +20,8 @@ from handoff.gateway.errors import HandoffError, InvalidInput, ProjectNotFound
 View = Callable[..., Awaitable[Response]]
 """Takes the visit, and the path's fields as keywords."""
 
+_MOST_FIELDS = 2000  # A handoff's form has about 1,500.
+
 
 class _Entry(NamedTuple):
     method: str
@@ -85,7 +87,9 @@ def _project(visit: Visit, reference: str) -> Project:
 async def _submit(visit: Visit, view: View, again: View) -> Response:
     request, gateway = visit.request, visit.gateway
     try:
-        visit.form = await request.form(max_files=0, max_part_size=gateway.settings.max_request_bytes)
+        visit.form = await request.form(
+            max_files=0, max_fields=_MOST_FIELDS, max_part_size=gateway.settings.max_request_bytes
+        )
     except HTTPException as error:
         raise InvalidInput(f"The form cannot be read: {error.detail}") from None
     try:

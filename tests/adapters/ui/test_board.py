@@ -4,6 +4,7 @@ from html import unescape
 import httpx
 import pytest
 
+from handoff.adapters.ui.packet_form import TABLES
 from handoff.gateway.access.caller import owner
 from handoff.gateway.access.operations import MEMBER_REMOVE
 from handoff.gateway.board.operations import WATCH
@@ -171,6 +172,25 @@ def test_editing_loses_no_structure(served, facts):
     assert (saved.facts, saved.decisions, saved.notes) == (expected.facts[1:], expected.decisions, expected.notes)
     assert (saved.summary, saved.next_steps) == (expected.summary, [*expected.next_steps, "Tag it"])
     assert (saved.target_agent, saved.assignee) == (None, "ben")
+
+
+def test_files_commands_checks_and_notes_are_edited_even_in_the_largest_form(served):
+    ui, ana = browser(served, "ana"), served.client("ana")
+    packet = {name: [{columns[0]: f"item{number}"} for number in range(85)] for name, columns in TABLES.items()}
+    packet["changed_files"][:2] = [{"path": path, "sha256": "ab", "committed": True} for path in ("a.py", "b.py")]
+    code = ana.create(goal="Ship", **packet).code
+    edits = {"changed_files-0-path": "c.py", "changed_files-1-intent": "Fix", "commands_run-0-command": ""}
+    edits |= {"validation-0-result": "passed", "notes-80-text": "Ask Ben", "notes-80-title": "Later"}
+
+    url = f"{BOARD}/h/{code}/edit"
+    assert ui.post(url, data=form_in(ui.get(url)) | edits).status_code == 303
+
+    saved = ana.get(code)
+    files = [(file.path, file.intent, file.sha256, file.committed) for file in saved.changed_files[:2]]
+    assert files == [("c.py", None, None, None), ("b.py", "Fix", "ab", True)]
+    assert [each.command for each in saved.commands_run] == [f"item{number}" for number in range(1, 85)]
+    assert (saved.validation[0].check, saved.validation[0].result) == ("item0", "passed")
+    assert [(note.title, note.text) for note in saved.notes[-2:]] == [(None, "item84"), ("Later", "Ask Ben")]
 
 
 def test_an_edit_of_what_changed_meanwhile_shows_both_and_then_keeps_their_other_fields(served):
