@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
     "frame-ancestors 'none'; form-action 'self'"
 )
+_UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 
 def routes() -> list[BaseRoute]:
@@ -48,12 +49,12 @@ def page(
         "X-Robots-Tag": "noindex",
     }
     return HTMLResponse(
-        templates().get_template(template).render(request=request, root=root, **values), status, headers
+        _templates().get_template(template).render(request=request, root=root, **values), status, headers
     )
 
 
 @cache
-def templates() -> Environment:
+def _templates() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
         autoescape=True,
@@ -63,13 +64,7 @@ def templates() -> Environment:
         auto_reload=False,
     )
     as_json = partial(json.dumps, indent=2, ensure_ascii=False)
-    environment.filters |= {
-        "time": say_time,
-        "advice": _advice,
-        "person": _person,
-        "as_json": as_json,
-        "detail": _detail,
-    }
+    environment.filters |= {"time": say_time, "span": _span, "advice": _advice, "person": _person, "as_json": as_json}
     return environment
 
 
@@ -79,12 +74,8 @@ def _advice(message: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(piece) if at % 2 else piece for at, piece in pieces)
 
 
-def _detail(detail: Mapping[str, Any]) -> list[str]:
-    """An event's detail, one phrase for each entry. The log keeps `until` in microseconds."""
-    said = dict(detail)
-    if isinstance(until := said.get("until"), int):
-        said["until"] = say_time(until)
-    return [name.replace("_", " ") + ("" if value is True else f": {value}") for name, value in said.items()]
+def _span(seconds: float) -> str:
+    return next((f"{round(seconds / size, 1):g} {unit}" for unit, size in _UNITS if seconds >= size), "under 1 s")
 
 
 def _person(subject: str) -> Markup:

@@ -16,7 +16,6 @@ section = Section()
 
 _MOST_DRAWN = 12
 _ROW, _THICKEST = 34, 20
-_UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 
 class _Ribbon(NamedTuple):
@@ -53,7 +52,6 @@ async def directory(visit: Visit) -> Response:
         query=query,
         days=days,
         card=card,
-        span=_span,
     )
 
 
@@ -69,7 +67,3 @@ def _draw(flows: list[Flow]) -> _Picture:
         for flow in flows
     ]
     return _Picture(left, right, ribbons, height)
-
-
-def _span(seconds: float) -> str:
-    return next((f"{round(seconds / size, 1):g} {unit}" for unit, size in _UNITS if seconds >= size), "under 1 s")

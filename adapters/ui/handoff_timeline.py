@@ -21,7 +21,7 @@ class Mark(NamedTuple):
     code: str
     who: str
     at: datetime
-    took: str = ""
+    seconds: float | None = None
     ended_by: str | None = None
     comes_from: tuple[float, int] | None = None
 
@@ -55,7 +55,7 @@ def draw(trace: Trace) -> Timeline:
         marks.append(Mark(*last, 0, "sent", hop.code, str(sender), hop.created_at, comes_from=ends.get(node.parent)))
         for period in hop.periods:
             x, end, y = places[period.started_at], places[period.ended_at or trace.at], lane(period.holder)
-            said = str(period.holder or ""), period.started_at, _span(period.seconds), period.ended_by
+            said = str(period.holder or ""), period.started_at, period.seconds, period.ended_by
             marks.append(Mark(x, y, max(round(end - x, 1), 3), period.state, hop.code, *said, last))
             last = end, y
         ends[position] = last
@@ -71,10 +71,3 @@ def _places(times: list[datetime]) -> dict[datetime, float]:
         for step, time in enumerate(times)
     }
     return {time: round(_LEFT + (_RIGHT - _LEFT) * share, 1) for time, share in shares.items()}
-
-
-def _span(seconds: float) -> str:
-    for unit, length in (("d", 86_400), ("h", 3600), ("min", 60)):
-        if seconds >= length:
-            return f"{round(seconds / length, 1):g} {unit}"
-    return f"{seconds:.0f} s" if seconds >= 1 else "under 1 s"

@@ -3,8 +3,10 @@
 from pydantic import Field, JsonValue
 
 from handoff.gateway.handoffs.replies import Reply
-from handoff.gateway.model import Label, Model, Moment, Time
+from handoff.gateway.model import Label, Model, Moment, Time, say_time
 from handoff.gateway.request import Limit, Request
+
+_OPEN_TO_ANYONE = ("refused", "link_read", "share", "revoke")
 
 
 class AuditRequest(Request):
@@ -25,7 +27,7 @@ class AuditEvent(Model):
     seq: int
     at: Time
     action: str
-    subject: str | None = Field(default=None, description="Absent when the clock made the move.")
+    subject: str | None = Field(default=None, description="Absent for the clock, and for someone not signed in.")
     agent: str | None = None
     door: str | None = None
     project_id: str | None = None
@@ -36,6 +38,17 @@ class AuditEvent(Model):
     detail: dict[str, JsonValue]
     trace_id: str | None = None
     hash: str
+
+    def unnamed_actor(self) -> str:
+        """Who made an event that has no subject."""
+        return "someone not signed in" if self.action in _OPEN_TO_ANYONE else "the clock"
+
+    def detail_in_words(self) -> list[str]:
+        """One phrase for each entry. The log keeps `until` in microseconds."""
+        said = dict(self.detail)
+        if isinstance(until := said.get("until"), int):
+            said["until"] = say_time(until)
+        return [name.replace("_", " ") + ("" if value is True else f": {value}") for name, value in said.items()]
 
 
 class AuditPage(Reply):

@@ -31,8 +31,8 @@ def list_audit(run: Invocation, **arguments: Any) -> None:
     It covers one handoff, else the --project, else everything.
     """
     page = run.call("audit", arguments)
-    headings = ("SEQ", "TIME (UTC)", "ACTION", "BY", "DOOR", "HANDOFF", "DETAIL")
-    run.show(page, lambda page: views.table(headings, map(_event_row, page.items)))
+    headings = ("SEQ", "TIME (UTC)", "ACTION", "BY", "DOOR", "PROJECT", "HANDOFF", "DETAIL")
+    run.show(page, lambda _: views.table(headings, map(_event_row, page.items)) if page.items else "No event matches.")
     run.advise(views.more(page.next_cursor))
 
 
@@ -83,7 +83,8 @@ def _verdict(verdict: Any) -> str:
 
 
 def _event_row(event: Any) -> tuple[object, ...]:
-    by = " for ".join(filter(None, (event.agent, event.subject))) or "the clock"
+    by = " for ".join(filter(None, (event.agent, event.subject))) or event.unnamed_actor()
     move = " -> ".join(dict.fromkeys(filter(None, (event.from_state, event.to_state))))
-    detail = " ".join([move, *(f"{name}={value}" for name, value in event.detail.items())]).strip()
-    return event.seq, f"{event.at:%Y-%m-%d %H:%M:%S}", event.action, by, event.door, event.handoff_id, detail
+    detail = ", ".join(filter(None, (move, *event.detail_in_words())))
+    at = f"{event.at:%Y-%m-%d %H:%M:%S}"
+    return event.seq, at, event.action, by, event.door, event.project_id, event.handoff_id, detail

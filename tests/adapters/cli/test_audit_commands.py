@@ -1,7 +1,10 @@
 import csv
 import io
 import json
+import re
 from contextlib import closing
+
+import httpx
 
 from handoff.gateway.settings import load_settings
 from handoff.gateway.store.databases import find_database
@@ -29,3 +32,17 @@ def test_verify_prints_a_head_and_fails_on_a_broken_chain(handoff):
         connection.execute("DELETE FROM events WHERE seq = 2")
     broken = handoff("audit", "verify")
     assert (broken.status, broken.out) == (1, "Broken. Event 2 is missing, and retention did not prune it.\n")
+
+
+def test_the_list_tells_a_visitor_from_the_clock_and_names_the_project(served, clock, handoff, monkeypatch):
+    ana = served.client("ana")
+    httpx.get(ana.share(ana.create(goal="G", expires_at="1h").code).url)
+    clock.advance(hours=2)
+    monkeypatch.setenv("HANDOFF_URL", served.url)
+    monkeypatch.setenv("HANDOFF_TOKEN", served.token("owner", role="admin"))
+
+    listed = handoff("audit", "list").out
+    assert re.search(r"share +ana +http +team .* until: [\d-]{10} \d\d:\d\d UTC", listed)
+    assert re.search("link_read +someone not signed in", listed)
+    assert re.search("expire +the clock", listed)
+    assert handoff("audit", "list", "--subject", "nobody").out == "No event matches.\n"

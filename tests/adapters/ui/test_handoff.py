@@ -147,6 +147,7 @@ def test_a_link_is_shown_once_and_revoked(sender, ana):
     trail = ana.get(f"{code}/audit").text
     assert re.findall(r"<strong>(\w+)<", trail) == ["revoke", "share", "create"]
     assert re.search(r"until: [\d-]{10} \d\d:\d\d UTC", trail)
+    assert "Someone not signed in" in ana.get(f"{code}/audit?all=1").text
 
 
 def test_the_trace_is_a_link_when_its_viewer_is_known(serve):
