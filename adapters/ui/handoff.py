@@ -1,4 +1,4 @@
-"""What a person can do to a handoff. These forms join the section of its pages."""
+"""What a person can do to a handoff."""
 
 from functools import partial
 from typing import Any
@@ -6,13 +6,14 @@ from typing import Any
 from starlette.responses import Response
 
 from handoff.adapters.signin import wire
-from handoff.adapters.ui.handoff_reading import about, overview, section
+from handoff.adapters.ui.handoff_reading import about, overview
+from handoff.adapters.ui.section import Section
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.handoffs.operations import ANSWER, APPROVE, CANCEL, DELETE, KEEP, RELEASE, RETRY, UPDATE
 from handoff.gateway.operation import Operation
 from handoff.gateway.sharing.operations import REVOKE, SHARE
 
-__all__ = ["section"]
+section = Section()
 
 
 @section.get("/h/{ref}/approve")

@@ -4,8 +4,8 @@ from typing import Any
 
 from starlette.responses import Response
 
-from handoff.adapters.ui import memory_decisions, memory_traces
-from handoff.adapters.ui.vault import section, show
+from handoff.adapters.ui.section import Section
+from handoff.adapters.ui.vault import VAULT, after_saving, show
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.errors import StaleVersion
 from handoff.gateway.memory.keeping.operations import (
@@ -17,7 +17,7 @@ from handoff.gateway.memory.keeping.operations import (
 )
 from handoff.gateway.memory.records import Memory
 
-__all__ = ["memory_decisions", "memory_traces", "section"]  # Those two add their pages to the section.
+section = Section(VAULT)
 
 _KEPT = ["active", "pending", "expired", "superseded", "invalidated", "archived"]
 _CLEARABLE = ("key", "valid_from", "valid_until")
@@ -47,9 +47,7 @@ async def _blank(visit: Visit) -> Response:
 async def _add(visit: Visit) -> Response:
     given = visit.filled("type", "scope", "scope_id", "key", "valid_until")
     saved = await visit.call(MEMORY_REMEMBER, content=visit.typed("content"), tags=_tags(visit.typed("tags")), **given)
-    return memory_decisions.after_saving(
-        visit, saved, _page_of(visit, saved.memory_id), _OUTCOMES.get(saved.outcome, "Saved.")
-    )
+    return after_saving(visit, saved, _page_of(visit, saved.memory_id), _OUTCOMES.get(saved.outcome, "Saved."))
 
 
 @section.get("/records/{memory_id}")
@@ -90,13 +88,13 @@ async def _edit(visit: Visit, memory_id: str) -> Response:
         clear=clear,
         **changes,
     )
-    return memory_decisions.after_saving(visit, saved, _page_of(visit, saved.memory_id), "Saved.")
+    return after_saving(visit, saved, _page_of(visit, saved.memory_id), "Saved.")
 
 
 @section.post("/records/{memory_id}/status", again=_record)
 async def _set_status(visit: Visit, memory_id: str) -> Response:
     saved = await visit.call(MEMORY_UPDATE, memory_id=memory_id, **visit.filled("status", "version"))
-    return memory_decisions.after_saving(visit, saved, _page_of(visit, memory_id), f"It is now {saved.status}.")
+    return after_saving(visit, saved, _page_of(visit, memory_id), f"It is now {saved.status}.")
 
 
 @section.post("/records/{memory_id}/forget", again=_record)

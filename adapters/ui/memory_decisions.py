@@ -2,11 +2,13 @@
 
 from starlette.responses import Response
 
-from handoff.adapters.ui.vault import section, show
+from handoff.adapters.ui.section import Section
+from handoff.adapters.ui.vault import VAULT, after_saving, show
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.memory.conflicts.operations import MEMORY_CONFLICTS, MEMORY_RESOLVE_CONFLICT
 from handoff.gateway.memory.keeping.operations import MEMORY_LIST, MEMORY_REVIEW
-from handoff.gateway.memory.records import Saved
+
+section = Section(VAULT)
 
 _ENDINGS = {
     "keep_old": "The old one was kept",
@@ -17,14 +19,6 @@ _ENDINGS = {
     "drop_both": "Both were dropped",
     "lapsed": "It lapsed",
 }
-
-
-def after_saving(visit: Visit, saved: Saved, url: str, said: str) -> Response:
-    if saved.outcome == "conflict":
-        url, said = visit.url("memory", "conflicts"), "It contradicts another memory, and waits until that is settled."
-    elif saved.outcome == "barred":
-        said = "It was not saved: the same words were forgotten or rejected before."
-    return visit.redirect(url, said, *saved.notices)
 
 
 @section.get("/review")

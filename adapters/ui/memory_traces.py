@@ -2,10 +2,13 @@
 
 from starlette.responses import Response
 
-from handoff.adapters.ui.vault import section, show
+from handoff.adapters.ui.section import Section
+from handoff.adapters.ui.vault import VAULT, show
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.memory.recall.operations import MEMORY_RECALL, Recalled
 from handoff.gateway.memory.traces.operations import MEMORY_FEEDBACK, MEMORY_TRACE, MEMORY_TRACES
+
+section = Section(VAULT)
 
 
 @section.get("/traces")

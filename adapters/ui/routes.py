@@ -3,11 +3,24 @@
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
-from handoff.adapters.ui import agents, board, connect, handoff, memory, project, writing
+from handoff.adapters.ui import (
+    agents,
+    board,
+    connect,
+    handoff,
+    handoff_reading,
+    memory,
+    memory_decisions,
+    memory_traces,
+    project,
+    writing,
+)
 from handoff.adapters.ui.section import Section
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import NotFound
+
+_PAGES = (board, writing, handoff, handoff_reading, agents, memory, memory_decisions, memory_traces, project, connect)
 
 _entrance, _elsewhere = Section(""), Section("/ui")
 
@@ -31,6 +44,5 @@ _elsewhere.post("/{path:path}", again=_no_page)(_no_page)
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
-    modules = (board, writing, handoff, agents, memory, project, connect)
-    sections = (_entrance, *(each.section for each in modules), _elsewhere)
+    sections = (_entrance, *(each.section for each in _PAGES), _elsewhere)
     return [route for section in sections for route in section.routes(gateway)]

@@ -1,16 +1,15 @@
-"""What the memory vault's pages share: their section, and which controls a visitor can use."""
+"""What the memory vault's pages share: their path, and which controls a visitor can use."""
 
 from dataclasses import dataclass
 from typing import Any, get_args
 
 from starlette.responses import Response
 
-from handoff.adapters.ui.section import Section
 from handoff.adapters.ui.visit import Visit
 from handoff.gateway.access.caller import Scope
-from handoff.gateway.memory.records import Memory, MemoryScope, MemoryType, Status
+from handoff.gateway.memory.records import Memory, MemoryScope, MemoryType, Saved, Status
 
-section = Section("/ui/p/{project}/memory")
+VAULT = "/ui/p/{project}/memory"
 
 _CHOICES: dict[str, Any] = {
     "types": get_args(MemoryType),
@@ -47,3 +46,11 @@ class Rights:
 
 def show(visit: Visit, name: str, **values: Any) -> Response:
     return visit.page(f"memory/{name}.html", rights=Rights(visit), **_CHOICES, **values)
+
+
+def after_saving(visit: Visit, saved: Saved, url: str, said: str) -> Response:
+    if saved.outcome == "conflict":
+        url, said = visit.url("memory", "conflicts"), "It contradicts another memory, and waits until that is settled."
+    elif saved.outcome == "barred":
+        said = "It was not saved: the same words were forgotten or rejected before."
+    return visit.redirect(url, said, *saved.notices)

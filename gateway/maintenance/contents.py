@@ -1,6 +1,5 @@
 """What a store holds: tables that a snapshot copies, and indexes that are built again from them."""
 
-from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
 
@@ -14,6 +13,15 @@ from handoff.gateway.memory.recall import tables as recall_tables
 from handoff.gateway.store import search_index
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow, table_of
+
+DERIVED = (
+    search_index.INDEX.name,
+    recall_tables.INDEX.name,
+    table_of(recall_tables.VocabularyRow).name,
+    table_of(recall_tables.SpaceRow).name,
+    "memory_vectors",
+)
+"""The tables that are not copied. Indexing fills them, and a server's chore the vectors."""
 
 _handoffs = table_of(HandoffRow)
 _NEXT_HANDOFFS = Query(
@@ -34,23 +42,10 @@ def copied_tables() -> list[Table]:
     return [table for table in SQLModel.metadata.sorted_tables if table.name not in DERIVED]
 
 
-def _index_handoffs(write: Write) -> None:
+def rebuild_indexes(write: Write) -> None:
     after = 0
     while rows := write.tx.rows(HandoffRow, _NEXT_HANDOFFS, after=after):
         for row in rows:
             reindex(write, row)
         after = rows[-1].seq
-
-
-def _filled_with_its_index(write: Write) -> None:
-    """Indexing a record also counts it."""
-
-
-DERIVED: Mapping[str, Callable[[Write], None]] = {
-    search_index.INDEX.name: _index_handoffs,
-    recall_tables.INDEX.name: memory_index.rebuild,
-    table_of(recall_tables.VocabularyRow).name: _filled_with_its_index,
-    table_of(recall_tables.SpaceRow).name: _filled_with_its_index,
-    "memory_vectors": _filled_with_its_index,
-}
-"""Each index by its table's name, with the function that fills it."""
+    memory_index.rebuild(write)

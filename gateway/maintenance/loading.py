@@ -13,7 +13,7 @@ from sqlalchemy import column, delete, insert, table
 
 from handoff.gateway.errors import Conflict, InvalidInput
 from handoff.gateway.maintenance import direct, encryption
-from handoff.gateway.maintenance.contents import DERIVED
+from handoff.gateway.maintenance.contents import rebuild_indexes
 from handoff.gateway.maintenance.snapshot import BadSnapshot, Reader
 from handoff.gateway.settings import Settings
 from handoff.gateway.store.databases import Database, find_database
@@ -45,8 +45,7 @@ def load(settings: Settings, path: Path, key_file: Path | None = None) -> dict[s
             upgrade("head")
             rewrap_store_key(database, connection, secret, database.key)
             with direct.as_owner(settings, database, connection) as write:
-                for rebuild in DERIVED.values():
-                    rebuild(write)
+                rebuild_indexes(write)
                 write.record(action, None, {"taken_at": reader.header["created_at"]})
         return reader.counts
 

@@ -127,7 +127,7 @@ async def test_a_file_from_the_first_schema_loads(saved, target, tmp_path):
 
 def test_a_load_that_fails_at_its_last_step_leaves_the_store_empty(saved, target, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setitem(contents.DERIVED, "faulty", lambda write: 1 / 0)
+        patch.setattr(contents.memory_index, "rebuild", lambda write: 1 / 0)
         load(target, saved / "backup", saved / "key")
     assert load(target, saved / "backup", saved / "key")["handoffs"] == 1
 
