@@ -5,17 +5,12 @@ from typing import Any
 
 import click
 
-from handoff.adapters.cli import views
+from handoff.adapters.cli import inputs, views
 from handoff.adapters.cli.invocation import Family, Invocation
 
 family = Family(
     "Access", project="Work with projects.", member="Decide who is in a project.", token="Make, list and revoke tokens."
 )
-
-
-def paged(command: Any) -> Any:
-    command = click.option("--cursor", metavar="CURSOR", help="Carry on from the last page.")(command)
-    return click.option("--limit", type=int, metavar="N", help="The most to show.")(command)
 
 
 def show_page(run: Invocation, operation: str, arguments: dict[str, Any], view: Callable[[Any], str]) -> None:
@@ -52,7 +47,7 @@ def create_project(run: Invocation, name: str) -> None:
 
 
 @family.command("project list")
-@paged
+@inputs.paging_options
 def list_projects(run: Invocation, **arguments: Any) -> None:
     """List your projects. The owner sees every team's."""
 
@@ -112,7 +107,7 @@ def create_token(run: Invocation, **arguments: Any) -> None:
 
 @family.command("token list")
 @click.option("--subject", metavar="NAME", help="Only this subject's.")
-@paged
+@inputs.paging_options
 def list_tokens(run: Invocation, **arguments: Any) -> None:
     """List your API tokens and sign-ins. The owner sees everyone's."""
 

@@ -6,29 +6,27 @@ from typing import Any
 
 import click
 
-from handoff.adapters.cli import views
+from handoff.adapters.cli import inputs, views
 from handoff.adapters.cli.commands import admin
-from handoff.adapters.cli.commands.access import family, paged, show_page
+from handoff.adapters.cli.commands.access import family, show_page
 from handoff.adapters.cli.invocation import Invocation
 
 __all__ = ["family"]
 
 _PROVIDERS_SUBJECT = re.compile(r".+~[0-9a-f]{12}")
 
-
-def _naming_members(command: Any) -> Any:
-    for parameter in (
-        click.option("--group", multiple=True, metavar="PROVIDER:GROUP", help="A provider's group. Repeatable."),
-        click.option("--email", multiple=True, metavar="ADDRESS", help="An e-mail address. Repeatable."),
-        click.option("--subject", multiple=True, metavar="NAME", help="A subject, even with an @. Repeatable."),
-        click.argument("who", nargs=-1),
-    ):
-        command = parameter(command)
-    return command
+_naming_members = inputs.options(
+    click.argument("who", nargs=-1),
+    click.option("--subject", multiple=True, metavar="NAME", help="A subject, even with an @. Repeatable."),
+    click.option("--email", multiple=True, metavar="ADDRESS", help="An e-mail address. Repeatable."),
+    click.option("--group", multiple=True, metavar="PROVIDER:GROUP", help="A provider's group. Repeatable."),
+)
 
 
 def _sorted_out(who: tuple[str, ...], arguments: dict[str, Any]) -> dict[str, Any]:
-    words = [sys.stdin.buffer.read().decode("utf-8-sig", "replace") if word == "-" else word for word in who]
+    from handoff.adapters.files.reading import decode
+
+    words = [decode(sys.stdin.buffer.read()) if word == "-" else word for word in who]
     for name in filter(None, (name.strip() for word in words for name in re.split(r"[,;\r\n]", word))):
         arguments["email" if "@" in name and not _PROVIDERS_SUBJECT.fullmatch(name) else "subject"] += (name,)
     return arguments
@@ -56,7 +54,7 @@ def add_members(run: Invocation, who: tuple[str, ...], **arguments: Any) -> None
 
 
 @family.command("member list")
-@paged
+@inputs.paging_options
 def list_members(run: Invocation, **arguments: Any) -> None:
     """List a project's members, invitations and groups, and where each role comes from."""
     show_page(run, "member_list", arguments, _table)
@@ -93,4 +91,5 @@ def offboard(run: Invocation, **arguments: Any) -> None:
             f"released {done.leases} lease(s), and removed them from {', '.join(done.projects) or 'no project'}."
         )
 
+    run.uses_login = True  # The other `admin` commands need the store's key. This one goes where `member remove` does.
     run.perform("offboard", arguments, view)

@@ -63,12 +63,12 @@ def logout(run: Invocation, force: bool) -> None:
 
 
 def _token() -> str:
+    from handoff.adapters.files.reading import decode
+
     if terminal.is_terminal(sys.stdin):
         typed = str(click.prompt("API token", hide_input=True, err=True))
     else:
-        piped = sys.stdin.buffer.read(_LONGEST_TOKEN) if sys.stdin else b""
-        # Windows PowerShell writes files as UTF-16.
-        typed = piped.decode("utf-16" if piped.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+        typed = decode(sys.stdin.buffer.read(_LONGEST_TOKEN) if sys.stdin else b"")
     if len(words := typed.split()) != 1:
         raise click.UsageError("Give one token on standard input, as in `handoff login URL --with-token < token.txt`.")
     return words[0]

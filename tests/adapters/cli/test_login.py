@@ -68,6 +68,12 @@ def test_the_operators_commands_stay_on_this_machine(served, handoff, log_in):
     assert "Kept here" in Path("copy").read_text()
 
 
+def test_an_owner_who_is_logged_in_offboards_at_the_gateway(served, handoff, log_in):
+    served.token("ana")
+    log_in(served.url, served.token("owner", role="admin"))
+    assert "ended 1 token(s)" in handoff("admin", "offboard", "ana").out
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_token_file_from_any_editor_works(served, log_in, encoding):
     assert log_in(served.url, f" {served.token('ana')}\r\n".encode(encoding)).status == 0

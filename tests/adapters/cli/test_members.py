@@ -9,7 +9,7 @@ def test_an_owner_sets_up_a_team_and_offboards_someone(handoff, monkeypatch):
 
     said("project", "create", "Web")
     monkeypatch.setattr(
-        "sys.stdin", io.TextIOWrapper(io.BytesIO("\ufeffa@corp.com\r\nBo <B@corp.com>; c@corp.com\r\n".encode()))
+        "sys.stdin", io.TextIOWrapper(io.BytesIO("a@corp.com\r\nBo <B@corp.com>; c@corp.com\r\n".encode("utf-16")))
     )
     said("member", "add", "-", "ana", "--group", "corp:cn=eng,dc=corp")
     said("member", "remove", "c@corp.com")
