@@ -64,6 +64,9 @@ def add(write: Write, request: MemberRequest) -> Members:
     if unknown := [subject for subject in subjects if not is_known(write, subject)]:
         hint = people.address_hint(unknown[0])
         write.notices.append(f"No token or sign-in belongs to {_some(unknown)} yet. The owner can make a token.{hint}")
+    providers = [provider.name for provider in write.settings.providers]
+    if providers and (stray := [group for group in request.group if group.partition(":")[0] not in providers]):
+        write.notices.append(f"Nobody can be in {_some(stray)}: a group starts with {' or '.join(providers)} here.")
     if invited:
         write.notices.append("No mail is sent. An invitation is taken up at the first sign-in with that address.")
     return Members(project_id=project_id, items=added + admitted)

@@ -27,3 +27,12 @@ def test_an_owner_sets_up_a_team_and_offboards_someone(handoff, monkeypatch):
     token_id = next(line for line in said("token", "list").splitlines() if "laptop" in line).split()[0]
     assert token_id in said("token", "revoke", token_id)
     assert "ended 1 token(s)" in said("admin", "offboard", "ana")
+
+
+def test_a_group_of_an_unknown_provider_is_pointed_out(handoff, monkeypatch):
+    monkeypatch.setenv("HANDOFF_SSO_NAME", "corp")
+    monkeypatch.setenv("HANDOFF_SSO_ISSUER", "https://login.example.test")
+    monkeypatch.setenv("HANDOFF_SSO_CLIENT_ID", "handoff")
+    handoff("project", "create", "web")
+    added = handoff("member", "add", "--group", "okta:staff", "--group", "corp:staff")
+    assert added.err == "Note: Nobody can be in okta:staff: a group starts with corp here.\n"
