@@ -1,14 +1,10 @@
-import re
-from html import unescape
-
-import httpx
 import pytest
 
 from handoff.adapters.ui.packet_form import TABLES
 from handoff.gateway.access.caller import owner
 from handoff.gateway.access.operations import MEMBER_REMOVE
 from handoff.gateway.board.operations import WATCH
-from handoff.gateway.signin.operations import SESSION_CODE
+from tests.adapters.ui.people import Person, fields_in
 
 BOARD = "/ui/p/team"
 HOSTILE = "</textarea><script>alert(1)</script>"
@@ -16,23 +12,6 @@ HOSTILE = "</textarea><script>alert(1)</script>"
 
 def caller(served, subject, **fields):
     return served.portal.call(served.gateway.authenticate, served.token(subject, **fields), "cli")
-
-
-def browser(served, subject, **fields):
-    code = served.portal.call(served.gateway.call, SESSION_CODE, caller(served, subject, **fields), {}).secret
-    client = served.enter_context(httpx.Client(base_url=served.url, headers={"Origin": served.url}))
-    client.get("/signin", params={"code": code})
-    return client
-
-
-def form_in(page):
-    """What a browser would send, untouched."""
-    html = page.text.partition("<main")[2]
-    found = re.findall(r'<input[^>]* name="([^"]+)"[^>]* value="([^"]*)"', html)
-    found += re.findall(r'<textarea[^>]* name="([^"]+)"[^>]*>\n?(.*?)</textarea>', html, re.S)
-    for name, options in re.findall(r'<select[^>]* name="([^"]+)"[^>]*>(.*?)</select>', html, re.S):
-        found.append((name, (re.search("selected>([^<]*)", options) or re.search(">([^<]*)", options))[1]))
-    return {name: unescape(value).replace("\n", "\r\n") for name, value in found}
 
 
 def need(page, title):
@@ -50,7 +29,7 @@ def test_what_needs_a_person_comes_first(database, served, clock):
     ana.create(goal="Rough notes", save_intent="auto")
     ana.create(goal="Secret plan", visibility="private", expires_at="1h")
 
-    page = browser(served, "ana").get(BOARD)
+    page = Person(served, "ana").get(BOARD)
     assert "Which region?" in need(page, "Questions")
     assert f"/h/{asked.code}/answer" in need(page, "Questions")
     assert "/approve" in need(page, "Drafts")
@@ -59,12 +38,12 @@ def test_what_needs_a_person_comes_first(database, served, clock):
     assert "Left alone" not in need(page, "About to expire")
     assert "<script>alert" not in page.text
 
-    reader = browser(served, "cy", role="reader")
+    reader = Person(served, "cy", role="reader")
     seen = reader.get(BOARD).text
     assert "Which region?" in seen
     assert [text for text in ("/answer", "/new", "Rough notes", "Secret plan") if text in seen] == []
     assert reader.get(f"{BOARD}/new").status_code == 403
-    stranger = browser(served, "dee", project="other")
+    stranger = Person(served, "dee", project="other")
     assert [stranger.get(BOARD + path).status_code for path in ("", "/changes")] == [404, 404]
 
 
@@ -73,16 +52,16 @@ def test_a_failing_webhook_can_be_retried(serve):
     admin = served.client("owner", role="admin")
     hook = admin.webhook_add(f"{served.url}/nothing-here", project_id="team")
     served.client("ana").create(goal="Tell them", assignee="ben")
-    ui = browser(served, "owner", role="admin")
+    ui = Person(served, "owner", role="admin")
     page = next(page for page in (ui.get(BOARD) for _ in range(500)) if need(page, "Failed deliveries"))
     retry = f"{BOARD}/deliveries/{hook.webhook_id}/retry"
     assert retry in page.text
-    assert ui.post(retry, data={"csrf": form_in(page)["csrf"]}).status_code == 303
-    assert retry not in browser(served, "ana").get(BOARD).text
+    assert ui.post(retry, data={"csrf": fields_in(page.text)["csrf"]}).status_code == 303
+    assert retry not in Person(served, "ana").get(BOARD).text
 
 
 def test_columns_are_bounded_and_search_reaches_the_rest(served):
-    ui, ana = browser(served, "ana"), served.client("ana")
+    ui, ana = Person(served, "ana"), served.client("ana")
     assert "Make your first handoff" in ui.get(BOARD).text
     ana.create(goal="Oldest walrus", target_agent="codex")
     for number in range(100):
@@ -97,7 +76,7 @@ def test_columns_are_bounded_and_search_reaches_the_rest(served):
         assert "Job " not in found
     assert "Next page" in ui.get(BOARD, params={"state": "open"}).text
     refused = ui.get(BOARD, params={"q": "walrus", "since": "whenever"})
-    assert (refused.status_code, form_in(refused)["q"]) == (400, "walrus")
+    assert (refused.status_code, fields_in(refused.text)["q"]) == (400, "walrus")
 
 
 def test_only_what_the_caller_may_see_counts_as_a_change(database, served):
@@ -122,7 +101,7 @@ def test_only_what_the_caller_may_see_counts_as_a_change(database, served):
 
 def test_the_stream_tells_of_changes_and_ends_with_access(served):
     ana = served.client("ana")
-    with browser(served, "ben").stream("GET", f"{BOARD}/changes") as stream:
+    with Person(served, "ben").stream("GET", f"{BOARD}/changes") as stream:
         lines = filter(None, stream.iter_lines())
         assert next(lines) == "data: changed"
         ana.create(goal="News")
@@ -132,12 +111,12 @@ def test_the_stream_tells_of_changes_and_ends_with_access(served):
 
 
 def test_a_refused_new_handoff_keeps_what_was_typed_and_a_repeat_makes_one(served):
-    ui, ana = browser(served, "ana"), served.client("ana")
+    ui, ana = Person(served, "ana"), served.client("ana")
     typed = {"goal": HOSTILE, "next_steps": "One\r\nTwo", "facts-0-text": "It is slow", "facts-0-trust": "verified"}
-    refused = ui.post(f"{BOARD}/new", data=form_in(ui.get(f"{BOARD}/new")) | typed | {"expires_at": "soonish"})
+    refused = ui.post(f"{BOARD}/new", data=fields_in(ui.get(f"{BOARD}/new").text) | typed | {"expires_at": "soonish"})
     assert refused.status_code in (400, 422)
-    assert typed.items() <= form_in(refused).items()
-    longer = form_in(ui.post(f"{BOARD}/new", data=form_in(refused) | {"more": "facts", "expires_at": ""}))
+    assert typed.items() <= fields_in(refused.text).items()
+    longer = fields_in(ui.post(f"{BOARD}/new", data=fields_in(refused.text) | {"more": "facts", "expires_at": ""}).text)
     for _ in range(2):
         assert ui.post(f"{BOARD}/new", data=longer | {"facts-3-text": "Maybe DNS"}).status_code == 303
 
@@ -149,7 +128,7 @@ def test_a_refused_new_handoff_keeps_what_was_typed_and_a_repeat_makes_one(serve
 
 @pytest.mark.parametrize("facts", [2, 90])
 def test_editing_loses_no_structure(served, facts):
-    ui, ana = browser(served, "ana"), served.client("ana")
+    ui, ana = Person(served, "ana"), served.client("ana")
     proof = {"trust": "verified", "evidence": "a.py", "evidence_files": [{"path": "a.py", "sha256": "ab"}]}
     code = ana.create(
         goal="Ship",
@@ -161,7 +140,7 @@ def test_editing_loses_no_structure(served, facts):
         notes=["Kept"],
     ).code
     expected, url = ana.get(code), f"{BOARD}/h/{code}/edit"
-    form = form_in(ui.get(url))
+    form = fields_in(ui.get(url).text)
     ui.post(url, data=form)
     assert ana.get(code).version == 1
 
@@ -175,7 +154,7 @@ def test_editing_loses_no_structure(served, facts):
 
 
 def test_files_commands_checks_and_notes_are_edited_even_in_the_largest_form(served):
-    ui, ana = browser(served, "ana"), served.client("ana")
+    ui, ana = Person(served, "ana"), served.client("ana")
     packet = {name: [{columns[0]: f"item{number}"} for number in range(85)] for name, columns in TABLES.items()}
     packet["changed_files"][:2] = [{"path": path, "sha256": "ab", "committed": True} for path in ("a.py", "b.py")]
     code = ana.create(goal="Ship", **packet).code
@@ -183,7 +162,7 @@ def test_files_commands_checks_and_notes_are_edited_even_in_the_largest_form(ser
     edits |= {"validation-0-result": "passed", "notes-80-text": "Ask Ben", "notes-80-title": "Later"}
 
     url = f"{BOARD}/h/{code}/edit"
-    assert ui.post(url, data=form_in(ui.get(url)) | edits).status_code == 303
+    assert ui.post(url, data=fields_in(ui.get(url).text) | edits).status_code == 303
 
     saved = ana.get(code)
     files = [(file.path, file.intent, file.sha256, file.committed) for file in saved.changed_files[:2]]
@@ -194,10 +173,10 @@ def test_files_commands_checks_and_notes_are_edited_even_in_the_largest_form(ser
 
 
 def test_an_edit_of_what_changed_meanwhile_shows_both_and_then_keeps_their_other_fields(served):
-    ui, ana = browser(served, "ana"), served.client("ana")
+    ui, ana = Person(served, "ana"), served.client("ana")
     code = ana.create(goal="Ship", summary="Begun").code
     url = f"{BOARD}/h/{code}/edit"
-    form = form_in(ui.get(url))
+    form = fields_in(ui.get(url).text)
     ana.update(code, summary="Their summary", next_steps=["Their step"])
 
     conflict = ui.post(url, data=form | {"summary": "My summary"})
@@ -205,5 +184,5 @@ def test_an_edit_of_what_changed_meanwhile_shows_both_and_then_keeps_their_other
     assert "Their summary" in conflict.text
     assert ana.get(code).summary == "Their summary"
 
-    assert ui.post(url, data=form_in(conflict)).status_code == 303
+    assert ui.post(url, data=fields_in(conflict.text)).status_code == 303
     assert (ana.get(code).summary, ana.get(code).next_steps) == ("My summary", ["Their step"])

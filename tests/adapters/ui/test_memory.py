@@ -1,38 +1,21 @@
 import re
-from contextlib import closing
 from html import unescape
 
 import pytest
 
 from handoff.gateway.settings import Settings
-from tests.adapters.signin.people import Browser
+from tests.adapters.ui.people import Person
 from tests.support.servers import Clock, Served
 
 MARKUP = '<script>alert(1)</script><img src="x"> [a](javascript:alert(1))'
 OLD, NEW = "The database port is 5432", "The database port is 6543"
 
 
-class Visitor(Browser):
-    def __init__(self, served, project, subject, role, **token):
-        super().__init__(served)
-        self.sign_in(served.token(f"{subject}-{project}", project=project, role=role, **token))
-        self.follow_redirects, self.vault = True, f"/ui/p/{project}/memory"
-
+class Visitor(Person):
     def see(self, path=""):
-        page = self.get(self.vault + path)
+        page = self.look(path)
         assert page.status_code == 200, page.text
         return page.text
-
-    def press(self, page, button, **typed):
-        """Submits the form that has this button, with the values that the page gave its fields."""
-        (form,) = (each for each in re.findall(r"<form.*?</form>", page, re.S) if f">{button}</button>" in each)
-        pairs = re.findall(r'<input[^>]* name="(\w+)"[^>]* value="([^"]*)"', form)
-        pairs += re.findall(r'<textarea[^>]* name="(\w+)"[^>]*>\n(.*?)</textarea>', form, re.S)
-        for name, options in re.findall(r'<select[^>]* name="(\w+)"(.*?)</select>', form, re.S):
-            pairs += [(name, value) for value in re.findall(r'value="(\w+)" selected', options)]
-        pairs += re.findall(rf'name="(\w+)" value="(\w+)"[^>]*>{button}</button>', form)
-        fields = {name: unescape(value) for name, value in pairs}
-        return self.post(unescape(re.search(r'action="([^"]+)"', form)[1]), data=fields | typed)
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +31,11 @@ def project(tmp_path):
 
 @pytest.fixture
 def visitor(served, project):
-    return lambda *who, **token: served.enter_context(closing(Visitor(served, project, *who, **token)))
+    def sign_in(name, role, **token):
+        vault = f"/ui/p/{project}/memory"
+        return Visitor(served, f"{name}-{project}", vault, follow_redirects=True, project=project, role=role, **token)
+
+    return sign_in
 
 
 @pytest.fixture
@@ -143,7 +130,7 @@ def test_a_reader_changes_only_their_own_records(visitor, agent):
     for path in (f"/records/{shared}", "/review", "/conflicts"):
         assert "<form" not in reader.see(path).partition("<main")[2]
     assert "I like tabs" not in reader.see()
-    assert reader.get(f"{reader.vault}/records/{private}").status_code == 404
+    assert reader.look(f"/records/{private}").status_code == 404
     own = reader.press(reader.see("/new"), "Save", content="I like spaces").text
     assert "Only you" in own and "Forget for good" in own
     assert "Forget for good" not in visitor("cy", "writer").see(f"/records/{shared}")
