@@ -1,11 +1,12 @@
 """Reading memory rows. Every query that a caller's words can reach includes `readable`."""
 
 import json
+from typing import Any
 
 from sqlalchemy import ColumnElement, FromClause, Text, bindparam, literal, or_, select
 
 from handoff.gateway.access.projects import CALLERS_PROJECTS
-from handoff.gateway.call import Call
+from handoff.gateway.call import Call, Look
 from handoff.gateway.errors import NotFound
 from handoff.gateway.memory.records import Memory
 from handoff.gateway.memory.tables import MemoryRow
@@ -35,10 +36,20 @@ def fetch(call: Call, query: Query, /, **parameters: object) -> list[MemoryRow]:
 _BY_ID = Query(lambda: select(memories).where(memories.c.id == bindparam("id"), readable()))
 
 
+def if_readable(call: Call, memory_id: str) -> MemoryRow | None:
+    return next(iter(fetch(call, _BY_ID, id=memory_id.lower())), None)
+
+
 def find(call: Call, memory_id: str) -> MemoryRow:
-    for row in fetch(call, _BY_ID, id=memory_id.lower()):
+    if row := if_readable(call, memory_id):
         return row
     raise NotFound("No memory that you can read has that id. Try `memory_recall` or `memory_list`.")
+
+
+def record_read(call: Call, action: Look, project_id: str | None, **detail: Any) -> None:
+    """In the project's audit trail, which an event otherwise enters only through a handoff."""
+    call.record_read(action, **detail)
+    call.reads[-1]["project_id"] = project_id
 
 
 def shown(row: MemoryRow) -> Memory:

@@ -10,7 +10,7 @@ from handoff.gateway.memory.conflicts import detecting
 from handoff.gateway.memory.conflicts.listing import described, find_conflict
 from handoff.gateway.memory.conflicts.operations import Resolved, ResolveRequest
 from handoff.gateway.memory.keeping import admitting, rights, statements, statuses
-from handoff.gateway.memory.keeping.operations import Statement
+from handoff.gateway.memory.keeping.operations import MOST_LABELS
 from handoff.gateway.memory.reading import find, shown
 from handoff.gateway.memory.recall import index
 from handoff.gateway.memory.records import Saved, Status
@@ -71,7 +71,6 @@ def _let_in(write: Write, row: MemoryRow, **columns: Any) -> None:
         statuses.set_status(write, row, status, "memory_approve", trust="verified")
     if columns:
         before = statements.size(row)
-        index.remove(write, row)
         statuses.set_status(write, row, status, "memory_update", **columns)
         index.add(write, row)
         charge(write, row.space, statements.size(row) - before)
@@ -105,12 +104,12 @@ def _merge(write: Write, content: str | None, old: MemoryRow, new: MemoryRow) ->
         return old
     first, second = shown(old), shown(new)
     citations = first.citations + [each for each in second.citations if each not in first.citations]
-    statement = _restated(
+    statement = statements.restated(
         new,
         content=content,
         key=new.key or old.key,
-        tags=list(dict.fromkeys(first.tags + second.tags))[:20],
-        citations=citations[:20],
+        tags=list(dict.fromkeys(first.tags + second.tags))[:MOST_LABELS],
+        citations=citations[:MOST_LABELS],
         importance=max(old.importance, new.importance),
         do_not_answer_from=bool(old.do_not_answer_from or new.do_not_answer_from),
     )
@@ -124,7 +123,7 @@ def _merge(write: Write, content: str | None, old: MemoryRow, new: MemoryRow) ->
 def _narrow(write: Write, request: ResolveRequest, old: MemoryRow, new: MemoryRow) -> MemoryRow | None:
     if request.scope in (None, "project"):
         raise InvalidInput("scope: say where the new one holds: user, agent, host or tool.", field="scope")
-    statement = statements.completed(write, _restated(new, scope=request.scope, scope_id=request.scope_id))
+    statement = statements.completed(write, statements.restated(new, scope=request.scope, scope_id=request.scope_id))
     scope_key = agent_key(statement.scope_id)
     if (statement.scope, scope_key) == (old.scope, old.scope_key):
         raise InvalidInput("scope: both hold there already. Give another, or use keep_both.", field="scope")
@@ -141,8 +140,3 @@ def _admitted(write: Write, saved: Saved) -> MemoryRow:
     if admitting.unless_barred(saved).trust == "candidate":  # An agent chose words that await review.
         rights.require_person(write)
     return find(write, saved.memory_id)
-
-
-def _restated(row: MemoryRow, **changes: Any) -> Statement:
-    stated = {name: value for name, value in shown(row) if name in Statement.model_fields}
-    return Statement.model_construct(**stated | {"visibility": None} | changes)

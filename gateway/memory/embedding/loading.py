@@ -35,7 +35,7 @@ class Loading:
             self.encoder = Encoder(name)
         except Exception as error:
             if isinstance(error, ImportError):
-                self.trouble = "needs `pip install 'handoff-gateway[hybrid]'`"
+                self.trouble = "needs an extra: run `pip install '.[hybrid]'` in your clone of Handoff"
             else:
                 self.trouble = "cannot be loaded (check `embedding_model`; the log has the cause)"
             cause = str(error).strip().partition("\n")[0]

@@ -1,15 +1,13 @@
 """What the gateway calls on itself to embed records. No door offers these."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.handoffs.replies import Reply
+from handoff.gateway.memory.reasoning.provider import Reasoner
 from handoff.gateway.model import Model
 from handoff.gateway.operation import Operation, Runs
 from handoff.gateway.request import Request
-
-if TYPE_CHECKING:
-    from handoff.gateway.memory.embedding.encoder import Vector
 
 
 class BacklogRequest(Request):
@@ -30,7 +28,8 @@ class Waiting(Model):
     fingerprint: str
     content: str
 
-    def embedded(self, vector: "Vector") -> Embedded:
+    async def embedded_by(self, provider: Reasoner) -> Embedded:
+        vector = (await provider.embed(self.content)).vector
         return Embedded(seq=self.seq, fingerprint=self.fingerprint, vector=vector.astype("<f2").tobytes().hex())
 
 

@@ -29,7 +29,7 @@ def lacks_vector() -> ColumnElement[bool]:
     return and_(answerable(), ~exists().where(vectors.c.seq == memories.c.seq, vectors.c.model == bindparam("model")))
 
 
-REMOVE = Query(lambda: delete(vectors).where(vectors.c.seq == bindparam("seq")))
+_REMOVE = Query(lambda: delete(vectors).where(vectors.c.seq == bindparam("seq")))
 HAS_PGVECTOR = Query(lambda: select(text("to_regtype('vector') IS NOT NULL")))
 _TRY_PGVECTOR = Query(
     lambda: text("DO $$ BEGIN CREATE EXTENSION IF NOT EXISTS vector; EXCEPTION WHEN OTHERS THEN NULL; END $$")
@@ -72,8 +72,12 @@ def keep(write: Write, model: str, items: Iterable[Embedded]) -> None:
         if write.tx.value(_FINGERPRINT, seq=item.seq) == item.fingerprint:
             halves = bytes.fromhex(item.vector)
             vector = list(struct.unpack(f"<{len(halves) // 2}e", halves)) if as_array else halves
-            write.tx.run(REMOVE, seq=item.seq)
+            write.tx.run(_REMOVE, seq=item.seq)
             write.tx.run(_ADD, seq=item.seq, model=model, vector=vector)
+
+
+def remove(write: Write, seq: int) -> None:
+    write.tx.run(_REMOVE, seq=seq)
 
 
 def _require_gateway(call: Call) -> None:

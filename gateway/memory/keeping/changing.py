@@ -15,8 +15,6 @@ from handoff.gateway.memory.records import Saved, Status
 from handoff.gateway.memory.tables import MemoryRow
 from handoff.gateway.store.sql import new_row
 
-__all__ = ["require_may_change", "require_person", "review", "update"]
-
 _CORRECTABLE = ("type", "key", "claim_key", "tags", "importance", "valid_from", "valid_until", "do_not_answer_from")
 
 
@@ -60,24 +58,19 @@ def review(write: Write, request: ReviewRequest) -> Saved:
     if twin is None:
         return _activate(write, row, "memory_approve", trust="verified")
     statuses.set_status(write, row, "superseded", "memory_approve", trust="verified", superseded_by_id=twin.id)
-    if (old := _corrected(write, row)) and old.id != twin.id:
+    if (old := statuses.predecessor(write, row)) and old.id != twin.id:
         statuses.supersede(write, old, twin)
     return admitting.reply(twin, outcome="merged")
 
 
 def _approve_reworded(write: Write, row: MemoryRow, statement: Statement) -> Saved:
     statuses.set_status(write, row, "invalidated", "memory_approve", trust="rejected")  # Its own words were not taken.
-    old = _corrected(write, row)
+    old = statuses.predecessor(write, row)
     saved = admitting.admit(
         write, statement, project_id=row.project_id, source="explicit", supersedes=old, branch=row.branch
     )
     write.tx.update(MemoryRow, row, superseded_by_id=saved.memory_id)
     return saved
-
-
-def _corrected(write: Write, row: MemoryRow) -> MemoryRow | None:
-    old = statuses.predecessor(write, row)
-    return old if old and old.status not in ("superseded", "deleted") else None
 
 
 def _active_twin(write: Write, row: MemoryRow) -> MemoryRow | None:
@@ -118,11 +111,9 @@ def _activate(write: Write, row: MemoryRow, action: str, **columns: Any) -> Save
 
 def _restated(row: MemoryRow, changes: dict[str, Any]) -> Statement:
     """New words for what has expired are true now, unless they come with an end of their own."""
-    stated = {name: value for name, value in reading.shown(row) if name in Statement.model_fields}
     if row.status == "expired" and changes.get("content", row.content) != row.content:
-        stated["valid_until"] = None
-    stated["visibility"] = "project" if row.project_id else "private"
-    return Statement.model_construct(**stated | changes)
+        changes = {"valid_until": None} | changes
+    return statements.restated(row, visibility="project" if row.project_id else "private", **changes)
 
 
 def _why_not_open(row: MemoryRow) -> str:

@@ -6,8 +6,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
 
 from handoff.gateway.access import projects
 from handoff.gateway.access.agents import agent_key
-from handoff.gateway.call import Call, Look
-from handoff.gateway.errors import NotFound
+from handoff.gateway.call import Call
 from handoff.gateway.memory import reading
 from handoff.gateway.memory.keeping.operations import ListRequest, Memories, Shown
 from handoff.gateway.memory.reading import memories
@@ -43,7 +42,7 @@ def _page(names: tuple[str, ...], statuses: int, words: int, reach: tuple[int, i
 
 def get(call: Call, request: AboutMemory) -> Shown:
     row = reading.find(call, request.memory_id)
-    _note_read(call, "memory_get", row.project_id, memory_id=row.id)
+    reading.record_read(call, "memory_get", row.project_id, memory_id=row.id)
     return Shown(**vars(reading.shown(row)))
 
 
@@ -69,7 +68,7 @@ def list_memories(call: Call, request: ListRequest) -> Memories:
         before=before,
         limit=limit + 1,
     )
-    _note_read(call, "memory_list", project_id, found=len(rows[:limit]))
+    reading.record_read(call, "memory_list", project_id, found=len(rows[:limit]))
     return Memories(
         items=[reading.shown(row) for row in rows[:limit]],
         next_cursor=write_cursor("m", rows[limit - 1].seq) if len(rows) > limit else None,
@@ -77,17 +76,9 @@ def list_memories(call: Call, request: ListRequest) -> Memories:
 
 
 def find_cited(call: Call, ref: str, or_deleted: bool) -> tuple[str, str] | None:
-    try:
-        row = reading.find(call, ref.strip().rpartition("/")[2])  # An id, or a memory:// address that ends in one.
-    except NotFound:
-        return None
-    return (row.id, row.id) if or_deleted or row.status != "deleted" else None
+    row = reading.if_readable(call, ref.strip().rpartition("/")[2])  # An id, or a memory:// address that ends in one.
+    return (row.id, row.id) if row and (or_deleted or row.status != "deleted") else None
 
 
 def _containing(word: str) -> str:
     return "%" + word.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%"
-
-
-def _note_read(call: Call, action: Look, project_id: str | None, **detail: Any) -> None:
-    call.record_read(action, **detail)
-    call.reads[-1]["project_id"] = project_id

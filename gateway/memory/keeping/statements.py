@@ -10,7 +10,7 @@ from handoff.gateway.errors import InvalidInput
 from handoff.gateway.json_input import dump_json
 from handoff.gateway.memory.conflicts.detecting import claim_key
 from handoff.gateway.memory.keeping.operations import Statement
-from handoff.gateway.memory.reading import own_space
+from handoff.gateway.memory.reading import own_space, shown
 from handoff.gateway.memory.reasoning.rules import classify
 from handoff.gateway.memory.records import MemoryScope
 from handoff.gateway.memory.tables import MemoryRow
@@ -57,6 +57,12 @@ def completed(call: Call, statement: Statement) -> Statement:
         raise InvalidInput(f"visibility: for the {scope} scope it is {visibility}. Leave it out.", field="visibility")
     decided = {"type": kind, "scope": scope, "scope_id": scope_id, "visibility": statement.visibility or visibility}
     return statement.model_copy(update=decided)
+
+
+def restated(row: MemoryRow, **changes: Any) -> Statement:
+    """What the record states, with those changes."""
+    stated = {name: value for name, value in shown(row) if name in Statement.model_fields}
+    return Statement.model_construct(**stated | changes)
 
 
 def columns(call: Call, statement: Statement, project_id: str | None) -> dict[str, Any]:

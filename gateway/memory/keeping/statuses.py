@@ -41,7 +41,7 @@ def set_status(write: Write, row: MemoryRow, status: Status, action: str, **colu
 
 
 def replace_predecessor(write: Write, row: MemoryRow) -> None:
-    if (old := predecessor(write, row)) and old.status not in ("superseded", "deleted"):
+    if old := predecessor(write, row):
         supersede(write, old, row)
 
 
@@ -50,7 +50,9 @@ def supersede(write: Write, old: MemoryRow, new: MemoryRow) -> None:
 
 
 def predecessor(call: Call, row: MemoryRow) -> MemoryRow | None:
-    return call.tx.row(MemoryRow, _BY_ID, id=row.supersedes_id) if row.supersedes_id else None
+    """The record that this one corrects, if it is still there to be replaced."""
+    old = call.tx.row(MemoryRow, _BY_ID, id=row.supersedes_id) if row.supersedes_id else None
+    return old if old and old.status not in ("superseded", "deleted") else None
 
 
 def expire_due(write: Write) -> None:

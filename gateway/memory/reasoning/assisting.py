@@ -1,4 +1,4 @@
-"""What a model adds to other operations once they have committed."""
+"""What a model adds to other operations outside their transactions."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,6 +12,7 @@ from handoff.gateway.memory.conflicts.detecting import open_conflict
 from handoff.gateway.memory.keeping.operations import RememberRequest
 from handoff.gateway.memory.reasoning.asking import ask, is_grounded
 from handoff.gateway.memory.recall.operations import BootstrapRequest, Recalled, RecallRequest
+from handoff.gateway.memory.recall.vectors import meaning_of
 from handoff.gateway.memory.records import Memory, Saved
 from handoff.gateway.memory.traces.operations import Explained, TraceRequest
 from handoff.gateway.operation import Runs
@@ -33,7 +34,7 @@ async def remember(steps: Steps, request: RememberRequest) -> Saved:
 
 
 async def recall(steps: Steps, request: RecallRequest | BootstrapRequest) -> Recalled:
-    reply: Recalled = await steps.handle()
+    reply: Recalled = await steps.handle(await meaning_of(steps, request.query.strip()))
     contents = [item.content for item in reply.items]
     if len(contents) > 1 and getattr(request, "result_mode", "items") == "items":
         lead = await ask(steps, lambda reasoner: reasoner.word_pack(request.query, contents))

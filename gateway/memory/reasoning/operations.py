@@ -47,13 +47,13 @@ CONSOLIDATE = Operation(
 
 # The function that the dispatcher calls with `Steps`, in place of each operation's handler.
 AROUND: Mapping[str, str] = {
+    "memory_recall": "assisting:recall",
+    "continuity_bootstrap": "assisting:recall",
     MEMORY_REFLECT.name: "reflecting:around",
     CONSOLIDATE.name: "consolidating:around",
 }
 WITH_A_MODEL: Mapping[str, str] = {
     "memory_remember": "assisting:remember",
-    "memory_recall": "assisting:recall",
-    "continuity_bootstrap": "assisting:recall",
     "memory_trace": "assisting:trace",
     **AROUND,
 }

@@ -1,10 +1,13 @@
 """The one boundary to whatever reasons about memory. A provider is given text and no store, and only proposes."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from handoff.gateway.handoffs.packet import Citation
 from handoff.gateway.memory.records import MemoryType
+
+if TYPE_CHECKING:
+    from handoff.gateway.memory.embedding.encoder import Vector
 
 Kind = Literal["goal", "account", "request", "constraint", "decision", "dead_end", "verified", "worked"]
 
@@ -24,6 +27,12 @@ class Finding(NamedTuple):
     by_model: bool = False
 
 
+class Embedding(NamedTuple):
+    model: str
+    """Vectors compare only if this is the same."""
+    vector: "Vector"
+
+
 class ProviderFailed(Exception):
     """It is down, slow or answered nonsense. The message says which, and quotes nothing that was sent or received."""
 
@@ -40,8 +49,11 @@ class Reasoner(Protocol):
     async def contradicted(self, statement: str, others: Sequence[str]) -> list[int]:
         """The places of those others that cannot be true if the statement is."""
 
-    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        """A vector for each text, or none at all when no embedding model is set."""
+    @property
+    def embeds(self) -> bool: ...
+
+    async def embed(self, text: str, *, as_query: bool = False) -> Embedding:
+        """Only for a provider that `embeds`."""
 
     async def word_pack(self, query: str, contents: Sequence[str]) -> str | None:
         """A short lead for a pack, if the records' own words can be bettered."""

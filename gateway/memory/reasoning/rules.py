@@ -1,4 +1,4 @@
-"""The default provider: deterministic rules, which need no model and no credentials."""
+"""Deterministic rules for classifying and extracting statements. They need no model and no credentials."""
 
 import re
 from collections.abc import Iterator, Sequence

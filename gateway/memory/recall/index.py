@@ -6,8 +6,9 @@ from typing import Any
 from sqlalchemy import bindparam, delete, insert, select
 
 from handoff.gateway.call import Call, Write
+from handoff.gateway.memory.embedding import storing
 from handoff.gateway.memory.reading import memories
-from handoff.gateway.memory.recall import vectors, vocabulary
+from handoff.gateway.memory.recall import vocabulary
 from handoff.gateway.memory.recall.tables import INDEX
 from handoff.gateway.memory.tables import MemoryRow
 from handoff.gateway.store.search_index import has_all, has_any, terms_in
@@ -35,7 +36,6 @@ _NEXT = Query(
 def add(write: Write, row: MemoryRow) -> None:
     """Index a record as it now reads, whatever its status: the read path decides what may be answered from."""
     _remove_terms(write, row)
-    write.tx.erased.discard(row.seq)  # It was only taken out to be changed.
     terms = _terms(write, row)
     write.tx.run(_ADD, seq=row.seq, terms=" ".join(terms))
     vocabulary.count(write, row.space, terms, 1)
@@ -43,8 +43,7 @@ def add(write: Write, row: MemoryRow) -> None:
 
 def remove(write: Write, row: MemoryRow) -> None:
     _remove_terms(write, row)
-    vectors.remove(write, row)
-    write.tx.erased.add(row.seq)
+    storing.remove(write, row.seq)
 
 
 def rebuild(write: Write) -> None:

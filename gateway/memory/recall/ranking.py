@@ -7,6 +7,7 @@ from sqlalchemy import bindparam, select
 
 from handoff.gateway.call import Call
 from handoff.gateway.memory.reading import memories, readable
+from handoff.gateway.memory.reasoning.provider import Embedding
 from handoff.gateway.memory.recall import vectors
 from handoff.gateway.memory.recall.matching import matches
 from handoff.gateway.memory.recall.reach import TYPES, Reach, exclusion
@@ -30,10 +31,10 @@ class Ranked(NamedTuple):
     excluded: str | None
 
 
-def by_query(call: Call, reach: Reach, query: str, limit: int) -> list[Ranked]:
+def by_query(call: Call, reach: Reach, query: str, limit: int, meaning: Embedding | None = None) -> list[Ranked]:
     found = matches(call, reach, query)
     relevance = {match.seq: match.relevance for match in found}
-    if near := vectors.nearest(call, query, reach.spaces, _NEAREST):
+    if meaning and (near := vectors.nearest(call, meaning, reach.spaces, _NEAREST)):
         relevance = _fused(relevance, dict(near))
     barred = [match.seq for match in found if match.excluded]
     allowed = sorted(relevance.keys() - barred, key=lambda seq: (-relevance[seq], -seq))

@@ -1,18 +1,18 @@
 """The records that are nearest in meaning to a query. The search is exact, so every database gives the same answer."""
 
-import logging
 import time
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, and_, bindparam, func, select, text
 
-from handoff.gateway.call import Call, Write
+from handoff.gateway.call import Call
+from handoff.gateway.errors import Unavailable
 from handoff.gateway.memory.embedding.loading import load
 from handoff.gateway.memory.embedding.operations import Waiting
 from handoff.gateway.memory.embedding.storing import (
     HAS_PGVECTOR,
-    REMOVE,
     answerable,
     keep,
     lacks_vector,
@@ -20,67 +20,78 @@ from handoff.gateway.memory.embedding.storing import (
     vectors,
 )
 from handoff.gateway.memory.reading import memories, readable
-from handoff.gateway.memory.tables import MemoryRow
+from handoff.gateway.memory.reasoning.provider import Embedding, ProviderFailed
+from handoff.gateway.memory.recall.operations import RecallRequest
+from handoff.gateway.memory.recall.reach import reach_of
+from handoff.gateway.operation import Runs
+from handoff.gateway.request import Request
+from handoff.gateway.steps import Steps
 from handoff.gateway.store.sql import any_of, cached_query, spread
 
 if TYPE_CHECKING:
-    from handoff.gateway.memory.embedding.encoder import Encoder, Vector
-
-logger = logging.getLogger(__name__)
+    from handoff.gateway.memory.embedding.encoder import Vector
 
 _LEAST_SIMILARITY = 0.25  # Some record is always the nearest. Below this, it is about something else.
 _COMPARED_AT_ONCE = 2048
 _MOST_CAUGHT_UP = 500
-_LOADING_SECONDS = 30
 _CATCH_UP_SECONDS, _CATCH_UP_SECONDS_BESIDE_CHORE = 2, 0.1
 
 
-def nearest(call: Call, query: str, spaces: Collection[str], limit: int) -> list[tuple[int, float]]:
-    """Each record's `seq` and cosine similarity, best first. What keeps it from being complete becomes a notice."""
-    if not call.settings.embedding_model or not query.strip():
-        return []
-    loading = load(call.settings.embedding_model)
-    if not loading.has_chore:
-        loading.wait(_LOADING_SECONDS)
-    if not (encoder := loading.encoder):
-        call.notices.append(f"Recall matched words only: the embedding model {loading.trouble}.")
-        return []
-    where = {"subject": call.caller.subject, "model": encoder.id, **spread("space", spaces)}
-    waiting = call.tx.tuples(_waiting(len(spaces)), **where)
-    seconds = _CATCH_UP_SECONDS_BESIDE_CHORE if loading.has_chore else _CATCH_UP_SECONDS
+class _Backlog(NamedTuple):
+    newest: list[Waiting]
+    total: int
+    seconds: float
+    """How long a recall may spend on it."""
+
+
+async def meaning_of(steps: Steps, query: str) -> Embedding | None:
+    """Call it before the recall's transaction. What keeps the search from being complete becomes a notice."""
+    if not (steps.rules.embeds and query):
+        return None
     try:
-        wanted = encoder.query(query)
-        found = [(seq, float(vector @ wanted)) for seq, vector in _catch_up(call, encoder, waiting, seconds)]
-    except Exception as error:
-        logger.error("The embedding model failed with %s", type(error).__name__)
-        call.notices.append("Recall matched words only: the embedding model failed.")
-        return []
-    if left := waiting and waiting[0][-1] - len(found):
-        call.notices.append(f"{left:,} record(s) are not embedded yet, and were matched by their words only.")
+        meaning = await steps.rules.embed(query, as_query=True)
+        await _catch_up(steps, meaning.model)
+    except ProviderFailed as failure:
+        steps.notices.append(f"Recall matched words only: the embedding model {failure}.")
+        return None
+    return meaning
+
+
+def nearest(call: Call, meaning: Embedding, spaces: Collection[str], limit: int) -> list[tuple[int, float]]:
+    """Each record's `seq` and cosine similarity, best first."""
+    where = {"subject": call.caller.subject, "model": meaning.model, **spread("space", spaces)}
     as_arrays = on_postgresql(call)
     if as_arrays and call.tx.value(HAS_PGVECTOR):
-        found += call.tx.tuples(_by_pgvector(len(spaces)), wanted=str(wanted.tolist()), limit=limit, **where)
+        found = call.tx.tuples(_by_pgvector(len(spaces)), wanted=str(meaning.vector.tolist()), limit=limit, **where)
     else:
-        found += _compare(call.tx.run(_stored(len(spaces), as_arrays), where), wanted, as_arrays, limit)
+        found = _compare(call.tx.run(_stored(len(spaces), as_arrays), where), meaning.vector, as_arrays, limit)
     return sorted((each for each in found if each[1] >= _LEAST_SIMILARITY), key=lambda each: -each[1])[:limit]
 
 
-def remove(write: Write, row: MemoryRow) -> None:
-    write.tx.run(REMOVE, seq=row.seq)
-
-
-def _catch_up(call: Call, encoder: "Encoder", rows: list[Any], seconds: float) -> list[tuple[int, "Vector"]]:
-    """Embeds the newest records that lack a vector, for about that long. With no server, nothing else does."""
-    deadline, made, items = time.monotonic() + seconds, [], []
-    for seq, fingerprint, content, _ in rows:
-        vector = encoder.record(content)
-        made.append((seq, vector))
-        items.append(Waiting(seq=seq, fingerprint=fingerprint, content=content).embedded(vector))
+async def _catch_up(steps: Steps, model: str) -> None:
+    """Embeds the newest records in reach that lack a vector. With no server, nothing else does."""
+    backlog: _Backlog = await steps.run(_backlog, Runs.SCAN, model)
+    left, deadline, items = backlog.total, time.monotonic() + backlog.seconds, []
+    for each in backlog.newest:
+        items.append(await each.embedded_by(steps.rules))
         if time.monotonic() > deadline:
             break
     if items:
-        call.afterwards.append(lambda write: keep(write, encoder.id, items))
-    return made
+        with suppress(Unavailable):  # A recall answers even while the store cannot be written.
+            await steps.run(lambda write, request: keep(write, model, items), Runs.WRITE)
+            left -= len(items)
+    if left:
+        steps.notices.append(f"{left:,} record(s) are not embedded yet, and were matched by their words only.")
+
+
+def _backlog(call: Call, request: Request, model: str) -> _Backlog:
+    here = RecallRequest(project_id=request.project_id, repository=request.repository)
+    spaces = reach_of(call, here, any_tool=True).spaces
+    rows = call.tx.tuples(_waiting(len(spaces)), subject=call.caller.subject, model=model, **spread("space", spaces))
+    newest = [Waiting(seq=seq, fingerprint=fingerprint, content=content) for seq, fingerprint, content, _ in rows]
+    has_chore = load(call.settings.embedding_model or "").has_chore
+    seconds = _CATCH_UP_SECONDS_BESIDE_CHORE if has_chore else _CATCH_UP_SECONDS
+    return _Backlog(newest, rows[0][-1] if rows else 0, seconds)
 
 
 def _compare(cursor: Any, wanted: "Vector", as_arrays: bool, limit: int) -> list[tuple[int, float]]:

@@ -7,8 +7,7 @@ from sqlalchemy import bindparam, select
 
 from handoff.gateway.access.projects import named
 from handoff.gateway.call import Call
-from handoff.gateway.memory.reading import memories, readable
-from handoff.gateway.memory.traces.explaining import if_readable
+from handoff.gateway.memory.reading import if_readable, memories, readable
 from handoff.gateway.memory.traces.operations import Cases, TracesRequest
 from handoff.gateway.memory.traces.recording import corrections
 from handoff.gateway.memory.traces.tables import CorrectionRow

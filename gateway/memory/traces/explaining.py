@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, select
 from handoff.gateway.access.projects import named
 from handoff.gateway.call import Call
 from handoff.gateway.errors import NotFound
-from handoff.gateway.memory.reading import fetch, memories, readable
+from handoff.gateway.memory.reading import if_readable
 from handoff.gateway.memory.tables import MemoryRow
 from handoff.gateway.memory.traces.operations import Considered, Explained, Trace, TraceRequest, Traces, TracesRequest
 from handoff.gateway.memory.traces.recording import KEPT_DAYS, MOST_TRACES, considered_in, traces
@@ -18,7 +18,6 @@ from handoff.gateway.store.sql import Query, cached_query
 
 _own = (traces.c.subject == bindparam("subject")) & (traces.c.due_at > bindparam("now"))
 _BY_ID = Query(lambda: select(traces).where(traces.c.id == bindparam("id"), _own))
-_RECORD = Query(lambda: select(memories).where(memories.c.id == bindparam("id"), readable()))
 _page = cached_query(
     lambda in_project: (
         select(traces)
@@ -37,10 +36,6 @@ def find_trace(call: Call, trace_id: str) -> TraceRow:
         f"You have no trace with that id. Your last {MOST_TRACES} are kept for {KEPT_DAYS} days: try `memory_traces`.",
         field="trace_id",
     )
-
-
-def if_readable(call: Call, memory_id: str) -> MemoryRow | None:
-    return next(iter(fetch(call, _RECORD, id=memory_id)), None)
 
 
 def explain(call: Call, request: TraceRequest) -> Explained:

@@ -10,9 +10,9 @@ from handoff.gateway.json_input import dump_json
 from handoff.gateway.memory.conflicts.claims import claim_of, disagreement
 from handoff.gateway.memory.keeping.admitting import remember
 from handoff.gateway.memory.keeping.operations import RememberRequest
-from handoff.gateway.memory.reading import find, shown
+from handoff.gateway.memory.reading import find, if_readable, shown
 from handoff.gateway.memory.tables import MemoryRow
-from handoff.gateway.memory.traces.explaining import find_trace, if_readable
+from handoff.gateway.memory.traces.explaining import find_trace
 from handoff.gateway.memory.traces.operations import FeedbackRequest, Noted
 from handoff.gateway.memory.traces.recording import corrections, selected_in
 from handoff.gateway.memory.traces.tables import CorrectionRow, TraceRow

@@ -161,8 +161,7 @@ async def test_a_candidate_meets_its_conflict_once_it_is_approved(team):
 async def test_a_conflict_whose_old_side_was_corrected_moves_on_to_the_correction(team):
     old, new = await dispute(team.ana)
     await team.ana.memory_update(memory_id=old.memory_id, content=THIRD)
-    if (OLD, NEW) in await disputes(team.ana):
-        await resolve(team.ana, new, "take_new")
+    await resolve(team.ana, new, "take_new")
     assert await disputes(team.ana) == [(THIRD, NEW)]
 
 

@@ -26,7 +26,7 @@ def settings(settings):
 
 
 async def recalled(member, query=QUESTION, **fields):
-    await embed_backlog(member.gateway, load(member.gateway.settings.embedding_model).encoder)
+    await embed_backlog(member.gateway, load(member.gateway.settings.embedding_model).encoder.id)
     reply = await member.memory_recall(query=query, **fields)
     assert not reply.notices
     return [item.content for item in reply.items]
@@ -56,6 +56,17 @@ async def test_with_no_server_each_recall_embeds_a_bounded_share_of_the_callers_
     assert first.notices == ["1 record(s) are not embedded yet, and were matched by their words only."]
     assert second.notices == []
     assert sql("SELECT count(*) FROM memory_vectors") == [(2,)]
+
+
+async def test_a_server_that_is_still_loading_the_model_recalls_by_words(team, settings, monkeypatch):
+    await team.ana.memory_remember(content=CAR)
+    loading = load(settings.embedding_model)
+    monkeypatch.setattr(loading, "has_chore", True)
+    monkeypatch.setattr(loading, "encoder", None)
+
+    for reply in (await team.ana.memory_recall(query="car"), await team.ana.continuity_bootstrap(query="car")):
+        assert [item.content for item in reply.items] == [CAR]
+        assert reply.notices == ["Recall matched words only: the embedding model is still loading."]
 
 
 async def test_a_vector_follows_a_correction_and_is_erased_with_its_record(team, sql):
