@@ -11,7 +11,7 @@ from handoff.adapters.cli.terminal import one_line
 if TYPE_CHECKING:
     from handoff.gateway.memory.conflicts.operations import Conflict
     from handoff.gateway.memory.records import Memory, Saved
-    from handoff.gateway.memory.traces.operations import Explained, Trace
+    from handoff.gateway.memory.traces.operations import Explained, Noted, Trace
 
 
 def line(memory: Memory) -> str:
@@ -50,11 +50,17 @@ def whole(memory: Memory) -> str:
 def receipt(saved: Saved) -> str:
     standing = {
         "merged": "was known already",
-        "barred": "was forgotten or rejected before, so this was not saved",
         "pending": "waits for a person: `handoff memory review`",
         "conflict": f"contradicts another memory. See `handoff memory conflicts`, and resolve {saved.conflict_id}",
     }.get(saved.outcome, f"is {'rejected' if saved.trust == 'rejected' else saved.status}")
     return "\n".join([f"{saved.memory_id} {standing}.", *(f"Similar: {line(each)}" for each in saved.similar)])
+
+
+def noted(feedback: Noted) -> str:
+    if not (correction := feedback.candidate):
+        return "Noted."
+    standing = "waits for review" if correction.trust == "candidate" else "says so already"
+    return f"Noted. {correction.memory_id} {standing}."
 
 
 def conflict(found: Conflict) -> str:

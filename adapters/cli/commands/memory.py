@@ -112,7 +112,7 @@ def bootstrap(run: Invocation, words: tuple[str, ...], **arguments: Any) -> None
 
 def _pack(run: Invocation, operation: str, arguments: dict[str, Any]) -> None:
     found = call(run, operation, arguments)
-    run.show(found, lambda _: found.pack or "Nothing is known about that.")
+    run.show(found, lambda _: found.pack)
     run.advise(f"To see why: handoff memory trace {found.trace_id}")
 
 

@@ -1,7 +1,6 @@
 """Memory's questions for people: candidates, conflicts, and whether a recall helped."""
 
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -33,25 +32,28 @@ def review(run: Invocation, **arguments: Any) -> None:
     elif arguments["memory_id"]:
         _ask_about(run, run.call("memory_get", {"memory_id": arguments["memory_id"]}), arguments["content"])
     elif asking:
-        queue = list(_candidates(run))
+        queue = _candidates(run).items
         for number, candidate in enumerate(queue, 1):
             terminal.tell(f"\nCandidate {number} of {len(queue)}")
             if not _ask_about(run, candidate):
                 break
         terminal.say("" if queue else _NOTHING_WAITS)
     else:
-        page = run.call("memory_list", {"status": ["pending"]})
-        run.show(page, lambda _: memory_views.table(page.items) if page.items else _NOTHING_WAITS)
-        run.advise("There is more: handoff memory list --status pending" if page.next_cursor else "")
+        run.show(_candidates(run), lambda found: memory_views.table(found.items) if found.items else _NOTHING_WAITS)
 
 
-def _candidates(run: Invocation) -> Iterator[Any]:
-    cursor = None
+def _candidates(run: Invocation) -> Any:
+    """All of them, as one page. A verified record that is pending waits for `resolve`, and not for review."""
+    pending, cursor = [], None
     while True:
         page = run.call("memory_list", {"status": ["pending"], "cursor": cursor})
-        yield from page.items
+        pending += page.items
         if not (cursor := page.next_cursor):
-            return
+            break
+    page.items = [each for each in pending if each.trust == "candidate"]
+    if len(page.items) < len(pending):
+        run.advise("Some memories wait in a conflict: handoff memory conflicts")
+    return page
 
 
 def _ask_about(run: Invocation, candidate: Any, content: str | None = None) -> bool:
@@ -87,7 +89,7 @@ def _ask(question: str) -> str | None:
 def reflect(run: Invocation, summary: str | None, **arguments: Any) -> None:
     """Propose lessons from a finished handoff or run."""
     found = run.call("memory_reflect", {"summary": inputs.words(run, None, summary), **arguments})
-    run.show(found, lambda _: memory_views.table(found.items) if found.items else "Nothing new was found.")
+    run.show(found, lambda _: memory_views.table(found.items) if found.items else "No candidates.")
     run.advise("To decide on them: handoff memory review" if found.items else "")
 
 
@@ -142,7 +144,7 @@ def feedback(run: Invocation, helpful: bool | None, **arguments: Any) -> None:
     if helpful is None and arguments["correction"] is None:
         raise click.UsageError("Say --helpful or --unhelpful, or give a --correction.")
     noted = call(run, "memory_feedback", arguments, helpful=bool(helpful))
-    run.show(noted, lambda _: "Noted." + (f" {noted.candidate.memory_id} waits for review." if noted.candidate else ""))
+    run.show(noted, memory_views.noted)
 
 
 @family.command("memory cases")

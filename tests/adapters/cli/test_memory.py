@@ -29,12 +29,16 @@ def test_a_memory_is_saved_recalled_corrected_and_exported_as_a_case(handoff, ei
     assert "selected" in handoff("memory", "trace", trace_id).out
     assert "waits for review" in handoff("memory", "feedback", trace_id, "--correction", "Staging uses port 6000.").out
     assert json.loads(handoff("memory", "cases").out)["expect"] == ["Staging uses port 6000."]
+    repeated = handoff("memory", "feedback", trace_id, "--correction", "Staging uses port 5433")
+    assert f"{memory_id} says so already" in repeated.out
 
 
 def test_a_conflict_is_shown_and_narrowed_to_this_host(handoff):
     handoff("memory", "remember", "The port is 1.", "--key=port")
     conflict_id = handoff("memory", "remember", "The port is 2.", "--key=port", "--json").json["conflict_id"]
     assert all(word in handoff("memory", "conflicts").out for word in (conflict_id, "is 1.", "is 2."))
+    review = handoff("memory", "review")
+    assert ("Nothing waits for review" in review.out, "handoff memory conflicts" in review.err) == (True, True)
     assert f"host {platform.node()}" in handoff("memory", "resolve", conflict_id, "narrow-scope", "--scope=host").out
     assert "The port is 2." in handoff("memory", "recall", "port").out
     assert "The port is 2." not in handoff("memory", "recall", "port", "--host=elsewhere").out
