@@ -1,8 +1,9 @@
-"""Fetching an Agent Card and the keys to verify it, for the person who names them."""
+"""Fetching an Agent Card and the keys that verify it, for the courier and for `handoff card`."""
 
 import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
@@ -15,32 +16,52 @@ from handoff.gateway.errors import InvalidInput, Unavailable
 from handoff.gateway.json_input import parse_json
 from handoff.gateway.settings import Settings, is_loopback
 
+Fetched = TypeVar("Fetched")
+
 _WELL_KNOWN = ("/.well-known/agent-card.json", "/.well-known/agent.json")  # The second is from before 0.3.
 
 
-class _NotThere(InvalidInput):
-    pass
+class NotGiven(InvalidInput):
+    """The URL gives something else. The message quotes neither."""
 
 
-def allowing(settings: Settings, url: str) -> Settings:
-    """A person may look at their own machine and their own gateway. The outbound rules hold for all else."""
-    host = _origin(url)[1]
-    if is_loopback(host) or host in [_origin(own)[1] for own in (settings.url, settings.public_url) if own]:
-        return replace(settings, allowed_outbound=(*settings.allowed_outbound, host))
-    return settings
+async def get_card(http: httpx.AsyncClient, url: str) -> tuple[Any, str]:
+    """From a card's URL or an agent's base URL: the card, and where it was found after any redirect."""
+    parts = urlsplit(url)
+    below = () if parts.path.endswith(".json") else _WELL_KNOWN
+    failures = []
+    for place in (*(parts._replace(path=parts.path.rstrip("/") + path).geturl() for path in below), url):
+        try:
+            return await _get_json(http, place, "card")
+        except NotGiven as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+async def get_keys(http: httpx.AsyncClient, urls: Sequence[str]) -> list[Json]:
+    """Any one signature is enough, so a key set that cannot be had matters only if none can."""
+    keys: list[Json] = []
+    failures = []
+    for url in urls:
+        try:
+            keys += verifying.keys_in((await _get_json(http, url, "key set"))[0])
+        except (InvalidInput, Unavailable, httpx.HTTPError) as failure:
+            failures.append(failure)
+    if not keys:
+        raise failures[0]
+    return keys
 
 
 def fetch_card(settings: Settings, url: str) -> tuple[Any, str]:
-    """From a card's URL or an agent's base URL: the card, and where it was found after any redirect."""
+    settings = _allowing(settings, url)
     check_url(url, settings)
-    parts = urlsplit(url)
-    if not parts.path.endswith(".json"):
-        for path in _WELL_KNOWN:
-            try:
-                return fetch_json(settings, parts._replace(path=parts.path.rstrip("/") + path).geturl(), "card")
-            except _NotThere:
-                continue
-    return fetch_json(settings, url, "card")
+    return _fetch("card", settings, lambda http: get_card(http, url))
+
+
+def fetch_keys(settings: Settings, url: str) -> list[Json]:
+    settings = _allowing(settings, url)
+    check_url(url, settings, "keys")
+    return _fetch("key set", settings, lambda http: get_keys(http, [url]))
 
 
 def published_keys(settings: Settings, card: Json, found_at: str | None, *, pinned: bool) -> list[Json]:
@@ -50,38 +71,49 @@ def published_keys(settings: Settings, card: Json, found_at: str | None, *, pinn
     urls = [url for url in verifying.key_set_urls(card) if pinned or (found_at and _origin(url) == _origin(found_at))]
     if not urls:
         raise Unverified("The card names no key set on the server that it came from. Give its signer's with `keys`.")
-    keys: list[Json] = []
-    failures = []
-    for url in urls:
-        try:
-            keys += verifying.keys_in(fetch_json(settings, url, "key set", follow_redirects=pinned)[0])
-        except (InvalidInput, Unavailable) as failure:
-            failures.append(failure)
-    if not keys:
-        raise failures[0]
-    return keys
+    settings = _allowing(settings, found_at) if found_at else settings
+    return _fetch("key set", settings, lambda http: get_keys(http, urls), follow_redirects=pinned)
 
 
-def fetch_json(settings: Settings, url: str, what: str, *, follow_redirects: bool = True) -> tuple[Any, str]:
-    async def get() -> httpx.Response:
-        async with http_client(settings, follow_redirects=follow_redirects) as http:
-            return await http.get(url, headers={"Accept": "application/json", "A2A-Version": "1.0"})
-
-    check_url(url, settings, what)
+async def _get_json(http: httpx.AsyncClient, url: str, what: str) -> tuple[Any, str]:
     try:
-        response = asyncio.run(get())
-    except (OutboundRefused, httpx.InvalidURL) as refusal:
+        response = await http.get(url, headers={"Accept": "application/json", "A2A-Version": "1.0"})
+    except (httpx.InvalidURL, ValueError):
+        raise NotGiven(f"The {what}'s URL is malformed.") from None
+    if not response.is_success:
+        kind = Unavailable if response.is_server_error else NotGiven
+        fix = "It wants a credential that it was not sent." if response.status_code in (401, 403) else "Check the URL."
+        raise kind(f"The server answered HTTP {response.status_code} instead of giving a {what}. {fix}")
+    try:
+        return parse_json(response.content), str(response.url)
+    except InvalidInput:
+        raise NotGiven(f"The server's answer is not JSON, so it is no {what}. Check the URL.") from None
+
+
+def _fetch(
+    what: str, settings: Settings, get: Callable[[httpx.AsyncClient], Awaitable[Fetched]], follow_redirects: bool = True
+) -> Fetched:
+    """For a command, which has no event loop and shows its errors to a person."""
+
+    async def connected() -> Fetched:
+        async with http_client(settings, follow_redirects=follow_redirects) as http:
+            return await get(http)
+
+    try:
+        return asyncio.run(connected())
+    except OutboundRefused as refusal:
         raise InvalidInput(f"The {what} was not fetched: {refusal}") from None
     except httpx.HTTPError as error:
         cause = str(error).rstrip(".") or type(error).__name__
         raise Unavailable(f"The {what} cannot be fetched: {cause}. Check the URL, and that its server runs.") from None
-    if not response.is_success:
-        kind = Unavailable if response.is_server_error else _NotThere
-        raise kind(f"The server answered {response.status_code} instead of giving a {what}. Check the URL.")
-    try:
-        return parse_json(response.content), str(response.url)
-    except InvalidInput:
-        raise _NotThere(f"The server's answer is not JSON, so it is no {what}. Check the URL.") from None
+
+
+def _allowing(settings: Settings, url: str) -> Settings:
+    """A person may look at their own machine and their own gateway. The outbound rules hold for all else."""
+    host = _origin(url)[1]
+    if is_loopback(host) or host in [_origin(own)[1] for own in (settings.url, settings.public_url) if own]:
+        return replace(settings, allowed_outbound=(*settings.allowed_outbound, host))
+    return settings
 
 
 def _origin(url: str) -> tuple[str, str, int | None]:

@@ -6,13 +6,13 @@ from typing import Any
 import httpx
 from a2a.client import Client, ClientConfig, ClientFactory
 from a2a.types import AgentCard, GetExtendedAgentCardRequest
-from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
 
+from handoff.adapters.card_fetching import NotGiven, get_card, get_keys
 from handoff.adapters.delivery.setbacks import Trouble
 from handoff.adapters.outbound import http_client
 from handoff.agent_card import verifying
 from handoff.gateway.agents.models import LONGEST_DESCRIPTION, MOST_SKILLS
-from handoff.gateway.errors import InvalidInput
+from handoff.gateway.errors import InvalidInput, Unavailable
 from handoff.gateway.redaction import redact_text
 from handoff.gateway.settings import Settings
 
@@ -23,20 +23,16 @@ _LONGEST_LABEL = 200
 async def fetch(http: httpx.AsyncClient, card_url: str, settings: Settings) -> AgentCard:
     """Nothing of the work has been sent yet, so a card that cannot be had only means that the agent is away."""
     try:
-        served = await _document(http, httpx.URL(card_url))
+        served, _ = await get_card(http, card_url)
         card = verifying.parse(served)
         if key_sets := verifying.key_set_urls(served):
             async with http_client(settings) as anonymous:  # The card may name any host for its keys.
-                keys = (await anonymous.get(key_sets[0])).raise_for_status().json()
-            verifying.verify(served, verifying.keys_in(keys))
+                verifying.verify(served, await get_keys(anonymous, key_sets))
     except httpx.ReadTimeout:
         raise Trouble("away", "Its card did not arrive in time (outbound_timeout).") from None
-    except httpx.HTTPStatusError as error:
-        status = error.response.status_code
-        raise Trouble("away", f"Its card cannot be read (HTTP {status}). Check its URL and credential.") from None
-    except verifying.Unverified as error:
+    except (NotGiven, Unavailable, verifying.Unverified) as error:
         raise Trouble("away", error.message) from None
-    except (InvalidInput, ValueError, RecursionError):
+    except InvalidInput:  # Its message may quote the card.
         raise Trouble("away", "Its URL does not give a valid Agent Card.") from None
     if not any(interface.protocol_binding in _BINDINGS for interface in card.supported_interfaces):
         raise Trouble("away", "Its card offers neither JSON-RPC nor HTTP+JSON.")
@@ -65,15 +61,6 @@ async def profile(http: httpx.AsyncClient, card: AgentCard) -> dict[str, Any]:
         if (name := _cut(skill.name, _LONGEST_LABEL) or _cut(skill.id, _LONGEST_LABEL))
     ]
     return {"description": _cut(card.description, LONGEST_DESCRIPTION), "skills": skills}
-
-
-async def _document(http: httpx.AsyncClient, url: httpx.URL) -> Any:
-    """A URL that names no JSON file is taken for the agent's base, and then for the card itself."""
-    if not url.path.endswith(".json"):
-        below = await http.get(url.copy_with(path=url.path.rstrip("/") + AGENT_CARD_WELL_KNOWN_PATH))
-        if below.status_code != httpx.codes.NOT_FOUND:
-            return below.raise_for_status().json()
-    return (await http.get(url)).raise_for_status().json()
 
 
 def _cut(text: str, length: int) -> str:

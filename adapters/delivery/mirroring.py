@@ -7,14 +7,12 @@ from typing import Any
 from a2a import types
 from google.protobuf.json_format import MessageToDict, ParseDict
 
+from handoff.adapters.a2a.params import Json, whole_numbers
 from handoff.adapters.delivery.setbacks import Trouble
 from handoff.gateway.agents.courier_models import Errand, Place
 
-Json = dict[str, Any]
-
 _MOST_ARTIFACTS = 1000
 _LONGEST_LABEL = 255
-_EXACT_INTEGERS = 2**53
 _MOVES = {
     types.TaskState.TASK_STATE_COMPLETED: ("complete", None),
     types.TaskState.TASK_STATE_INPUT_REQUIRED: ("ask", "The agent needs more input, and did not say what."),
@@ -113,16 +111,7 @@ def _parts(parts: Iterable[types.Part]) -> list[Json]:
 
 
 def _plain(message: Any) -> Any:
-    return _whole_numbers(MessageToDict(message, preserving_proto_field_name=True))
-
-
-def _whole_numbers(value: Any) -> Any:
-    """Protobuf holds every number as a float."""
-    if isinstance(value, dict):
-        return {name: _whole_numbers(member) for name, member in value.items()}
-    if isinstance(value, list):
-        return [_whole_numbers(member) for member in value]
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) <= _EXACT_INTEGERS else value
+    return whole_numbers(MessageToDict(message, preserving_proto_field_name=True))
 
 
 def _digest(earlier: str, parts: Iterable[types.Part]) -> str:

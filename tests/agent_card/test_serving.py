@@ -8,6 +8,8 @@ from google.protobuf.json_format import ParseDict
 
 from handoff.adapters.cli import main
 from handoff.agent_card import extension
+from handoff.agent_card.building import public_card
+from handoff.agent_card.signing import Signer
 from handoff.agent_card.verifying import keys_in, verify
 from tests.support.programs import free_port
 
@@ -99,6 +101,14 @@ def test_the_command_shows_a_card_and_says_what_a_signature_proves(served, card_
 def test_a_key_set_on_another_origin_is_not_trusted(served, serve, card_command):
     status, said = card_command("verify", serve(public_url=served.url).url)
     assert (status, "names no key set on the server" in said) == (1, True)
+
+
+@pytest.mark.parametrize("base_url", ["http://[", "nowhere", "\ud800"])
+def test_a_malformed_key_set_url_is_refused_in_words(settings, card_command, tmp_path, base_url):
+    card = Signer(b"a" * 32).sign(public_card("https://h.example", settings), base_url)
+    (saved := tmp_path / "card.json").write_text(json.dumps(card))
+    status, said = card_command("verify", saved, "--thumbprint", "any")
+    assert (status, said.startswith("invalid_input: The key set")) == (1, True), said
 
 
 def test_the_command_names_what_went_wrong(served, card_command):

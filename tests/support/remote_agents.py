@@ -12,6 +12,7 @@ from a2a.server.request_handlers import DefaultRequestHandler
 from a2a.server.routes import create_agent_card_routes, create_jsonrpc_routes, create_rest_routes
 from a2a.server.tasks import InMemoryTaskStore, TaskUpdater
 from a2a.types import AgentCapabilities, AgentCard, AgentInterface, AgentSkill
+from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
@@ -33,7 +34,9 @@ def says(task, text):
 class RemoteAgent(AgentExecutor):
     """`script(agent, task, message)` does the work. `intercept(request headers)` may return an app to answer a POST."""
 
-    def __init__(self, script, *, version="1.0", binding="JSONRPC", streaming=True):
+    def __init__(
+        self, script, *, version="1.0", binding="JSONRPC", streaming=True, card_path=AGENT_CARD_WELL_KNOWN_PATH
+    ):
         self.script, self.intercept = script, lambda headers: None
         self.messages, self.headers, self.cancelled = [], [], []
         self.may_finish = threading.Event()
@@ -50,7 +53,7 @@ class RemoteAgent(AgentExecutor):
             supported_interfaces=[AgentInterface(url=endpoint, protocol_binding=binding, protocol_version=version)],
             skills=[AgentSkill(id="translate", name="Translation", description="Keeps the layout.", tags=["locale"])],
         )
-        self._legacy = version == "0.3"
+        self._legacy, self._card_path = version == "0.3", card_path
 
     def __enter__(self):
         return self
@@ -63,7 +66,7 @@ class RemoteAgent(AgentExecutor):
         """With an empty memory."""
         handler = DefaultRequestHandler(self, InMemoryTaskStore(), self.card)
         routes = [
-            *create_agent_card_routes(self.card),
+            *create_agent_card_routes(self.card, card_url=self._card_path),
             *create_jsonrpc_routes(handler, "/rpc", enable_v0_3_compat=self._legacy),
             *create_rest_routes(handler),
         ]

@@ -41,18 +41,15 @@ def show(run: Invocation, source: str | None) -> None:
 @click.option("--thumbprint", "thumbprints", metavar="TEXT", multiple=True, help="Trust only this key. Repeatable.")
 def verify(run: Invocation, source: str | None, keys: str | None, thumbprints: tuple[str, ...]) -> None:
     """Check an Agent Card's signature. SOURCE is as for `card show`."""
-    from handoff.adapters import card_fetching as fetching
+    from handoff.adapters.card_fetching import fetch_keys, published_keys
     from handoff.agent_card import verifying
 
     card, found_at = _load(run, source)
     name = verifying.parse(card).name
     if keys is None:
-        settings = fetching.allowing(run.settings, found_at) if found_at else run.settings
-        trusted = fetching.published_keys(settings, card, found_at, pinned=bool(thumbprints))
-    elif _is_url(keys):
-        trusted = verifying.keys_in(fetching.fetch_json(fetching.allowing(run.settings, keys), keys, "key set")[0])
+        trusted = published_keys(run.settings, card, found_at, pinned=bool(thumbprints))
     else:
-        trusted = verifying.keys_in(_read(run, keys))
+        trusted = fetch_keys(run.settings, keys) if _is_url(keys) else verifying.keys_in(_read(run, keys))
     if thumbprints and trusted:
         trusted = [key for key in trusted if verifying.thumbprint(key) in thumbprints]
         if not trusted:
@@ -69,11 +66,11 @@ def verify(run: Invocation, source: str | None, keys: str | None, thumbprints: t
 
 def _load(run: Invocation, source: str | None) -> tuple[Any, str | None]:
     """The card, and its URL if it was fetched."""
-    from handoff.adapters.card_fetching import allowing, fetch_card
+    from handoff.adapters.card_fetching import fetch_card
 
     settings = run.settings
     source = source or settings.url or settings.public_url or f"http://127.0.0.1:{settings.port}"
-    return fetch_card(allowing(settings, source), source) if _is_url(source) else (_read(run, source), None)
+    return fetch_card(settings, source) if _is_url(source) else (_read(run, source), None)
 
 
 def _is_url(source: str) -> bool:

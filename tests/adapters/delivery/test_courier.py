@@ -10,6 +10,7 @@ from google.protobuf.json_format import MessageToDict
 from starlette.responses import JSONResponse, PlainTextResponse
 
 from conformance.doors.mcp import McpDoor
+from handoff.agent_card.signing import Signer
 from handoff.gateway.settings import Settings
 from tests.support.remote_agents import RemoteAgent, eventually, says
 from tests.support.servers import Clock, Served
@@ -207,6 +208,20 @@ def test_a_card_whose_signature_does_not_match_gets_no_work(server, ana, remote)
     code = send(ana, agent.start())
     assert "signature does not match" in eventually(lambda: said(ana, code))[0]
     assert (ana.get(code).state, agent.messages) == ("open", [])
+
+
+def test_a_card_is_also_found_at_the_path_from_before_0_3(ana, remote):
+    agent = remote(translate, version="0.3", card_path="/.well-known/agent.json").start()
+    agent.may_finish.set()
+    assert ana.get(send(ana, agent), wait=20).result == "Bonjour"
+
+
+def test_one_good_signature_is_enough_though_the_first_names_no_real_key_set(server, ana, remote):
+    agent, signer = remote(translate), Signer(server.gateway.secret("card signing"))
+    for base_url in (f"{server.url}/moved", server.url):
+        signer.sign(agent.card, base_url)
+    agent.start().may_finish.set()
+    assert ana.get(send(ana, agent), wait=20).result == "Bonjour"
 
 
 def test_removing_an_agent_reopens_its_work(ana, remote):
