@@ -1,6 +1,6 @@
 """The gauges, from indexes: only open handoffs and unsent changes are looked at one by one."""
 
-from sqlalchemy import case, func, select
+from sqlalchemy import func, select
 
 from handoff.gateway.call import Call
 from handoff.gateway.errors import Forbidden
@@ -9,8 +9,7 @@ from handoff.gateway.handoffs.records import handoffs
 from handoff.gateway.metrics.instruments import BACKLOG, HANDOFFS, OLDEST_OPEN
 from handoff.gateway.metrics.operations import Gauges
 from handoff.gateway.model import SECOND
-from handoff.gateway.outbox.notifications import IS_CHANGE, MAY_ANNOUNCE, events
-from handoff.gateway.outbox.records import DEAD, DONE, subscriptions
+from handoff.gateway.outbox.records import DONE, UNSENT, condition, subscriptions
 from handoff.gateway.request import Request
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import ProjectRow, table_of
@@ -22,12 +21,7 @@ _row, _sub = handoffs.c, subscriptions.c
 _ALL = Query(lambda: select(_row.state, func.count()).group_by(_row.project_id, _row.state))
 _in_any_project = _row.project_id.in_(select(table_of(ProjectRow).c.id))  # The index starts with the project.
 _OLDEST_OPEN = Query(lambda: select(func.min(_row.created_at)).where(_in_any_project, _row.state == State.OPEN.value))
-_later = select(func.count()).select_from(events).where(events.c.seq > _sub.cursor)
-_unsent = case(
-    (_sub.chain_id.is_(None), _later.where(events.c.project_id == _sub.project_id, MAY_ANNOUNCE).scalar_subquery()),
-    else_=_later.where(events.c.chain_id == _sub.chain_id, IS_CHANGE).scalar_subquery(),
-)
-_BACKLOGS = Query(lambda: select(_sub.state, _sub.attempts, _unsent).where(_sub.state != DONE))
+_BACKLOGS = Query(lambda: select(_sub.state, _sub.attempts, UNSENT).where(_sub.state != DONE))
 
 
 def read(call: Call, request: Request) -> Gauges:
@@ -43,7 +37,8 @@ def read(call: Call, request: Request) -> Gauges:
     oldest_open = call.tx.value(_OLDEST_OPEN) or call.tx.now
     backlog = dict.fromkeys(("sending", "retrying", "dead"), 0)
     for state, attempts, unsent in call.tx.tuples(_BACKLOGS):
-        backlog["dead" if state == DEAD else "retrying" if attempts else "sending"] += unsent
+        if unsent:
+            backlog[condition(state, attempts, unsent)] += unsent
     return Gauges(
         values={
             HANDOFFS.name: [((state.value,), count) for state, count in counts.items()],

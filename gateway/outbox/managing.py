@@ -4,7 +4,7 @@ import base64
 import secrets
 from typing import Any
 
-from sqlalchemy import bindparam, exists, func, or_, select
+from sqlalchemy import bindparam, exists, or_, select
 
 from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Role, Scope
@@ -15,8 +15,7 @@ from handoff.gateway.handoffs.records import handoffs, readable
 from handoff.gateway.model import to_time
 from handoff.gateway.outbox import models, records
 from handoff.gateway.outbox.models import Destination, Kind, Subscription, Subscriptions
-from handoff.gateway.outbox.notifications import IS_CHANGE, MAY_ANNOUNCE, events
-from handoff.gateway.outbox.records import DEAD, DONE, subscriptions
+from handoff.gateway.outbox.records import DEAD, DONE, UNSENT, subscriptions
 from handoff.gateway.outbox.tables import SubscriptionRow
 from handoff.gateway.paging import page_size, read_cursor, write_cursor
 from handoff.gateway.request import Request
@@ -28,21 +27,14 @@ _MOST_WEBHOOKS = 20
 _sub, _members = subscriptions.c, table_of(MemberRow)
 _is_webhook = _sub.handoff_id.is_(None)
 _is_failing = or_(_sub.state == DEAD, _sub.attempts > 0)
-_later = events.c.seq > _sub.cursor
 _FILTERS = {
     "project_id": _sub.project_id == bindparam("project_id"),
     "id": _sub.id == bindparam("id"),
     "webhooks": _is_webhook,
     "failing": _is_failing,
-    "behind": or_(
-        _is_failing,
-        exists().where(events.c.chain_id == _sub.chain_id, _later, IS_CHANGE),
-        exists().where(_is_webhook, events.c.project_id == _sub.project_id, _later, MAY_ANNOUNCE),
-    ),
+    "behind": or_(_is_failing, UNSENT > 0),
 }
-_COUNT = select(func.count()).select_from(events).where(events.c.seq > bindparam("after"))
-_CHAIN_BACKLOG = Query(lambda: _COUNT.where(events.c.chain_id == bindparam("key"), IS_CHANGE))
-_PROJECT_BACKLOG = Query(lambda: _COUNT.where(events.c.project_id == bindparam("key"), MAY_ANNOUNCE))
+_BACKLOG = Query(lambda: select(UNSENT).select_from(subscriptions).where(_sub.id == bindparam("id")))
 
 
 def add_webhook(write: Write, request: models.WebhookRequest) -> models.NewWebhook:
@@ -142,9 +134,8 @@ def _listing(filters: tuple[str, ...], as_admin: bool) -> Any:
 
 
 def _describe(call: Call, row: SubscriptionRow) -> Subscription:
-    query = _CHAIN_BACKLOG if row.chain_id else _PROJECT_BACKLOG
-    backlog = call.tx.value(query, key=row.chain_id or row.project_id, after=row.cursor)
-    state = "dead" if row.state == DEAD else "retrying" if row.attempts else "sending" if backlog else "idle"
+    backlog = call.tx.value(_BACKLOG, id=row.id)
+    state = records.condition(row.state, row.attempts, backlog)
     return Subscription(
         subscription_id=row.id,
         kind=Kind(row.kind),
@@ -153,7 +144,7 @@ def _describe(call: Call, row: SubscriptionRow) -> Subscription:
         origin=records.origin(records.destination_of(call, row)),
         created_by=row.subject,
         created_at=to_time(row.created_at),
-        state=state,  # type: ignore[arg-type]
+        state=state,
         backlog=backlog,
         attempts=row.attempts,
         next_attempt_at=to_time(row.due_at) if state == "retrying" and not row.lease else None,

@@ -1,31 +1,24 @@
 """The next thing that a subscription has to tell, read from the log with its creator's rights."""
 
-from sqlalchemy import and_, bindparam, or_, select
+from sqlalchemy import bindparam, select
 
 from handoff.gateway.access import projects, tokens
 from handoff.gateway.access.caller import Caller, Scope
 from handoff.gateway.call import Call, Write
 from handoff.gateway.handoffs import contents, progress, references
-from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
+from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.records import chain_end, handoffs, header, open_to_its_project
 from handoff.gateway.handoffs.replies import Step
 from handoff.gateway.model import to_time
 from handoff.gateway.outbox.models import Announcement, Kind, Notification
+from handoff.gateway.outbox.records import IS_CHANGE, MAY_ANNOUNCE, events
 from handoff.gateway.outbox.tables import SubscriptionRow
 from handoff.gateway.request import Request
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, VersionRow, table_of
 from handoff.gateway.telemetry import onward_context
 
-events = table_of(EventRow)
 _versions = table_of(VersionRow)
-
-IS_CHANGE = events.c.to_state.is_not(None)
-MAY_ANNOUNCE = or_(
-    and_(events.c.to_state == State.OPEN, or_(events.c.from_state.is_(None), events.c.from_state != State.OPEN)),
-    and_(events.c.to_state == State.OPEN, events.c.action == Action.UPDATE),
-    and_(events.c.to_state == State.WAITING, events.c.from_state != State.WAITING),
-)
 
 _NEXT = select(events).where(events.c.seq > bindparam("after")).order_by(events.c.seq).limit(1)
 _NEXT_IN_CHAIN = Query(lambda: _NEXT.where(events.c.chain_id == bindparam("chain_id"), IS_CHANGE))

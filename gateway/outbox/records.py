@@ -1,23 +1,38 @@
-"""Making, opening and erasing subscription rows."""
+"""Subscription rows: making, opening and erasing them, and which events each has still to go through."""
 
 import secrets
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from sqlalchemy import bindparam, delete
+from sqlalchemy import and_, bindparam, case, delete, func, or_, select
 
 from handoff.gateway.call import Call, Write
+from handoff.gateway.handoffs.lifecycle import Action, State
 from handoff.gateway.outbox.models import Destination
 from handoff.gateway.outbox.tables import SubscriptionRow
 from handoff.gateway.store.sql import Query, new_row
-from handoff.gateway.store.tables import table_of
+from handoff.gateway.store.tables import EventRow, table_of
 
 ACTIVE, DONE, DEAD = "active", "done", "dead"
 HEALTHY = {"attempts": 0, "failing_since": None, "last_error": None}
 
-subscriptions = table_of(SubscriptionRow)
+subscriptions, events = table_of(SubscriptionRow), table_of(EventRow)
+_sub, _event = subscriptions.c, events.c
+
+IS_CHANGE = _event.to_state.is_not(None)
+MAY_ANNOUNCE = or_(
+    and_(_event.to_state == State.OPEN, or_(_event.from_state.is_(None), _event.from_state != State.OPEN)),
+    and_(_event.to_state == State.OPEN, _event.action == Action.UPDATE),
+    and_(_event.to_state == State.WAITING, _event.from_state != State.WAITING),
+)
+_later = select(func.count()).select_from(events).where(_event.seq > _sub.cursor)
+UNSENT = case(
+    (_sub.chain_id.is_(None), _later.where(_event.project_id == _sub.project_id, MAY_ANNOUNCE).scalar_subquery()),
+    else_=_later.where(_event.chain_id == _sub.chain_id, IS_CHANGE).scalar_subquery(),
+)
+
 _PURPOSE = "subscriptions"
-_ERASE = Query(lambda: delete(subscriptions).where(subscriptions.c.id == bindparam("id")))
+_ERASE = Query(lambda: delete(subscriptions).where(_sub.id == bindparam("id")))
 
 
 def add(write: Write, destination: Destination, **columns: Any) -> SubscriptionRow:
@@ -46,6 +61,10 @@ def destination_of(call: Call, row: SubscriptionRow) -> Destination:
 def origin(destination: Destination) -> str:
     parts = urlsplit(destination.url)
     return f"{parts.scheme}://{parts.netloc.lower()}"
+
+
+def condition(state: str, attempts: int, unsent: int) -> Literal["idle", "sending", "retrying", "dead"]:
+    return "dead" if state == DEAD else "retrying" if attempts else "sending" if unsent else "idle"
 
 
 def revive(write: Write, row: SubscriptionRow) -> None:

@@ -13,8 +13,7 @@ from handoff.gateway.handoffs.replies import Reply
 from handoff.gateway.model import SECOND
 from handoff.gateway.outbox import notifications, records
 from handoff.gateway.outbox.models import Due, DueRequest, Turn, TurnRequest
-from handoff.gateway.outbox.notifications import IS_CHANGE, events
-from handoff.gateway.outbox.records import ACTIVE, DEAD, DONE, HEALTHY, subscriptions
+from handoff.gateway.outbox.records import ACTIVE, DEAD, DONE, HEALTHY, IS_CHANGE, events, subscriptions
 from handoff.gateway.outbox.tables import SubscriptionRow
 from handoff.gateway.request import Request
 from handoff.gateway.store.sql import Query
