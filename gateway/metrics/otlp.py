@@ -6,7 +6,6 @@ import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-from importlib import import_module
 
 from opentelemetry.metrics import CallbackOptions, Observation
 from opentelemetry.sdk.metrics import MeterProvider
@@ -21,19 +20,6 @@ from handoff.gateway.metrics.instruments import GAUGES, RECORDED, Instrument
 from handoff.gateway.metrics.operations import METRICS, Gauges
 
 _LAST_EXPORT_SECONDS = 1
-_EXPORTERS = {
-    "http/protobuf": "opentelemetry.exporter.otlp.proto.http.metric_exporter",
-    "grpc": "opentelemetry.exporter.otlp.proto.grpc.metric_exporter",
-}
-
-
-def reader_for(protocol: str) -> PeriodicExportingMetricReader:
-    if protocol not in _EXPORTERS:
-        raise ValueError(f"OTEL_EXPORTER_OTLP_PROTOCOL may be {' or '.join(_EXPORTERS)}, not {protocol}.")
-    try:
-        return PeriodicExportingMetricReader(import_module(_EXPORTERS[protocol]).OTLPMetricExporter())
-    except ImportError:
-        raise ValueError("OTLP over gRPC needs `pip install opentelemetry-exporter-otlp-proto-grpc`.") from None
 
 
 @asynccontextmanager

@@ -2,12 +2,10 @@
 
 import atexit
 import logging
-import os
 import sys
 import threading
 import time
 from collections.abc import Sequence
-from importlib import import_module
 
 from opentelemetry.sdk.resources import OTELResourceDetector, Resource
 from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
@@ -19,15 +17,11 @@ from opentelemetry.sdk.trace.export import (
     SpanExportResult,
 )
 
-from handoff.gateway.tracing import spans
+from handoff.gateway.tracing import otlp, spans
 from handoff.gateway.tracing.sdk import outlet_of
 
-_OTLP = {
-    "http/protobuf": "opentelemetry.exporter.otlp.proto.http.trace_exporter",
-    "grpc": "opentelemetry.exporter.otlp.proto.grpc.trace_exporter",
-}
 _SDK_LOGGERS = (
-    _OTLP["http/protobuf"],
+    "opentelemetry.exporter.otlp.proto.http.trace_exporter",
     "opentelemetry.exporter.otlp.proto.grpc.exporter",
     "opentelemetry.sdk._shared_internal",
 )
@@ -89,7 +83,7 @@ def start(kinds: Sequence[str]) -> None:
     if "console" in kinds:
         provider.add_span_processor(SimpleSpanProcessor(ConsoleSpanExporter(out=sys.stderr)))
     if "otlp" in kinds:
-        watched = _Watched(_otlp_exporter())
+        watched = _Watched(otlp.exporter("TRACES"))
         provider.add_span_processor(BatchSpanProcessor(watched))
         for name in _SDK_LOGGERS:
             logging.getLogger(name).addFilter(watched.hear)
@@ -98,15 +92,3 @@ def start(kinds: Sequence[str]) -> None:
         raise ValueError(f"OTEL_TRACES_EXPORTER may be otlp, console or none, not {', '.join(sorted(unknown))}.")
     if outlet := outlet_of(provider):
         spans.outlets.append(outlet)
-
-
-def _otlp_exporter() -> SpanExporter:
-    named = os.environ.get("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") or os.environ.get("OTEL_EXPORTER_OTLP_PROTOCOL")
-    protocol = (named or "http/protobuf").strip().lower()
-    if protocol not in _OTLP:
-        raise ValueError(f"OTEL_EXPORTER_OTLP_PROTOCOL may be {' or '.join(_OTLP)}, not {protocol}.")
-    try:
-        exporter: SpanExporter = import_module(_OTLP[protocol]).OTLPSpanExporter()
-    except ImportError:
-        raise ValueError("OTLP over gRPC needs `pip install opentelemetry-exporter-otlp-proto-grpc`.") from None
-    return exporter
