@@ -7,11 +7,15 @@ from typing import Any
 
 from handoff.adapters.a2a.context import CURRENT_VERSION, Context
 from handoff.adapters.a2a.params import Json
+from handoff.adapters.a2a.rendering import TASK_STATES
+from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.telemetry import calling_from, note_door
 from handoff.gateway.tracing.context import parse
 from handoff.gateway.tracing.ids import plain_id
 
 _MOST_REFERENCES = 16
+# A superseded task has its successor's state, which the span does not know.
+_OWN_STATES = {state: name for state, name in TASK_STATES.items() if state is not State.SUPERSEDED}
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -27,6 +31,7 @@ def traced(method: str, params: Json, context: Context) -> Iterator[None]:
         "a2a.protocol.version": "0.3" if context.legacy else CURRENT_VERSION,
         "a2a.tenant": context.agent and plain_id("/".join(context.agent)),
         "a2a.task.id": _uuid(message.get("taskId") or params.get("taskId") or params.get("id")),
+        "a2a.task.state": _OWN_STATES.get,
         "a2a.message.id": plain_id(message.get("messageId") or message.get("message_id")),
         "a2a.message.reference_task_ids": isinstance(references, list)
         and tuple(filter(None, map(plain_id, references[:_MOST_REFERENCES]))),

@@ -80,6 +80,7 @@ def note_door(span_name: str | None = None, **attributes: Any) -> None:
     """Names and describes the spans of the operations that follow, until the enclosing `calling_from` ends.
 
     Give ids only: `note_door("SendMessage", **{"a2a.method.name": "SendMessage"})`. Empty values are left out.
+    A function is given the state that the operation leaves its handoff in.
     """
     door = _door.get()
     given = {

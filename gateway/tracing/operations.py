@@ -116,7 +116,10 @@ class OperationSpan:
         return _Place(ids, caller.span_id if caller else None)
 
     def _finished(self, place: _Place, caller: Caller, error_code: str | None) -> Span:
-        attributes: dict[str, Any] = self._door.attributes | {
+        rolled_back = error_code and place.transition
+        state = str(place.row.state) if place.row and not rolled_back else None
+        from_door = {name: value(state) if callable(value) else value for name, value in self._door.attributes.items()}
+        attributes: dict[str, Any] = from_door | {
             "handoff.operation": self._name,
             "handoff.door": caller.door,
             "enduser.id": caller.subject or None,
@@ -125,8 +128,8 @@ class OperationSpan:
         }
         if place.row:
             attributes |= attributes_of(place.row)
-            if not (error_code and place.transition):  # A move that was rolled back did not happen.
-                attributes |= {"handoff.state": str(place.row.state), "handoff.transition": place.transition}
+            if state:
+                attributes |= {"handoff.state": state, "handoff.transition": place.transition}
             if caller.door == "a2a":
                 attributes.setdefault("a2a.task.id", place.row.id)
         origin = stored_context(place.row) if place.row and self._looks else self._door.caller

@@ -65,12 +65,14 @@ async def test_a2a_takes_it_from_headers_or_grpc_metadata(binding, served, conne
     assert {
         "a2a.method.name": "SendMessage",
         "a2a.protocol.version": "1.0",
+        "a2a.task.state": "TASK_STATE_SUBMITTED",
         "a2a.message.id": "m-1",
         "a2a.message.reference_task_ids": ("t-0",),
         "handoff.id": task["id"],
         "gen_ai.conversation.id": task["contextId"],
     }.items() <= dict(first(spans, "SendMessage").attributes).items()
     assert first(spans, "CancelTask").attributes["a2a.task.id"] == task["id"]
+    assert [span for span in spans() if span.name == "CancelTask"][-1].attributes["a2a.task.state"].endswith("CANCELED")
 
 
 @pytest.mark.parametrize(("in_request", "in_message"), [(GIVEN, OTHER), ({"traceparent": [1]}, GIVEN)])
