@@ -12,7 +12,17 @@ from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Write
 from handoff.gateway.errors import Forbidden, InvalidInput, StaleVersion
 from handoff.gateway.graph import audience
-from handoff.gateway.handoffs import citing, contents, editing, inheritance, records, references, resuming, rights
+from handoff.gateway.handoffs import (
+    citing,
+    contents,
+    editing,
+    inheritance,
+    recipients,
+    records,
+    references,
+    resuming,
+    rights,
+)
 from handoff.gateway.handoffs.content import Artifact, Envelope, Part
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action
@@ -121,6 +131,7 @@ def approve(write: Write, request: Change) -> Receipt:
             contents.add_version(write, row, seq, contents.encode_packet(write, packet))
             citing.keep(write, row, packet, citing.check(write, packet, before))
             reindex(write, row)
+    recipients.note_unknown(write, row)
     if shared:
         write.notices.append(f"Everyone in {row.project_id} can now read it.")
     if dropped:
@@ -238,7 +249,8 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
             raise Forbidden(f"{row.holder} holds {row.code} and would lose sight of it. Cancel it, or leave it shared.")
     if packet != before:
         changes |= contents.header_columns(packet) | {"version": row.version + 1}
-        if row.state not in HELD and (packet.target_agent, packet.assignee) != (before.target_agent, before.assignee):
+        readdressed = (packet.target_agent, packet.assignee) != (before.target_agent, before.assignee)
+        if readdressed and row.state not in HELD:
             changes |= NO_HOLDER  # Whoever let it lapse cannot carry on with work that now goes elsewhere.
         encoded = contents.encode_packet(write, packet)
         readers_change = (packet.citations, packet.visibility) != (before.citations, before.visibility)
@@ -248,6 +260,8 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
             if readers_change:
                 citing.keep(write, row, packet, cited)
         reindex(write, row)
+        if readdressed:
+            recipients.note_unknown(write, row)
     elif changes:
         move(write, row, Action.UPDATE, detail, **changes)
 

@@ -6,7 +6,16 @@ from handoff.gateway.access import projects
 from handoff.gateway.access.agents import same_agent
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Call
-from handoff.gateway.handoffs import completeness, contents, inheritance, progress, records, references, rights
+from handoff.gateway.handoffs import (
+    completeness,
+    contents,
+    inheritance,
+    progress,
+    recipients,
+    records,
+    references,
+    rights,
+)
 from handoff.gateway.handoffs.content import Artifact
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
 from handoff.gateway.handoffs.moves import renew
@@ -19,14 +28,21 @@ from handoff.gateway.store.tables import HandoffRow
 def get(call: Call, request: GetRequest) -> Handoff:
     row = references.find(call, request.handoff_id, request)
     if request.wait:
-        named, row = row, records.latest(call, row)
-        if row.id != named.id:
-            call.notices.append(f"{named.code} was passed on; this is its newest successor, {row.code}.")
+        row = followed(call, row)
         if _worth_waiting(call, row, request.lease):
             call.awaited = (row.chain_id,)
     then = past.recall(call, row, request)
+    if row.author == call.caller.subject:
+        recipients.note_unknown(call, row)
     note_read(call, row, request.lease)
     return whole(call, then.row, then.row.version, then.chain) if then else whole(call, row, request.version)
+
+
+def followed(call: Call, named: HandoffRow) -> HandoffRow:
+    row = records.latest(call, named)
+    if row.id != named.id:
+        call.notices.append(f"{named.code} was passed on; this is its newest successor, {row.code}.")
+    return row
 
 
 def note_read(call: Call, row: HandoffRow, lease: str | None) -> None:

@@ -34,11 +34,12 @@ async def test_two_hundred_come_in_by_their_group_and_one_leaves(team, clock, si
 
     assert gone.leases == 1
     assert "1 open handoff(s) in shop are still assigned to them" in gone.notices[0]
+    assert "is not a member of shop" in (await team.ana.get(work)).notices[0]
     assert [each.code for each in (await team.adam.list(assignee=LEAVER, state="open")).items] == [work.code]
     with pytest.raises(Unauthenticated):
         await sign_in("p7", GROUP)
     assert "Not listed: 199 " in (await team.adam.member_list()).notices[0]
-    await team.adam.update(work, assignee="p8@corp.com")
+    assert not (await team.adam.update(work, assignee="p8@corp.com")).notices  # Away, and still one of the team.
     assert (await (await sign_in("p8", GROUP)).resume()).code == work.code
 
 

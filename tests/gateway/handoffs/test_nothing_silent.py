@@ -67,3 +67,14 @@ async def test_an_invisible_goal_and_a_repeated_key_are_refused(team):
         await team.ana.create(goal="\u200b")
     with pytest.raises(errors.InvalidInput, match="constraints twice"):
         parse_json('{"constraints": ["a"], "constraints": ["b"]}')
+
+
+async def test_a_sender_is_told_when_nobody_answers_to_the_recipients_name(team):
+    await team.join("Dee", agent="reviewer")
+    sent = await team.ana.create(goal="Ship")
+    agent, person = (await team.ana.update(sent, target_agent="reveiwer", assignee="benn")).notices
+    assert 'no agent "reveiwer"' in agent and agent.endswith('Did you mean "reviewer"?')
+    assert '"benn" is not a member of shop' in person and person.endswith('Did you mean "ben"?')
+    assert ((await team.ana.get(sent)).notices, (await team.ben.get(sent)).notices) == ([agent, person], [])
+    for known in ({"target_agent": "Reviewer", "assignee": "dee"}, {"target_agent": "ChatGPT", "assignee": "BEN"}):
+        assert (await team.ana.update(sent, **known)).notices == []

@@ -1,0 +1,56 @@
+"""Any name may be a recipient, so a mistyped one is not refused. Its sender is told that nobody answers to it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from sqlalchemy import bindparam, select
+
+from handoff.gateway.access import people, projects
+from handoff.gateway.access.agents import addresses, keys_matching
+from handoff.gateway.agents import presence
+from handoff.gateway.call import Call
+from handoff.gateway.handoffs.ids import person_keys
+from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.store.sql import Query
+from handoff.gateway.store.tables import HandoffRow, MemberRow, table_of
+
+_members, _agents = table_of(MemberRow).c, presence.agents.c
+_MEMBERS = Query(lambda: select(_members.subject).where(_members.project_id == bindparam("id")))
+_AGENTS = Query(lambda: select(_agents.key).where(_agents.project_id == bindparam("id")))
+
+
+def note_unknown(call: Call, row: HandoffRow) -> None:
+    if row.state != State.OPEN:
+        return
+    if row.target_key and not _is_known_agent(call, row.project_id, row.target_key):
+        known = [key for (key,) in call.tx.tuples(_AGENTS, id=row.project_id)]
+        call.notices.append(
+            f'target_agent: {row.project_id} has no agent "{row.target_agent}" yet, so this waits until one '
+            f"resumes under that name.{_suggestion(row.target_key, known)}"
+        )
+    if row.assignee_key and not projects.find_member(call, row.project_id, row.assignee_key):
+        known = _keys_of(subject for (subject,) in call.tx.tuples(_MEMBERS, id=row.project_id))
+        if row.assignee_key not in known and row.assignee_key not in _let_in_by_groups(call, row.project_id):
+            call.notices.append(
+                f'assignee: "{row.assignee}" is not a member of {row.project_id}, so this waits until they join '
+                f"or it is given to another.{_suggestion(row.assignee_key, known)}"
+            )
+
+
+def _is_known_agent(call: Call, project_id: str, key: str) -> bool:
+    has_aliases = len(keys_matching(key)) > 1  # As the well-known products have.
+    return has_aliases or key in addresses(call.caller.agent) or presence.find(call, project_id, key) is not None
+
+
+def _let_in_by_groups(call: Call, project_id: str) -> list[str]:
+    """Their membership lapses while they are away, and is back at their next sign-in."""
+    groups = [row.key for row in people.admissions_to(call, project_id) if row.kind == people.GROUP]
+    return _keys_of(person.subject for person in people.in_groups(call, groups, or_lapsed=True))
+
+
+def _keys_of(subjects: Iterable[str]) -> list[str]:
+    return [key for subject in subjects for key in person_keys(subject) if key]
+
+
+def _suggestion(given: str, known: list[str]) -> str:
+    return "".join(f' Did you mean "{name}"?' for name in get_close_matches(given, known, n=1, cutoff=0.75))
