@@ -18,8 +18,9 @@ from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MAX_LAPSES, Action, S
 from handoff.gateway.handoffs.moves import NO_HOLDER, move, renew
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
 from handoff.gateway.handoffs.replies import Resumed
-from handoff.gateway.handoffs.requests import ResumeRequest
+from handoff.gateway.handoffs.requests import Change, ResumeRequest
 from handoff.gateway.model import SECOND, say_time
+from handoff.gateway.request import Request
 from handoff.gateway.store.sql import Query, any_of, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow
 
@@ -33,6 +34,8 @@ def resume(write: Write, request: ResumeRequest) -> Resumed:
         return _unsaved(write, request, others)
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
     lease = None
+    if _is_plan_left_to_lapse(write, row, request):
+        row = _reopened(write, row)
     if row.state in LIVE and not _is_continuing(write, row, request):
         row, others, lease = _with_newer_work(write, row, others, request)
     if row.state not in LIVE:
@@ -76,6 +79,22 @@ def peek(call: Call, request: ResumeRequest) -> Resumed:
     reading.note_read(call, row, request.lease)
     name_newer(call, row, request)
     return _briefed(call, row, request, others, None)
+
+
+def _is_plan_left_to_lapse(call: Call, row: HandoffRow, request: ResumeRequest) -> bool:
+    """The fifth lapse is meant to stop a job that kills its workers, not a person who asks for their plan by name."""
+    own = row.author == row.holder == call.caller.subject and not rights.recipient_of(row)
+    return own and row.lapses >= MAX_LAPSES and bool(row.name_key) and row.name_key == ids.name_key(request.handoff_id)
+
+
+def _reopened(write: Write, row: HandoffRow) -> HandoffRow:
+    from handoff.gateway.handoffs.creating import retry  # Saving may itself take the work.
+
+    copy = references.find(write, retry(write, Change(handoff_id=row.id)).handoff_id, Request())
+    if row.kept:
+        move(write, copy, Action.KEEP, kept=True)
+    write.notices.append(f"{row.code} ended when its lease lapsed {MAX_LAPSES} times. {copy.code} is its copy, whole.")
+    return copy
 
 
 def _with_newer_work(
@@ -206,11 +225,8 @@ _LAST_EXPIRED = Query(
 
 def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow | None, list[HandoffRow]]:
     if request.handoff_id:
-        named = references.find(call, request.handoff_id, request)
-        row = call.handoff = records.latest(call, named)
-        if row.id != named.id:
-            call.notices.append(f"{named.code} was passed on; this is its newest successor, {row.code}.")
-        return row, []
+        call.handoff = reading.followed(call, references.find(call, request.handoff_id, request))
+        return call.handoff, []
 
     project = projects.current(call, request)
     here = {

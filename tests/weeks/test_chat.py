@@ -54,3 +54,17 @@ async def test_one_who_only_reads_it_each_day_is_warned_before_it_fails(team, cl
     await client.create(name=PLAN, summary="Revision 1")
     clock.advance(days=1)
     assert not (await client.resume(PLAN)).notices
+
+
+async def test_a_plan_that_is_only_ever_read_can_always_be_resumed_by_its_name(team, clock):
+    client = team.ana.using("chatgpt")
+    first = await client.create(name=PLAN, summary="Revision 0", constraints="Spend at most 5,000")
+    await client.keep(first)
+    for _ in range(12):
+        clock.advance(days=1)
+        assert "Spend at most 5,000" in (await client.resume(PLAN)).brief
+
+    clock.advance(days=30)
+    assert [each.name for each in (await client.list(state="live")).items] == [PLAN]
+    with pytest.raises(IllegalTransition, match="failed"):
+        await client.resume(first.code)
