@@ -1,6 +1,7 @@
 """What earlier packets said that still holds. It is worked out at each read, so it follows rights and deletions."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from handoff.gateway.call import Call
@@ -8,7 +9,7 @@ from handoff.gateway.handoffs import ancestry
 from handoff.gateway.handoffs.ancestry import Ancestor, Writing
 from handoff.gateway.handoffs.content import Message
 from handoff.gateway.handoffs.contents import shorten
-from handoff.gateway.handoffs.matching import Wordings, wording
+from handoff.gateway.handoffs.matching import Claims, Wordings, wording
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.replies import Actor, Inherited, InheritedItem
 from handoff.gateway.store.tables import HandoffRow
@@ -28,6 +29,9 @@ class _Item(NamedTuple):
     code: str
     writer: Writing
 
+    def __str__(self) -> str:
+        return f'"{shorten(self.text, 200)}" of {self.code}'
+
 
 class _Ledger:
     """The items that hold, by kind and wording, as packets are read from the oldest on."""
@@ -37,11 +41,12 @@ class _Ledger:
         # Retracted items stay in here, so that a retraction which is copied forward finds no second victim.
         self.said = Wordings()
         self._asked = Wordings()
+        self._decided = Claims()
         for ancestor in ancestors:
             self._add(ancestor)
 
     def strike(self, packet: dict[str, Any]) -> None:
-        """Takes out what the packet retracts, reverses or settles."""
+        """Takes out what the packet retracts, reverses, contradicts or settles."""
         for text in packet.get("retracts", ()):
             if len(meant := self.said.meant_by(text)) == 1:
                 for items in self.holding.values():
@@ -49,6 +54,9 @@ class _Ledger:
         for kind, opposite in _OPPOSITE.items():
             for key, _, _ in _items(packet, kind):
                 self.holding[opposite].pop(key, None)
+        for _, text, _ in _items(packet, "decisions"):
+            for key in self._decided.take_contradicted(text):
+                self.holding["decisions"].pop(key, None)
         verified = [fact for fact in packet.get("facts", ()) if fact.get("trust") == "verified"]
         for answer in [*packet.get("decisions", ()), *verified]:
             self.settle(answer["text"])
@@ -76,6 +84,8 @@ class _Ledger:
                     self.said.add(key, text)
                     if kind == "open_questions":
                         self._asked.add(key, text)
+                    elif kind == "decisions":
+                        self._decided.add(key, text)
 
 
 def _may_drop(editor: Writing, item: _Item, kind: str) -> bool:
@@ -110,15 +120,32 @@ def inherited(
 
 
 def note_retractions(call: Call, row: HandoffRow, packet: Packet, before: Packet | None = None) -> None:
-    """Tells the writer of each new retraction that struck nothing, or something in other words."""
-    known = set(before.retracts if before else ())
-    if not (new := [text for text in packet.retracts if text not in known]):
+    """Tells the writer what their new retractions and decisions did to earlier items, where that is not plain."""
+    known = {*before.retracts, *(decision.text for decision in before.decisions)} if before else set()
+    new = [text for text in packet.retracts if text not in known]
+    has_earlier = row.predecessor_id or row.retry_of_id
+    decided = [each.text for each in packet.decisions if has_earlier and row.approved and each.text not in known]
+    if not new and not decided:
         return
     ledger = _Ledger([*ancestry.earlier(call, row)[0], Ancestor(row.code, ancestry.up_to(call, row, row.version - 1))])
     notices = [notice for text in new if (notice := _effect(ledger, text))]
     call.notices += notices[:_MOST_NOTICES]
     if more := notices[_MOST_NOTICES:]:
         call.notices.append(f"retracts: {len(more)} more matched loosely or not at all. See `inherited` in `get`.")
+    call.notices += islice(_revisions(ledger, row, packet, decided), _MOST_NOTICES)
+
+
+def _revisions(ledger: _Ledger, row: HandoffRow, packet: Packet, decided: list[str]) -> Iterator[str]:
+    """Like words may be a change of mind or a second decision, and only the writer knows which."""
+    holding, repeated = ledger.holding["decisions"], {wording(each.text) for each in packet.decisions}
+    ledger.strike(packet.model_dump(include={"retracts", "rejected"}))
+    earlier = {key: item for key, item in holding.items() if key not in repeated and item.code != row.code}
+    ledger.strike(packet.model_dump(include={"decisions"}))
+    for key in [key for key in earlier if key not in holding]:
+        yield f"decisions: yours contradict {earlier.pop(key)}, so it ended. To keep it, state it again."
+    for text in decided if earlier else ():
+        for item in filter(None, (earlier.pop(key, None) for key in ledger.said.like(text))):
+            yield f'decisions: {item} still holds. If "{shorten(text, 80)}" replaces it, put it in `retracts`.'
 
 
 def _effect(ledger: _Ledger, text: str) -> str | None:
@@ -129,7 +156,7 @@ def _effect(ledger: _Ledger, text: str) -> str | None:
         return f"{opening} fits several earlier items, so all of them still hold. Quote one in full."
     item = next((items[meant[0]] for items in ledger.holding.values() if meant[0] in items), None)
     if item and meant[0] != wording(text):
-        return f'{opening} was taken to mean "{shorten(item.text, 200)}" of {item.code}. If not, edit `retracts`.'
+        return f"{opening} was taken to mean {item}. If not, edit `retracts`."
     return None
 
 

@@ -1,10 +1,11 @@
-"""Finds the item that a model means when it quotes part of it, or says it in other words."""
+"""Finds the item that a model means when it quotes part of it, says it in other words, or says otherwise."""
 
 import re
 from collections import defaultdict
 from functools import cache
 from itertools import chain, islice
 
+from handoff.gateway.memory.conflicts.claims import Claim, claim_of, disagreement
 from handoff.gateway.terms import index_terms
 
 # Two words of three are not enough: "touch the user tables" is not "touch the billing tables".
@@ -67,6 +68,15 @@ class Wordings:
             if len(said & terms) >= max(2, _ENOUGH * len(terms)) and not _other_numbers(said, terms)
         ]
 
+    def like(self, text: str) -> list[str]:
+        """The wordings that share at least half of their terms with the text, and half of its."""
+        said = _terms(text)
+        return [
+            key
+            for key, terms in self._candidates(said).items()
+            if 2 * len(said & terms) >= len(max(said, terms, key=len))
+        ]
+
     def _candidates(self, said: set[str]) -> dict[str, set[str]]:
         for key, text in self._unsplit.items():
             self._terms[key] = _terms(text)
@@ -75,6 +85,25 @@ class Wordings:
         self._unsplit.clear()
         rarest_first = sorted((self._having.get(term, []) for term in sorted(said)), key=len)
         return {key: self._terms[key] for key in islice(chain.from_iterable(rarest_first), _MOST_CANDIDATES)}
+
+
+class Claims:
+    """A growing set of texts, to find those that another contradicts by the rules that memory uses."""
+
+    def __init__(self) -> None:
+        self._by_frame: defaultdict[str, dict[str, Claim]] = defaultdict(dict)
+
+    def add(self, key: str, text: str) -> None:
+        if claim := claim_of(text):
+            self._by_frame[claim.frame][key] = claim
+
+    def take_contradicted(self, text: str) -> list[str]:
+        claim = claim_of(text) if self._by_frame else None
+        alike = self._by_frame.get(claim.frame, {}) if claim else {}
+        found = [key for key in islice(reversed(alike), _MOST_CANDIDATES) if disagreement(alike[key], claim)]
+        for key in found:
+            del alike[key]
+        return found
 
 
 def _other_numbers(one: set[str], other: set[str]) -> bool:

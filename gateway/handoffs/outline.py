@@ -46,7 +46,7 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[Section]:
         _inherited(Tier.CORE, "Dead ends", earlier, "rejected"),
         _list(Tier.CORE, "No longer true", h.retracts, "retractions"),
         _list(Tier.CORE, "Decisions", map(_decision, h.decisions)),
-        _inherited(Tier.CORE, "Decisions", earlier, "decisions"),
+        _inherited(Tier.CORE, "Decisions", earlier, "decisions", caveat=" (newer ones prevail)"),
         _list(Tier.CORE, "Verified facts", _facts(h, "verified")),
         _list(Tier.REST, "Refuted claims", _facts(h, "refuted")),
         _list(Tier.REST, "Guesses, not verified", _facts(h, "inferred"), "guesses"),
@@ -73,9 +73,9 @@ def _list(tier: Tier, title: str, texts: Iterable[str], noun: str = "") -> Secti
     return Section(tier, f"\n## {title}\n", noun or title.lower(), [list_item(text) for text in texts if text.strip()])
 
 
-def _inherited(tier: Tier, title: str, earlier: Inherited, kind: str, noun: str = "") -> Section:
+def _inherited(tier: Tier, title: str, earlier: Inherited, kind: str, noun: str = "", caveat: str = "") -> Section:
     texts = map(credited, getattr(earlier, kind))
-    section = _list(tier, f"{title} from earlier handoffs", texts, noun or f"earlier {title.lower()}")
+    section = _list(tier, f"{title} from earlier handoffs{caveat}", texts, noun or f"earlier {title.lower()}")
     return section._replace(unlisted=earlier.left_out.get(kind, 0))
 
 
