@@ -83,14 +83,14 @@ def illegal(call: Call, row: HandoffRow, action: Action) -> IllegalTransition:
     elif (latest := records.latest(call, row)).id != row.id:
         way_forward = f"Its work went on as {latest.code}."
     else:
-        way_forward = f"It has ended. {way_back(row)}"
+        way_forward = way_back(row)
     return IllegalTransition(f"Cannot {action} {row.code}: it is {row.state}. {way_forward}", state=row.state)
 
 
 def way_back(row: HandoffRow) -> str:
     """Whole calls, since `peek` and `retry` are not among the tools that a chat client lists."""
     return (
-        "Nothing in it is lost: resume with `peek` reads it, and `retry` opens a copy (the tool memory_handoff_update "
+        "Nothing in it is lost: resume with `peek` reads it, and a retry opens a copy (the tool memory_handoff_update "
         f'with {{"handoff_id": "{row.code}", "action": "retry"}}, or `handoff retry {row.code}`).'
     )
 

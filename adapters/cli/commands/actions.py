@@ -13,6 +13,8 @@ def action(family: Family, name: str, summary: str, *options: Callable[[Any], An
     """`says` is what its words are: a result, a reason, a question. The operation takes them under that name."""
 
     def command(run: Invocation, file: str | None, attach: tuple[str, ...] = (), **flags: Any) -> None:
+        if name == "attach" and not attach and file is None:
+            raise click.UsageError("Name the files to deliver, or - for standard input.")
         if says:
             flags[says] = inputs.words(run, flags.pop("words"), flags[says])
         flags["artifacts"] = tuple(inputs.artifact(run, path) for path in attach)

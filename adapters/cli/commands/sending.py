@@ -15,6 +15,7 @@ family = Family("Hand work over")
 @inputs.packet_options
 @click.option("--supersedes", "supersedes_handoff_id", metavar="REF", help="The handoff that this one passes on.")
 @inputs.lease_option
+@click.option("--force", is_flag=True, help="Replace your own handoff, though you lost the work as its holder.")
 @click.option("--thread", "thread_id", metavar="ID", help="The line of work that it belongs to.")
 @click.option("--draft", "save_intent", flag_value="auto", default=None, help="Keep it to yourself until approved.")
 @click.option("--idempotency-key", metavar="KEY", help="A repeat with this key returns the first handoff.")

@@ -136,3 +136,12 @@ def test_get_shows_what_is_inherited(handoff):
     handoff("create", "--goal", "First", "--name", "ship", "--constraint", "Never on Fridays")
     handoff("create", "--goal", "Second", "--name", "ship")
     assert "Never on Fridays" in handoff("get", "ship").out.partition("Inherited: constraints")[2]
+
+
+def test_a_sender_whose_other_agent_took_over_is_told_an_option_that_works(handoff):
+    handoff("create", "--goal", "First", "--name", "plan")
+    for agent in ("claude", "codex"):
+        handoff("resume", "plan", "--agent", agent)
+    again = ("create", "--goal", "Second", "--name", "plan", "--agent", "claude")
+    assert "`--force`" in handoff(*again).err
+    assert "This supersedes" in handoff(*again, "--force").err

@@ -72,6 +72,7 @@ def test_the_version(handoff):
         (["create", "missing.md"], 2, "invalid_input", "missing.md cannot be read"),
         (["create", "."], 2, "invalid_input", "directory"),
         (["update", "x"], 2, "invalid_input", "Say what to change"),
+        (["attach", "x"], 2, "invalid_input", "Name the files"),
         (["complete", "x", "Done", "--result", "Done"], 2, "invalid_input", "twice"),
         (["create", "broken.json"], 1, "invalid_input", "line 2"),
         (["create", "huge.md"], 1, "too_large", "max_request_bytes"),
