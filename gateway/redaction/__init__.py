@@ -1,0 +1,13 @@
+"""Finds secrets in text and takes them out of JSON-like values.
+
+This runs on every write and in hooks. So it imports only the standard library, compiles a pattern when it is first
+needed, and tries a pattern only after a literal hint. Every repeat is bounded or consumes what it read, which keeps
+time linear. A secret is known by its shape or by the name it is given, never by entropy alone: handoffs are full of
+hashes and ids that must survive.
+"""
+
+from handoff.gateway.redaction.patterns import Secret
+from handoff.gateway.redaction.text import find_secrets, redact_pieces, redact_text
+from handoff.gateway.redaction.values import Redaction, redact
+
+__all__ = ["Redaction", "Secret", "find_secrets", "redact", "redact_pieces", "redact_text"]
