@@ -14,8 +14,8 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 def parse_json(source: str | bytes) -> Any:
     try:
-        text = source.removeprefix("\ufeff") if isinstance(source, str) else source
-        return json.loads(text, object_pairs_hook=_without_loss)
+        text = source if isinstance(source, str) else source.decode(json.detect_encoding(source), "surrogatepass")
+        return _DECODER.decode(text.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
         raise InvalidInput(
             f"The JSON is broken at line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}. "
@@ -40,8 +40,8 @@ def _without_loss(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def dump_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_loss)
+dump_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def field_path(steps: Iterable[str | int]) -> str:
@@ -63,8 +63,9 @@ def screen(value: Any, max_nesting: int, path: tuple[str | int, ...] = ()) -> No
                 limit="max_nesting",
             )
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            screen(key, max_nesting, (*path, key))
-            screen(item, max_nesting, (*path, key))
+            for part in (key, item):
+                if not (type(part) is str and part.isascii() and "\x00" not in part):
+                    screen(part, max_nesting, (*path, key))
     elif isinstance(value, float) and not math.isfinite(value):
         raise _unusable(path, "is not a finite number. Send it as a string")
 

@@ -20,6 +20,7 @@ __all__ = ["index_terms", "query_terms"]
 MAX_QUERY_TERMS = 32
 MAX_TERM_BYTES = 64
 _CACHED_LENGTH = 48  # Longer chunks seldom come again, and would let the cache grow large.
+_CACHED_CHUNKS = 32_768
 _PATH_TAILS = 4
 
 _STOP_WORDS = frozenset(
@@ -41,6 +42,8 @@ _TOKEN = rf"([{_UNSPACED}]+)|(?:(?<![\w.])\.)?{_ATOM}(?:[._/-]+{_ATOM}|(?<=[+#])
 _PART = rf"[vV]?(\d+(?:\.\d+)+)(?!{_LETTER})|{_ATOM}"
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d+$)")
 _HASH = re.compile(r"(?=[0-9]*[a-f])[0-9a-f]{7,64}")
+# Most chunks: at most one ordinary word, among signs that join nothing. The rules below would only stem it.
+_PLAIN = re.compile(r"[-!\"(*<=>\[`{|]*+(?![a-f]{7})([A-Za-z][a-z]{0,40}+)?[-!\")*,.:;=>?\]`|}]*+")
 _ANY_SINGLE = rf"[{_HAN}]|(?<![{_HANGUL}])[{_HANGUL}]"
 # A query asks for one character only where that is a word: a Han among kana, or a syllable before a Korean particle.
 _WORD_SINGLE = rf"(?<![{_HAN}])[{_HAN}](?![{_HAN}])|^[{_HANGUL}](?=[은는이가을를에의도로와과]$)"
@@ -51,8 +54,7 @@ _SPELLINGS = dict(zip("øØłŁđĐıёЁ’ʼ‐", "oOlLdDiеЕ''-", strict=Tru
 
 def index_terms(text: str) -> set[str]:
     """Every term that should find `text`."""
-    chunks = set(text.split())
-    return set(chain.from_iterable([_cached(c) if len(c) <= _CACHED_LENGTH else _terms(c) for c in chunks]))
+    return set(chain.from_iterable(map(_RECENT.__getitem__, set(text.split()))))
 
 
 def query_terms(text: str) -> list[str]:
@@ -66,12 +68,25 @@ def query_terms(text: str) -> list[str]:
     return list(terms)
 
 
-@lru_cache(maxsize=32_768)
-def _cached(chunk: str) -> tuple[str, ...]:
-    return tuple(set(_terms(chunk)))
+class _Recent(dict[str, tuple[str, ...]]):
+    """The terms of each chunk seen lately. Looking up a known one runs no Python, which halves the cost of a text."""
+
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        terms = tuple(set(_terms(chunk)))
+        if len(chunk) <= _CACHED_LENGTH:
+            if len(self) >= _CACHED_CHUNKS:
+                self.clear()
+            self[chunk] = terms
+        return terms
+
+
+_RECENT = _Recent()
 
 
 def _terms(chunk: str, singles: str = _ANY_SINGLE) -> Iterator[str]:
+    if plain := _PLAIN.fullmatch(chunk):
+        yield from _word(plain[1]) if plain[1] else ()
+        return
     for token in chain.from_iterable(map(re.compile(_TOKEN).finditer, dict.fromkeys(_fold(chunk).split()))):
         if run := token[1]:
             yield from (run[at : at + 2] for at in range(max(1, len(run) - 1)))

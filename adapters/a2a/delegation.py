@@ -38,7 +38,8 @@ def arguments(send: Send, address: Json, max_packet_bytes: int) -> Json:
     if message.context_id:
         fields["thread_id"] = message.context_id
     fields |= {"message": message.envelope(), "save_intent": "explicit"}  # A draft is not a task.
-    return fields | {"idempotency_key": idempotency_key(message.message_id, fields)}
+    content = fields | {"summary": None}  # The message has it too.
+    return fields | {"idempotency_key": idempotency_key(message.message_id, content)}
 
 
 def idempotency_key(message_id: str, content: Json) -> str:

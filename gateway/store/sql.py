@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import ClauseElement, ColumnElement, Dialect, bindparam, false, insert, update
+from sqlalchemy import ClauseElement, ColumnElement, Dialect, bindparam, column, false, insert, table, update
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlmodel import SQLModel
 
@@ -36,9 +36,9 @@ def cached_query(build: Callable[..., ClauseElement]) -> Callable[..., Query]:
     return lru_cache(maxsize=256)(lambda *shape: Query(lambda: build(*shape)))
 
 
-def any_of(column: ColumnElement[Any], name: str, count: int) -> ColumnElement[bool]:
+def any_of(value: ColumnElement[Any], name: str, count: int) -> ColumnElement[bool]:
     """`IN` with a fixed number of parameters, which `spread` fills."""
-    return column.in_([bindparam(f"{name}{index}") for index in range(count)]) if count else false()
+    return value.in_([bindparam(f"{name}{index}") for index in range(count)]) if count else false()
 
 
 def spread(name: str, values: Iterable[Any]) -> dict[str, Any]:
@@ -75,14 +75,15 @@ class Transaction:
         return next(iter(self.rows(row_type, query, **parameters)), None)
 
     def insert(self, row_type: type[Row], row: Row) -> None:
-        self.run(_insert(row_type), vars(row))
+        given = {name: value for name, value in vars(row).items() if value is not None}  # Binding a None is slow.
+        self.run(_insert(row_type, tuple(given)), given)
 
     def update(self, row_type: type[Row], row: Row, /, **changes: Any) -> None:
         """Change the stored row and the one in hand."""
         changed = tuple(name for name, value in changes.items() if getattr(row, name) != value)
         vars(row).update(changes)
         if changed:
-            key = {f"key_{column.name}": getattr(row, column.name) for column in table_of(row_type).primary_key}
+            key = {f"key_{part.name}": getattr(row, part.name) for part in table_of(row_type).primary_key}
             self.run(_update(row_type, changed), changes | key)
 
 
@@ -99,18 +100,17 @@ def as_row(row_type: type[Row], values: tuple[Any, ...]) -> Row:
 
 @cache
 def _blank(row_type: type[SQLModel]) -> dict[str, None]:
-    return {str(column.name): None for column in table_of(row_type).columns}
+    return dict.fromkeys(map(str, table_of(row_type).columns.keys()))
 
 
-@cache
-def _insert(row_type: type[SQLModel]) -> Query:
-    return Query(
-        lambda: insert(table_of(row_type)).inline().values({name: bindparam(name) for name in _blank(row_type)})
-    )
+@lru_cache(maxsize=512)
+def _insert(row_type: type[SQLModel], names: tuple[str, ...]) -> Query:
+    bare = table(str(row_type.__tablename__), *map(column, names))  # Without the defaults that an ORM would add.
+    return Query(lambda: insert(bare).values({name: bindparam(name) for name in names}))
 
 
 @lru_cache(maxsize=512)
 def _update(row_type: type[SQLModel], names: tuple[str, ...]) -> Query:
-    table = table_of(row_type)
-    same_row = [column == bindparam(f"key_{column.name}") for column in table.primary_key]
-    return Query(lambda: update(table).where(*same_row).values({name: bindparam(name) for name in names}))
+    target = table_of(row_type)
+    same_row = [key == bindparam(f"key_{key.name}") for key in target.primary_key]
+    return Query(lambda: update(target).where(*same_row).values({name: bindparam(name) for name in names}))

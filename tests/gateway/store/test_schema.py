@@ -79,14 +79,13 @@ async def test_no_everyday_query_reads_a_whole_table(database, team, settings, c
         await call(successor)
     await team.ana.steps(sent, after=0)
     await team.ana.progress_list()
+    recorded = statements.copy()  # The writer goes on logging reads.
 
     with closing(store.connect()) as connection:
         if database:  # Tables this small would be read whole unless the planner is told not to.
             connection.execute("SET enable_seqscan = off")
         explain = "EXPLAIN " if database else "EXPLAIN QUERY PLAN "
-        plans = {
-            text: str(connection.execute(explain + text, values).fetchall()) for text, values in statements.items()
-        }
+        plans = {text: str(connection.execute(explain + text, values).fetchall()) for text, values in recorded.items()}
     # The owner finds a project by its name among them all.
     whole_table = re.compile(
         r"(?:Seq Scan on|SCAN) (?!log_head|projects|handoff_terms VIRTUAL TABLE INDEX \d+:[M=]|\d* ?CONSTANT)"
