@@ -1,12 +1,12 @@
 """People whom a provider vouches for, and the ways into a project besides a plain membership."""
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big, sparse_index
+from handoff.gateway.store.columns import Stored, big, sparse_index
 
 
-class PersonRow(SQLModel, table=True):
+class PersonRow(Stored, table=True):
     __tablename__ = "people"
     __table_args__ = (
         Index("people_by_identity", "issuer", "provider_subject", unique=True),
@@ -23,7 +23,7 @@ class PersonRow(SQLModel, table=True):
     offboarded_at: int | None = big(None)
 
 
-class AdmissionRow(SQLModel, table=True):
+class AdmissionRow(Stored, table=True):
     """An invited `email`, a `group` with its role, or a subject that is `barred` whatever its groups."""
 
     __tablename__ = "admissions"

@@ -1,12 +1,12 @@
 """The directory, and how far each delivery to a remote agent has come."""
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big, sparse_index
+from handoff.gateway.store.columns import Stored, big, sparse_index
 
 
-class AgentRow(SQLModel, table=True):
+class AgentRow(Stored, table=True):
     """A row with an empty key is no agent: it records the project's workers that take unaddressed work."""
 
     __tablename__ = "agents"
@@ -30,7 +30,7 @@ class AgentRow(SQLModel, table=True):
     error: str | None = None
 
 
-class DeliveryRow(SQLModel, table=True):
+class DeliveryRow(Stored, table=True):
     """Holds no content. It outlives the handoff until the agent has heard of a cancel, and is then erased."""
 
     __tablename__ = "deliveries"

@@ -1,11 +1,9 @@
 """What stands in the event log for the events that retention pruned."""
 
-from sqlmodel import SQLModel
-
-from handoff.gateway.store.columns import big, numbered_by_the_log
+from handoff.gateway.store.columns import Stored, big, numbered_by_the_log
 
 
-class CheckpointRow(SQLModel, table=True):
+class CheckpointRow(Stored, table=True):
     """A run of pruned events. `hash` is the last one's, and only the store's key can make `seal`."""
 
     __tablename__ = "checkpoints"

@@ -1,9 +1,9 @@
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big
+from handoff.gateway.store.columns import Stored, big
 
 
-class UsageRow(SQLModel, table=True):
+class UsageRow(Stored, table=True):
     """The bytes of a project's packets, messages and artifacts."""
 
     __tablename__ = "usage"

@@ -1,9 +1,9 @@
 """The indexes that lead from another system's id to a handoff."""
 
-from sqlalchemy import Index, text
-from sqlmodel import Field, SQLModel
+from sqlalchemy import text
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big
+from handoff.gateway.store.columns import Stored, big, partial_index
 from handoff.gateway.store.tables import EventRow, table_of
 
 # A query must repeat these word for word, or SQLite does not use the index.
@@ -11,11 +11,11 @@ IS_TRACED_CHANGE = text("trace_id IS NOT NULL AND to_state IS NOT NULL")
 IS_TAKING = text("action = 'resume'")
 
 events = table_of(EventRow)
-Index("events_by_trace", events.c.trace_id, sqlite_where=IS_TRACED_CHANGE, postgresql_where=IS_TRACED_CHANGE)
-Index("events_by_taker", events.c.agent, events.c.seq, sqlite_where=IS_TAKING, postgresql_where=IS_TAKING)
+partial_index("events_by_trace", events.c.trace_id, where=IS_TRACED_CHANGE)
+partial_index("events_by_taker", events.c.agent, events.c.seq, where=IS_TAKING)
 
 
-class OutsideIdRow(SQLModel, table=True):
+class OutsideIdRow(Stored, table=True):
     """A message's id or a remote task's. Others choose them, so they are found by digest and kept sealed."""
 
     __tablename__ = "outside_ids"

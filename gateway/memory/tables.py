@@ -1,12 +1,12 @@
 """Memory records. An earlier wording is a record of its own."""
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big, numbered_by_the_log, sparse_index
+from handoff.gateway.store.columns import Stored, big, numbered_by_the_log, sparse_index
 
 
-class MemoryRow(SQLModel, table=True):
+class MemoryRow(Stored, table=True):
     """Forgetting blanks the content, and leaves the row with its fingerprint as a tombstone."""
 
     __tablename__ = "memories"

@@ -1,10 +1,10 @@
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big, sparse_index
+from handoff.gateway.store.columns import Stored, big, sparse_index
 
 
-class ObservationRow(SQLModel, table=True):
+class ObservationRow(Stored, table=True):
     """`seq` is the event of its batch, and `position` its place there."""
 
     __tablename__ = "observations"
@@ -26,7 +26,7 @@ class ObservationRow(SQLModel, table=True):
     observation: str
 
 
-class ObservedSessionRow(SQLModel, table=True):
+class ObservedSessionRow(Stored, table=True):
     """How far a session's work has been saved. It expires with its last observation."""
 
     __tablename__ = "observed_sessions"
@@ -52,7 +52,7 @@ class ObservedSessionRow(SQLModel, table=True):
     drafted_at: int | None = big(None)  # The time of the last observation in the draft.
 
 
-class RescueRow(SQLModel, table=True):
+class RescueRow(Stored, table=True):
     """Marks a draft as rescued. Its base is a handoff for the same work that it could not replace."""
 
     __tablename__ = "rescues"

@@ -1,12 +1,12 @@
 """The event log is the outbox. A subscription only remembers how far along it is."""
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big, sparse_index
+from handoff.gateway.store.columns import Stored, big, sparse_index
 
 
-class SubscriptionRow(SQLModel, table=True):
+class SubscriptionRow(Stored, table=True):
     """A task's push config, or with no `handoff_id` a project's webhook."""
 
     __tablename__ = "subscriptions"

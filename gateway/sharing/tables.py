@@ -1,10 +1,10 @@
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big, sparse_index
+from handoff.gateway.store.columns import Stored, big, sparse_index
 
 
-class LinkRow(SQLModel, table=True):
+class LinkRow(Stored, table=True):
     """A link in force: ending one erases its row. A member's points to a version; an anonymous one holds its packet."""
 
     __tablename__ = "links"

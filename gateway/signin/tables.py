@@ -1,12 +1,12 @@
 """Clients, sign-ins and the codes between them. The tokens themselves are rows of `tokens`."""
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big, sparse_index
+from handoff.gateway.store.columns import Stored, big, sparse_index
 
 
-class ClientRow(SQLModel, table=True):
+class ClientRow(Stored, table=True):
     """A client that registered itself. It expires unless someone lets it in."""
 
     __tablename__ = "oauth_clients"
@@ -20,7 +20,7 @@ class ClientRow(SQLModel, table=True):
     expires_at: int | None = big(None)
 
 
-class LoginRow(SQLModel, table=True):
+class LoginRow(Stored, table=True):
     """How someone proved who they are. Their browser's session, and each client that they let in, rests on it."""
 
     __tablename__ = "logins"
@@ -37,7 +37,7 @@ class LoginRow(SQLModel, table=True):
     expires_at: int | None = big(None)
 
 
-class GrantRow(SQLModel, table=True):
+class GrantRow(Stored, table=True):
     """One client's access, or with no client a browser's session."""
 
     __tablename__ = "grants"
@@ -47,7 +47,7 @@ class GrantRow(SQLModel, table=True):
     client_id: str | None = None
 
 
-class CodeRow(SQLModel, table=True):
+class CodeRow(Stored, table=True):
     """An authorization code, a device code, or a code that starts a session."""
 
     __tablename__ = "oauth_codes"

@@ -1,12 +1,12 @@
 """The core tables. Times are microseconds since the epoch and JSON is text, so both databases read alike."""
 
-from sqlalchemy import Index, Table, false
+from sqlalchemy import Index, Table
 from sqlmodel import Field, SQLModel
 
-from handoff.gateway.store.columns import big, numbered_by_the_log, sparse_index
+from handoff.gateway.store.columns import Stored, big, numbered_by_the_log, sparse_index
 
 
-class LogHead(SQLModel, table=True):
+class LogHead(Stored, table=True):
     """One row. Every write locks it first, which orders all writes of all processes."""
 
     __tablename__ = "log_head"
@@ -17,7 +17,7 @@ class LogHead(SQLModel, table=True):
     hash: str
 
 
-class EventRow(SQLModel, table=True):
+class EventRow(Stored, table=True):
     """Holds ids and no content. An event with a `to_state` is a change; one without is a read or a refusal."""
 
     __tablename__ = "events"
@@ -44,7 +44,7 @@ class EventRow(SQLModel, table=True):
     hash: str
 
 
-class KeyRow(SQLModel, table=True):
+class KeyRow(Stored, table=True):
     """Keys of the store's own, encrypted under the operator's key."""
 
     __tablename__ = "keys"
@@ -53,7 +53,7 @@ class KeyRow(SQLModel, table=True):
     sealed: str
 
 
-class ProjectRow(SQLModel, table=True):
+class ProjectRow(Stored, table=True):
     __tablename__ = "projects"
 
     id: str = Field(primary_key=True)
@@ -62,7 +62,7 @@ class ProjectRow(SQLModel, table=True):
     created_at: int = big()
 
 
-class MemberRow(SQLModel, table=True):
+class MemberRow(Stored, table=True):
     """`role` is the higher of `granted_role` and what the subject's groups give until `due_at`."""
 
     __tablename__ = "members"
@@ -76,7 +76,7 @@ class MemberRow(SQLModel, table=True):
     due_at: int | None = big(None)
 
 
-class RepositoryRow(SQLModel, table=True):
+class RepositoryRow(Stored, table=True):
     __tablename__ = "repositories"
 
     key: str = Field(primary_key=True)
@@ -85,7 +85,7 @@ class RepositoryRow(SQLModel, table=True):
     linked_by: str | None = None
 
 
-class TokenRow(SQLModel, table=True):
+class TokenRow(Stored, table=True):
     __tablename__ = "tokens"
     __table_args__ = (sparse_index("tokens_by_grant", "grant_id"),)
 
@@ -97,13 +97,13 @@ class TokenRow(SQLModel, table=True):
     created_at: int = big()
     expires_at: int | None = big(None)
     revoked_at: int | None = big(None)
-    kind: str = Field(sa_column_kwargs={"server_default": "api"})
+    kind: str
     name: str | None = None
     grant_id: str | None = None  # The tokens of one sign-in share it, and are revoked together.
     made_with: str | None = None  # The API token behind a token that its subject made, and whose end is its end.
 
 
-class HandoffRow(SQLModel, table=True):
+class HandoffRow(Stored, table=True):
     """What changes over a handoff's life, and what lists show and filter by. Deleting blanks its content."""
 
     __tablename__ = "handoffs"
@@ -181,10 +181,10 @@ class HandoffRow(SQLModel, table=True):
     created_at: int = big()
     updated_at: int = big()
     deleted_at: int | None = big(None)
-    cites: bool = Field(sa_column_kwargs={"server_default": false()})  # Whether it has rows in `citations`.
+    cites: bool  # Whether it has rows in `citations`.
 
 
-class CitationRow(SQLModel, table=True):
+class CitationRow(Stored, table=True):
     """A stored record that a handoff's newest packet cites: directly, or through a handoff that it cites."""
 
     __tablename__ = "citations"
@@ -195,7 +195,7 @@ class CitationRow(SQLModel, table=True):
     direct: bool
 
 
-class VersionRow(SQLModel, table=True):
+class VersionRow(Stored, table=True):
     __tablename__ = "versions"
 
     handoff_id: str = Field(primary_key=True)
@@ -204,7 +204,7 @@ class VersionRow(SQLModel, table=True):
     packet: str
 
 
-class MessageRow(SQLModel, table=True):
+class MessageRow(Stored, table=True):
     __tablename__ = "messages"
 
     seq: int = numbered_by_the_log()
@@ -212,7 +212,7 @@ class MessageRow(SQLModel, table=True):
     message: str
 
 
-class ArtifactRow(SQLModel, table=True):
+class ArtifactRow(Stored, table=True):
     __tablename__ = "artifacts"
 
     seq: int = numbered_by_the_log()

@@ -1,12 +1,12 @@
 """Conflicts. A row holds ids and the name of a rule, never content."""
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big, numbered_by_the_log
+from handoff.gateway.store.columns import Stored, big, numbered_by_the_log
 
 
-class ConflictRow(SQLModel, table=True):
+class ConflictRow(Stored, table=True):
     __tablename__ = "memory_conflicts"
     __table_args__ = (
         Index("memory_conflicts_by_space", "space", "resolution", "seq"),

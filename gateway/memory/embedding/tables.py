@@ -1,12 +1,12 @@
 """One vector for each record. Backups leave them out, since the records give them again."""
 
 from sqlalchemy import ARRAY, REAL, Column, LargeBinary
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import numbered_by_the_log
+from handoff.gateway.store.columns import Stored, numbered_by_the_log
 
 
-class VectorRow(SQLModel, table=True):
+class VectorRow(Stored, table=True):
     __tablename__ = "memory_vectors"
 
     seq: int = numbered_by_the_log()

@@ -1,9 +1,9 @@
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big
+from handoff.gateway.store.columns import Stored, big
 
 
-class MemoryJobRow(SQLModel, table=True):
+class MemoryJobRow(Stored, table=True):
     """The newest consolidation of a session. Starting another replaces `id`, which voids the older one's result."""
 
     __tablename__ = "memory_jobs"

@@ -1,10 +1,10 @@
 """The statistics that ranking needs. Like the index itself, they are built again from the records."""
 
 from sqlalchemy import BigInteger, Index, column, table
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from handoff.gateway.memory.tables import MemoryRow
-from handoff.gateway.store.columns import big, numbered_by_the_log
+from handoff.gateway.store.columns import Stored, big, numbered_by_the_log
 from handoff.gateway.store.tables import table_of
 
 INDEX = table("memory_terms", column("rowid", BigInteger), column("terms"))
@@ -13,7 +13,7 @@ INDEX = table("memory_terms", column("rowid", BigInteger), column("terms"))
 Index("memories_by_importance", *(table_of(MemoryRow).c[name] for name in ("space", "type", "importance", "seq")))
 
 
-class VocabularyRow(SQLModel, table=True):
+class VocabularyRow(Stored, table=True):
     """How many records hold a term. A term belongs to one space, so no count spans two."""
 
     __tablename__ = "memory_vocabulary"
@@ -22,7 +22,7 @@ class VocabularyRow(SQLModel, table=True):
     records: int
 
 
-class SpaceRow(SQLModel, table=True):
+class SpaceRow(Stored, table=True):
     __tablename__ = "memory_spaces"
 
     space: str = Field(primary_key=True)

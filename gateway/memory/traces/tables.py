@@ -1,12 +1,12 @@
 """Recall traces, and the corrections that outlive them. The query is their only content."""
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from handoff.gateway.store.columns import big, numbered_by_the_log
+from handoff.gateway.store.columns import Stored, big, numbered_by_the_log
 
 
-class TraceRow(SQLModel, table=True):
+class TraceRow(Stored, table=True):
     __tablename__ = "memory_traces"
     __table_args__ = (
         Index("memory_traces_by_subject", "subject", "number"),
@@ -25,7 +25,7 @@ class TraceRow(SQLModel, table=True):
     due_at: int = big()
 
 
-class CorrectionRow(SQLModel, table=True):
+class CorrectionRow(Stored, table=True):
     __tablename__ = "memory_corrections"
     __table_args__ = (
         Index("memory_corrections_by_subject", "subject", "seq"),
