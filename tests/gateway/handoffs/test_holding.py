@@ -27,7 +27,7 @@ async def test_one_holder_takes_the_work_and_the_sender_gets_the_result(database
     seen = await team.ana.get(sent)
     assert (seen.state, seen.status, seen.holder.subject) == ("completed", "complete", "ben")
     assert seen.result == {"cause": "midnight", "retries": None}
-    with pytest.raises(IllegalTransition, match=r"it is completed.*`retry`"):
+    with pytest.raises(IllegalTransition, match=r"it is completed.*handoff retry"):
         await team.cy.resume(sent)
 
 
