@@ -1,6 +1,5 @@
 """Adding, finding and removing agents. An agent is only ever looked up in the caller's own projects."""
 
-import secrets
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -20,6 +19,7 @@ from handoff.gateway.agents.models import (
     AgentSearch,
     Profile,
     Workload,
+    new_remote_subject,
 )
 from handoff.gateway.agents.presence import agents
 from handoff.gateway.agents.tables import AgentRow
@@ -119,7 +119,7 @@ def _connect(write: Write, row: AgentRow, request: AgentRequest) -> None:
     if request.credential:
         changes["credentials"] = remotes.seal_credential(write, request.credential, request.header)
     if row.subject is None:
-        changes["subject"] = f"remote-{secrets.token_hex(6)}"
+        changes["subject"] = new_remote_subject()
         projects.grant(write, row.project_id, changes["subject"], Role.WRITER)
     write.tx.update(AgentRow, row, **changes)
 

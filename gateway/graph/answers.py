@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from handoff.gateway.access.agents import agent_key
+from handoff.gateway.agents.models import in_words
 from handoff.gateway.graph.evidence import STOPS, WORK, Entry, Evidence, Move
 from handoff.gateway.graph.models import Finding, Question
 from handoff.gateway.graph.results import Run, runs_in, spaced
@@ -36,7 +37,7 @@ def who(evidence: Evidence) -> Iterator[Finding]:
         if actor and works and (key := (actor.subject, agent_key(actor.agent))) not in seen:
             seen.add(key)
             field = {"create": "created_by", "update": "version"}.get(action, "holder")
-            yield move.finding(field, str(actor), action, move.row.goal)
+            yield move.finding(field, in_words(actor), action, move.row.goal)
 
 
 def blockers(evidence: Evidence) -> Iterator[Finding]:
@@ -107,7 +108,10 @@ def next_steps(evidence: Evidence) -> Iterator[Finding]:
         yield first
         yield from steps
     elif rows:
-        yield evidence.versions[rows[0].id][0].finding("state", _ENDINGS[rows[0].state], rows[0].state)
+        row = rows[0]
+        ending = (move for move in evidence.moves if move.row is row and move.event.to_state == row.state)
+        cited = next(ending, None) or evidence.versions[row.id][0]  # Retention may have pruned the move.
+        yield cited.finding("state", _ENDINGS[row.state], row.state)
 
 
 def _steps(evidence: Evidence, row: HandoffRow) -> Iterator[Finding]:

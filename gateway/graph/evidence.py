@@ -43,7 +43,7 @@ _MESSAGE = Query(lambda: select(_messages.c.message).where(_messages.c.seq == bi
 
 @cached_query
 def _moves_query(count: int) -> Any:
-    actions = sorted({"create", *map(str, WORK + STOPS)})
+    actions = sorted({"create", *map(str, (*WORK, *STOPS, Action.CANCEL))})
     return (
         select(_events)
         .where(_events.c.chain_id == bindparam("chain_id"), _events.c.seq >= bindparam("first"))

@@ -135,6 +135,15 @@ async def test_completed_work_leaves_only_the_steps_that_came_with_its_result(te
         assert said(await team.cy.explain(made, question="next"), "next") == [(left, "completed")]
 
 
+@pytest.mark.parametrize(("ending", "who"), [("complete", "ben"), ("cancel", "adam")])
+async def test_an_ending_is_credited_to_whoever_made_it(team, ending, who):
+    made = await team.ana.create(goal="Ship")
+    await team.ben.resume(made)
+    await getattr(getattr(team, who), ending)(made)
+    (item,) = (await team.cy.explain(made, question="next")).answers[0].items
+    assert (item.by.subject, item.at) == (who, (await team.cy.get(made)).updated_at)
+
+
 async def test_a_chain_of_a_thousand_is_answered_within_the_bound_and_says_so(team):
     first = last = await team.ana.create(goal="Step 0")
     for step in range(1, 1000):

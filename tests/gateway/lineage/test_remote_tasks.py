@@ -20,3 +20,5 @@ def test_a_remote_agents_task_id_leads_back_after_the_delivery_is_settled(serve)
         assert [item.code for item in page.items] == [code]
     hop = ana.trace(task_id).nodes[0].handoff
     assert (hop.remote_task_ids, hop.periods[-1].holder.agent) == ([task_id], "translator")
+    assert "held by remote agent translator over delivery" in ana.trace(code, format="text").drawing
+    assert ana.explain(code, question="who").answers[0].items[0].text == "remote agent translator"
