@@ -1,11 +1,13 @@
 """Working through an agent's inbox, and tending many handoffs at once."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from handoff.adapters.cli import inputs, terminal, views
+from handoff.adapters.cli.commands import finding
 from handoff.adapters.cli.invocation import Family, Invocation
 
 family = Family("Workers", bulk="Cancel or retry every handoff that matches a filter.")
@@ -75,11 +77,11 @@ def work(
 def _seconds(span: str | None) -> float | None:
     from handoff.gateway.settings import parse_duration
 
-    try:
-        if span is None or (seconds := float(parse_duration(span))) > 0:
-            return None if span is None else seconds
-    except ValueError:
-        pass
+    if span is None:
+        return None
+    with suppress(ValueError):
+        if (seconds := float(parse_duration(span))) > 0:
+            return seconds
     raise click.UsageError("--timeout must be a span above zero, such as 90 or 30m.")
 
 
@@ -97,16 +99,8 @@ def claim(run: Invocation, **arguments: Any) -> None:
         run.advise("No work is waiting.")
 
 
-_filters = inputs.options(
-    click.option("--state", multiple=True, metavar="STATE", help="In this state. Repeatable."),
-    click.option("--status", metavar="STATUS", help="Such as blocked or waiting_for_review."),
-    click.option("--name", help="With exactly this name."),
-    click.option("--from", "source_agent", metavar="AGENT", help="Sent by this agent."),
-    click.option("--to", "target_agent", metavar="AGENT", help="Meant for this agent."),
-    click.option("--assignee", metavar="PERSON", help="Meant for this person."),
-    click.option("--thread", "thread_id", metavar="ID", help="In this line of work."),
-    click.option("--since", metavar="WHEN", help="Changed since this time, or this long ago, such as 2d."),
-    click.option("--until", metavar="WHEN", help="Changed before this time."),
+_FILTERS = ("state", "status", "name", "source_agent", "target_agent", "assignee", "thread_id", "since", "until")
+_bulk_options = inputs.options(
     click.option("--limit", type=int, metavar="N", help="Only the newest N matches, at most 100."),
     click.option("--dry-run", is_flag=True, help="List what would be done, and change nothing."),
     inputs.yes_option,
@@ -114,7 +108,7 @@ _filters = inputs.options(
 
 
 @family.command("bulk cancel", agent=False)
-@_filters
+@_bulk_options
 @click.option("--reason", "--text", "text", help="Why they are withdrawn.")
 def bulk_cancel(run: Invocation, **arguments: Any) -> None:
     """Withdraw every open or held handoff that matches."""
@@ -122,10 +116,14 @@ def bulk_cancel(run: Invocation, **arguments: Any) -> None:
 
 
 @family.command("bulk retry", agent=False)
-@_filters
+@_bulk_options
 def bulk_retry(run: Invocation, **arguments: Any) -> None:
     """Open a copy of every failed or expired handoff that matches."""
     _bulk(run, "retry", "Retried", **arguments)
+
+
+for _command in (bulk_cancel, bulk_retry):
+    _command.params[:0] = [option for option in finding.family.commands["list"].params if option.name in _FILTERS]
 
 
 def _bulk(run: Invocation, verb: str, done: str, yes: bool, **arguments: Any) -> None:

@@ -62,6 +62,16 @@ def test_the_manuals_agent_asks_and_delivers(served, ana, monkeypatch):
         assert ana.get(code, wait=30).result == "Bonjour, Ada!"
 
 
+def test_a_job_that_is_passed_on_ends_with_its_successors_result(ana, bot):
+    def relay(job):
+        return "Checked" if job.text == "Check" else job.pass_on(goal="Check", target_agent="bot")
+
+    code = send(ana)
+    Worker(bot, relay).run(until_idle=True)
+    first = ana.get(code)
+    assert (first.state, ana.get(first.latest.code).result) == ("superseded", "Checked")
+
+
 def test_a_lease_is_renewed_while_the_function_runs(ana, bot):
     code = send(ana)
     Worker(bot, lambda job: job.stopped.wait(2.5), lease_seconds=2).run(until_idle=True)
