@@ -82,7 +82,7 @@ async def _get_json(http: httpx.AsyncClient, url: str, what: str) -> tuple[Any, 
         raise NotGiven(f"The {what}'s URL is malformed.") from None
     if not response.is_success:
         kind = Unavailable if response.is_server_error else NotGiven
-        fix = "It wants a credential that it was not sent." if response.status_code in (401, 403) else "Check the URL."
+        fix = "It needs a valid credential." if response.status_code in (401, 403) else "Check the URL."
         raise kind(f"The server answered HTTP {response.status_code} instead of giving a {what}. {fix}")
     try:
         return parse_json(response.content), str(response.url)

@@ -24,7 +24,7 @@ def connected(uri: str, user: str, password: str | None, database: str | None) -
         from neo4j import exceptions
     except ImportError:
         raise Misconfigured(
-            "Neo4j needs an extra. Run `pip install 'handoff-gateway[neo4j]'`, or use --print."
+            "Neo4j needs an extra. Run `pip install '.[neo4j]'` in your clone of Handoff, or use --print."
         ) from None
 
     try:

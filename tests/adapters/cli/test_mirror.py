@@ -11,7 +11,9 @@ import pytest
 from handoff.adapters.neo4j import connection, cypher, syncing
 from handoff.gateway.errors import Conflict
 from handoff.gateway.graph.models import EdgeKind, GraphChanges, NodeKind
+from tests.test_docs import examples
 
+[MANUALS_QUERY] = examples("docs/neo4j.md", "cypher")
 HOSTILE = "x'}) DETACH DELETE h; // \\u0027 \\' \" `$id` {a}\n:exit\r\x1b[2J\u202e 日本 🙂\U000e0041 \\"
 
 
@@ -117,6 +119,12 @@ def test_the_mirror_follows_edits_hiding_and_deletion(ana, mirror, sync):
     assert mirror.ask(chain) == [["Finish", None, None]]
 
 
+def test_the_manuals_query_finds_who_changed_a_file(ana, handoff, mirror):
+    code = ana.create(goal="Fix the cart", changed_files=["src/cart.py"]).code
+    handoff("graph", "sync", "--uri", "unused")
+    assert mirror.ask(MANUALS_QUERY) == [[code, "Fix the cart", "open"]]
+
+
 def test_users_text_stays_text(ana, mirror, sync):
     ana.create(goal=HOSTILE, decisions=[{"text": HOSTILE, "rationale": HOSTILE}])
     sync()
@@ -165,4 +173,4 @@ def test_each_fault_names_its_fix_and_never_the_password(ana, handoff, monkeypat
             done = handoff("graph", "sync", *options)
             assert (done.status, words in done.err, "hunter2" in done.err) == (status, True, False), done.err
         monkeypatch.setitem(sys.modules, "neo4j", None)
-        assert "handoff-gateway[neo4j]" in handoff("graph", "sync", "--uri", f"bolt://{place}").err
+        assert ".[neo4j]" in handoff("graph", "sync", "--uri", f"bolt://{place}").err
