@@ -23,8 +23,7 @@ _LEAD = "A model's summary, which may be wrong: "
 
 async def remember(steps: Steps, request: RememberRequest) -> Saved:
     saved: Saved = await steps.handle()
-    place = (saved.project_id, saved.scope, saved.scope_id, "active")
-    others = [each for each in saved.similar if (each.project_id, each.scope, each.scope_id, each.status) == place]
+    others = [each for each in saved.similar if _could_conflict(each, saved)]
     if saved.outcome == "saved" and others and not request.supersedes_memory_id:
         found = await ask(steps, lambda reasoner: reasoner.contradicted(saved.content, [o.content for o in others]))
         if found:
@@ -51,6 +50,16 @@ async def trace(steps: Steps, request: TraceRequest) -> Explained:
         lead = await ask(steps, lambda reasoner: reasoner.word_trace(reply.explanation))
         reply.explanation = _lead(lead, [reply.explanation], share=0.6) + reply.explanation
     return reply
+
+
+def _could_conflict(old: Memory, new: Memory) -> bool:
+    """As for the rules: they must hold in the same place, at the same time."""
+    same_place = (old.project_id, old.scope, old.scope_id) == (new.project_id, new.scope, new.scope_id)
+    return same_place and not _ends_before(old, new) and not _ends_before(new, old)
+
+
+def _ends_before(first: Memory, second: Memory) -> bool:
+    return bool(first.valid_until and second.valid_from and first.valid_until <= second.valid_from)
 
 
 def _lead(lead: str | None, sources: Sequence[str], share: float) -> str:

@@ -124,6 +124,14 @@ async def test_a_model_only_proposes_a_conflict(team, chat, use_model):
     assert contents(await team.ana.memory_list()) == [old.content]
 
 
+async def test_records_of_different_periods_are_not_put_to_the_model(team, chat, use_model):
+    old = await team.ana.memory_remember(content="The database port is 5432", valid_until="2100-01-01T00:00Z")
+    use_model()
+    new = await team.ana.memory_remember(content="The database port is 6543", valid_from="2100-01-01T00:00Z")
+    assert [each.memory_id for each in new.similar] == [old.memory_id]
+    assert (new.conflict_id, chat.requests) == (None, [])
+
+
 async def test_wording_adds_nothing_to_a_pack_that_its_records_do_not_say(team, chat, use_model):
     await team.ana.memory_remember(content="Staging runs PostgreSQL")
     await team.ana.memory_remember(content="Backups of staging are nightly")
