@@ -214,9 +214,12 @@ def _best_first(condition: ColumnElement[bool], limit: int) -> Any:
 
 
 _OTHERS = Query(lambda: _best_first(handoffs.c.id != bindparam("id"), _MOST_OTHERS))
-_LAST_EXPIRED = Query(
+_ran_out = or_(
+    handoffs.c.state == State.EXPIRED, and_(handoffs.c.state == State.FAILED, handoffs.c.lapses >= MAX_LAPSES)
+)
+_LAST_RUN_OUT = Query(
     lambda: (
-        select_readable(handoffs.c.state == State.EXPIRED, handoffs.c.author == bindparam("subject"))
+        select_readable(_ran_out, handoffs.c.author == bindparam("subject"))
         .order_by(handoffs.c.changed_seq.desc())
         .limit(1)
     )
@@ -256,9 +259,9 @@ def _unsaved(call: Call, request: ResumeRequest, others: list[HandoffRow]) -> Re
         return resumed
     lines, headers = records.as_choices(others)
     advice = f" Resume one of these by its code:{lines}" if others else " No live handoff is in any of your projects."
-    for row in [] if others else fetch(call, _LAST_EXPIRED):
+    for row in [] if others else fetch(call, _LAST_RUN_OUT):
         if not records.retry_of(call, row):
-            advice += f" The last of yours to expire:{records.as_choices([row])[0]}\n{rights.way_back(row)}"
+            advice += f" The last of yours to run out of time:{records.as_choices([row])[0]}\n{rights.way_back(row)}"
     raise NothingToResume((taking or "Nothing here is your own or meant for you.") + advice, candidates=headers)
 
 

@@ -94,6 +94,8 @@ async def test_the_fifth_lapse_fails_the_handoff(team, clock):
         states.append((await team.ana.get(sent)).state)
     assert states == ["open"] * 4 + ["failed"]
     assert (await team.ana.get(sent)).reason == "Its lease lapsed 5 times."
+    with pytest.raises(NothingToResume, match=f"handoff retry {sent.code}"):
+        await team.ana.resume()
 
 
 async def test_a_holder_resumes_again_with_its_lease_session_or_key(database, team):
