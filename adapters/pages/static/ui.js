@@ -16,7 +16,7 @@ document.addEventListener("click", async ({ target }) => {
 });
 
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 
