@@ -77,12 +77,15 @@ def build_server(dispatch_for: Callable[[Context], Dispatch], names: Collection[
     return server
 
 
-def client_agent(ctx: Context, settings: Settings) -> str | None:
-    """The client's everyday name: `codex` for `codex-mcp-client`. A name that no request could claim is ignored."""
-    if client := ctx.session.client_params:
-        with suppress(InvalidInput):
-            name = admit(Request, {"agent": client.client_info.name}, settings).request.agent
-            return next(iter(addresses(name)), None)
+def client_name(ctx: Context) -> str | None:
+    client = ctx.session.client_params
+    return client.client_info.name if client else None
+
+
+def agent_named(settings: Settings, name: str | None) -> str | None:
+    """A client's everyday name: `codex` for `codex-mcp-client`. A name that no request could claim is ignored."""
+    with suppress(InvalidInput):
+        return next(iter(addresses(name and admit(Request, {"agent": name}, settings).request.agent)), None)
     return None
 
 

@@ -7,7 +7,7 @@ import signal
 import threading
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, cast
 
 import anyio
@@ -17,7 +17,7 @@ from mcp.shared.message import SessionMessage
 from handoff.adapters.backend import Backend, open_backend
 from handoff.adapters.machine import with_host
 from handoff.adapters.mcp.framing import parse_error
-from handoff.adapters.mcp.server import Context, build_server, client_agent
+from handoff.adapters.mcp.server import Context, agent_named, build_server, client_name
 from handoff.adapters.mcp.toolsets import configured
 from handoff.gateway.handoffs.operations import CREATE, RESUME
 from handoff.gateway.operation import Operation
@@ -39,8 +39,9 @@ async def _serve(settings: Settings, toolsets: frozenset[str]) -> None:
             else:
                 yield message.decode()
 
-    lines = cast("anyio.AsyncFile[str]", readable_lines())  # The SDK only iterates over it.
-    async with AsyncExitStack() as cleanup, stdio_server(lines) as (incoming, outgoing):
+    # The SDK only iterates over the one, and writes and flushes the other.
+    lines, output = cast("anyio.AsyncFile[str]", readable_lines()), cast("anyio.AsyncFile[str]", _Output())
+    async with AsyncExitStack() as cleanup, stdio_server(lines, output) as (incoming, outgoing):
         backend = _LazyBackend(settings, cleanup)
         server = build_server(lambda ctx: partial(backend.call, ctx), toolsets)
         await server.run(incoming, outgoing, server.create_initialization_options())
@@ -68,6 +69,21 @@ async def _input_lines() -> AsyncIterator[bytes]:
         yield line
 
 
+class _Output:
+    """Writes at once, where the SDK's own takes two turns on another thread for each reply."""
+
+    def __init__(self) -> None:
+        self._wire = os.fdopen(os.dup(1), "wb")
+        with suppress(OSError):
+            os.dup2(2, 1)  # A stray print must not reach the client.
+
+    async def write(self, text: str) -> None:
+        self._wire.write(text.encode())
+
+    async def flush(self) -> None:
+        self._wire.flush()
+
+
 class _LazyBackend:
     """Opens at the first call, since clients leave out a server that is slow to list its tools.
 
@@ -77,6 +93,7 @@ class _LazyBackend:
     def __init__(self, settings: Settings, cleanup: AsyncExitStack) -> None:
         self._settings = settings
         self._cleanup = cleanup
+        self._agent_named = cache(partial(agent_named, settings))
         self._opening = asyncio.Lock()
         self._backend: Backend | None = None
 
@@ -84,7 +101,7 @@ class _LazyBackend:
         async with self._opening:
             if self._backend is None:
                 self._backend = await self._cleanup.enter_async_context(open_backend(self._settings, "mcp"))
-        agent = client_agent(ctx, self._settings)
+        agent = self._agent_named(client_name(ctx))
         if operation not in (CREATE, RESUME):
             return await self._backend.call(operation, with_host(operation.name, arguments), agent)
         session_id = arguments.get("session_id") or _harness_session(ctx, agent)

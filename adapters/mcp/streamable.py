@@ -13,7 +13,7 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import Message, Receive, Scope, Send
 
 from handoff.adapters.mcp.framing import parse_error
-from handoff.adapters.mcp.server import Context, build_server, client_agent
+from handoff.adapters.mcp.server import Context, agent_named, build_server, client_name
 from handoff.adapters.mcp.tools import Dispatch
 from handoff.adapters.mcp.toolsets import configured
 from handoff.adapters.web import caller_of, problem_for, protected
@@ -27,7 +27,7 @@ async def routes(gateway: Gateway) -> AsyncIterator[list[BaseRoute]]:
         assert ctx.request is not None
         caller = caller_of(ctx.request.scope)
         if not caller.agent:
-            caller = caller.claiming(client_agent(ctx, gateway.settings))
+            caller = caller.claiming(agent_named(gateway.settings, client_name(ctx)))
         return lambda operation, arguments: gateway.call(operation, caller, arguments)
 
     def manager_of(toolsets: tuple[str, ...]) -> StreamableHTTPSessionManager:

@@ -6,9 +6,7 @@ from typing import NamedTuple
 import mcp_types as types
 
 from handoff.adapters.mcp import memory_prompts, memory_resources, prompts, resources
-from handoff.adapters.mcp.agent_tools import AGENT_TOOLS
 from handoff.adapters.mcp.files import HANDOFFS_URI
-from handoff.adapters.mcp.graph_tools import GRAPH_TOOLS
 from handoff.adapters.mcp.handoff_tools import HANDOFF_TOOLS
 from handoff.adapters.mcp.memory_tools import MEMORY_TOOLS
 from handoff.adapters.mcp.tools import Dispatch, Tool
@@ -28,7 +26,7 @@ class Toolset(NamedTuple):
 TOOLSETS = {
     "handoff": Toolset(
         prompts.INSTRUCTIONS,
-        (*HANDOFF_TOOLS, *AGENT_TOOLS, *GRAPH_TOOLS),
+        HANDOFF_TOOLS,
         prompts.PROMPTS,
         HANDOFFS_URI,
         resources.TEMPLATES,

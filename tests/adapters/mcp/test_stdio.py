@@ -19,10 +19,10 @@ def request(method, **params):
 
 
 @contextmanager
-def piped(home):
+def piped(home, program=HANDOFF):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     environment = os.environ | {"HANDOFF_HOME": str(home)}
-    with subprocess.Popen([*HANDOFF, "mcp"], env=environment, cwd=home.parent, encoding="utf-8", **pipes) as server:
+    with subprocess.Popen([*program, "mcp"], env=environment, cwd=home.parent, encoding="utf-8", **pipes) as server:
 
         def exchange(line):
             print(line, file=server.stdin, flush=True)
@@ -93,6 +93,14 @@ def test_listing_the_tools_loads_no_database_library(settings):
     loaded = "import sys, handoff.adapters.mcp.stdio; print(*sys.modules)"
     modules = subprocess.run([HANDOFF[0], "-c", loaded], capture_output=True, text=True, check=True).stdout.split()
     assert not {"sqlalchemy", "sqlcipher3", "psycopg", "a2a"} & set(modules)
+
+
+def test_a_stray_print_does_not_reach_the_client(settings):
+    noisy = "from handoff.adapters import cli, mcp; import handoff.adapters.mcp.prompts\n"
+    noisy += "mcp.prompts.listed = lambda prompts: print('Stray', flush=True) or []; cli.main()"
+    with piped(settings.home, [HANDOFF[0], "-c", noisy]) as (server, exchange):
+        assert exchange(request("prompts/list"))["result"]["prompts"] == []
+        assert server.stderr.readline() == "Stray\n"
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
