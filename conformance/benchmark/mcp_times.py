@@ -6,9 +6,9 @@ import random
 import re
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from itertools import islice, product
+from itertools import chain, islice, product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -25,6 +25,7 @@ _RECORDS = 1000
 _SAVES_IN_A_ROUND = 10
 _SEARCHES_IN_A_ROUND = 20
 _PATIENCE_SECONDS = 600
+_THREE_WORDS = re.compile(r"(?<= )[a-z]{3,} [a-z]{3,} [a-z]{3,}(?= )")
 _CONTENDERS = {
     "Handoff": mcp_peers.handoff,
     "server-memory": mcp_peers.server_memory,
@@ -57,17 +58,20 @@ class _Server(NamedTuple):
         return 1000 * elapsed, text
 
     async def find(self, note: _Note, query: str) -> float:
-        elapsed, text = await self.call((self.contender.search_tool, {"query": query}))
+        elapsed, text = await self._search(query)
         if note.record.title not in text:
             raise LookupError(f"{self.contender.search_tool} did not find {note.record.title} by {query!r}.")
         return elapsed
 
-    async def has_indexed(self, notes: list[_Note]) -> None:
+    async def has_indexed(self, notes: Iterable[_Note]) -> None:
         """A server may index after it has answered, and must not do so while another is measured."""
         async with asyncio.timeout(_PATIENCE_SECONDS):
             for note in notes:
-                while note.record.title not in (await self.call((self.contender.search_tool, {"query": note.word})))[1]:
+                while note.record.title not in (await self._search(note.word))[1]:
                     await asyncio.sleep(0.5)
+
+    async def _search(self, query: str) -> tuple[float, str]:
+        return await self.call((self.contender.search_tool, {"query": query}))
 
 
 def run(effort: Effort, records: int = _RECORDS) -> None:
@@ -79,11 +83,14 @@ def run(effort: Effort, records: int = _RECORDS) -> None:
 async def _measure(effort: Effort, records: int) -> dict[str, dict[str, list[float]]]:
     notes, choose = _notes(), random.Random(0)
     stored = list(islice(notes, records))
+    rounds = [choose.sample(stored, 2 * _SEARCHES_IN_A_ROUND) for _ in range(effort.rounds)]
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     async with AsyncExitStack() as running:
         servers = {name: await running.enter_async_context(_filled(name, stored)) for name in _CONTENDERS}
-        for _ in range(effort.rounds):
-            new, wanted = list(islice(notes, _SAVES_IN_A_ROUND)), choose.sample(stored, 2 * _SEARCHES_IN_A_ROUND)
+        for server in servers.values():
+            await server.has_indexed(chain(*rounds))
+        for wanted in rounds:
+            new = list(islice(notes, _SAVES_IN_A_ROUND))
             for name, server in servers.items():
                 times = {
                     "search for a word": [await server.find(note, note.word) for note in wanted[::2]],
@@ -108,15 +115,15 @@ async def _filled(name: str, notes: list[_Note]) -> AsyncIterator[_Server]:
             server = _Server(contender, client)
             for call in calls:
                 await server.call(call)
-            await server.has_indexed(notes[::-10])
             yield server
 
 
 def _notes() -> Iterator[_Note]:
+    """Each gets a made-up word in its second half, before three plain ones."""
     syllables = [consonant + vowel for consonant in "bdfgkmnprtvz" for vowel in "aou"]
     words = ["".join(parts) + "x" for parts in product(syllables, repeat=3)]
     random.Random(0).shuffle(words)
     for number, text in enumerate(prose.notes(2048 - len(words[0]) - 1)):
-        if plain := re.compile(r"(?<= )[a-z]{3,} [a-z]{3,} [a-z]{3,}(?= )").search(text, len(text) // 2):
+        if plain := _THREE_WORDS.search(text, len(text) // 2):
             at, word = plain.start(), words[number]
             yield _Note(Record(f"Note {number:05}", f"{text[:at]}{word} {text[at:]}"), f"{word} {plain[0]}")
