@@ -73,15 +73,17 @@ class _Output:
     """Writes at once, where the SDK's own takes two turns on another thread for each reply."""
 
     def __init__(self) -> None:
-        self._wire = os.fdopen(os.dup(1), "wb")
+        self._wire = os.dup(1)
         with suppress(OSError):
             os.dup2(2, 1)  # A stray print must not reach the client.
 
     async def write(self, text: str) -> None:
-        self._wire.write(text.encode())
+        # A client that has gone needs no reply, and the end of its input stops the server.
+        with suppress(ConnectionError), open(self._wire, "wb", closefd=False) as wire:
+            wire.write(text.encode())
 
     async def flush(self) -> None:
-        self._wire.flush()
+        pass
 
 
 class _LazyBackend:

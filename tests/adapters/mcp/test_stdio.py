@@ -103,6 +103,14 @@ def test_a_stray_print_does_not_reach_the_client(settings):
         assert server.stderr.readline() == "Stray\n"
 
 
+def test_a_client_that_leaves_before_its_reply_is_no_fault(settings):
+    with piped(settings.home) as (server, _):
+        server.stdout.close()
+        print(request("tools/list"), file=server.stdin)
+        server.stdin.close()
+        assert (server.wait(30), server.stderr.read()) == (0, "")
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_bad_lines_are_answered_and_a_signal_stops_the_server_quietly(settings, stop):
     with piped(settings.home) as (server, exchange):
