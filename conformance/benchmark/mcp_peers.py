@@ -1,5 +1,7 @@
 """The stdio servers that are measured: how each is installed and started, and its tools for saving and searching."""
 
+import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -30,43 +32,36 @@ class Record(NamedTuple):
 
 class Contender(NamedTuple):
     command: Sequence[str]
-    variables: dict[str, str]
     save: Callable[[Record], ToolCall]
     search_tool: str
-    fill: Callable[[Sequence[Record]], Sequence[ToolCall]]
-    """Stores records in its quickest ordinary way, before it starts or by the calls that this returns."""
+    filling: Sequence[ToolCall]
+    """The calls that store the first records."""
 
 
-def handoff(home: Path) -> Contender:
+def handoff(home: Path, records: Sequence[Record]) -> Contender:
     def save(record: Record) -> ToolCall:
         return "memory_handoff_create", {"goal": record.title, "summary": record.text}
 
-    return Contender([HANDOFF, "mcp"], {}, save, "memory_handoff_search", lambda records: list(map(save, records)))
+    return Contender([*_isolated(home), HANDOFF, "mcp"], save, "memory_handoff_search", list(map(save, records)))
 
 
-def server_memory(home: Path) -> Contender:
+def server_memory(home: Path, records: Sequence[Record]) -> Contender:
     def save(*records: Record) -> ToolCall:
         entities = [{"name": title, "entityType": "note", "observations": [text]} for title, text in records]
         return "create_entities", {"entities": entities}
 
     folder, package = _INSTALLED / f"server-memory-{_SERVER_MEMORY}", "@modelcontextprotocol/server-memory"
     _install(folder, ["npm", "install", "--prefix", ".", "--silent", "--ignore-scripts", f"{package}@{_SERVER_MEMORY}"])
-    command = [_program("node"), str(folder / "node_modules" / package / "dist/index.js")]
-    variables = {"MEMORY_FILE_PATH": str(home / "memory.jsonl")}
-    return Contender(command, variables, save, "search_nodes", lambda records: [save(*records)])
+    script = str(folder / "node_modules" / package / "dist/index.js")
+    command = [*_isolated(home, MEMORY_FILE_PATH=str(home / "memory.jsonl")), _program("node"), script]
+    return Contender(command, save, "search_nodes", [save(*records)])
 
 
-def basic_memory(home: Path) -> Contender:
+def basic_memory(home: Path, records: Sequence[Record]) -> Contender:
+    """Indexing the records takes it minutes, so that is done once, and each run starts from a copy."""
+
     def save(record: Record) -> ToolCall:
         return "write_note", {"title": record.title, "content": record.text, "directory": "notes"}
-
-    def write_files(records: Sequence[Record]) -> list[ToolCall]:
-        """It indexes what it finds in its folder, in a small part of the time that saving each would take."""
-        (notes := home / "basic-memory/notes").mkdir(parents=True)
-        for title, text in records:
-            permalink = f"notes/{title.lower().replace(' ', '-')}"
-            (notes / f"{title}.md").write_text(f"---\ntitle: {title}\ntype: note\npermalink: {permalink}\n---\n{text}")
-        return []
 
     folder = _INSTALLED / f"basic-memory-{_BASIC_MEMORY}"
     _install(
@@ -76,7 +71,26 @@ def basic_memory(home: Path) -> Contender:
         # Its only switch to keyword search, which needs no model.
         ["uv", "pip", "uninstall", "--quiet", "--python", ".", "sqlite-vec"],
     )
-    return Contender([str(folder / "bin/basic-memory"), "mcp"], _OFFLINE, save, "search_notes", write_files)
+    home = folder / "home"  # Always the same, since its index holds the path.
+    kept = folder / f"home-{hashlib.sha256(repr((home, records)).encode()).hexdigest()[:12]}"
+    program = [*_isolated(home, **_OFFLINE), str(folder / "bin/basic-memory")]
+    shutil.rmtree(home, ignore_errors=True)
+    if not kept.exists():
+        print(f"basic-memory is indexing {len(records):,} notes. This happens once.", file=sys.stderr)
+        (notes := home / "basic-memory/notes").mkdir(parents=True)
+        for title, text in records:
+            permalink = f"notes/{title.lower().replace(' ', '-')}"
+            (notes / f"{title}.md").write_text(f"---\ntitle: {title}\ntype: note\npermalink: {permalink}\n---\n{text}")
+        subprocess.run([*program, "reindex", "--search"], cwd=home, stdout=subprocess.DEVNULL, check=True)
+        home.rename(kept)
+    shutil.copytree(kept, home)
+    return Contender([*program, "mcp"], save, "search_notes", [])
+
+
+def _isolated(home: Path, **variables: str) -> list[str]:
+    """What a command starts with, to run with none of the user's variables or files."""
+    variables |= {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+    return ["env", "-i", *map("=".join, variables.items())]
 
 
 def _install(folder: Path, *commands: Sequence[str]) -> None:

@@ -1,7 +1,6 @@
 """Saving and searching over stdio with the official MCP client, beside two memory servers."""
 
 import asyncio
-import os
 import random
 import re
 import time
@@ -24,7 +23,7 @@ from conformance.benchmark.report import Effort, compare
 _RECORDS = 1000
 _SAVES_IN_A_ROUND = 10
 _SEARCHES_IN_A_ROUND = 20
-_PATIENCE_SECONDS = 600
+_PATIENCE_SECONDS = 180
 _THREE_WORDS = re.compile(r"(?<= )[a-z]{3,} [a-z]{3,} [a-z]{3,}(?= )")
 _CONTENDERS = {
     "Handoff": mcp_peers.handoff,
@@ -105,15 +104,13 @@ async def _measure(effort: Effort, records: int) -> dict[str, dict[str, list[flo
 
 @asynccontextmanager
 async def _filled(name: str, notes: list[_Note]) -> AsyncIterator[_Server]:
-    """Started in a git repository, as a coding agent would, with a scratch home and none of the user's variables."""
+    """Started in a git repository, as by a coding agent."""
     with TemporaryDirectory() as scratch, open(Path(scratch, "log"), "w") as log:
-        contender, folder = _CONTENDERS[name](Path(scratch)), processes.repository(Path(scratch, "project"))
-        calls = contender.fill([note.record for note in notes])
-        variables = {"HOME": scratch, "PATH": os.environ["PATH"], "LANG": "C.UTF-8"} | contender.variables
-        words = ["-i", *map("=".join, variables.items()), *contender.command]
-        async with Client(stdio_client(StdioServerParameters(command="env", args=words, cwd=folder), log)) as client:
+        contender = _CONTENDERS[name](Path(scratch), [note.record for note in notes])
+        (program, *words), folder = contender.command, processes.repository(Path(scratch, "project"))
+        async with Client(stdio_client(StdioServerParameters(command=program, args=words, cwd=folder), log)) as client:
             server = _Server(contender, client)
-            for call in calls:
+            for call in contender.filling:
                 await server.call(call)
             yield server
 
