@@ -10,7 +10,7 @@ from handoff.gateway.access.agents import agent_key, same_agent
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import TooLarge
-from handoff.gateway.handoffs import citing, contents, creating
+from handoff.gateway.handoffs import citing, contents, opening, superseding
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
 from handoff.gateway.handoffs.moves import NO_HOLDER, due_time, move
@@ -190,8 +190,8 @@ def _open(
         base = lineage.base_of(write, source)
         if holding.holding_session(write, source) == session.session_id:
             holder |= {name: getattr(source, name) for name in NO_HOLDER if name != "holder_session"}
-        place |= creating.succeed(write, source, holding.BY_RESCUE) | {"deadline": source.deadline}
-    draft, _ = creating.open_row(
+        place |= superseding.succeed(write, source, holding.BY_RESCUE) | {"deadline": source.deadline}
+    draft, _ = opening.open_row(
         write, packet, None, packet, holding.BY_RESCUE, session_id=session.session_id, save_intent="auto", **place
     )
     write.tx.update(HandoffRow, draft, **holder)

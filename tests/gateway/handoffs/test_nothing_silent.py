@@ -75,6 +75,7 @@ async def test_a_sender_is_told_when_nobody_answers_to_the_recipients_name(team)
     agent, person = (await team.ana.update(sent, target_agent="reveiwer", assignee="benn")).notices
     assert 'no agent "reveiwer"' in agent and agent.endswith('Did you mean "reviewer"?')
     assert '"benn" is not a member of shop' in person and person.endswith('Did you mean "ben"?')
+    assert (await team.ana.create(goal="Test", target_agent="reveiwer", assignee="benn")).notices == [agent, person]
     assert ((await team.ana.get(sent)).notices, (await team.ben.get(sent)).notices) == ([agent, person], [])
     for known in ({"target_agent": "Reviewer", "assignee": "dee"}, {"target_agent": "ChatGPT", "assignee": "BEN"}):
         assert (await team.ana.update(sent, **known)).notices == []
