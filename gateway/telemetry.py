@@ -28,7 +28,7 @@ def onward_context(call: "Call", row: "HandoffRow") -> dict[str, str]:
 
 
 @cache
-def start_exporting() -> None:
+def start_exporting(*, serving: bool = False) -> None:
     """Once in a process. OpenTelemetry is imported only if it is configured, and a bad setting stops nothing else."""
     from handoff.gateway.metrics import exporting as metrics
 
@@ -37,7 +37,7 @@ def start_exporting() -> None:
         from handoff.gateway.tracing import exporting
 
         try:
-            exporting.start(kinds)
+            exporting.start(kinds, serving=serving)
         except (ValueError, OSError, RuntimeError) as error:
             logger.warning("No spans are exported: %s", error)
 

@@ -58,7 +58,7 @@ def serve(settings: Settings) -> None:
 def run(settings: Settings, on_ready: Callable[[Server], None], shared: Shared | None = None) -> None:
     """Until SIGINT or SIGTERM."""
     start_logging(settings)
-    start_exporting()
+    start_exporting(serving=True)
     with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
         runner.run(_serve(settings, on_ready, shared))
 
@@ -107,7 +107,7 @@ def _grpc(gateway: Gateway, url: str, shared: Shared | None) -> AbstractAsyncCon
         from handoff.adapters.a2a.grpc_server import serving_grpc
     except ImportError:
         raise Misconfigured(
-            "gRPC needs an extra. Run `pip install 'handoff-gateway[grpc]'`, or unset HANDOFF_GRPC_PORT."
+            "gRPC needs an extra. Run `pip install '.[grpc]'` in your clone of Handoff, or unset HANDOFF_GRPC_PORT."
         ) from None
     return serving_grpc(gateway, gateway.settings.public_url or url, _GRACE_SECONDS)
 

@@ -26,8 +26,8 @@ _SDK_LOGGERS = (
     "opentelemetry.sdk._shared_internal",
 )
 _SECONDS_BETWEEN_COMPLAINTS = 60
-_SECONDS_AT_EXIT = 0.5
-_SECONDS_AT_EXIT_IF_ANSWERING = 5
+_SECONDS_AT_EXIT = 5
+_SECONDS_AT_A_COMMANDS_EXIT = 0.5  # Unless the collector has been answering.
 
 
 class _Watched(SpanExporter):
@@ -60,7 +60,7 @@ class _Watched(SpanExporter):
         self._quiet_until = time.monotonic() + _SECONDS_BETWEEN_COMPLAINTS
         return True
 
-    def flush_at_exit(self, provider: TracerProvider) -> None:
+    def flush_at_exit(self, provider: TracerProvider, *, serving: bool) -> None:
         def flush() -> None:
             asked.wait()
             provider.shutdown()
@@ -69,14 +69,15 @@ class _Watched(SpanExporter):
         def wait() -> None:
             self._exiting = True
             asked.set()
-            self._over.wait(_SECONDS_AT_EXIT_IF_ANSWERING if self._answering else _SECONDS_AT_EXIT)
+            patient = serving if self._answering is None else self._answering
+            self._over.wait(_SECONDS_AT_EXIT if patient else _SECONDS_AT_A_COMMANDS_EXIT)
 
         asked = threading.Event()
         threading.Thread(target=flush, name="handoff-last-spans", daemon=True).start()  # None can start at exit.
         atexit.register(wait)
 
 
-def start(kinds: Sequence[str]) -> None:
+def start(kinds: Sequence[str], *, serving: bool) -> None:
     resource = Resource.create({"service.name": "handoff"}).merge(OTELResourceDetector().detect())
     # Not made the global provider, which would switch on the spans of other libraries, and those may hold content.
     provider = TracerProvider(resource=resource, shutdown_on_exit=False)
@@ -87,7 +88,7 @@ def start(kinds: Sequence[str]) -> None:
         provider.add_span_processor(BatchSpanProcessor(watched))
         for name in _SDK_LOGGERS:
             logging.getLogger(name).addFilter(watched.hear)
-        watched.flush_at_exit(provider)
+        watched.flush_at_exit(provider, serving=serving)
     if unknown := set(kinds) - {"otlp", "console"}:
         raise ValueError(f"OTEL_TRACES_EXPORTER may be otlp, console or none, not {', '.join(sorted(unknown))}.")
     if outlet := outlet_of(provider):

@@ -3,6 +3,7 @@
 import base64
 import json
 import threading
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count, cycle
@@ -31,12 +32,14 @@ NOT_IN_THE_CLIENT = {("whoami", "agent"), ("whoami", "project_id"), ("project_li
 class Collector(ThreadingHTTPServer):
     """Takes OTLP over HTTP. Protobuf keeps strings as they are, so its bytes can be searched."""
 
-    def __init__(self):
+    def __init__(self, delay=0):
         received = self.received = []
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                received.append(self.rfile.read(int(self.headers["Content-Length"])).decode(errors="replace"))
+                body = self.rfile.read(int(self.headers["Content-Length"]))
+                time.sleep(delay)
+                received.append(body.decode(errors="replace"))
                 self.send_response(200)
                 self.end_headers()
 

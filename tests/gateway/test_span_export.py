@@ -1,4 +1,4 @@
-"""What the `OTEL_*` variables do to a short command."""
+"""What the `OTEL_*` variables do to a process as it starts and exits."""
 
 import os
 import socket
@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.across_doors.test_planted_secrets import Collector
+from tests.support.servers import Spawned
 
 
 @pytest.fixture
@@ -28,6 +29,18 @@ def test_a_command_sends_its_span_before_it_exits(create):
     (batch,) = collector.received
     assert "handoff.create" in batch
     assert "relay" in batch
+
+
+def test_a_server_that_stops_early_waits_for_a_slow_collector(tmp_path):
+    with Collector(delay=1.5) as collector:
+        endpoint = f"http://127.0.0.1:{collector.server_port}"
+        variables = {"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": endpoint, "OTEL_BSP_SCHEDULE_DELAY": "600000"}
+        with Spawned(tmp_path, environment=variables) as server:
+            sent = server.client("ana").create(goal="Fix the login")
+        received = "".join(collector.received)
+        collector.shutdown()
+
+    assert sent.handoff_id in received
 
 
 def test_a_command_does_not_wait_for_a_collector_that_never_answers(create):
