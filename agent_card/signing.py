@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from a2a.server.request_handlers.response_helpers import agent_card_to_dict
 from a2a.types import AgentCard
 from a2a.utils.signing import create_agent_card_signer
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -35,4 +34,11 @@ class Signer:
         sign = create_agent_card_signer(
             self._private, {"alg": _ALGORITHM, "typ": "JOSE", "kid": self.key_id, "jku": base_url + KEY_SET_PATH}
         )
-        return agent_card_to_dict(sign(card)) if for_both_versions else MessageToDict(sign(card))
+        return with_legacy_fields(sign(card)) if for_both_versions else MessageToDict(sign(card))
+
+
+def with_legacy_fields(card: AgentCard) -> dict[str, Any]:
+    # This loads the SDK's whole server, and gRPC if that is installed.
+    from a2a.server.request_handlers.response_helpers import agent_card_to_dict
+
+    return agent_card_to_dict(card)

@@ -8,7 +8,6 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from a2a.client.card_resolver import parse_agent_card
 from a2a.types import AgentCard, AgentCardSignature
 from a2a.utils.signing import SignatureVerificationError, create_signature_verifier
 from google.protobuf.json_format import ParseError
@@ -41,6 +40,8 @@ class Verified:
 
 def parse(card: Any) -> AgentCard:
     """A 1.0 or 0.3 card as the SDK's client reads it. This view is what a signature vouches for."""
+    from a2a.client.card_resolver import parse_agent_card  # Loads all of the SDK's client.
+
     try:
         parsed = parse_agent_card(deepcopy(card))
     except (ParseError, ValueError, TypeError, RecursionError) as error:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from a2a.server.request_handlers.response_helpers import agent_card_to_dict
 from a2a.types import AgentCard
 from google.protobuf.json_format import ParseDict
 
 from handoff.adapters.a2a.params import Json
+from handoff.agent_card.signing import with_legacy_fields
 
 METHODS: Mapping[str, str] = {
     "message/send": "SendMessage",
@@ -52,7 +52,7 @@ def upgrade(method: str, params: Json) -> Json:
 def downgrade(method: str, result: Json) -> Any:
     """`method` is the 1.0 name."""
     if method == "GetExtendedAgentCard":
-        return agent_card_to_dict(ParseDict(result, AgentCard()))  # It adds the fields of 0.3.
+        return with_legacy_fields(ParseDict(result, AgentCard()))
     if method == "DeleteTaskPushNotificationConfig":
         return None
     if method == "ListTaskPushNotificationConfigs":

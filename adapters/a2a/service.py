@@ -18,7 +18,6 @@ from handoff.gateway.errors import IllegalTransition, InvalidInput, KeyReused, N
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.operations import ANSWER, CANCEL, COMMENT, DELEGATE, GET, PROGRESS, PROGRESS_LIST
 from handoff.gateway.handoffs.replies import Progress
-from handoff.gateway.limits.callers import VISIT, Visit
 from handoff.gateway.request import Patient
 
 
@@ -144,8 +143,6 @@ class Service:
         return await self._push.delete(params, context.caller)
 
     def _count(self, context: Context) -> None:
-        if VISIT.get() is None:  # A gRPC call passes no web server, and has a task of its own.
-            VISIT.set(Visit())
         self._gateway.count_request(context.caller)
 
     def _read(self, kind: type[Kind], params: Json) -> Kind:

@@ -3,12 +3,9 @@
 import asyncio
 from collections.abc import Awaitable
 
-from handoff.adapters.delivery import cards
-from handoff.adapters.delivery.carrying import Delivery
-from handoff.adapters.delivery.setbacks import explain
 from handoff.adapters.outbound import http_client
 from handoff.gateway.access.caller import Caller, Scope
-from handoff.gateway.agents.courier_models import Remote
+from handoff.gateway.agents.courier_models import Remote, Turn
 from handoff.gateway.agents.operations import NEXT_ROUND, NOTE_CARD
 from handoff.gateway.dispatcher import Gateway, masked
 from handoff.gateway.errors import HandoffError
@@ -25,7 +22,7 @@ async def run(gateway: Gateway) -> None:
             for remote in due.cards:
                 jobs.create_task(_alone(_read_card(gateway, remote)))
             for turn in due.turns:
-                jobs.create_task(_alone(Delivery(gateway, _acting_for(turn.remote), turn).carry()))
+                jobs.create_task(_alone(_carry(gateway, turn)))
 
 
 def _acting_for(remote: Remote) -> Caller:
@@ -44,7 +41,16 @@ async def _alone(job: Awaitable[None]) -> None:
             masked(fault)
 
 
+async def _carry(gateway: Gateway, turn: Turn) -> None:
+    from handoff.adapters.delivery.carrying import Delivery  # The SDK's client takes memory that most servers can keep.
+
+    await Delivery(gateway, _acting_for(turn.remote), turn).carry()
+
+
 async def _read_card(gateway: Gateway, remote: Remote) -> None:
+    from handoff.adapters.delivery import cards
+    from handoff.adapters.delivery.setbacks import explain
+
     async with http_client(gateway.settings, headers=remote.headers) as http:
         try:
             report = await cards.profile(http, await cards.fetch(http, remote.card_url, gateway.settings))

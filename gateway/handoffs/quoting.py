@@ -24,7 +24,8 @@ _LOOK_ALIKES = (
 # A gap never gives back what it took and ends at the next bracket, which keeps the search linear.
 _GAP = rf"(?:[^\w{_BRACKETS}{_LOOK_ALIKES}]|_)*+"
 _NAME = _GAP.join(f"[{letter}{letter.upper()}0-9{_LOOK_ALIKES}]" for letter in FRAME if letter.isalpha())
-_FRAME_TAG = re.compile(rf"(?:[{_BRACKETS}]|&lt;)({_GAP})(?=({_NAME}))")
+_OPENING = re.compile(rf"[{_BRACKETS}]|&lt;")
+_FRAME_TAG = rf"(?:{_OPENING.pattern})({_GAP})(?=({_NAME}))"  # Slow to compile, and most text has no opening.
 
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 # A single "#" is left alone: the gateway has no such heading, and a script's comments must stay copyable.
@@ -59,7 +60,7 @@ def code(text: str) -> str:
 
 def _harmless(text: str) -> str:
     text = _LINE_BREAK.sub("\n", _HIDDEN.sub("\ufffd", _ZERO_WIDTH.sub("", text)))
-    return _FRAME_TAG.sub(_defuse, text).strip()
+    return (re.sub(_FRAME_TAG, _defuse, text) if _OPENING.search(text) else text).strip()
 
 
 def _defuse(tag: re.Match[str]) -> str:
