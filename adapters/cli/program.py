@@ -4,6 +4,7 @@ import atexit
 import gc
 import re
 import sys
+from itertools import groupby
 from typing import NoReturn
 
 import click
@@ -19,11 +20,10 @@ _RARE_COLLECTIONS = (50_000, 10, 10)  # Importing makes many objects and little 
 
 class _Program(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for family in FAMILIES:
-            with formatter.section(family.heading):
-                formatter.write_dl(
-                    [(f"{name:<8}", command.get_short_help_str(66)) for name, command in family.commands.items()]
-                )
+        for heading, families in groupby(FAMILIES, lambda family: family.heading):
+            commands = [named for family in families for named in family.commands.items()]
+            with formatter.section(heading):
+                formatter.write_dl([(f"{name:<11}", command.get_short_help_str(66)) for name, command in commands])
 
 
 @click.group(

@@ -52,7 +52,7 @@ def _describe(route: Route, request: dict[str, Any], reply: dict[str, Any]) -> d
         for name in route.path_fields
     ]
     described = {
-        "operationId": route.operation.name + ("" if route is first else "_newest"),
+        "operationId": route.operation.name + ("" if route is first else "_without_id"),
         "summary": route.operation.summary,
         "description": f"Needs the `{route.operation.scope}` scope.",
         "parameters": parameters,

@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import AfterValidator, Field, StringConstraints
 
 from handoff.gateway.access.models import Name
-from handoff.gateway.handoffs.replies import Actor, Reply
+from handoff.gateway.handoffs.replies import Reply
 from handoff.gateway.model import Label, Model, Time
 from handoff.gateway.request import Limit, Request
 
@@ -21,12 +21,6 @@ Url = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_
 
 def new_remote_subject() -> str:
     return f"remote-{secrets.token_hex(6)}"
-
-
-def in_words(actor: Actor) -> str:
-    """A remote agent acts for nobody here: its subject is only a key."""
-    is_remote = actor.agent and re.fullmatch("remote-[0-9a-f]{12}", actor.subject)
-    return f"remote agent {actor.agent}" if is_remote else str(actor)
 
 
 def _fits_a_header(text: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from handoff.gateway.access.agents import agent_key
-from handoff.gateway.agents.models import in_words
 from handoff.gateway.graph.evidence import STOPS, WORK, Entry, Evidence, Move
 from handoff.gateway.graph.models import Finding, Question
 from handoff.gateway.graph.results import Run, runs_in, spaced
@@ -37,7 +36,7 @@ def who(evidence: Evidence) -> Iterator[Finding]:
         if actor and works and (key := (actor.subject, agent_key(actor.agent))) not in seen:
             seen.add(key)
             field = {"create": "created_by", "update": "version"}.get(action, "holder")
-            yield move.finding(field, in_words(actor), action, move.row.goal)
+            yield move.finding(field, str(actor), action, move.row.goal)
 
 
 def blockers(evidence: Evidence) -> Iterator[Finding]:

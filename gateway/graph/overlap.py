@@ -4,7 +4,6 @@ from typing import Any
 
 from sqlalchemy import bindparam, exists, func, or_, select, union_all
 
-from handoff.gateway.agents.models import in_words
 from handoff.gateway.call import Call
 from handoff.gateway.handoffs import contents, records
 from handoff.gateway.handoffs.indexing import file_term, path_key
@@ -90,5 +89,5 @@ def _warning(other: HandoffRow, shared: list[str]) -> str:
     holder = records.holder_of(other)
     named = ", ".join(contents.shorten(path, 120) for path in shared[:_MOST_NAMED])
     rest = f" and {len(shared) - _MOST_NAMED} more" if len(shared) > _MOST_NAMED else ""
-    standing = f"held by {in_words(holder)}" if holder else other.state
+    standing = f"held by {holder}" if holder else other.state
     return one_line(f"Another live handoff, {other.code} ({standing}), also changes {named}{rest}.")

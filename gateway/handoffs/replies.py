@@ -1,5 +1,6 @@
 """What the handoff operations return, in every door."""
 
+import re
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -21,6 +22,8 @@ class Actor(Model):
     agent: str | None = None
 
     def __str__(self) -> str:
+        if self.agent and re.fullmatch("remote-[0-9a-f]{12}", self.subject):  # It acts for nobody here.
+            return f"remote agent {self.agent}"
         return f"{self.agent} for {self.subject}" if self.agent else self.subject
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from handoff.gateway.agents.models import in_words
 from handoff.gateway.handoffs.contents import shorten
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.quoting import one_line
@@ -45,7 +44,7 @@ def as_mermaid(trace: Trace) -> str:
     for position, node in enumerate(trace.nodes):
         label = [_GAP]
         if hop := node.handoff:
-            holders = dict.fromkeys(in_words(period.holder) for period in hop.periods if period.holder)
+            holders = dict.fromkeys(str(period.holder) for period in hop.periods if period.holder)
             label = [f"{hop.code} {hop.state}", hop.goal, _sender(hop), *(f"held by {each}" for each in holders)]
         lines.append(f'  n{position}["{"<br>".join(map(_escaped, label))}"]')
         if node.parent is not None:
@@ -83,7 +82,7 @@ def _describe(hop: Hop) -> Iterator[str]:
 
 def _period(period: Period) -> str:
     taker = period.holder if period.state is State.ACCEPTED else None
-    holder = f" by {in_words(taker)} over {period.door}" if taker else ""
+    holder = f" by {taker} over {period.door}" if taker else ""
     end = f", until {period.ended_by}" if period.ended_by else " so far"
     return f"{period.started_at:%Y-%m-%d %H:%M:%S} UTC {_DOING[period.state]}{holder}: {_span(period.seconds)}{end}"
 

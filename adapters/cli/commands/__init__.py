@@ -1,4 +1,4 @@
-"""One module for each family of commands, in the order of the help page."""
+"""One module for each family of commands, in the order of the help page. Neighbours may share a heading."""
 
 from handoff.adapters.cli.commands import (
     admin,
@@ -31,22 +31,22 @@ FAMILIES = (
     holding.family,
     following.family,
     finding.family,
-    members.family,
-    agents.family,
-    outbox.family,
-    workers.family,
-    cards.family,
-    signin.family,
-    sharing.family,
-    audit.family,
-    admin.family,
-    setup.family,
-    capture.family,
-    observations.family,
-    drafting.family,
     lineage.family,
     mirror.family,  # That of `graph`, with `graph sync` added.
     memory_review.family,  # That of `memory`, with more commands.
-    dashboard.family,
+    setup.family,
+    drafting.family,
+    capture.family,
+    observations.family,
+    agents.family,
+    workers.family,
+    cards.family,
+    outbox.family,
+    signin.family,
+    members.family,
+    sharing.family,
+    audit.family,
     running.family,
+    dashboard.family,
+    admin.family,
 )

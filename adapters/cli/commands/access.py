@@ -9,7 +9,7 @@ from handoff.adapters.cli import inputs, views
 from handoff.adapters.cli.invocation import Family, Invocation
 
 family = Family(
-    "Access", project="Work with projects.", member="Decide who is in a project.", token="Make, list and revoke tokens."
+    "Teams", project="Work with projects.", member="Decide who is in a project.", token="Make, list and revoke tokens."
 )
 
 

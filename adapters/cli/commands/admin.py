@@ -7,7 +7,7 @@ import click
 from handoff.adapters.cli import terminal
 from handoff.adapters.cli.invocation import Family, Invocation
 
-family = Family("Operate", admin="Look after the store and the people who use it.")
+family = Family("Run", admin="Look after the store and the people who use it.")
 
 _PATH = click.Path(path_type=Path)
 _file = click.argument("file", type=_PATH)

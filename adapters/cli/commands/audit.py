@@ -7,7 +7,7 @@ import click
 from handoff.adapters.cli import inputs, terminal, views
 from handoff.adapters.cli.invocation import Family, Invocation
 
-family = Family("Audit", audit="Read, export and check the audit trail.")
+family = Family("Teams", audit="Read, export and check the audit trail.")
 
 _filters = inputs.options(
     click.argument("handoff_id", required=False, metavar="[REF]"),

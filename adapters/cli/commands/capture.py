@@ -12,7 +12,7 @@ from handoff.gateway.errors import Misconfigured
 if TYPE_CHECKING:
     from handoff.gateway.settings import Settings
 
-family = Family("Capture", capture="Turn the recording of agents' steps on or off.")
+family = Family("Coding agents", capture="Turn the recording of agents' steps on or off.")
 
 
 @family.command("hook", agent=False)

@@ -12,7 +12,7 @@ from handoff.adapters.cli.invocation import Family, Invocation
 if TYPE_CHECKING:
     from a2a.types import AgentCard
 
-family = Family("Cards", card="Show or verify an A2A Agent Card.")
+family = Family("Agents", card="Show or verify an A2A Agent Card.")
 
 _PROVES = {
     "pinned": "The card is unchanged since the key that you named signed it.",

@@ -6,7 +6,7 @@ import click
 
 from handoff.adapters.cli.invocation import Family, Invocation
 
-family = Family("Dashboard")
+family = Family("Run")
 
 
 @family.command("ui", agent=False)

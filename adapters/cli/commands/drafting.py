@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from handoff.adapters.logs.session import Session
     from handoff.gateway.observations.models import Observation
 
-family = Family("Rescue")
+family = Family("Coding agents")
 
 _HARNESSES = ("claude-code", "codex", "gemini", "opencode")
 _ALIASES = {"claude": "claude-code", "gemini-cli": "gemini"}

@@ -10,7 +10,7 @@ from handoff.adapters.cli import inputs, views
 from handoff.adapters.cli.invocation import Family, Invocation
 from handoff.adapters.cli.terminal import one_line
 
-family = Family("Graph", graph="Read or mirror the graph of handoffs, agents, files and decisions.")
+family = Family("Find and read", graph="Read or mirror the graph of handoffs, agents, files and decisions.")
 
 _LONGEST_NAME = 255
 
@@ -80,9 +80,8 @@ def _explanation(explanation: Any) -> str:
 
 
 def _finding(item: Any) -> str:
-    from handoff.gateway.agents.models import in_words
 
     said = (f"[{item.status}] " if item.status else "") + item.text + (f" ({item.detail})" if item.detail else "")
-    by = f", {in_words(item.by)}" if item.by and in_words(item.by) != item.text else ""
+    by = f", {item.by}" if item.by and str(item.by) != item.text else ""
     cited = f"{item.source.code} v{item.source.version} {item.source.field}{by}, {views.when(item.at)}"
     return f"  - {one_line(said)}\n    {one_line(cited)}"

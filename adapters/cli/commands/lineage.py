@@ -9,7 +9,7 @@ import click
 from handoff.adapters.cli import inputs, terminal
 from handoff.adapters.cli.invocation import Family, Invocation
 
-family = Family("Provenance")
+family = Family("Find and read")
 
 
 @family.command("trace")

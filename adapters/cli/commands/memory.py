@@ -33,7 +33,7 @@ class _MemoryFamily(Family):
         return register_attributed
 
 
-family = _MemoryFamily("Memory", memory="Keep and recall what stays true.")
+family = _MemoryFamily("Find and read", memory="Keep and recall what stays true.")
 
 _TYPES = "preference, procedure, fact, tool_note, lesson or summary."
 _one = click.argument("memory_id", metavar="ID")

@@ -7,7 +7,7 @@ import click
 from handoff.adapters.cli import inputs, views
 from handoff.adapters.cli.invocation import Family, Invocation
 
-family = Family("Observations", observation="See and erase what was captured from your sessions.")
+family = Family("Coding agents", observation="See and erase what was captured from your sessions.")
 _one = click.argument("observation_id", required=False, metavar="[ID]")
 _session = click.option("--session", "session_id", metavar="ID", help="Only this session's.")
 

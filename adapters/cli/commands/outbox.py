@@ -7,9 +7,7 @@ import click
 from handoff.adapters.cli import inputs, views
 from handoff.adapters.cli.invocation import Family, Invocation
 
-family = Family(
-    "Notifications", webhook="Announce assignments and questions.", outbox="See and retry what has not arrived."
-)
+family = Family("Agents", webhook="Announce assignments and questions.", outbox="See and retry what has not arrived.")
 
 
 @family.command("webhook add")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from handoff.adapters.harnesses.plan import Plan
     from handoff.adapters.harnesses.team import Joining
 
-family = Family("Set up")
+family = Family("Coding agents")
 
 
 @family.command("setup", agent=False)

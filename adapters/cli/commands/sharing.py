@@ -8,7 +8,7 @@ from handoff.adapters.cli import inputs, terminal, views
 from handoff.adapters.cli.invocation import Family, Invocation
 from handoff.gateway.errors import NotFound
 
-family = Family("Share", link="See the links in force.")
+family = Family("Teams", link="See the links in force.")
 
 
 @family.command("share")

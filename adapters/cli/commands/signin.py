@@ -7,7 +7,7 @@ import click
 from handoff.adapters.cli import terminal
 from handoff.adapters.cli.invocation import Family, Invocation
 
-family = Family("Sign in")
+family = Family("Teams")
 
 _LONGEST_TOKEN = 16_384
 

@@ -10,7 +10,7 @@ from handoff.adapters.cli import inputs, terminal, views
 from handoff.adapters.cli.commands import finding
 from handoff.adapters.cli.invocation import Family, Invocation
 
-family = Family("Workers", bulk="Cancel or retry every handoff that matches a filter.")
+family = Family("Agents", bulk="Cancel or retry every handoff that matches a filter.")
 
 _WHOLE_BRIEF = 1_000_000
 
