@@ -6,12 +6,12 @@ import pytest
 from a2a.types import AgentCard
 from google.protobuf.json_format import ParseDict
 
+from conformance.benchmark.processes import free_port
 from handoff.adapters.cli import main
 from handoff.agent_card import extension
 from handoff.agent_card.building import public_card
 from handoff.agent_card.signing import Signer
 from handoff.agent_card.verifying import keys_in, verify
-from tests.support.programs import free_port
 
 CARD = "/.well-known/agent-card.json"
 KEYS = "/.well-known/jwks.json"

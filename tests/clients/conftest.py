@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from tests.support.programs import free_port
+from conformance.benchmark.processes import free_port
 
 
 def work(coder, stopping):

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import httpx
 
-from tests.support.programs import environment, free_port
+from conformance.benchmark.processes import free_port
+from tests.support.programs import environment
 from tests.support.remote_agents import eventually
 
 _QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "DO_NOT_TRACK": "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 from pathlib import Path
 
@@ -44,8 +43,3 @@ def run_isolated(command, home, **variables):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]

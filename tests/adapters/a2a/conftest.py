@@ -11,7 +11,7 @@ from a2a import types
 from a2a.client import A2ACardResolver, ClientCallContext, ClientCallInterceptor, ClientConfig, create_client
 from google.protobuf.json_format import MessageToDict, ParseDict
 
-from tests.adapters.a2a.helpers import free_port
+from conformance.benchmark.processes import free_port
 
 NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading the trusted roots would be most of a test's time.
 

@@ -1,10 +1,4 @@
 import asyncio
-import socket
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def state(event):

@@ -6,8 +6,8 @@ import pytest
 from a2a import types
 from a2a.types.a2a_pb2_grpc import A2AServiceStub
 
+from conformance.benchmark.processes import free_port
 from handoff import errors
-from tests.adapters.a2a.helpers import free_port
 
 
 def test_a_call_is_checked_for_its_token_size_and_shape(serve):

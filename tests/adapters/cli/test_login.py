@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from conformance.benchmark.processes import free_port
 from handoff.adapters.login.loopback import has_browser
 from handoff.adapters.login.saved import Login, save_login
 from handoff.adapters.login.session import gateway_url
-from tests.support.programs import free_port
 
 SAVED = Path("laptop/login.json")
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 import pytest
 
+from conformance.benchmark.processes import free_port
 from handoff.adapters.cli.program import program
 from handoff.gateway.operations import OPERATIONS
-from tests.support.programs import free_port
 
 DOCS = Path(__file__).parents[3] / "docs"
 

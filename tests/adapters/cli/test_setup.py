@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from conformance.benchmark.processes import free_port
 from handoff.adapters.capture.dialects import DIALECTS, event_of
 from handoff.adapters.cli import terminal
 from handoff.adapters.harnesses import launcher
@@ -13,7 +14,7 @@ from handoff.adapters.harnesses.json_text import JsonText
 from handoff.adapters.harnesses.parts import Hooks
 from handoff.adapters.harnesses.probes import codex_hooks
 from handoff.adapters.harnesses.snippets import snippets
-from tests.support.programs import environment, free_port, require
+from tests.support.programs import environment, require
 
 ALL = [harness.name for harness in HARNESSES]
 THEIRS = {
@@ -252,6 +253,11 @@ def test_doctor_names_the_fix_for_each_broken_link(handoff, user, served, monkey
         found = checks(done)[name]
         assert (found["status"], words in found["detail"] + found["fix"]) == (status, True), found
     assert done.status == 1
+
+
+def test_doctor_tells_a_hook_that_gave_up_from_one_that_lost_the_work(handoff, user, broken_program):
+    (user / "handoff").write_text("#!/bin/sh\necho Handoff could not look for waiting work\n")
+    assert "gave up" in checks(handoff("doctor", "--json"))["hooks"]["detail"]
 
 
 def test_doctor_asks_the_real_codex_whether_it_trusts_the_hooks(handoff, user, monkeypatch, broken_program, tmp_path):

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from conformance.benchmark.processes import free_port
 from handoff import Client, errors
 from handoff.gateway.operations import OPERATIONS
-from tests.support.programs import free_port
 
 
 def test_every_operation_has_a_method():

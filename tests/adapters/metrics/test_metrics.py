@@ -11,12 +11,12 @@ import pytest
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 from prometheus_client.parser import text_string_to_metric_families
 
+from conformance.benchmark.processes import free_port
 from handoff import Client, errors
 from handoff.adapters.server.logs import JsonLines, TextLines
 from handoff.gateway.metrics import exporting
 from handoff.gateway.metrics.instruments import GAUGES, RECORDED
 from handoff.gateway.telemetry import calling_from
-from tests.support.programs import free_port
 
 
 def get(server, token):

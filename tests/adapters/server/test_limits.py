@@ -6,8 +6,8 @@ import pytest
 from a2a import types
 from a2a.types.a2a_pb2_grpc import A2AServiceStub
 
+from conformance.benchmark.processes import free_port
 from handoff import errors
-from tests.support.programs import free_port
 
 
 def rpc(method, **params):

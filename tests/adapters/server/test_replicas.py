@@ -15,6 +15,7 @@ import httpx
 import pytest
 from a2a.helpers import new_text_part
 
+from conformance.benchmark.processes import free_port
 from handoff import Client, errors
 from handoff.gateway import feed
 from handoff.gateway.access.caller import owner
@@ -22,7 +23,6 @@ from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.handoffs.operations import CANCEL, CREATE, GET
 from handoff.gateway.settings import Settings
 from tests.support.postgresql import postgresql_server
-from tests.support.programs import free_port
 from tests.support.receivers import receiving
 from tests.support.remote_agents import RemoteAgent, eventually
 from tests.support.servers import HANDOFF, Clock, Served, Spawned

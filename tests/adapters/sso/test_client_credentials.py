@@ -5,9 +5,9 @@ from a2a.client import A2ACardResolver, AuthInterceptor, ClientConfig, Credentia
 from a2a.helpers import new_text_part
 from a2a.types import Message, Role, SendMessageConfiguration, SendMessageRequest
 
+from conformance.benchmark.processes import free_port
 from handoff.agent_card import verifying
 from handoff.agent_card.signing import KEY_SET_PATH
-from tests.support.programs import free_port
 from tests.support.provider import SECRET, provider  # noqa: F401
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from conformance.benchmark.processes import free_port
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import Misconfigured, Unavailable
 from handoff.gateway.store.databases import find_database
 from tests.gateway.team import Team
-from tests.support.programs import free_port
 
 PROLOGUE = """
 import asyncio, os, sys
