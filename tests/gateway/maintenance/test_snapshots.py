@@ -1,5 +1,6 @@
 import asyncio
 import json
+import shutil
 import stat
 from contextlib import closing
 from dataclasses import replace
@@ -12,9 +13,10 @@ from handoff.gateway.maintenance import contents, encryption, snapshot
 from handoff.gateway.maintenance.loading import load
 from handoff.gateway.maintenance.saving import save
 from handoff.gateway.settings import Settings
+from handoff.gateway.store import schema
 from handoff.gateway.store.databases import find_database
-from handoff.gateway.store.keys import Key, read_key
-from handoff.gateway.store.schema import REVISIONS, migrating
+from handoff.gateway.store.keys import Key
+from handoff.gateway.store.schema import REVISIONS
 from tests.gateway.team import Member, Team
 
 GOAL = 'Fix the "zebrafish" 字\u2028 100% \\ test'
@@ -107,22 +109,21 @@ async def test_an_export_moves_a_store_row_for_row(saved, target, tmp_path):
         assert (await Team(gateway).owner.audit_verify()).intact
 
 
-async def test_a_file_from_the_first_schema_loads(saved, target, tmp_path):
-    first = find_database(Settings(tmp_path / "first"))
-    with closing(first.connect()) as connection, migrating(first, connection) as upgrade:
-        upgrade(REVISIONS[0])
-        columns = set(connection.execute("SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c"))
-    rows = [
-        (line["table"], {name: value for name, value in line["row"].items() if (line["table"], name) in columns})
-        for line in read(saved / "export")[1:-1]
-    ]
-    write(tmp_path / "old", REVISIONS[0], [row for row in rows if row[1]], Key(read_key(saved / "key")))
+async def test_a_later_release_migrates_a_store_and_a_snapshot_alike(saved, target, tmp_path, monkeypatch):
+    later = shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
+    (later / "versions" / "0999_later.py").write_text(
+        f"from alembic import op\nrevision, down_revision = '0999', '{REVISIONS[-1]}'\n"
+        "def upgrade(): op.execute(\"UPDATE handoffs SET goal = 'Migrated'\")"
+    )
+    monkeypatch.setattr(schema, "MIGRATIONS", later)
+    monkeypatch.setattr(schema, "REVISIONS", (*REVISIONS, "0999"))
 
-    load(target, tmp_path / "old", saved / "key")
+    load(target, saved / "backup", saved / "key")
 
-    async with Gateway(target) as gateway:
-        assert len(await Team(gateway).owner.finds("zebrafish")) == 1
-        assert (await Team(gateway).owner.audit_verify()).intact
+    for store in (Settings(shutil.copytree(saved, tmp_path / "kept")), target):
+        async with Gateway(store) as gateway:
+            assert [found.goal for found in (await Team(gateway).owner.list()).items] == ["Migrated"]
+            assert (await Team(gateway).owner.audit_verify()).intact
 
 
 def test_a_load_that_fails_at_its_last_step_leaves_the_store_empty(saved, target, monkeypatch):
