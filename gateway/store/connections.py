@@ -41,16 +41,6 @@ class Connections:
                 "same idempotency key if you gave one."
             ) from None
 
-    def drop_old_pages(self, patience: float, *, rewrite: bool) -> bool:
-        """For the writer's thread, between its transactions."""
-        connection = self._cursors[threading.get_ident()].connection
-        try:
-            if rewrite:
-                self._database.rewrite(connection)
-            return self._database.drop_old_pages(connection, patience)
-        except self._database.driver.Error:
-            return False
-
     def close(self) -> None:
         for thread in list(self._cursors):
             self._drop(thread)

@@ -15,7 +15,6 @@ from handoff.gateway.store.bells import Bell, Channel, Pipes
 from handoff.gateway.store.keys import operator_key, wrong_key
 
 LOCK_WAIT_SECONDS = 30
-_LARGEST_REWRITTEN = 32 * 2**20  # Rewriting stops every writer, and takes as much memory as the file.
 # Without these, a connection to a server that has vanished, as in a failover, would hang for a quarter of an hour.
 _PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
 
@@ -37,12 +36,6 @@ class Database(Protocol):
         """A connection that starts no transaction by itself."""
 
     def prepare_for_writing(self, connection: Any) -> None: ...
-
-    def rewrite(self, connection: Any) -> None:
-        """Clear the free space inside pages, where a row that once moved may have left a piece of itself."""
-
-    def drop_old_pages(self, connection: Any, patience: float) -> bool:
-        """Leave no earlier copy of a changed page. False if a reader still needs them after `patience` seconds."""
 
 
 def find_database(settings: Settings) -> Database:
@@ -109,17 +102,6 @@ class SQLite:
             else:
                 return
 
-    def rewrite(self, connection: Any) -> None:
-        if self.path.stat().st_size <= _LARGEST_REWRITTEN:
-            connection.execute("VACUUM")
-
-    def drop_old_pages(self, connection: Any, patience: float) -> bool:
-        connection.execute(f"PRAGMA busy_timeout = {int(patience * 1000)}").fetchall()
-        try:
-            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
-        finally:
-            connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}").fetchall()
-
 
 class PostgreSQL:
     name = "postgresql"
@@ -163,9 +145,3 @@ class PostgreSQL:
             f"SET idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS // 2}s';"
             "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
         )
-
-    def rewrite(self, connection: Any) -> None:
-        pass
-
-    def drop_old_pages(self, connection: Any, patience: float) -> bool:
-        return True  # The server's vacuum and its retention of WAL decide that.

@@ -29,8 +29,6 @@ class Batch(Transaction):
         (self._head,) = self.rows(LogHead, _LOCK_HEAD)
         self._hash = self._head.hash
         self.last_seq = self._head.seq
-        self.erased: set[int] = set()
-        """The records whose content this batch removes. If there are any, the files are cleared of old copies."""
         self.after_commit: list[Callable[[], None]] = []
         """Called on the writer's thread if the batch commits, and never if it is rolled back."""
 

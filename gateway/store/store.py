@@ -21,7 +21,6 @@ logger = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 _READER_THREADS = 4
-_ERASING_PATIENCE_SECONDS = 2
 
 
 class Store:
@@ -39,7 +38,6 @@ class Store:
             raise Misconfigured(f"The store cannot be opened: {cause}. Check its location and permissions.") from None
         self._clock = clock
         self._before_writing = before_writing
-        self._holds_erased = False
         self._connections = Connections(self.database)
         self._readers = ThreadPoolExecutor(_READER_THREADS, thread_name_prefix="handoff-reader")
         self._writer = Writer(self._batch, embedded=self.database.embedded)
@@ -82,11 +80,6 @@ class Store:
                 self.database.bell.before_commit(cursor)
         if logged:
             self.database.bell.after_commit()
-        erases = bool(batch.erased)
-        if erases or self._holds_erased:  # A long read, such as a backup, puts it off until a later batch.
-            self._holds_erased = not self._connections.drop_old_pages(
-                _ERASING_PATIENCE_SECONDS * erases, rewrite=erases
-            )
         for report in batch.after_commit:
             try:
                 report()
