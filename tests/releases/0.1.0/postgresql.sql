@@ -107,6 +107,7 @@ CREATE TABLE public.handoffs (
     door character varying NOT NULL,
     save_intent character varying NOT NULL,
     traceparent character varying,
+    tracestate character varying,
     create_key character varying,
     create_digest character varying,
     version integer NOT NULL,
@@ -134,15 +135,14 @@ CREATE TABLE public.handoffs (
     resume_key character varying,
     lease character varying,
     lease_length bigint,
+    waiting_since bigint,
+    held_since bigint,
+    held_span character varying,
     changed_seq bigint NOT NULL,
     created_at bigint NOT NULL,
     updated_at bigint NOT NULL,
     deleted_at bigint,
-    cites boolean DEFAULT false NOT NULL,
-    tracestate character varying,
-    waiting_since bigint,
-    held_since bigint,
-    held_span character varying
+    cites boolean NOT NULL
 );
 CREATE TABLE public.keys (
     name character varying NOT NULL,
@@ -410,7 +410,7 @@ CREATE TABLE public.tokens (
     created_at bigint NOT NULL,
     expires_at bigint,
     revoked_at bigint,
-    kind character varying DEFAULT 'api'::character varying NOT NULL,
+    kind character varying NOT NULL,
     name character varying,
     grant_id character varying,
     made_with character varying
@@ -425,32 +425,32 @@ CREATE TABLE public.versions (
     seq bigint NOT NULL,
     packet character varying NOT NULL
 );
-INSERT INTO public.admissions VALUES ('email', 'dee@example.com', 'team', 'reader', 1798191966113538);
-INSERT INTO public.admissions VALUES ('group', 'corp:pilots', 'team', 'writer', 1798191966168787);
+INSERT INTO public.admissions VALUES ('email', 'dee@example.com', 'team', 'reader', 1798212798107903);
+INSERT INTO public.admissions VALUES ('group', 'corp:pilots', 'team', 'writer', 1798212798169860);
 
 
 --
 -- Data for Name: agents; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.agents VALUES ('team', 'planner', 'planner', NULL, NULL, 1798191965755327, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.agents VALUES ('team', 'translator', 'translator', NULL, NULL, 1798191966317195, NULL, NULL, 'remote-b51a83329f1b', 'http://127.0.0.1:44213/agent', 'GeJDLW1d2tHFk6Zbdbq59aeMpdI3mEjRUZ3wcLHaOZ2u4L6Dxpk0J08Tl3wl2wvshg3nEMWheaA1+6Nr1KiuC/M3xosvwqx2', NULL, 1798192117189871, 'It cannot be reached.');
-INSERT INTO public.agents VALUES ('team', 'builder', 'builder', NULL, NULL, 1798191965793584, 1798192087209627, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.agents VALUES ('team', 'planner', 'planner', NULL, NULL, 1798212797718399, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.agents VALUES ('team', 'translator', 'translator', NULL, NULL, 1798212798326598, NULL, NULL, 'remote-ddd7278b11b7', 'http://127.0.0.1:40253/agent', 's2m5N+PUwzhrnhvH7Q63gbWQMh1YrSNbe6PMnBoBMz1aEdlf73rITl0QBYR0SeYa7/0kT7wxVZDt/DsFPI9E1Ujw9WjRiW+z', NULL, 1798212949430611, 'It cannot be reached.');
+INSERT INTO public.agents VALUES ('team', 'builder', 'builder', NULL, NULL, 1798212797737274, 1798212919471857, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: alembic_version; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.alembic_version VALUES ('0018');
+INSERT INTO public.alembic_version VALUES ('0001');
 
 
 --
 -- Data for Name: artifacts; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.artifacts VALUES (41, 0, '01a2ac99-c199-7bac-bba4-b8c6329743d0', '{"artifact_id":"01a2ac99-c3e4-7ab2-8088-fcd2ffdb4219","name":"quote","parts":[{"text":"4 million"},{"data":{"a":1}},{"raw":"AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8gISIjJCUmJygpKissLS4vMDEyMzQ1Njc4OTo7PD0+P0BBQkNERUZHSElKS0xNTk9QUVJTVFVWV1hZWltcXV5fYGFiY2RlZmdoaWprbG1ub3BxcnN0dXZ3eHl6e3x9fn+AgYKDhIWGh4iJiouMjY6PkJGSk5SVlpeYmZqbnJ2en6ChoqOkpaanqKmqq6ytrq+wsbKztLW2t7i5uru8vb6/wMHCw8TFxsfIycrLzM3Oz9DR0tPU1dbX2Nna29zd3t/g4eLj5OXm5+jp6uvs7e7v8PHy8/T19vf4+fr7/P3+/w==","filename":"plan.bin"}]}');
-INSERT INTO public.artifacts VALUES (42, 0, '01a2ac99-c199-7bac-bba4-b8c6329743d0', '{"artifact_id":"result","name":"result","parts":[{"text":"4 million"}]}');
+INSERT INTO public.artifacts VALUES (41, 0, '01a2add7-a199-7bb7-a5af-2e773c297a65', '{"artifact_id":"01a2add7-a424-7538-b4ca-831305cc3164","name":"quote","parts":[{"text":"4 million"},{"data":{"a":1}},{"raw":"AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8gISIjJCUmJygpKissLS4vMDEyMzQ1Njc4OTo7PD0+P0BBQkNERUZHSElKS0xNTk9QUVJTVFVWV1hZWltcXV5fYGFiY2RlZmdoaWprbG1ub3BxcnN0dXZ3eHl6e3x9fn+AgYKDhIWGh4iJiouMjY6PkJGSk5SVlpeYmZqbnJ2en6ChoqOkpaanqKmqq6ytrq+wsbKztLW2t7i5uru8vb6/wMHCw8TFxsfIycrLzM3Oz9DR0tPU1dbX2Nna29zd3t/g4eLj5OXm5+jp6uvs7e7v8PHy8/T19vf4+fr7/P3+/w==","filename":"plan.bin"}]}');
+INSERT INTO public.artifacts VALUES (42, 0, '01a2add7-a199-7bb7-a5af-2e773c297a65', '{"artifact_id":"result","name":"result","parts":[{"text":"4 million"}]}');
 
 
 --
@@ -463,92 +463,92 @@ INSERT INTO public.artifacts VALUES (42, 0, '01a2ac99-c199-7bac-bba4-b8c6329743d
 -- Data for Name: citations; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.citations VALUES ('01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23', 'handoff', '01a2ac99-c199-7bac-bba4-b8c6329743d0', true);
-INSERT INTO public.citations VALUES ('01a2ac99-caef-7ef8-9311-698fe41b5e04', 'memory', '89e215de-1f0a-4e35-b168-8c7abbc4fec7', true);
+INSERT INTO public.citations VALUES ('01a2add7-a622-7cab-91c4-e7e6b0679cbf', 'handoff', '01a2add7-a199-7bb7-a5af-2e773c297a65', true);
+INSERT INTO public.citations VALUES ('01a2add7-ac25-7f50-9659-6099480134c5', 'memory', 'b81c1ad9-e7ec-4768-befd-50da1d795019', true);
 
 
 --
 -- Data for Name: deliveries; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.deliveries VALUES ('01a2ac99-bfce-71c5-a9db-bbd958d103d0', 'remote-b51a83329f1b', NULL, 'T5pW72L/bNPvq83j1go8YhggYPhnGjZUPMzv/rxRrp3MAqWMy8fAroyUHTmK4RFcCmO6d/ajqIJz8/QAvh0djlprTO7uGhVXc4h8KXw8Db9LRO4lj/ho9b8T7/5flZJkEOQpWganR/pBqEuCaujDkqhFeDmiaaw00125E2l9b3DJezQBLFU8bCSG1vnPRr7wtx0vnt5zALD8ykyJWyWqPkwjz2ejJ7k6w3rLuxR77Fh3yvkUecR43EQc0R+zQucupjYGJS031yi+JdZho4V8HQG+PbuplZJOWD6CKHTY+WWlYiKQ', 2, 1798192090428625);
+INSERT INTO public.deliveries VALUES ('01a2add7-9f28-71ae-8c32-8fe68e6aecb1', 'remote-ddd7278b11b7', NULL, '1MKTG69360QhhFz59vf8eGwVRtVvEb/iqRIDwSMDTjvXSamQv44VSCqsQrG6IaszCe+Z9eOi0AQN1BBNtPSicb3DJ1TtGk9xA+evPaCk1DpT/dwZhf75rOi7DmMWdQFuwfmgLZ0ackmgWmav+0dQf8BOY5CMhwIb8yyKQLu8q3FMLYvvUmkAkmwOmPNbBy7+sfCVg8YuS0Kv4gLKjdgcziUJAeeyrpVnmpXxj3Bcr12Kxcom+cNW70s0FFky9O+IGe6kcCweW1O2YGAuj74Z4BvxZaDEUW6QT9XGfvAQqDLFzD/q', 2, 1798212922688376);
 
 
 --
 -- Data for Name: events; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.events VALUES (1, 1798191965502005, 'token_create', 'owner', NULL, 'cli', NULL, NULL, NULL, NULL, NULL, NULL, '{"token_id":"c741eb44b8a7","member":"owner"}', NULL, NULL, '679421b3d0e40cd4de3656347ae55db1bd04a86250ddfccf9a4f322bb3e0e71e');
-INSERT INTO public.events VALUES (2, 1798191965627388, 'project_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"kind":"team"}', NULL, NULL, '43fde25dbd141c13a9e25571fdd4b1bd16443d81103f0606ed9dc4dbf9d3fd55');
-INSERT INTO public.events VALUES (3, 1798191965627388, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"owner","role":"admin"}', NULL, NULL, 'b84f7e34c3aabbe6db393dd1be107734f37dbd7dc29e51dc512b6776d185a1f0');
-INSERT INTO public.events VALUES (4, 1798191965627388, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"ae9f70f86b2e","member":"owner"}', NULL, NULL, '5386c355fba8cc0fcc11035824fb0b6f76cad1493e5f37d410790130765a0505');
-INSERT INTO public.events VALUES (5, 1798191965755327, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"ana","role":"admin"}', NULL, NULL, '01f9eda35ebb3fc88b8fae63c1c9d06b31c4c6975df8b6ee85bd58de39293d78');
-INSERT INTO public.events VALUES (6, 1798191965755327, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"07f63ea44429","member":"ana"}', NULL, NULL, 'fbee26f4b0452a9ba69468198f779e0d7b6c7a06f516ce90dccf58d549bb91ba');
-INSERT INTO public.events VALUES (7, 1798191965793584, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"ben","role":"writer"}', NULL, NULL, '6ffe8811d2123d17deb69110c1dcb66b3e67e3c8637361c3f8978c3647503974');
-INSERT INTO public.events VALUES (8, 1798191965793584, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"ae11f2d29217","member":"ben"}', NULL, NULL, 'c6b4e3d08ba31aab2af46a48e4100f172726e25fe2e622d2e01c0908d38cb66a');
-INSERT INTO public.events VALUES (9, 1798191965856791, 'member_set', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"cy","role":"reader"}', NULL, NULL, 'fb8d6a6fb34232e37fee593be23fd374c0886f2675c4d306e09daefee2f38343');
-INSERT INTO public.events VALUES (10, 1798191965856791, 'token_create', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"0c49b2486de4","member":"cy"}', NULL, NULL, '4421b26585d0d346b4e20d9c5bdddd201badc634e8faf11c1ed0561334b5e2fb');
-INSERT INTO public.events VALUES (11, 1798191965898721, 'token_revoke', 'owner', NULL, 'http', NULL, NULL, NULL, NULL, NULL, NULL, '{"token_id":"0c49b2486de4","member":"cy"}', NULL, NULL, '81f331df82ce2e3acced6942606015585ede9cd121638ba7495501f80c92096b');
-INSERT INTO public.events VALUES (12, 1798191965996421, 'member_remove', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"cy"}', NULL, NULL, 'f285dc307670ae99c10ceebe5e3f9fabd3f15d92d01ca79f3a41acc381e877de');
-INSERT INTO public.events VALUES (13, 1798191965996421, 'person_remove', 'owner', NULL, 'http', NULL, NULL, NULL, NULL, NULL, NULL, '{"member":"cy"}', NULL, NULL, 'e8b5106b4e97ffc96eb95e81b34c65862bc12408f6025b7fc8f70f771fc089af');
-INSERT INTO public.events VALUES (14, 1798191966113538, 'invitation_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"email":"dee@example.com","role":"reader"}', NULL, NULL, '2450b86a17af71837d554b6b68e3e3fb8b7b243c9759eab335adcf4c1e7bbb1d');
-INSERT INTO public.events VALUES (15, 1798191966168787, 'group_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"group":"corp:pilots","role":"writer"}', NULL, NULL, 'a6a351042890fe1f978833316b8729cdc72984b37aa14af5f1b6b736d5457eae');
-INSERT INTO public.events VALUES (16, 1798191966248607, 'project_link', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'cc46c2cc06b2f59c0c9e850c6d819c2fdc489342b8796bc734d1bc94f632dd9a');
-INSERT INTO public.events VALUES (17, 1798191966317195, 'member_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"remote-b51a83329f1b","role":"writer"}', NULL, NULL, 'af0c62800e963dd91ac27393f25deb8ec9212f3295ce1c0db9b17ae0dc01b857');
-INSERT INTO public.events VALUES (18, 1798191966317195, 'agent_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"name":"translator","member":"remote-b51a83329f1b"}', NULL, NULL, '7ebcc44813dd9342ffeee678a18aa11e20810734aea630e28bd2a06e6781e8ae');
-INSERT INTO public.events VALUES (19, 1798191966445626, 'webhook_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"subscription_id":"55476c4938f10529"}', NULL, NULL, '0a72ab9c217a17144edc302f278bbdba3937c91d4cf6e7afe15337af1c35ddf3');
-INSERT INTO public.events VALUES (20, 1798191966549717, 'create', 'ana', 'planner', 'http', 'team', '01a2ac97-e955-726f-85af-95d5c9f55642', '01a2ac97-e955-726f-85af-95d5c9f55642', NULL, 'open', 1, NULL, NULL, NULL, 'c4b8e004714383a65fe64f463a3333eb214f59a0bb73e47a7e1cedf6bcfdae25');
-INSERT INTO public.events VALUES (21, 1798192086698924, 'expire', NULL, NULL, NULL, 'team', '01a2ac97-e955-726f-85af-95d5c9f55642', '01a2ac97-e955-726f-85af-95d5c9f55642', 'open', 'expired', 1, NULL, NULL, NULL, '45cbf839d5a14f41d9782501b90a387ede72142fb42a54fec7722e231a3b3e02');
-INSERT INTO public.events VALUES (22, 1798192086714852, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-beba-708f-b7cf-f276deec8060', '01a2ac99-beba-708f-b7cf-f276deec8060', NULL, 'open', 1, NULL, NULL, NULL, 'a7604a2be50ac079a0945491a324c98b9d87b011b0e2dac4c76590cf77429c77');
-INSERT INTO public.events VALUES (23, 1798192086834402, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-bf32-7cc4-8d68-396aa81f2f20', '01a2ac99-bf32-7cc4-8d68-396aa81f2f20', NULL, 'draft', 1, NULL, NULL, NULL, 'cba24a865bbbb5658efa15fe58a86b8d85baeb51c2b533b4987f9110f4e074fe');
-INSERT INTO public.events VALUES (24, 1798192086906105, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-bf7a-7991-8f06-8b08e689edaf', '01a2ac99-bf7a-7991-8f06-8b08e689edaf', NULL, 'open', 1, NULL, NULL, NULL, '0054cadf6b7ec3e5d83f42a82c2dee768e7b759f7589f8f60ff026851f345559');
-INSERT INTO public.events VALUES (25, 1798192086990407, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', NULL, 'open', 1, NULL, NULL, NULL, '6ac09e913955911bb80865919e4a34f955c21643b1cf6ae10fd18411ccf155e5');
-INSERT INTO public.events VALUES (26, 1798192087081635, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c029-713c-b456-f11e114322ee', '01a2ac99-c029-713c-b456-f11e114322ee', NULL, 'open', 1, NULL, NULL, NULL, '0b16bca96c7da3d5e2b5bfb35c5cffac5cef66b8ab2fb149b9a6d7c4c77c5fe6');
-INSERT INTO public.events VALUES (27, 1798192087209627, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac99-c029-713c-b456-f11e114322ee', '01a2ac99-c029-713c-b456-f11e114322ee', 'open', 'accepted', 1, NULL, NULL, NULL, 'e3a52046afb3a6d58e40f5454f01aca07bb4b991497eecb50f94af31aabe5cfd');
-INSERT INTO public.events VALUES (28, 1798192087304871, 'resume', 'remote-b51a83329f1b', 'translator', 'delivery', 'team', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', 'open', 'accepted', 1, NULL, NULL, NULL, '08754970311fc27b0aae46e81875e39346f135559d42baf3c8943c2d5a9a8eb3');
-INSERT INTO public.events VALUES (29, 1798192087304871, 'release', 'remote-b51a83329f1b', 'translator', 'delivery', 'team', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', 'accepted', 'open', 1, NULL, NULL, NULL, '30b09e7422170b3956431bae2e0937f495b898693791a4e6001a2d93fa46ef5c');
-INSERT INTO public.events VALUES (30, 1798192087353013, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c139-7078-a293-1e252fee9a16', '01a2ac99-c139-7078-a293-1e252fee9a16', NULL, 'open', 1, NULL, NULL, NULL, 'ba5c95421fe0c6878d70220907d9cfd9a08a3ef89d7646eebf0afc3ba764b9cc');
-INSERT INTO public.events VALUES (31, 1798192087389089, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac99-c139-7078-a293-1e252fee9a16', '01a2ac99-c139-7078-a293-1e252fee9a16', 'open', 'accepted', 1, NULL, NULL, NULL, '15404a0a09dd158742a2858e34a1ff618a4185581658b0d6844a04d33e704873');
-INSERT INTO public.events VALUES (32, 1798192087449531, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', NULL, 'open', 1, NULL, NULL, NULL, 'f787b34962ffb79642658a9774ae354e6ee1fb8a93cfbd3944feed8adac3b1e3');
-INSERT INTO public.events VALUES (33, 1798192087476741, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'open', 'accepted', 1, NULL, NULL, NULL, '304d47481641ab672d902a32c2580a2a45bbef21c4790b215f2c89c305f2ea53');
-INSERT INTO public.events VALUES (34, 1798192087517651, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', NULL, 'open', 1, NULL, NULL, NULL, '1f4a97cbb41aea83a65172d8ce4ffde0449ec103f2d215fc00db2229ec740fe7');
-INSERT INTO public.events VALUES (35, 1798192087589288, 'resume', 'ben', 'builder', 'http', 'team', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', 'open', 'accepted', 1, NULL, NULL, NULL, 'bbe2ae8f8d349abed22cbdfa7cba81ff9b96bfb0b02cc47f4edf6354e0d4c2e6');
-INSERT INTO public.events VALUES (36, 1798192087655045, 'ask', 'ben', 'builder', 'http', 'team', '01a2ac99-c139-7078-a293-1e252fee9a16', '01a2ac99-c139-7078-a293-1e252fee9a16', 'accepted', 'waiting', 1, NULL, NULL, NULL, 'fd663e68506fd622d5ab69a2d6a58954edaabd89f3c7742da933624f12d89759');
-INSERT INTO public.events VALUES (37, 1798192087734059, 'ask', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'accepted', 'waiting', 1, NULL, NULL, NULL, 'a8a6f92f74981712e3ba26f52700876d6c14adfed169724c6627c02288e81ed7');
-INSERT INTO public.events VALUES (38, 1798192087817228, 'answer', 'ana', 'planner', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'waiting', 'accepted', 1, NULL, NULL, NULL, 'c1ea8b766017a94b8cc5ead99d649274d9f6721edd3effcdfac3377a9f3e280f');
-INSERT INTO public.events VALUES (39, 1798192087867893, 'comment', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'accepted', 'accepted', 1, NULL, NULL, NULL, 'b49f6d6c74a539c51884a9e27d08c19ad6c50077822669b4eb417b37880490a7');
-INSERT INTO public.events VALUES (40, 1798192087947262, 'update', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'accepted', 'accepted', 2, NULL, NULL, NULL, 'a030044d988b7e00bfde40e6c4781abba7772a9bcdd30519e87e1495da62aec3');
-INSERT INTO public.events VALUES (41, 1798192088036734, 'attach', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'accepted', 'accepted', 2, NULL, NULL, NULL, '4b6b66c819e1da52cb6d57cba57b2feb05eddc127f248aeaa20b72c464b71aa5');
-INSERT INTO public.events VALUES (42, 1798192088096465, 'complete', 'ben', 'builder', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'accepted', 'completed', 2, NULL, NULL, NULL, 'fd3435c4c640b4a9c12012a08f8855b594a5521d1a5fb534e067f4606ff97b09');
-INSERT INTO public.events VALUES (43, 1798192088185235, 'fail', 'ben', 'builder', 'http', 'team', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', 'accepted', 'failed', 1, NULL, NULL, NULL, 'e5777fd6343647dfe1206045d684851721369154c9eddcd58587d3d601e3645c');
-INSERT INTO public.events VALUES (44, 1798192088251313, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c4bb-7473-96e7-31eb787393b8', '01a2ac99-c4bb-7473-96e7-31eb787393b8', NULL, 'open', 1, NULL, NULL, NULL, '17d999274aa975699a935eb09d5551c7841daf4a2e0c89592841fb5f0ab4a9f3');
-INSERT INTO public.events VALUES (45, 1798192088283049, 'decline', 'ben', 'builder', 'http', 'team', '01a2ac99-c4bb-7473-96e7-31eb787393b8', '01a2ac99-c4bb-7473-96e7-31eb787393b8', 'open', 'declined', 1, NULL, NULL, NULL, 'f1f3649d86b61cd79347eef89cb9cab3a58157130bc2eb3070002c9bb949a3cb');
-INSERT INTO public.events VALUES (46, 1798192088349262, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c51d-7bbb-9558-32b03ac4076a', '01a2ac99-c51d-7bbb-9558-32b03ac4076a', NULL, 'open', 1, NULL, NULL, NULL, 'dba901632d62b81b03158af7157331cdd1fb6bc208e5fa261dec3ae34953e3d3');
-INSERT INTO public.events VALUES (47, 1798192088397698, 'cancel', 'ana', 'planner', 'http', 'team', '01a2ac99-c51d-7bbb-9558-32b03ac4076a', '01a2ac99-c51d-7bbb-9558-32b03ac4076a', 'open', 'cancelled', 1, NULL, NULL, NULL, '11cc0cbdbad7ea77bd239a353d11e691fa6a0999dc0aefe3414cb113c83b5545');
-INSERT INTO public.events VALUES (48, 1798192088486521, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c5a6-7325-96f8-5a1572050eba', '01a2ac99-c5a6-7325-96f8-5a1572050eba', NULL, 'open', 1, NULL, NULL, NULL, '4ecc1f790e7cfad184f401250e27870cb88e77b88d61cd3459951e80da1231ed');
-INSERT INTO public.events VALUES (49, 1798192088557239, 'supersede', 'ana', 'planner', 'http', 'team', '01a2ac99-c5a6-7325-96f8-5a1572050eba', '01a2ac99-c5a6-7325-96f8-5a1572050eba', 'open', 'superseded', 1, '{"successor":"01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23"}', NULL, NULL, '43a03222fe3f49a48ce40a0e7124a0b683959339c96ea9e27691d891a3cc909b');
-INSERT INTO public.events VALUES (50, 1798192088557239, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23', '01a2ac99-c5a6-7325-96f8-5a1572050eba', NULL, 'open', 1, '{"supersedes":"01a2ac99-c5a6-7325-96f8-5a1572050eba"}', NULL, NULL, '0efa0b9f6aa8e62701054c5b5f3932151b2ea56fe53721ceabb1e002841e4039');
-INSERT INTO public.events VALUES (51, 1798192088716152, 'create', 'ana', 'planner', 'a2a', 'team', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', NULL, 'open', 1, '{"aside":true}', NULL, NULL, '8f976666bc03b9c285d2ad9721a83aa72590c2ceb6e7c4c07e3285a18009f0cd');
-INSERT INTO public.events VALUES (52, 1798192088744016, 'push_set', 'ana', 'planner', 'a2a', 'team', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', NULL, NULL, 1, '{"subscription_id":"594cd748957e6d82"}', NULL, NULL, 'eb88b58bd4c9b1c9b6695a4b2dfab41eed341b103fee086d6dd899f3e7990a54');
-INSERT INTO public.events VALUES (53, 1798192088786449, 'share', 'ana', 'planner', 'http', 'team', '01a2ac99-beba-708f-b7cf-f276deec8060', '01a2ac99-beba-708f-b7cf-f276deec8060', NULL, NULL, 1, '{"link":"b622de9a7c3eae3e","until":1798278488786449}', NULL, NULL, 'acc3f0ffe270164502dcad6f6a2c822a746b28502baf7fa612c56f7504f11f09');
-INSERT INTO public.events VALUES (54, 1798192088818305, 'share', 'ana', 'planner', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', NULL, NULL, 2, '{"link":"f6bea9d370f145b4","until":1798278488818305}', NULL, NULL, 'ea9956e1f8a375718abf43290ff75ade99d352be2932ab58171baad97b42469e');
-INSERT INTO public.events VALUES (55, 1798192088885681, 'revoke', 'ana', 'planner', 'http', 'team', '01a2ac99-c199-7bac-bba4-b8c6329743d0', '01a2ac99-c199-7bac-bba4-b8c6329743d0', NULL, NULL, 2, '{"link":"f6bea9d370f145b4"}', NULL, NULL, 'f4f3bdb52fe01a127c8683acc8564e6ea135965f51c122b87fc09ebd7cb61c22');
-INSERT INTO public.events VALUES (56, 1798192088942945, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-c76e-733f-9603-dd840c839feb', '01a2ac99-c76e-733f-9603-dd840c839feb', NULL, 'open', 1, NULL, NULL, NULL, '64572624437c9b65ffeb8ae142b8358260580aa9990c69c7ddd6469593b40839');
-INSERT INTO public.events VALUES (57, 1798192089004384, 'cancel', 'ana', 'planner', 'http', 'team', '01a2ac99-c76e-733f-9603-dd840c839feb', '01a2ac99-c76e-733f-9603-dd840c839feb', 'open', 'cancelled', 1, NULL, NULL, NULL, '1ab685ec533640146d1329ef25e04168cdc3b794dfbb0d8dc1b339a593af12c9');
-INSERT INTO public.events VALUES (58, 1798192089004384, 'delete', 'ana', 'planner', 'http', 'team', '01a2ac99-c76e-733f-9603-dd840c839feb', '01a2ac99-c76e-733f-9603-dd840c839feb', 'cancelled', 'cancelled', 1, NULL, NULL, NULL, '8f1a42f07fc64e602fd7805843627c5c16bc0392c7a54797538ad79e4273d62c');
-INSERT INTO public.events VALUES (59, 1798192089070500, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"89e215de-1f0a-4e35-b168-8c7abbc4fec7","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, 'b163b3b0225b1259a3094fa826cad23494a7def193a28d7b350d3063d30fc187');
-INSERT INTO public.events VALUES (60, 1798192089186550, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"9441cfba-83ce-4a85-8efe-7b9e564bb869","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, '2f166c468eae44203fce67f626cb372f0b274936b7348d228d6f9c208e83f544');
-INSERT INTO public.events VALUES (61, 1798192089245365, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"09f2491a-c94d-4b0b-864d-cbee4b261e5d","status":"pending","memory_version":1,"source":"explicit"}', NULL, NULL, 'cfb45abdcb7dbb98c7acb743cf2dc3de773540d63f45a90fd80141c251a37409');
-INSERT INTO public.events VALUES (62, 1798192089245365, 'memory_conflict', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"conflict_id":"01a2ac99-c89d-7f0c-bee4-14f1be8df68a","memory_id":"09f2491a-c94d-4b0b-864d-cbee4b261e5d","old_memory_id":"9441cfba-83ce-4a85-8efe-7b9e564bb869"}', NULL, NULL, '1f0e5fad0cea77f93588f4c7d8f8231809823e963c40f7ba472790b77cac21de');
-INSERT INTO public.events VALUES (63, 1798192089334695, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"5ba939b8-033a-4a2d-b413-776dc3c95a87","status":"pending","memory_version":1,"source":"inferred"}', NULL, NULL, '73e5d72f0c7209f1ee4b4ce26c1bebeb09b04ca054984487016ed944dfa5c55e');
-INSERT INTO public.events VALUES (64, 1798192089422803, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"dc8d39ec-58ee-4bdb-8541-d185faa97b8a","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, '18c980f36856eb158c69e87d2947e80c992e649855db1719a21ac1b2e0eacc07');
-INSERT INTO public.events VALUES (65, 1798192089509615, 'memory_forget', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"dc8d39ec-58ee-4bdb-8541-d185faa97b8a","status":"deleted","memory_version":2,"changed":["claim_key","content","deleted_by"]}', NULL, NULL, 'b4481a60724d3c0b900e2da72293f81748cd60742626c13207cc66846064751c');
-INSERT INTO public.events VALUES (66, 1798192089642453, 'memory_recall', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"recall_id":"01a2ac99-ca2a-757b-a81f-864260d5a7b9","selected":1}', NULL, NULL, 'dacbff582c65d0550e94b4442408394546494306b4822a99d60892266852c4dd');
-INSERT INTO public.events VALUES (67, 1798192089752319, 'memory_feedback', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"recall_id":"01a2ac99-ca2a-757b-a81f-864260d5a7b9","helpful":false}', NULL, NULL, '576535358a9e9c693ce54b9eab44374311eecc3341ad6ce481d90f7ab6df6523');
-INSERT INTO public.events VALUES (68, 1798192089752319, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"cda6418b-9937-477a-ba29-4d2bcd2779e8","status":"pending","memory_version":1,"source":"feedback"}', NULL, NULL, '3571b6b208e089093101328bc10829277ebebc62f68da5f9e804b6c160fedd81');
-INSERT INTO public.events VALUES (69, 1798192089839472, 'create', 'ana', 'planner', 'http', 'team', '01a2ac99-caef-7ef8-9311-698fe41b5e04', '01a2ac99-caef-7ef8-9311-698fe41b5e04', NULL, 'open', 1, NULL, NULL, NULL, 'dd5c82421641a6135b51aca0f26426990796735b220bb1c4ee2b8c4b5e2283c4');
-INSERT INTO public.events VALUES (70, 1798192089923498, 'observation_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"count":1}', NULL, NULL, 'a2152128682b9fb51529dec72298af81a54523f34bd260becbbc2eca9cff51d4');
-INSERT INTO public.events VALUES (71, 1798192090116881, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"44b604f23efc","member":"owner"}', NULL, NULL, '73542af2034b60d761d4adafff9915909a1b104aac2aea877df5e7f5e736dee5');
+INSERT INTO public.events VALUES (1, 1798212797501478, 'token_create', 'owner', NULL, 'cli', NULL, NULL, NULL, NULL, NULL, NULL, '{"token_id":"adeb9086de68","member":"owner"}', NULL, NULL, '40baed4ea849073025c4561c2fa77f3b0c8e22c305db093f2b62a8b73fe0987e');
+INSERT INTO public.events VALUES (2, 1798212797610925, 'project_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"kind":"team"}', NULL, NULL, '043944f1342e1543d50010b9bf126edc695a9355ee300bbc85e71a9b903c988b');
+INSERT INTO public.events VALUES (3, 1798212797610925, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"owner","role":"admin"}', NULL, NULL, 'e9b60f6d46eef4cf8558a0c741c4b05c2435b9fb4d71f1cff5b16c073dc19a51');
+INSERT INTO public.events VALUES (4, 1798212797610925, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"415daf256284","member":"owner"}', NULL, NULL, '08ff4a83c24aee55ac0798fcfcf07935d5bbef3d4edf1fb6a6dc7ec951b7a240');
+INSERT INTO public.events VALUES (5, 1798212797718399, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"ana","role":"admin"}', NULL, NULL, '3a4db2c6b6aa1257e5825bb5545e0f2a0263cfcdc4abcc0af369fa75212b653d');
+INSERT INTO public.events VALUES (6, 1798212797718399, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"1f02f16b2857","member":"ana"}', NULL, NULL, 'c35ef4f767ea6024f38bd52c3b9094c7ec776a7e4645731ad91b80002d649187');
+INSERT INTO public.events VALUES (7, 1798212797737274, 'member_set', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"ben","role":"writer"}', NULL, NULL, '4de7c39ef1fb7f8a34a7dc52f761e5652e05e9fce4ea4498932ef45aefddb6c7');
+INSERT INTO public.events VALUES (8, 1798212797737274, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"92fe381a6b5d","member":"ben"}', NULL, NULL, 'c908e405b75cbe6cec747d0fafd266057aabf7036896460dc1a78f29977d06ea');
+INSERT INTO public.events VALUES (9, 1798212797871653, 'member_set', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"cy","role":"reader"}', NULL, NULL, '843562aa3f81f94e511965abaa4387e0271a18471af91eb28706400b8fe1bc82');
+INSERT INTO public.events VALUES (10, 1798212797871653, 'token_create', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"420f157d25b5","member":"cy"}', NULL, NULL, '54996cb4ca35cddf4bf3983ad500b6248559be57687895b9ed9d684b93f5a218');
+INSERT INTO public.events VALUES (11, 1798212797904332, 'token_revoke', 'owner', NULL, 'http', NULL, NULL, NULL, NULL, NULL, NULL, '{"token_id":"420f157d25b5","member":"cy"}', NULL, NULL, '6640542a7949f3b8716d1bad1e1d701b589cf73d30c2fc2703c825d8b0f9382b');
+INSERT INTO public.events VALUES (12, 1798212797981559, 'member_remove', 'owner', NULL, 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"cy"}', NULL, NULL, 'd29bc4c5ba7fd1b62aa18e579a72fa54c03eb2593a2449b252cdbfdc029644d4');
+INSERT INTO public.events VALUES (13, 1798212797981559, 'person_remove', 'owner', NULL, 'http', NULL, NULL, NULL, NULL, NULL, NULL, '{"member":"cy"}', NULL, NULL, 'fdbda1474e7e8f227156b45452e026bc41770d808540a7a6f9e95e0317f133be');
+INSERT INTO public.events VALUES (14, 1798212798107903, 'invitation_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"email":"dee@example.com","role":"reader"}', NULL, NULL, '57a7d5b14869e349f9c5621b66ec29be35dd33646e274b24f76c2d9154bad4f9');
+INSERT INTO public.events VALUES (15, 1798212798169860, 'group_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"group":"corp:pilots","role":"writer"}', NULL, NULL, '13f634dd1bb7bd949d0f87ca6a8b44373960eb59e20fea21128fdc2962af67cc');
+INSERT INTO public.events VALUES (16, 1798212798248930, 'project_link', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'fec6165722d742e16f62b78eac4458f14ca2fd9ce58616fcd774ea2a89d264eb');
+INSERT INTO public.events VALUES (17, 1798212798326598, 'member_set', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"member":"remote-ddd7278b11b7","role":"writer"}', NULL, NULL, '1c57a6656ccc74012e6608e7ba8a482c441a418c53bb5fcd35340a8f2a84bb2d');
+INSERT INTO public.events VALUES (18, 1798212798326598, 'agent_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"name":"translator","member":"remote-ddd7278b11b7"}', NULL, NULL, '61e237779092bfa2ee5b8853c30602e63bc98e1d76745e4149229a319e25909a');
+INSERT INTO public.events VALUES (19, 1798212798463559, 'webhook_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"subscription_id":"522a0fecac59ea4a"}', NULL, NULL, '44d1c398ec961bf6de50edaca5e1fc3b8ea3388954e11b83e6516377a2b8852c');
+INSERT INTO public.events VALUES (20, 1798212798582764, 'create', 'ana', 'planner', 'http', 'team', '01a2add5-c876-7def-ae35-ac40d38b8bd7', '01a2add5-c876-7def-ae35-ac40d38b8bd7', NULL, 'open', 1, NULL, NULL, NULL, 'ee11019c99f8c6e193da00bfa389e6f7421ffeaba0408ed55860bacb66c73eb9');
+INSERT INTO public.events VALUES (21, 1798212918783652, 'expire', NULL, NULL, NULL, 'team', '01a2add5-c876-7def-ae35-ac40d38b8bd7', '01a2add5-c876-7def-ae35-ac40d38b8bd7', 'open', 'expired', 1, NULL, NULL, NULL, 'f37161ab744b7704333d0e1effc309ea8b599a2a58a5a2691d788f5d8ec703a0');
+INSERT INTO public.events VALUES (22, 1798212918783652, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-9dff-7a11-8dcb-5f24169f0f73', '01a2add7-9dff-7a11-8dcb-5f24169f0f73', NULL, 'open', 1, NULL, NULL, NULL, 'cb823eddfd0f762e02385b57e2174a0d2d7b2584297e72a18a9f19fad800bbb4');
+INSERT INTO public.events VALUES (23, 1798212918924910, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-9e8c-76c4-95f7-9abcf0a9930f', '01a2add7-9e8c-76c4-95f7-9abcf0a9930f', NULL, 'draft', 1, NULL, NULL, NULL, '37460211fff92d6046604b4ecaabf602f328b393002ddbeaad0028d20073524e');
+INSERT INTO public.events VALUES (24, 1798212918997055, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-9ed5-7c51-a214-dc179e03ada2', '01a2add7-9ed5-7c51-a214-dc179e03ada2', NULL, 'open', 1, NULL, NULL, NULL, 'fb15be4bfbd7be2362f86754b1ce9dc6dfe840b281acd1ff944e6c08e108aeee');
+INSERT INTO public.events VALUES (25, 1798212919080281, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-9f28-71ae-8c32-8fe68e6aecb1', '01a2add7-9f28-71ae-8c32-8fe68e6aecb1', NULL, 'open', 1, NULL, NULL, NULL, 'd53053e5cbfe33fa4b69167c4700baea3901d3240c38bbdff6b1ecedd85e3281');
+INSERT INTO public.events VALUES (26, 1798212919316854, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-a014-7af8-89d8-39d9aa802d04', '01a2add7-a014-7af8-89d8-39d9aa802d04', NULL, 'open', 1, NULL, NULL, NULL, 'ea835c0e7369998455d399e0fb88a78b5000f19697cce10ebc6ea51ae3bb17d9');
+INSERT INTO public.events VALUES (27, 1798212919471857, 'resume', 'ben', 'builder', 'http', 'team', '01a2add7-a014-7af8-89d8-39d9aa802d04', '01a2add7-a014-7af8-89d8-39d9aa802d04', 'open', 'accepted', 1, NULL, NULL, NULL, '9722ead025cff4a7b828296dec3c29b515af8d87ed6b351b947981596e048e14');
+INSERT INTO public.events VALUES (28, 1798212919561673, 'resume', 'remote-ddd7278b11b7', 'translator', 'delivery', 'team', '01a2add7-9f28-71ae-8c32-8fe68e6aecb1', '01a2add7-9f28-71ae-8c32-8fe68e6aecb1', 'open', 'accepted', 1, NULL, NULL, NULL, 'dfba644198a2c76313876b36462c4a83db27d97ea4b47427b670454f91e8fb64');
+INSERT INTO public.events VALUES (29, 1798212919561673, 'release', 'remote-ddd7278b11b7', 'translator', 'delivery', 'team', '01a2add7-9f28-71ae-8c32-8fe68e6aecb1', '01a2add7-9f28-71ae-8c32-8fe68e6aecb1', 'accepted', 'open', 1, NULL, NULL, NULL, 'd5315636b5836d03fbd31b274a0989dc12ea86543e444fa207941528242a1f85');
+INSERT INTO public.events VALUES (30, 1798212919614620, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-a13e-7e4e-8680-b921a5080199', '01a2add7-a13e-7e4e-8680-b921a5080199', NULL, 'open', 1, NULL, NULL, NULL, 'bf2537aa78feee12dfdfd5b2f034e945fcbf6f467c0eff82f73c701b05c11c2e');
+INSERT INTO public.events VALUES (31, 1798212919652570, 'resume', 'ben', 'builder', 'http', 'team', '01a2add7-a13e-7e4e-8680-b921a5080199', '01a2add7-a13e-7e4e-8680-b921a5080199', 'open', 'accepted', 1, NULL, NULL, NULL, 'aedd95ef64e7d11034b2ca6959961b83d1658bf8f8a7bf4f6dc1188e5bfc447a');
+INSERT INTO public.events VALUES (32, 1798212919705777, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-a199-7bb7-a5af-2e773c297a65', '01a2add7-a199-7bb7-a5af-2e773c297a65', NULL, 'open', 1, NULL, NULL, NULL, '961352e705fa7211ecf6b74daeb4b1aa56d45e265e08412fc08ce85542af7118');
+INSERT INTO public.events VALUES (33, 1798212919753080, 'resume', 'ben', 'builder', 'http', 'team', '01a2add7-a199-7bb7-a5af-2e773c297a65', '01a2add7-a199-7bb7-a5af-2e773c297a65', 'open', 'accepted', 1, NULL, NULL, NULL, 'e9f2edbb7c64720739aaa07fdad9bcc1a4ef19e6000f3de9503ffacaee721094');
+INSERT INTO public.events VALUES (34, 1798212919817452, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-a209-760b-b17e-11d10fccb478', '01a2add7-a209-760b-b17e-11d10fccb478', NULL, 'open', 1, NULL, NULL, NULL, '3bb18e884c882403dc7921b3d5289534fce42dd22a99c4fd245d90553f9e0bb6');
+INSERT INTO public.events VALUES (35, 1798212919853037, 'resume', 'ben', 'builder', 'http', 'team', '01a2add7-a209-760b-b17e-11d10fccb478', '01a2add7-a209-760b-b17e-11d10fccb478', 'open', 'accepted', 1, NULL, NULL, NULL, 'a4a27efcc1980837769579c9fbb567d0d411cf5a93e7ef4e9e5f85a991c1fcd8');
+INSERT INTO public.events VALUES (36, 1798212919909995, 'ask', 'ben', 'builder', 'http', 'team', '01a2add7-a13e-7e4e-8680-b921a5080199', '01a2add7-a13e-7e4e-8680-b921a5080199', 'accepted', 'waiting', 1, NULL, NULL, NULL, '7aac010bd2dbd9bfab3d0a901ea136d30d94281d04c2eef908a1ef76db10c3c6');
+INSERT INTO public.events VALUES (37, 1798212919986088, 'ask', 'ben', 'builder', 'http', 'team', '01a2add7-a199-7bb7-a5af-2e773c297a65', '01a2add7-a199-7bb7-a5af-2e773c297a65', 'accepted', 'waiting', 1, NULL, NULL, NULL, 'f69ff4f1bd859e2fcb80b74a67174df7b3e7e4592c8e92a32cbe30c254cc26bd');
+INSERT INTO public.events VALUES (38, 1798212920062466, 'answer', 'ana', 'planner', 'http', 'team', '01a2add7-a199-7bb7-a5af-2e773c297a65', '01a2add7-a199-7bb7-a5af-2e773c297a65', 'waiting', 'accepted', 1, NULL, NULL, NULL, 'fe1042e7452a5c4bfa8f0ec085ad5073339c1942bb65eb556c8ae57e00882b08');
+INSERT INTO public.events VALUES (39, 1798212920116627, 'comment', 'ben', 'builder', 'http', 'team', '01a2add7-a199-7bb7-a5af-2e773c297a65', '01a2add7-a199-7bb7-a5af-2e773c297a65', 'accepted', 'accepted', 1, NULL, NULL, NULL, '233e11dd33d45e788c22787c30ffd667830f1482182c9ae35c85b95de23f3f5c');
+INSERT INTO public.events VALUES (40, 1798212920273802, 'update', 'ben', 'builder', 'http', 'team', '01a2add7-a199-7bb7-a5af-2e773c297a65', '01a2add7-a199-7bb7-a5af-2e773c297a65', 'accepted', 'accepted', 2, NULL, NULL, NULL, 'c80227bad5b8731b4dd457aa1a94301be104121b98ac9bed1176d03ec044f132');
+INSERT INTO public.events VALUES (41, 1798212920356355, 'attach', 'ben', 'builder', 'http', 'team', '01a2add7-a199-7bb7-a5af-2e773c297a65', '01a2add7-a199-7bb7-a5af-2e773c297a65', 'accepted', 'accepted', 2, NULL, NULL, NULL, '03c6a54e5ff538f4b73d72d5a3f5d11ff4109fb7d972ca8a297ddd61d8fc907f');
+INSERT INTO public.events VALUES (42, 1798212920425541, 'complete', 'ben', 'builder', 'http', 'team', '01a2add7-a199-7bb7-a5af-2e773c297a65', '01a2add7-a199-7bb7-a5af-2e773c297a65', 'accepted', 'completed', 2, NULL, NULL, NULL, 'dbaa7508756453f9bc3be3e6e3597c44f25f648ea011dd0fbe1f46c9ad9d2829');
+INSERT INTO public.events VALUES (43, 1798212920518983, 'fail', 'ben', 'builder', 'http', 'team', '01a2add7-a209-760b-b17e-11d10fccb478', '01a2add7-a209-760b-b17e-11d10fccb478', 'accepted', 'failed', 1, NULL, NULL, NULL, 'cba0991d5733b9e7aff47652683e6c565464286e66718fcc406b398c6a62de26');
+INSERT INTO public.events VALUES (44, 1798212920575399, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-a4ff-7b70-9a7c-37d2b46c5467', '01a2add7-a4ff-7b70-9a7c-37d2b46c5467', NULL, 'open', 1, NULL, NULL, NULL, '03722b87449c5c1868926f93380c6fccf95fb5650df80e608db2588bfef414eb');
+INSERT INTO public.events VALUES (45, 1798212920624377, 'decline', 'ben', 'builder', 'http', 'team', '01a2add7-a4ff-7b70-9a7c-37d2b46c5467', '01a2add7-a4ff-7b70-9a7c-37d2b46c5467', 'open', 'declined', 1, NULL, NULL, NULL, '6c43aaf31cd8adcac5aa9a94094612172e7b3eb6f916363579973f6115d9fb38');
+INSERT INTO public.events VALUES (46, 1798212920696828, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-a578-76be-b017-77b9a9194cd8', '01a2add7-a578-76be-b017-77b9a9194cd8', NULL, 'open', 1, NULL, NULL, NULL, 'aa08d777851a3b6ab32b8818be98a5ab9c1362aa190676ac7381e576aaf3b5ba');
+INSERT INTO public.events VALUES (47, 1798212920726444, 'cancel', 'ana', 'planner', 'http', 'team', '01a2add7-a578-76be-b017-77b9a9194cd8', '01a2add7-a578-76be-b017-77b9a9194cd8', 'open', 'cancelled', 1, NULL, NULL, NULL, 'ebf6ec90c557cdd530bb507ce069d1352861f517285970e676d97c72033669b0');
+INSERT INTO public.events VALUES (48, 1798212920800691, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-a5e0-7ad3-9565-058bab673eff', '01a2add7-a5e0-7ad3-9565-058bab673eff', NULL, 'open', 1, NULL, NULL, NULL, '40d3ea45964b21c121b4bc4f021d0cd6ce2684f37c78e83e04bfb101253abaad');
+INSERT INTO public.events VALUES (49, 1798212920866609, 'supersede', 'ana', 'planner', 'http', 'team', '01a2add7-a5e0-7ad3-9565-058bab673eff', '01a2add7-a5e0-7ad3-9565-058bab673eff', 'open', 'superseded', 1, '{"successor":"01a2add7-a622-7cab-91c4-e7e6b0679cbf"}', NULL, NULL, 'daf713d301d1e9cb32269aa3628bf62d6c1d065acf7e047a71a1848f846e9073');
+INSERT INTO public.events VALUES (50, 1798212920866609, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-a622-7cab-91c4-e7e6b0679cbf', '01a2add7-a5e0-7ad3-9565-058bab673eff', NULL, 'open', 1, '{"supersedes":"01a2add7-a5e0-7ad3-9565-058bab673eff"}', NULL, NULL, 'cdb068d80dbaa03a78f293a434d1865eb445a92ecb7de58e72c0f8927639d126');
+INSERT INTO public.events VALUES (51, 1798212921100178, 'create', 'ana', 'planner', 'a2a', 'team', '01a2add7-a70c-7e77-9f35-771fb6b963e9', '01a2add7-a70c-7e77-9f35-771fb6b963e9', NULL, 'open', 1, '{"aside":true}', NULL, NULL, 'db01a69a1a0e4cc87f7618e564a21d291ddf0eda731cc5b8f9d06de8b8717513');
+INSERT INTO public.events VALUES (52, 1798212921129071, 'push_set', 'ana', 'planner', 'a2a', 'team', '01a2add7-a70c-7e77-9f35-771fb6b963e9', '01a2add7-a70c-7e77-9f35-771fb6b963e9', NULL, NULL, 1, '{"subscription_id":"98544c38c74af116"}', NULL, NULL, '20802f52745275dd1f1bf6f5c622f506fae5d876c0371b6c83fed1abbc5bcf23');
+INSERT INTO public.events VALUES (53, 1798212921171136, 'share', 'ana', 'planner', 'http', 'team', '01a2add7-9dff-7a11-8dcb-5f24169f0f73', '01a2add7-9dff-7a11-8dcb-5f24169f0f73', NULL, NULL, 1, '{"link":"81b5f78242b61549","until":1798299321171136}', NULL, NULL, 'feb61026a4c0de195c942a325f803e421b446b56d24bfdd228492265599e3263');
+INSERT INTO public.events VALUES (54, 1798212921202026, 'share', 'ana', 'planner', 'http', 'team', '01a2add7-a199-7bb7-a5af-2e773c297a65', '01a2add7-a199-7bb7-a5af-2e773c297a65', NULL, NULL, 2, '{"link":"45e6a3cbd7d3ca99","until":1798299321202026}', NULL, NULL, 'b7646afc8cf1150e0b70ce0fbde3b4013b69604ef18a3d94035ed4d43b072483');
+INSERT INTO public.events VALUES (55, 1798212921376371, 'revoke', 'ana', 'planner', 'http', 'team', '01a2add7-a199-7bb7-a5af-2e773c297a65', '01a2add7-a199-7bb7-a5af-2e773c297a65', NULL, NULL, 2, '{"link":"45e6a3cbd7d3ca99"}', NULL, NULL, '42adff812a784299e1134c3027727d0c9f8bd687fe837f635755e1eb7bd69d6a');
+INSERT INTO public.events VALUES (56, 1798212921441901, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-a861-7d54-b9e8-84fe7be6757f', '01a2add7-a861-7d54-b9e8-84fe7be6757f', NULL, 'open', 1, NULL, NULL, NULL, '3dbe56262ef25685240acac29452c0d7184960ed4cee286cd1531d4e18c198dc');
+INSERT INTO public.events VALUES (57, 1798212921506208, 'cancel', 'ana', 'planner', 'http', 'team', '01a2add7-a861-7d54-b9e8-84fe7be6757f', '01a2add7-a861-7d54-b9e8-84fe7be6757f', 'open', 'cancelled', 1, NULL, NULL, NULL, 'ea620dc2bf1a7f4ba0695d0708eb1e177b14cf2422d26ea09c37d711abc9a3f5');
+INSERT INTO public.events VALUES (58, 1798212921506208, 'delete', 'ana', 'planner', 'http', 'team', '01a2add7-a861-7d54-b9e8-84fe7be6757f', '01a2add7-a861-7d54-b9e8-84fe7be6757f', 'cancelled', 'cancelled', 1, NULL, NULL, NULL, '58c0b3faef39829dfde20b265146138b0a49b7ce21a9304937e61f87c70e48f2');
+INSERT INTO public.events VALUES (59, 1798212921673753, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"b81c1ad9-e7ec-4768-befd-50da1d795019","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, 'a339a46e2a1fa64860df03f01ebff59dfd12d4f1e3a358eabd04f0a04a30de4e');
+INSERT INTO public.events VALUES (60, 1798212921880324, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"151d83c3-9200-4b5e-822e-eaf8ef60bd0a","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, '5a9f21d5b6c07249a7b4ceb82b614302d28671bec090d94132694491c0f6447d');
+INSERT INTO public.events VALUES (61, 1798212921952050, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"6d8a0cf3-b87c-41f8-80a7-f4aaa81f4205","status":"pending","memory_version":1,"source":"explicit"}', NULL, NULL, '2a882215640907112bf9d419d719b5f7fe6b3ba1aaf7c5a7ee454062a1605075');
+INSERT INTO public.events VALUES (62, 1798212921952050, 'memory_conflict', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"conflict_id":"01a2add7-aa60-7a37-84d9-0977c7f6766a","memory_id":"6d8a0cf3-b87c-41f8-80a7-f4aaa81f4205","old_memory_id":"151d83c3-9200-4b5e-822e-eaf8ef60bd0a"}', NULL, NULL, 'd033a76768dd747e21251e1240d189c7b8d772cc739830f51efc5e237116c713');
+INSERT INTO public.events VALUES (63, 1798212922016251, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"51f2407b-7037-4e11-8f67-e901296a7228","status":"pending","memory_version":1,"source":"inferred"}', NULL, NULL, 'dabb084143894e53030137f4c5a528683bd47af311fd4026bd853d1b332d38a0');
+INSERT INTO public.events VALUES (64, 1798212922080769, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"11d0bad0-86a1-4cfe-95f5-ef3e113fd6d8","status":"active","memory_version":1,"source":"explicit"}', NULL, NULL, 'aebb9a856574ae196f87c2fab3fa4b7f57c3a2a553acfaf3860ad3b9c2aec1f2');
+INSERT INTO public.events VALUES (65, 1798212922148733, 'memory_forget', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"11d0bad0-86a1-4cfe-95f5-ef3e113fd6d8","status":"deleted","memory_version":2,"changed":["claim_key","content","deleted_by"]}', NULL, NULL, 'c137d5fad387abdd450cd2bd97fe73fdba59e331095bf4266d9b13f1eadb6c16');
+INSERT INTO public.events VALUES (66, 1798212922236661, 'memory_recall', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"recall_id":"01a2add7-ab7c-7d4c-bc82-2e23a7066123","selected":1}', NULL, NULL, 'f4ad0f1b2a15a86a05c282f0ede3c1a41c42f3eaf99e660f6e3545e67ae0b301');
+INSERT INTO public.events VALUES (67, 1798212922337339, 'memory_feedback', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"recall_id":"01a2add7-ab7c-7d4c-bc82-2e23a7066123","helpful":false}', NULL, NULL, '66829e707e22e7b4a97396901235361515faf1307a9ceb1567d266baa4872133');
+INSERT INTO public.events VALUES (68, 1798212922337339, 'memory_remember', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"memory_id":"aa628ef6-98f8-43b6-823d-7a151cb719a8","status":"pending","memory_version":1,"source":"feedback"}', NULL, NULL, '3574a97c73a6aa9c8ddf122e7f5c499ca38cb0ad5a140babf97c6f4558cb2b49');
+INSERT INTO public.events VALUES (69, 1798212922405136, 'create', 'ana', 'planner', 'http', 'team', '01a2add7-ac25-7f50-9659-6099480134c5', '01a2add7-ac25-7f50-9659-6099480134c5', NULL, 'open', 1, NULL, NULL, NULL, '00e03a778eac5dcbf86c0cd13d3f3c23577868a5e111f78336c6de12c8e761c5');
+INSERT INTO public.events VALUES (70, 1798212922477351, 'observation_add', 'ana', 'planner', 'http', 'team', NULL, NULL, NULL, NULL, NULL, '{"count":1}', NULL, NULL, 'b98d356c2e717aada279a4b2ba7675917a2a0c7b8041b14496e4e197847413b8');
+INSERT INTO public.events VALUES (71, 1798212922586948, 'token_create', 'owner', NULL, 'cli', 'team', NULL, NULL, NULL, NULL, NULL, '{"token_id":"c73e7164cead","member":"owner"}', NULL, NULL, '715cee32ef8920737536a639019a4f14b796d2b6178be2525ae1a079b21c2ad3');
 
 
 --
@@ -561,64 +561,64 @@ INSERT INTO public.events VALUES (71, 1798192090116881, 'token_create', 'owner',
 -- Data for Name: handoff_terms; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.handoff_terms VALUES (20, '{zeppelinexpir,expir,＾price,＾hangar,price,＾expir,planner,＾zeppelinexpir,hangar}');
-INSERT INTO public.handoff_terms VALUES (22, '{builder,gross,＾open,site,tear,larg,zeppelinopen,＠08604f2e8e2ab5a4,格,hangar,＾zeppelinopen,level,🎈,庫,million,quot,＠2460d1bc1cf494a8,＠ae7f36d4cdbb01dd,two,canva,納,under,agre,md,stay,＾price,＾hangar,steel,price,ring,planner,use,plans／hangar．md,second,line,5,hangar．md,open,nest,plan,insur,格納,100,納庫}');
-INSERT INTO public.handoff_terms VALUES (23, '{zeppelindraft,＾price,draft,＾hangar,price,planner,＾zeppelindraft,hangar,＾draft}');
-INSERT INTO public.handoff_terms VALUES (24, '{＾privat,privat,＾price,＾hangar,＾zeppelinpriv,price,planner,hangar,zeppelinpriv}');
-INSERT INTO public.handoff_terms VALUES (26, '{accept,＾price,＾accept,zeppelinaccept,＾hangar,price,planner,＾zeppelinaccept,hangar}');
-INSERT INTO public.handoff_terms VALUES (25, '{remot,again,deliveri,hangar,＾price,tri,zeppelinremot,＾remot,price,＾hangar,cannot,fail,planner,＾zeppelinremot,reach,translat}');
-INSERT INTO public.handoff_terms VALUES (30, '{＾price,currenc,zeppelinwait,＾hangar,price,＾wait,planner,wait,hangar,＾zeppelinwait}');
-INSERT INTO public.handoff_terms VALUES (32, '{bin,hangar,quot,million,tall,forti,two,＾price,＾zeppelincomplet,complet,＾hangar,price,metr,planner,4,plan．bin,＾complet,plan,zeppelincomplet,halfway}');
-INSERT INTO public.handoff_terms VALUES (34, '{build,＾price,nobodi,＾hangar,price,fail,planner,＾fail,zeppelinfail,hangar,＾zeppelinfail}');
-INSERT INTO public.handoff_terms VALUES (44, '{builder,＾price,＾zeppelindeclin,＾hangar,price,zeppelindeclin,＾declin,planner,field,hangar,declin}');
-INSERT INTO public.handoff_terms VALUES (46, '{zeppelincancel,＾price,cancel,＾hangar,price,＾zeppelincancel,planner,longer,＾cancel,need,hangar}');
-INSERT INTO public.handoff_terms VALUES (48, '{hangar,＾price,door,＾hangar,＾zeppelinsupersed,price,keep,planner,＾supersed,zeppelinsupersed,supersed}');
-INSERT INTO public.handoff_terms VALUES (50, '{b8c6329,hangar,01a2ac99－c199－7bac－bba4－b8c6329743d0,＾successor,c199,7bac,handoff,＾price,01a2ac99,＾hangar,price,b8c6329743d0,successor,planner,bba4,4,＾zeppelinsuccessor,zeppelinsuccessor,bba,01a2ac9}');
-INSERT INTO public.handoff_terms VALUES (51, '{＾paint,＾zeppelindeleg,＾hangar,zeppelindeleg,planner,hangar,paint}');
-INSERT INTO public.handoff_terms VALUES (69, '{＾fit,89e215d,＾gondola,out,zeppelincit,b168,memori,1f0a,planner,＾zeppelincit,fit,8c7abbc4fec7,8c7abbc,＾out,89e215de－1f0a－4e35－b168－8c7abbc4fec7,gondola,4e35}');
+INSERT INTO public.handoff_terms VALUES (20, '{＾hangar,＾zeppelinexpir,expir,＾price,＾expir,hangar,planner,price,zeppelinexpir}');
+INSERT INTO public.handoff_terms VALUES (22, '{格納,＠08604f2e8e2ab5a4,under,＾open,canva,hangar,納,price,second,quot,＾zeppelinopen,plan,ring,plans／hangar．md,納庫,＾price,stay,open,planner,level,use,larg,nest,agre,hangar．md,insur,steel,🎈,million,＾hangar,line,格,＠2460d1bc1cf494a8,builder,庫,site,＠ae7f36d4cdbb01dd,two,zeppelinopen,5,100,md,gross,tear}');
+INSERT INTO public.handoff_terms VALUES (23, '{＾draft,＾hangar,＾zeppelindraft,＾price,hangar,planner,draft,price,zeppelindraft}');
+INSERT INTO public.handoff_terms VALUES (24, '{＾zeppelinpriv,zeppelinpriv,＾hangar,privat,＾price,＾privat,hangar,planner,price}');
+INSERT INTO public.handoff_terms VALUES (26, '{＾zeppelinaccept,accept,＾hangar,＾price,hangar,planner,＾accept,price,zeppelinaccept}');
+INSERT INTO public.handoff_terms VALUES (25, '{again,＾remot,translat,＾hangar,zeppelinremot,tri,remot,fail,reach,deliveri,cannot,＾price,hangar,planner,＾zeppelinremot,price}');
+INSERT INTO public.handoff_terms VALUES (30, '{wait,zeppelinwait,＾hangar,＾price,＾wait,currenc,hangar,planner,price,＾zeppelinwait}');
+INSERT INTO public.handoff_terms VALUES (32, '{complet,zeppelincomplet,hangar,metr,price,tall,quot,plan,4,＾price,planner,million,＾complet,＾hangar,forti,＾zeppelincomplet,two,halfway,bin,plan．bin}');
+INSERT INTO public.handoff_terms VALUES (34, '{nobodi,zeppelinfail,build,＾hangar,fail,＾fail,＾zeppelinfail,＾price,hangar,planner,price}');
+INSERT INTO public.handoff_terms VALUES (44, '{field,declin,＾declin,＾hangar,＾price,＾zeppelindeclin,hangar,planner,price,builder,zeppelindeclin}');
+INSERT INTO public.handoff_terms VALUES (46, '{cancel,＾hangar,zeppelincancel,need,longer,＾cancel,＾price,hangar,planner,price,＾zeppelincancel}');
+INSERT INTO public.handoff_terms VALUES (48, '{＾supersed,keep,door,＾hangar,＾price,supersed,hangar,planner,zeppelinsupersed,price,＾zeppelinsupersed}');
+INSERT INTO public.handoff_terms VALUES (50, '{2e773c2,a5af,＾successor,handoff,＾hangar,＾zeppelinsuccessor,2e773c297a65,zeppelinsuccessor,successor,01a2add7－a199－7bb7－a5af－2e773c297a65,01a2add,＾price,hangar,01a2add7,planner,price,a199,7bb7}');
+INSERT INTO public.handoff_terms VALUES (51, '{＾hangar,paint,zeppelindeleg,＾zeppelindeleg,＾paint,hangar,planner}');
+INSERT INTO public.handoff_terms VALUES (69, '{＾out,b81c1ad9,fit,b81c1ad9－e7ec－4768－befd－50da1d795019,e7ec,4768,50da1d795019,50da1d7,out,gondola,＾gondola,befd,＾zeppelincit,zeppelincit,planner,＾fit,memori,b81c1ad}');
 
 
 --
 -- Data for Name: handoffs; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.handoffs VALUES (20, '01a2ac97-e955-726f-85af-95d5c9f55642', 'ZADC-VPV0', 'team', '01a2ac97-e955-7c15-9fe8-53021d93ef62', NULL, '01a2ac97-e955-726f-85af-95d5c9f55642', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinexpired hangar', 'expired', 'expired', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'expired', true, false, 0, 1798192026533613, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 21, 1798191966549717, 1798192086698924, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (22, '01a2ac99-beba-708f-b7cf-f276deec8060', 'R50D-K4Q7', 'team', '01a2ac99-beba-7b32-8feb-e2bdcba44adf', NULL, '01a2ac99-beba-708f-b7cf-f276deec8060', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, '6ecf348a7333b61e449611aac561e877', 'ee73f5c983a8d18579903d4a22031e09', 1, 'Price the zeppelinopen hangar', 'open', 'open', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 44, 'open', true, false, 0, NULL, 1798796886714852, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 22, 1798192086714852, 1798192086714852, NULL, false, NULL, 1798192086714852, NULL, NULL);
-INSERT INTO public.handoffs VALUES (23, '01a2ac99-bf32-7cc4-8d68-396aa81f2f20', 'KKCG-KXXB', 'team', '01a2ac99-bf32-7385-a890-e512342752fb', NULL, '01a2ac99-bf32-7cc4-8d68-396aa81f2f20', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'auto', NULL, NULL, NULL, 1, 'Price the zeppelindraft hangar', 'draft', 'draft', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'draft', false, false, 0, NULL, 1798451286834402, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 23, 1798192086834402, 1798192086834402, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (24, '01a2ac99-bf7a-7991-8f06-8b08e689edaf', 'NWHP-QFDM', 'team', '01a2ac99-bf7a-7d0b-87b6-825dc4dd0043', NULL, '01a2ac99-bf7a-7991-8f06-8b08e689edaf', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinprivate hangar', 'private', 'private', 'active', NULL, NULL, NULL, NULL, 'private', NULL, 9, 'open', true, false, 0, NULL, 1798796886906105, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 24, 1798192086906105, 1798192086906105, NULL, false, NULL, 1798192086906105, NULL, NULL);
-INSERT INTO public.handoffs VALUES (26, '01a2ac99-c029-713c-b456-f11e114322ee', 'PNYD-SRZY', 'team', '01a2ac99-c029-7eeb-bb7f-8e3da5620b3e', NULL, '01a2ac99-c029-713c-b456-f11e114322ee', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinaccepted hangar', 'accepted', 'accepted', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'accepted', true, false, 0, NULL, 1798199287209627, 'ben', 'builder', 'builder', NULL, NULL, '64ffa9146bf98260', 7200000000, 27, 1798192087081635, 1798192087209627, NULL, false, NULL, NULL, 1798192087209627, '9ec4300b4677c83a');
-INSERT INTO public.handoffs VALUES (25, '01a2ac99-bfce-71c5-a9db-bbd958d103d0', 'DP6H-Q9QF', 'team', '01a2ac99-bfce-71d8-9d13-16862b3a6e79', NULL, '01a2ac99-bfce-71c5-a9db-bbd958d103d0', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinremote hangar', 'remote', 'remote', 'active', 'translator', 'translator', NULL, NULL, 'project', NULL, 16, 'open', true, false, 0, NULL, 1798796887304871, NULL, NULL, NULL, NULL, NULL, NULL, 60000000, 29, 1798192086990407, 1798192087304871, NULL, false, NULL, 1798192087304871, NULL, NULL);
-INSERT INTO public.handoffs VALUES (30, '01a2ac99-c139-7078-a293-1e252fee9a16', 'K640-Z854', 'team', '01a2ac99-c139-74e0-9765-d3daba1876d1', NULL, '01a2ac99-c139-7078-a293-1e252fee9a16', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinwaiting hangar', 'waiting', 'waiting', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 10, 'waiting', true, false, 0, NULL, 1798796887655045, 'ben', 'builder', 'builder', NULL, NULL, '3a39a0aea366196d', 7200000000, 36, 1798192087353013, 1798192087655045, NULL, false, NULL, 1798192087655045, 1798192087389089, '2a5e5d97cd1c79c2');
-INSERT INTO public.handoffs VALUES (46, '01a2ac99-c51d-7bbb-9558-32b03ac4076a', 'PG99-SNMV', 'team', '01a2ac99-c51d-7863-b025-c1ae485d4da6', NULL, '01a2ac99-c51d-7bbb-9558-32b03ac4076a', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelincancelled hangar', 'cancelled', 'cancelled', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'cancelled', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 47, 1798192088349262, 1798192088397698, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (32, '01a2ac99-c199-7bac-bba4-b8c6329743d0', 'S1D2-SA9C', 'team', '01a2ac99-c199-7cbf-8193-945afd31f277', NULL, '01a2ac99-c199-7bac-bba4-b8c6329743d0', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 2, 'Price the zeppelincompleted hangar', 'completed', 'completed', 'complete', NULL, NULL, NULL, NULL, 'project', NULL, 20, 'completed', true, false, 0, NULL, NULL, 'ben', 'builder', 'builder', NULL, NULL, 'f8aac958f4e92f22', 7200000000, 42, 1798192087449531, 1798192088096465, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (34, '01a2ac99-c1dd-741b-8755-2f41ca2afa10', 'VYXX-HC1A', 'team', '01a2ac99-c1dd-7827-9651-d805e5cccb9e', NULL, '01a2ac99-c1dd-741b-8755-2f41ca2afa10', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinfailed hangar', 'failed', 'failed', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'failed', true, false, 0, NULL, NULL, 'ben', 'builder', 'builder', NULL, NULL, '58847ee0e37ba287', 7200000000, 43, 1798192087517651, 1798192088185235, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (44, '01a2ac99-c4bb-7473-96e7-31eb787393b8', 'KAGV-9P6K', 'team', '01a2ac99-c4bb-7687-a5b1-8d4690e61c86', NULL, '01a2ac99-c4bb-7473-96e7-31eb787393b8', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelindeclined hangar', 'declined', 'declined', 'active', 'builder', 'builder', NULL, NULL, 'project', NULL, 11, 'declined', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 45, 1798192088251313, 1798192088283049, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (48, '01a2ac99-c5a6-7325-96f8-5a1572050eba', '68T9-HC70', 'team', '01a2ac99-c5a6-7af7-892a-34ddc498e1be', NULL, '01a2ac99-c5a6-7325-96f8-5a1572050eba', NULL, '01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23', NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinsuperseded hangar', 'superseded', 'superseded', 'superseded', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'superseded', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 49, 1798192088486521, 1798192088557239, NULL, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (50, '01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23', '8CQ9-XGPQ', 'team', '01a2ac99-c5a6-7af7-892a-34ddc498e1be', NULL, '01a2ac99-c5a6-7325-96f8-5a1572050eba', '01a2ac99-c5a6-7325-96f8-5a1572050eba', NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Price the zeppelinsuccessor hangar', 'successor', 'successor', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 20, 'open', true, false, 0, NULL, 1798796888557239, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 50, 1798192088557239, 1798192088557239, NULL, true, NULL, 1798192088557239, NULL, NULL);
-INSERT INTO public.handoffs VALUES (51, '01a2ac99-c68c-7552-89d4-5e320bb2ea04', 'PNN5-W3AR', 'team', '01a2ac99-c68c-7332-8386-f9db6428e32f', NULL, '01a2ac99-c68c-7552-89d4-5e320bb2ea04', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'a2a', 'explicit', NULL, '41b0cf76dd02fffdf8600f54ec5625d7', 'e825f1589432b24f3d760f970c457fad', 1, 'Paint the zeppelindelegated hangar', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 7, 'open', true, false, 0, NULL, 1798796888716152, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 51, 1798192088716152, 1798192088716152, NULL, false, NULL, 1798192088716152, NULL, NULL);
-INSERT INTO public.handoffs VALUES (56, '01a2ac99-c76e-733f-9603-dd840c839feb', 'ETZQ-FF5R', 'team', '', NULL, '01a2ac99-c76e-733f-9603-dd840c839feb', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, '', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 5, 'cancelled', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 57, 1798192088942945, 1798192089004384, 1798192089004384, false, NULL, NULL, NULL, NULL);
-INSERT INTO public.handoffs VALUES (69, '01a2ac99-caef-7ef8-9311-698fe41b5e04', 'TB3Z-A597', 'team', '01a2ac99-caef-7ca3-8e23-c2145639063e', NULL, '01a2ac99-caef-7ef8-9311-698fe41b5e04', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, 1, 'Fit out the zeppelinciting gondola', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 17, 'open', true, false, 0, NULL, 1798796889839472, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 69, 1798192089839472, 1798192089839472, NULL, true, NULL, 1798192089839472, NULL, NULL);
+INSERT INTO public.handoffs VALUES (20, '01a2add5-c876-7def-ae35-ac40d38b8bd7', 'EKZ3-HP85', 'team', '01a2add5-c876-7744-a418-5a757fdac563', NULL, '01a2add5-c876-7def-ae35-ac40d38b8bd7', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Price the zeppelinexpired hangar', 'expired', 'expired', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'expired', true, false, 0, 1798212858576657, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 21, 1798212798582764, 1798212918783652, NULL, false);
+INSERT INTO public.handoffs VALUES (22, '01a2add7-9dff-7a11-8dcb-5f24169f0f73', 'JP51-GVDG', 'team', '01a2add7-9dff-7c2d-911d-13012b2e7cb0', NULL, '01a2add7-9dff-7a11-8dcb-5f24169f0f73', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, 'bb6c43a640d3eebeac718aaeb648dfdc', 'c237163811a311520faca7ff35a5645b', 1, 'Price the zeppelinopen hangar', 'open', 'open', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 44, 'open', true, false, 0, NULL, 1798817718783652, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1798212918783652, NULL, NULL, 22, 1798212918783652, 1798212918783652, NULL, false);
+INSERT INTO public.handoffs VALUES (23, '01a2add7-9e8c-76c4-95f7-9abcf0a9930f', 'DMET-XBAA', 'team', '01a2add7-9e8c-7bd4-81d4-979070cae549', NULL, '01a2add7-9e8c-76c4-95f7-9abcf0a9930f', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'auto', NULL, NULL, NULL, NULL, 1, 'Price the zeppelindraft hangar', 'draft', 'draft', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'draft', false, false, 0, NULL, 1798472118924910, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 23, 1798212918924910, 1798212918924910, NULL, false);
+INSERT INTO public.handoffs VALUES (24, '01a2add7-9ed5-7c51-a214-dc179e03ada2', '5YA1-MJ3F', 'team', '01a2add7-9ed5-7062-bf7f-b1ad77a3be48', NULL, '01a2add7-9ed5-7c51-a214-dc179e03ada2', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Price the zeppelinprivate hangar', 'private', 'private', 'active', NULL, NULL, NULL, NULL, 'private', NULL, 9, 'open', true, false, 0, NULL, 1798817718997055, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1798212918997055, NULL, NULL, 24, 1798212918997055, 1798212918997055, NULL, false);
+INSERT INTO public.handoffs VALUES (26, '01a2add7-a014-7af8-89d8-39d9aa802d04', '3GP0-SHT3', 'team', '01a2add7-a014-7bfe-97fb-02f591e602fe', NULL, '01a2add7-a014-7af8-89d8-39d9aa802d04', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Price the zeppelinaccepted hangar', 'accepted', 'accepted', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 9, 'accepted', true, false, 0, NULL, 1798220119471857, 'ben', 'builder', 'builder', NULL, NULL, '829d8752861265cf', 7200000000, NULL, 1798212919471857, '8a33a359af699c2b', 27, 1798212919316854, 1798212919471857, NULL, false);
+INSERT INTO public.handoffs VALUES (25, '01a2add7-9f28-71ae-8c32-8fe68e6aecb1', 'BFKA-FK07', 'team', '01a2add7-9f28-7261-af73-7f2ec517728f', NULL, '01a2add7-9f28-71ae-8c32-8fe68e6aecb1', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Price the zeppelinremote hangar', 'remote', 'remote', 'active', 'translator', 'translator', NULL, NULL, 'project', NULL, 16, 'open', true, false, 0, NULL, 1798817719561673, NULL, NULL, NULL, NULL, NULL, NULL, 60000000, 1798212919561673, NULL, NULL, 29, 1798212919080281, 1798212919561673, NULL, false);
+INSERT INTO public.handoffs VALUES (30, '01a2add7-a13e-7e4e-8680-b921a5080199', 'H4TW-HC6C', 'team', '01a2add7-a13e-7527-bc49-e8157be2821b', NULL, '01a2add7-a13e-7e4e-8680-b921a5080199', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Price the zeppelinwaiting hangar', 'waiting', 'waiting', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 10, 'waiting', true, false, 0, NULL, 1798817719909995, 'ben', 'builder', 'builder', NULL, NULL, '788eb65689647f43', 7200000000, 1798212919909995, 1798212919652570, '44404c63b61ec0c3', 36, 1798212919614620, 1798212919909995, NULL, false);
+INSERT INTO public.handoffs VALUES (46, '01a2add7-a578-76be-b017-77b9a9194cd8', 'M3DJ-9V81', 'team', '01a2add7-a578-7d51-bf4c-074ee230a0d2', NULL, '01a2add7-a578-76be-b017-77b9a9194cd8', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Price the zeppelincancelled hangar', 'cancelled', 'cancelled', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'cancelled', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 47, 1798212920696828, 1798212920726444, NULL, false);
+INSERT INTO public.handoffs VALUES (32, '01a2add7-a199-7bb7-a5af-2e773c297a65', '53HW-BE0E', 'team', '01a2add7-a199-777a-b592-5f7d1fb993ef', NULL, '01a2add7-a199-7bb7-a5af-2e773c297a65', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 2, 'Price the zeppelincompleted hangar', 'completed', 'completed', 'complete', NULL, NULL, NULL, NULL, 'project', NULL, 20, 'completed', true, false, 0, NULL, NULL, 'ben', 'builder', 'builder', NULL, NULL, 'cec5e8df5ba88f22', 7200000000, NULL, NULL, NULL, 42, 1798212919705777, 1798212920425541, NULL, false);
+INSERT INTO public.handoffs VALUES (34, '01a2add7-a209-760b-b17e-11d10fccb478', '94XD-518G', 'team', '01a2add7-a209-7689-9e3c-bac21677ae96', NULL, '01a2add7-a209-760b-b17e-11d10fccb478', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Price the zeppelinfailed hangar', 'failed', 'failed', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'failed', true, false, 0, NULL, NULL, 'ben', 'builder', 'builder', NULL, NULL, '6833e3c7f8acfe4e', 7200000000, NULL, NULL, NULL, 43, 1798212919817452, 1798212920518983, NULL, false);
+INSERT INTO public.handoffs VALUES (44, '01a2add7-a4ff-7b70-9a7c-37d2b46c5467', 'VH9D-MHGZ', 'team', '01a2add7-a4ff-75a3-9877-0a9f9422d586', NULL, '01a2add7-a4ff-7b70-9a7c-37d2b46c5467', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Price the zeppelindeclined hangar', 'declined', 'declined', 'active', 'builder', 'builder', NULL, NULL, 'project', NULL, 11, 'declined', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 45, 1798212920575399, 1798212920624377, NULL, false);
+INSERT INTO public.handoffs VALUES (48, '01a2add7-a5e0-7ad3-9565-058bab673eff', '97P8-SCFQ', 'team', '01a2add7-a5e0-79ab-a1f8-1bfede3b7182', NULL, '01a2add7-a5e0-7ad3-9565-058bab673eff', NULL, '01a2add7-a622-7cab-91c4-e7e6b0679cbf', NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Price the zeppelinsuperseded hangar', 'superseded', 'superseded', 'superseded', NULL, NULL, NULL, NULL, 'project', NULL, 11, 'superseded', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 49, 1798212920800691, 1798212920866609, NULL, false);
+INSERT INTO public.handoffs VALUES (50, '01a2add7-a622-7cab-91c4-e7e6b0679cbf', 'RPYX-FDKT', 'team', '01a2add7-a5e0-79ab-a1f8-1bfede3b7182', NULL, '01a2add7-a5e0-7ad3-9565-058bab673eff', '01a2add7-a5e0-7ad3-9565-058bab673eff', NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Price the zeppelinsuccessor hangar', 'successor', 'successor', 'active', NULL, NULL, NULL, NULL, 'project', NULL, 18, 'open', true, false, 0, NULL, 1798817720866609, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1798212920866609, NULL, NULL, 50, 1798212920866609, 1798212920866609, NULL, true);
+INSERT INTO public.handoffs VALUES (51, '01a2add7-a70c-7e77-9f35-771fb6b963e9', '7MPS-548C', 'team', '01a2add7-a70c-78d9-8aa2-9b50e02ebae7', NULL, '01a2add7-a70c-7e77-9f35-771fb6b963e9', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'a2a', 'explicit', NULL, NULL, '0b723584b4b4ae29172f4722ac954a3c', 'bb905bdd7d8b2f67b76ead522bf5d084', 1, 'Paint the zeppelindelegated hangar', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 7, 'open', true, false, 0, NULL, 1798817721100178, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1798212921100178, NULL, NULL, 51, 1798212921100178, 1798212921100178, NULL, false);
+INSERT INTO public.handoffs VALUES (56, '01a2add7-a861-7d54-b9e8-84fe7be6757f', 'M111-APA9', 'team', '', NULL, '01a2add7-a861-7d54-b9e8-84fe7be6757f', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, '', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 5, 'cancelled', true, false, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 57, 1798212921441901, 1798212921506208, 1798212921506208, false);
+INSERT INTO public.handoffs VALUES (69, '01a2add7-ac25-7f50-9659-6099480134c5', 'BMXV-VZYY', 'team', '01a2add7-ac25-77f0-8a66-957a76a95adb', NULL, '01a2add7-ac25-7f50-9659-6099480134c5', NULL, NULL, NULL, 'ana', 'planner', NULL, 'planner', 'http', 'explicit', NULL, NULL, NULL, NULL, 1, 'Fit out the zeppelinciting gondola', NULL, NULL, 'active', NULL, NULL, NULL, NULL, 'project', NULL, 18, 'open', true, false, 0, NULL, 1798817722405136, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1798212922405136, NULL, NULL, 69, 1798212922405136, 1798212922405136, NULL, true);
 
 
 --
 -- Data for Name: keys; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.keys VALUES ('store', '3+/cg12Dr5T8qiI8Ji5aFgYjV7atfNnkOqMm3PoC1M58PLovopya3v1SAS/aGVHzFlsOpZKqxP0T7wI/');
+INSERT INTO public.keys VALUES ('store', 'JigfLiEosonPGxw8BRa3dExFYm4tyKEPjDrwaAokoONbnZ6wmxwK5fDXpAzhLTjWgUrYwk7PKFbLtXsT');
 
 
 --
 -- Data for Name: links; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.links VALUES ('b622de9a7c3eae3e', 53, 'b622de9a7c3eae3ee4dda32cc400d48ba1126ab801579ba93a50dc6f8cd9d862', 1798192088786449, 1798278488786449, 'ana', 'team', '01a2ac99-beba-708f-b7cf-f276deec8060', '01a2ac99-beba-708f-b7cf-f276deec8060', 1, NULL, NULL);
+INSERT INTO public.links VALUES ('81b5f78242b61549', 53, '81b5f78242b61549c34632d8b60b1f1734efb66fab072ad988a22d69fc37c218', 1798212921171136, 1798299321171136, 'ana', 'team', '01a2add7-9dff-7a11-8dcb-5f24169f0f73', '01a2add7-9dff-7a11-8dcb-5f24169f0f73', 1, NULL, NULL);
 
 
 --
 -- Data for Name: log_head; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.log_head VALUES (1, 71, 1798192090116881, '73542af2034b60d761d4adafff9915909a1b104aac2aea877df5e7f5e736dee5');
+INSERT INTO public.log_head VALUES (1, 71, 1798212922586948, '715cee32ef8920737536a639019a4f14b796d2b6178be2525ae1a079b21c2ad3');
 
 
 --
@@ -631,36 +631,36 @@ INSERT INTO public.log_head VALUES (1, 71, 1798192090116881, '73542af2034b60d761
 -- Data for Name: members; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.members VALUES ('owner', 'team', 'admin', 1798191965627388, 'admin', NULL);
-INSERT INTO public.members VALUES ('ana', 'team', 'admin', 1798191965755327, 'admin', NULL);
-INSERT INTO public.members VALUES ('ben', 'team', 'writer', 1798191965793584, 'writer', NULL);
-INSERT INTO public.members VALUES ('remote-b51a83329f1b', 'team', 'writer', 1798191966317195, 'writer', NULL);
+INSERT INTO public.members VALUES ('owner', 'team', 'admin', 1798212797610925, 'admin', NULL);
+INSERT INTO public.members VALUES ('ana', 'team', 'admin', 1798212797718399, 'admin', NULL);
+INSERT INTO public.members VALUES ('ben', 'team', 'writer', 1798212797737274, 'writer', NULL);
+INSERT INTO public.members VALUES ('remote-ddd7278b11b7', 'team', 'writer', 1798212798326598, 'writer', NULL);
 
 
 --
 -- Data for Name: memories; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memories VALUES (60, '9441cfba-83ce-4a85-8efe-7b9e564bb869', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The mast is red.', 'mast.colour', '3350006de0bdb598575384a5', '83b7cba820b2e87e348350ddbecaae76bbb0178f318aa807db68a4090f7ce444', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'active', false, NULL, NULL, 1798192089186550, NULL, NULL, NULL, NULL, NULL, 1, 1798192089186550, NULL, 0, 0, 0);
-INSERT INTO public.memories VALUES (61, '09f2491a-c94d-4b0b-864d-cbee4b261e5d', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The mast is blue.', 'mast.colour', '3350006de0bdb598575384a5', 'f7a03344dfb08c66123dd9e6b24d64a5cd936f0ed45aa0efd66f81d20154069b', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'pending', false, NULL, NULL, 1798192089245365, NULL, NULL, NULL, NULL, NULL, 1, 1798192089245365, NULL, 0, 0, 0);
-INSERT INTO public.memories VALUES (63, '5ba939b8-033a-4a2d-b413-776dc3c95a87', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'inferred', 'fact', 'The winch squeaks in winter.', NULL, '2a60a1a5772c821c5286b3d9', 'a787797f47a23f3dd5b53bfafa939524199567b6f6e1c102f2a35fab322926c4', '[]', '[]', NULL, 0.5, 0.5, 0, 'candidate', 'pending', false, NULL, NULL, 1798192089334695, NULL, NULL, NULL, NULL, NULL, 1, 1798192089334695, NULL, 0, 0, 0);
-INSERT INTO public.memories VALUES (64, 'dc8d39ec-58ee-4bdb-8541-d185faa97b8a', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', '', NULL, NULL, '0b7dfeed27b4b5637aabfdb05286ccd6ec2568e5ed149dff81eea73ef924bbf8', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'deleted', false, NULL, NULL, 1798192089422803, 1798192089509615, NULL, NULL, NULL, 'ana', 2, 1798192089509615, NULL, 0, 0, 0);
-INSERT INTO public.memories VALUES (59, '89e215de-1f0a-4e35-b168-8c7abbc4fec7', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The gondola seats twelve.', NULL, '678308b353f47bee9fc4d5bc', '4bb25e18cd253576ae708d8d457cead6681a93265b7484743cf3c3f5c8300e58', '["cabin"]', '[{"ref":"01a2ac99-c199-7bac-bba4-b8c6329743d0","kind":"handoff"}]', NULL, 0.9, 0.5, 0, 'verified', 'active', false, NULL, NULL, 1798192089070500, NULL, NULL, NULL, NULL, NULL, 1, 1798192089070500, 1798192089678858, 1, 0, 1);
-INSERT INTO public.memories VALUES (68, 'cda6418b-9937-477a-ba29-4d2bcd2779e8', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'feedback', 'fact', 'The ballast is water.', NULL, '7a0c37db85c73b370e65cff9', '41a2f147e3b1871e0ba4f803888fa7188a852e1b9ce8f3fea56b5e371376110e', '[]', '[]', NULL, 0.5, 0.5, 0, 'candidate', 'pending', false, NULL, NULL, 1798192089752319, NULL, NULL, NULL, NULL, NULL, 1, 1798192089752319, NULL, 0, 0, 0);
+INSERT INTO public.memories VALUES (60, '151d83c3-9200-4b5e-822e-eaf8ef60bd0a', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The mast is red.', 'mast.colour', '3350006de0bdb598575384a5', 'a2ffd2a14db09ad9c41fa748660671b21fe9b26aa63da0fcc799c4553e361657', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'active', false, NULL, NULL, 1798212921880324, NULL, NULL, NULL, NULL, NULL, 1, 1798212921880324, NULL, 0, 0, 0);
+INSERT INTO public.memories VALUES (61, '6d8a0cf3-b87c-41f8-80a7-f4aaa81f4205', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The mast is blue.', 'mast.colour', '3350006de0bdb598575384a5', 'e96609997169f773c5c101b3163c8ce1a3f111d0226454ce73bdd1aa9f682e1a', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'pending', false, NULL, NULL, 1798212921952050, NULL, NULL, NULL, NULL, NULL, 1, 1798212921952050, NULL, 0, 0, 0);
+INSERT INTO public.memories VALUES (63, '51f2407b-7037-4e11-8f67-e901296a7228', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'inferred', 'fact', 'The winch squeaks in winter.', NULL, '2a60a1a5772c821c5286b3d9', '6b0e211b398c16c603f5d1c713144670b6b8846d8d48729e07af95b243d83f19', '[]', '[]', NULL, 0.5, 0.5, 0, 'candidate', 'pending', false, NULL, NULL, 1798212922016251, NULL, NULL, NULL, NULL, NULL, 1, 1798212922016251, NULL, 0, 0, 0);
+INSERT INTO public.memories VALUES (64, '11d0bad0-86a1-4cfe-95f5-ef3e113fd6d8', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', '', NULL, NULL, '72ea64e96cd2d3f87ef3b1524e6a065cf2e7c97a3658c696be0f070dd24d2d2f', '[]', '[]', NULL, 0.9, 0.5, 0, 'verified', 'deleted', false, NULL, NULL, 1798212922080769, 1798212922148733, NULL, NULL, NULL, 'ana', 2, 1798212922148733, NULL, 0, 0, 0);
+INSERT INTO public.memories VALUES (59, 'b81c1ad9-e7ec-4768-befd-50da1d795019', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'explicit', 'fact', 'The gondola seats twelve.', NULL, '678308b353f47bee9fc4d5bc', '62401553dd00b425c3d1bf059a168b36cee6ebe010a56fbcba47d9244b4ed603', '["cabin"]', '[{"ref":"01a2add7-a199-7bb7-a5af-2e773c297a65","kind":"handoff"}]', NULL, 0.9, 0.5, 0, 'verified', 'active', false, NULL, NULL, 1798212921673753, NULL, NULL, NULL, NULL, NULL, 1, 1798212921673753, 1798212922279018, 1, 0, 1);
+INSERT INTO public.memories VALUES (68, 'aa628ef6-98f8-43b6-823d-7a151cb719a8', 'team', 'team', 'project', NULL, NULL, 'ana', 'planner', 'feedback', 'fact', 'The ballast is water.', NULL, '7a0c37db85c73b370e65cff9', '16ba59859e8092319010edc264ffc4abe83d7b64d9d0cb38923eb9e5237005f3', '[]', '[]', NULL, 0.5, 0.5, 0, 'candidate', 'pending', false, NULL, NULL, 1798212922337339, NULL, NULL, NULL, NULL, NULL, 1, 1798212922337339, NULL, 0, 0, 0);
 
 
 --
 -- Data for Name: memory_conflicts; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_conflicts VALUES (62, '01a2ac99-c89d-7f0c-bee4-14f1be8df68a', 'team', 'team', '9441cfba-83ce-4a85-8efe-7b9e564bb869', '09f2491a-c94d-4b0b-864d-cbee4b261e5d', 'They give the same key different values.', NULL, 1798192089245365);
+INSERT INTO public.memory_conflicts VALUES (62, '01a2add7-aa60-7a37-84d9-0977c7f6766a', 'team', 'team', '151d83c3-9200-4b5e-822e-eaf8ef60bd0a', '6d8a0cf3-b87c-41f8-80a7-f4aaa81f4205', 'They give the same key different values.', NULL, 1798212921952050);
 
 
 --
 -- Data for Name: memory_corrections; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_corrections VALUES (67, '01a2ac99-ca2a-757b-a81f-864260d5a7b9', 'ana', 'gondola', 'cda6418b-9937-477a-ba29-4d2bcd2779e8', NULL, '["89e215de-1f0a-4e35-b168-8c7abbc4fec7"]');
+INSERT INTO public.memory_corrections VALUES (67, '01a2add7-ab7c-7d4c-bc82-2e23a7066123', 'ana', 'gondola', 'aa628ef6-98f8-43b6-823d-7a151cb719a8', NULL, '["b81c1ad9-e7ec-4768-befd-50da1d795019"]');
 
 
 --
@@ -673,25 +673,25 @@ INSERT INTO public.memory_corrections VALUES (67, '01a2ac99-ca2a-757b-a81f-86426
 -- Data for Name: memory_spaces; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_spaces VALUES ('team', 5, 19, 1798192089070500);
+INSERT INTO public.memory_spaces VALUES ('team', 5, 19, 1798212921673753);
 
 
 --
 -- Data for Name: memory_terms; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_terms VALUES (59, '{5e4c4c568d672c,d6239deab70227,c9043c64ce7dcd,fbc9ae988a0297}');
-INSERT INTO public.memory_terms VALUES (60, '{8127dc4b21abc4,288bb33c295bd1,d5cdda7730a80d,a26c19d5085fa0,8127dc4b21abc4}');
-INSERT INTO public.memory_terms VALUES (61, '{8127dc4b21abc4,1ad43b4112c76e,d5cdda7730a80d,a26c19d5085fa0,8127dc4b21abc4}');
-INSERT INTO public.memory_terms VALUES (63, '{9a389b0663291d,899bd546563dce,caee32d3380765}');
-INSERT INTO public.memory_terms VALUES (68, '{c6657770f19778,db231c4d352050}');
+INSERT INTO public.memory_terms VALUES (59, '{2d28e75c8431be,f2a7ad2d031fe1,2abeec5c1dba62,5889c1df3f0624}');
+INSERT INTO public.memory_terms VALUES (60, '{018f8ff58ce28f,0ea85d73e4c3ad,018f8ff58ce28f,fa89d771d7e962,05d5507410660e}');
+INSERT INTO public.memory_terms VALUES (61, '{018f8ff58ce28f,a16ee8ec9e7cac,018f8ff58ce28f,fa89d771d7e962,05d5507410660e}');
+INSERT INTO public.memory_terms VALUES (63, '{8be36c27dea7ee,ffdd51082c7cc7,8b19341d369945}');
+INSERT INTO public.memory_terms VALUES (68, '{24fafef8d103e6,e62a1a225fe03e}');
 
 
 --
 -- Data for Name: memory_traces; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_traces VALUES ('01a2ac99-ca2a-757b-a81f-864260d5a7b9', 'ana', 1, 'team', 'gondola', '[["89e215de-1f0a-4e35-b168-8c7abbc4fec7","selected","It was among the best matches.",0.902]]', false, NULL, 1798192089642453, 1799401689642453);
+INSERT INTO public.memory_traces VALUES ('01a2add7-ab7c-7d4c-bc82-2e23a7066123', 'ana', 1, 'team', 'gondola', '[["b81c1ad9-e7ec-4768-befd-50da1d795019","selected","It was among the best matches.",0.902]]', false, NULL, 1798212922236661, 1799422522236661);
 
 
 --
@@ -704,35 +704,35 @@ INSERT INTO public.memory_traces VALUES ('01a2ac99-ca2a-757b-a81f-864260d5a7b9',
 -- Data for Name: memory_vocabulary; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.memory_vocabulary VALUES (56581127754644941, 1);
-INSERT INTO public.memory_vocabulary VALUES (60274806170780199, 1);
-INSERT INTO public.memory_vocabulary VALUES (70871970875048599, 1);
-INSERT INTO public.memory_vocabulary VALUES (26542538564134700, 1);
-INSERT INTO public.memory_vocabulary VALUES (11412600993176529, 1);
-INSERT INTO public.memory_vocabulary VALUES (7551700354385774, 1);
-INSERT INTO public.memory_vocabulary VALUES (36354099102460868, 2);
-INSERT INTO public.memory_vocabulary VALUES (45717804431204256, 2);
-INSERT INTO public.memory_vocabulary VALUES (60180508225611789, 2);
-INSERT INTO public.memory_vocabulary VALUES (43409384891689245, 1);
-INSERT INTO public.memory_vocabulary VALUES (38733412119756238, 1);
-INSERT INTO public.memory_vocabulary VALUES (57119847354992485, 1);
-INSERT INTO public.memory_vocabulary VALUES (55843609059104632, 1);
-INSERT INTO public.memory_vocabulary VALUES (61681624361017424, 1);
+INSERT INTO public.memory_vocabulary VALUES (68301306590339041, 1);
+INSERT INTO public.memory_vocabulary VALUES (12031871388858978, 1);
+INSERT INTO public.memory_vocabulary VALUES (24921263717680676, 1);
+INSERT INTO public.memory_vocabulary VALUES (12711348106703294, 1);
+INSERT INTO public.memory_vocabulary VALUES (4125769003746221, 1);
+INSERT INTO public.memory_vocabulary VALUES (45439417931693228, 1);
+INSERT INTO public.memory_vocabulary VALUES (1641916404885006, 2);
+INSERT INTO public.memory_vocabulary VALUES (439323439456911, 2);
+INSERT INTO public.memory_vocabulary VALUES (70520302598613346, 2);
+INSERT INTO public.memory_vocabulary VALUES (39375075427657710, 1);
+INSERT INTO public.memory_vocabulary VALUES (72019459160440007, 1);
+INSERT INTO public.memory_vocabulary VALUES (39152733381892421, 1);
+INSERT INTO public.memory_vocabulary VALUES (64785536377675838, 1);
+INSERT INTO public.memory_vocabulary VALUES (10409072164668390, 1);
 
 
 --
 -- Data for Name: messages; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.messages VALUES (29, '01a2ac99-bfce-71c5-a9db-bbd958d103d0', '{"message_id":"01a2ac99-c108-736f-81ca-fbea308c9f8d","parts":[{"text":"Delivery to translator failed. It cannot be reached. It will be tried again."}],"kind":"reason","side":"holder","subject":"remote-b51a83329f1b","agent":"translator","created_at":"2026-12-25T09:48:07.304871Z"}');
-INSERT INTO public.messages VALUES (36, '01a2ac99-c139-7078-a293-1e252fee9a16', '{"message_id":"01a2ac99-c267-7601-8031-0259c035e0b9","parts":[{"text":"In which currency?"}],"kind":"question","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:48:07.655045Z"}');
-INSERT INTO public.messages VALUES (37, '01a2ac99-c199-7bac-bba4-b8c6329743d0', '{"message_id":"01a2ac99-c2b6-7f86-a7c4-05175c14dca7","parts":[{"text":"How tall?"}],"kind":"question","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:48:07.734059Z"}');
-INSERT INTO public.messages VALUES (38, '01a2ac99-c199-7bac-bba4-b8c6329743d0', '{"message_id":"01a2ac99-c309-7a83-b6ce-a0a254bd2d46","parts":[{"text":"Forty metres"}],"kind":"answer","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T09:48:07.817228Z"}');
-INSERT INTO public.messages VALUES (39, '01a2ac99-c199-7bac-bba4-b8c6329743d0', '{"message_id":"01a2ac99-c33b-7a16-a2c8-297494a30496","parts":[{"text":"Halfway there"}],"kind":"comment","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:48:07.867893Z"}');
-INSERT INTO public.messages VALUES (43, '01a2ac99-c1dd-741b-8755-2f41ca2afa10', '{"message_id":"01a2ac99-c479-7b10-b9c6-3d43b1842903","parts":[{"text":"Nobody builds them"}],"kind":"reason","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:48:08.185235Z"}');
-INSERT INTO public.messages VALUES (45, '01a2ac99-c4bb-7473-96e7-31eb787393b8', '{"message_id":"01a2ac99-c4db-75a1-8d7c-3e93b21c7719","parts":[{"text":"Not my field"}],"kind":"reason","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T09:48:08.283049Z"}');
-INSERT INTO public.messages VALUES (47, '01a2ac99-c51d-7bbb-9558-32b03ac4076a', '{"message_id":"01a2ac99-c54d-7c5c-ae2e-2359dad5b86a","parts":[{"text":"No longer needed"}],"kind":"reason","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T09:48:08.397698Z"}');
-INSERT INTO public.messages VALUES (51, '01a2ac99-c68c-7552-89d4-5e320bb2ea04', '{"message_id":"m1","parts":[{"text":"Paint the zeppelindelegated hangar"}],"kind":"request","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T09:48:08.716152Z"}');
+INSERT INTO public.messages VALUES (29, '01a2add7-9f28-71ae-8c32-8fe68e6aecb1', '{"message_id":"01a2add7-a109-7756-bbed-a3c463fc192d","parts":[{"text":"Delivery to translator failed. It cannot be reached. It will be tried again."}],"kind":"reason","side":"holder","subject":"remote-ddd7278b11b7","agent":"translator","created_at":"2026-12-25T15:35:19.561673Z"}');
+INSERT INTO public.messages VALUES (36, '01a2add7-a13e-7e4e-8680-b921a5080199', '{"message_id":"01a2add7-a265-781e-a842-b0bcc2796e71","parts":[{"text":"In which currency?"}],"kind":"question","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T15:35:19.909995Z"}');
+INSERT INTO public.messages VALUES (37, '01a2add7-a199-7bb7-a5af-2e773c297a65', '{"message_id":"01a2add7-a2b2-702b-b6b4-8a624e79a3ed","parts":[{"text":"How tall?"}],"kind":"question","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T15:35:19.986088Z"}');
+INSERT INTO public.messages VALUES (38, '01a2add7-a199-7bb7-a5af-2e773c297a65', '{"message_id":"01a2add7-a2fe-7070-a85b-3714c60f97ca","parts":[{"text":"Forty metres"}],"kind":"answer","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T15:35:20.062466Z"}');
+INSERT INTO public.messages VALUES (39, '01a2add7-a199-7bb7-a5af-2e773c297a65', '{"message_id":"01a2add7-a334-7484-a0f4-f3f24c54b778","parts":[{"text":"Halfway there"}],"kind":"comment","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T15:35:20.116627Z"}');
+INSERT INTO public.messages VALUES (43, '01a2add7-a209-760b-b17e-11d10fccb478', '{"message_id":"01a2add7-a4c6-709e-8759-9a1914453005","parts":[{"text":"Nobody builds them"}],"kind":"reason","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T15:35:20.518983Z"}');
+INSERT INTO public.messages VALUES (45, '01a2add7-a4ff-7b70-9a7c-37d2b46c5467', '{"message_id":"01a2add7-a530-7da3-85a0-08bcd0c14f2f","parts":[{"text":"Not my field"}],"kind":"reason","side":"holder","subject":"ben","agent":"builder","created_at":"2026-12-25T15:35:20.624377Z"}');
+INSERT INTO public.messages VALUES (47, '01a2add7-a578-76be-b017-77b9a9194cd8', '{"message_id":"01a2add7-a596-776c-ad6b-e4a9eb06600c","parts":[{"text":"No longer needed"}],"kind":"reason","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T15:35:20.726444Z"}');
+INSERT INTO public.messages VALUES (51, '01a2add7-a70c-7e77-9f35-771fb6b963e9', '{"message_id":"m1","parts":[{"text":"Paint the zeppelindelegated hangar"}],"kind":"request","side":"sender","subject":"ana","agent":"planner","created_at":"2026-12-25T15:35:21.100178Z"}');
 
 
 --
@@ -751,29 +751,29 @@ INSERT INTO public.messages VALUES (51, '01a2ac99-c68c-7552-89d4-5e320bb2ea04', 
 -- Data for Name: observations; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.observations VALUES ('ana', 'first', 'team', 'monday', 'planner', 1798192089909701, 70, 0, 1798796889923498, '{"observation_id":"first","session_id":"monday","agent":"planner","at":"2026-12-25T09:48:09.909701Z","kind":"prompt","text":"Oil the winch"}');
+INSERT INTO public.observations VALUES ('ana', 'first', 'team', 'monday', 'planner', 1798212922472767, 70, 0, 1798817722477351, '{"observation_id":"first","session_id":"monday","agent":"planner","at":"2026-12-25T15:35:22.472767Z","kind":"prompt","text":"Oil the winch"}');
 
 
 --
 -- Data for Name: observed_sessions; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.observed_sessions VALUES ('ana', 'team', 'monday', 'planner', NULL, 1798192089909701, 1798192089909701, NULL, 1798796889923498, true, 0, -1, false, NULL, NULL, NULL, NULL);
+INSERT INTO public.observed_sessions VALUES ('ana', 'team', 'monday', 'planner', NULL, 1798212922472767, 1798212922472767, NULL, 1798817722477351, true, 0, -1, false, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: outside_ids; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.outside_ids VALUES ('d9b625bf4f4b792e7d64156be58f2730', '01a2ac99-bfce-71c5-a9db-bbd958d103d0', 1798192087304871, NULL);
-INSERT INTO public.outside_ids VALUES ('15a6e2f0a842294eacff554d97953b44', '01a2ac99-c139-7078-a293-1e252fee9a16', 1798192087655045, NULL);
-INSERT INTO public.outside_ids VALUES ('2e8b54b9fcd850fb877f75e5567d027b', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 1798192087734059, NULL);
-INSERT INTO public.outside_ids VALUES ('a3b608a74e11e4b5d721de911856d125', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 1798192087817228, NULL);
-INSERT INTO public.outside_ids VALUES ('c3493195696bb87cd8bc69eda80f6ceb', '01a2ac99-c199-7bac-bba4-b8c6329743d0', 1798192087867893, NULL);
-INSERT INTO public.outside_ids VALUES ('6bde706580a72bb86e7861b08b411b3f', '01a2ac99-c1dd-741b-8755-2f41ca2afa10', 1798192088185235, NULL);
-INSERT INTO public.outside_ids VALUES ('398b722d789f2e691bc2c057a856b18d', '01a2ac99-c4bb-7473-96e7-31eb787393b8', 1798192088283049, NULL);
-INSERT INTO public.outside_ids VALUES ('c99f775f4714b5b98757dc47743bde72', '01a2ac99-c51d-7bbb-9558-32b03ac4076a', 1798192088397698, NULL);
-INSERT INTO public.outside_ids VALUES ('6b97c507e54cbd163c48a8c4890feb6f', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', 1798192088716152, NULL);
+INSERT INTO public.outside_ids VALUES ('12a43fde4497b900120338d15161276e', '01a2add7-9f28-71ae-8c32-8fe68e6aecb1', 1798212919561673, NULL);
+INSERT INTO public.outside_ids VALUES ('7292238e780176c3086a11bd263aa0bc', '01a2add7-a13e-7e4e-8680-b921a5080199', 1798212919909995, NULL);
+INSERT INTO public.outside_ids VALUES ('c33493f6c71a7aba96532e823bf387c2', '01a2add7-a199-7bb7-a5af-2e773c297a65', 1798212919986088, NULL);
+INSERT INTO public.outside_ids VALUES ('4199bfd09f8794e006c91d1dfd6aa1a4', '01a2add7-a199-7bb7-a5af-2e773c297a65', 1798212920062466, NULL);
+INSERT INTO public.outside_ids VALUES ('7d2acffed86765e4758248ddc877b3f7', '01a2add7-a199-7bb7-a5af-2e773c297a65', 1798212920116627, NULL);
+INSERT INTO public.outside_ids VALUES ('fe15bcb6b9c5eea1d10b159fa689102d', '01a2add7-a209-760b-b17e-11d10fccb478', 1798212920518983, NULL);
+INSERT INTO public.outside_ids VALUES ('2d4dc11dd3e5defafb3ab2cc52457f65', '01a2add7-a4ff-7b70-9a7c-37d2b46c5467', 1798212920624377, NULL);
+INSERT INTO public.outside_ids VALUES ('32702b5ced9017dc21d85f5f45cd6ff7', '01a2add7-a578-76be-b017-77b9a9194cd8', 1798212920726444, NULL);
+INSERT INTO public.outside_ids VALUES ('4f8c27a00bd723d55b55b8356cf1160d', '01a2add7-a70c-7e77-9f35-771fb6b963e9', 1798212921100178, NULL);
 
 
 --
@@ -786,7 +786,7 @@ INSERT INTO public.outside_ids VALUES ('6b97c507e54cbd163c48a8c4890feb6f', '01a2
 -- Data for Name: projects; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.projects VALUES ('team', 'team', 'team', 1798191965627388);
+INSERT INTO public.projects VALUES ('team', 'team', 'team', 1798212797610925);
 
 
 --
@@ -806,20 +806,20 @@ INSERT INTO public.repositories VALUES ('root:1a2b', 'team', 16, 'ana');
 -- Data for Name: subscriptions; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.subscriptions VALUES ('594cd748957e6d82', 52, 'push', 'team', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', '01a2ac99-c68c-7552-89d4-5e320bb2ea04', '798cad8493775621299ee4de257575d2', 'NFBDrZ3BGrqJc3sMIsRaNTix5QO71F58fnMSQm240IZsIivB67veKImqopd89vLb+iBCeGZ0DDnrzZy5kbfnOLnEaOIwjBPFfePhyKMZq62wFxMVPT3LgXhxhGTZiun7Nrk+GrbkMnXHsaLYHnTy', '13a3cd6d8bf78837', 'ana', '07f63ea44429', 1798192088744016, 'active', 51, 0, NULL, 0, NULL, NULL);
-INSERT INTO public.subscriptions VALUES ('55476c4938f10529', 19, 'webhook', 'team', NULL, NULL, NULL, 'raHEARHswnjiwGQPLzQo9CZMnBBNiQb+mQYvckq5mb0nBgDFVRasDnS8IbsIydWgr1JnXhypqX/iyp7sTsy3z9NNrE7LMKNXUHX36WYb4xGmTyIibHy5xP3MBRiqUG3H+TvuAX3z72pGg5fsy0P1aU5LhKPkeJB6n7LMhRWJRsxPHkg4JmI569KwSY7XbctEBZqwRCVrWnm2G3kqBYUC', '13a3cd6d8bf78837', 'ana', '07f63ea44429', 1798191966445626, 'active', 19, 1798192094993043, NULL, 3, 1798192086698924, 'Could not connect: All connection attempts failed');
+INSERT INTO public.subscriptions VALUES ('522a0fecac59ea4a', 19, 'webhook', 'team', NULL, NULL, NULL, 'BkHPBxfRqF5IYjGzhmo3V/+gnVbRoGQLHwaGPAezByU8a7xFl5Pvy+lCz78OPsWh+JFJp9aGXPxd7QqjtcqAiYmy8ZqvWeGCmsDOPgqrgEUTgWBFyWQAXIxvCbC4s3vgTY5Qry9DSSvK/0O4CYvXFFYRWMi2IWK42Ahp1X36BznpLqWy+APmWsIi9dQXJZGs6eCXlGFqPuRTGttFxZmz', 'f90ccc65da48845b', 'ana', '1f02f16b2857', 1798212798463559, 'active', 19, 1798212922623378, NULL, 2, 1798212918879115, 'Could not connect: All connection attempts failed');
+INSERT INTO public.subscriptions VALUES ('98544c38c74af116', 52, 'push', 'team', '01a2add7-a70c-7e77-9f35-771fb6b963e9', '01a2add7-a70c-7e77-9f35-771fb6b963e9', '0f6a9b0d5687a9e82d862d8b542f9a77', 't3lsvVKKzPeSqBzo+ChUg8cLV9aLygcuWFto8uGvUH0wCvkTQLjk33JxTHJ0bOsU6wiuonD6v/bis6mG0LTHBSgt8cALtnvDM+gMH6zXyOFAumLGBPqLl2GkH7JuOupGr9uoTKkSccctjkUojKe3', 'f90ccc65da48845b', 'ana', '1f02f16b2857', 1798212921129071, 'active', 51, 0, NULL, 0, NULL, NULL);
 
 
 --
 -- Data for Name: tokens; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.tokens VALUES ('c741eb44b8a7', '9ea50c645218787baafb2510b6d00d0b93ecdc57ac67bfff156c2a379ae90e90', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798191965502005, NULL, NULL, 'api', NULL, NULL, NULL);
-INSERT INTO public.tokens VALUES ('ae9f70f86b2e', 'f6a62f972c9bb5205efd792cc4322389868d842058ede3721f23c9ab31e99481', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798191965627388, NULL, NULL, 'api', NULL, NULL, NULL);
-INSERT INTO public.tokens VALUES ('07f63ea44429', '2c5b9c1de9e99a0003237693dd7ec28c46810446fedda4c03c50fb43a3ab9dd9', 'ana', 'planner', 'admin handoff:read handoff:write memory:read memory:write', 1798191965755327, NULL, NULL, 'api', NULL, NULL, NULL);
-INSERT INTO public.tokens VALUES ('ae11f2d29217', 'c23965b3c6617ade46ef0e30e8e830af782435d397b17b2fc871f511fe7b5f2c', 'ben', 'builder', 'handoff:read handoff:write memory:read memory:write', 1798191965793584, NULL, NULL, 'api', NULL, NULL, NULL);
-INSERT INTO public.tokens VALUES ('0c49b2486de4', '49914fdbc75bf069e39f5856cbfba1801ffce3d8d1f83946e8142d3ff6bec8a1', 'cy', NULL, 'handoff:read memory:read', 1798191965856791, NULL, 1798191965898721, 'api', NULL, NULL, NULL);
-INSERT INTO public.tokens VALUES ('44b604f23efc', '5b6b29089612b11dcce4bffc7d09dcc8a61e0b4cae818de4e57d14faaec11395', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798192090116881, NULL, NULL, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('adeb9086de68', 'a63c1bf288ef8a8b934566f3e8399112c70d3a0e4823349677eae2843b3e2f78', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798212797501478, NULL, NULL, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('415daf256284', '914660257cfb1f5a423c19c7d3f9d195b4a75bc1837a93785cd0854a88aff0fe', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798212797610925, NULL, NULL, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('1f02f16b2857', '15637395cad0a2bd683cc8ac505248044c265034dedbcf4c57abb82bb0138c84', 'ana', 'planner', 'admin handoff:read handoff:write memory:read memory:write', 1798212797718399, NULL, NULL, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('92fe381a6b5d', '5be80d8ed62e4b1ec66f90e20d66602b03bb3c598fab156a390206660c20b0b9', 'ben', 'builder', 'handoff:read handoff:write memory:read memory:write', 1798212797737274, NULL, NULL, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('420f157d25b5', '5357693a92cc87a41ba2c4883599893b496d3081c3cde4ea27c1a8a63c8f021b', 'cy', NULL, 'handoff:read memory:read', 1798212797871653, NULL, 1798212797904332, 'api', NULL, NULL, NULL);
+INSERT INTO public.tokens VALUES ('c73e7164cead', '307063e7835d2c816cdf6d72534b4de5c7aedbcf48ee5c7c27a5e2c1fd826255', 'owner', NULL, 'admin handoff:read handoff:write memory:read memory:write', 1798212922586948, NULL, NULL, 'api', NULL, NULL, NULL);
 
 
 --
@@ -833,22 +833,22 @@ INSERT INTO public.usage VALUES ('team', 4491);
 -- Data for Name: versions; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.versions VALUES ('01a2ac97-e955-726f-85af-95d5c9f55642', 1, 20, '{"goal":"Price the zeppelinexpired hangar","name":"expired"}');
-INSERT INTO public.versions VALUES ('01a2ac99-beba-708f-b7cf-f276deec8060', 1, 22, '{"goal":"Price the zeppelinopen hangar","name":"open","done_when":"Two quotes agree","summary":"Größe: 格納庫 🎈, ''quoted'', 100% \\ and\na second line","next_steps":["Ring the builder"],"constraints":["Stay under 5 million"],"facts":[{"text":"The site is level"}],"decisions":[{"text":"Use steel"}],"rejected":[{"text":"Canvas tears"}],"open_questions":["Who insures it?"],"changed_files":[{"path":"plans/hangar.md"}],"extra":{"large":1152921504606846976,"nested":[null,1.5]}}');
-INSERT INTO public.versions VALUES ('01a2ac99-bf32-7cc4-8d68-396aa81f2f20', 1, 23, '{"goal":"Price the zeppelindraft hangar","name":"draft"}');
-INSERT INTO public.versions VALUES ('01a2ac99-bf7a-7991-8f06-8b08e689edaf', 1, 24, '{"goal":"Price the zeppelinprivate hangar","name":"private","visibility":"private"}');
-INSERT INTO public.versions VALUES ('01a2ac99-bfce-71c5-a9db-bbd958d103d0', 1, 25, '{"goal":"Price the zeppelinremote hangar","name":"remote","target_agent":"translator"}');
-INSERT INTO public.versions VALUES ('01a2ac99-c029-713c-b456-f11e114322ee', 1, 26, '{"goal":"Price the zeppelinaccepted hangar","name":"accepted"}');
-INSERT INTO public.versions VALUES ('01a2ac99-c139-7078-a293-1e252fee9a16', 1, 30, '{"goal":"Price the zeppelinwaiting hangar","name":"waiting"}');
-INSERT INTO public.versions VALUES ('01a2ac99-c199-7bac-bba4-b8c6329743d0', 1, 32, '{"goal":"Price the zeppelincompleted hangar","name":"completed"}');
-INSERT INTO public.versions VALUES ('01a2ac99-c1dd-741b-8755-2f41ca2afa10', 1, 34, '{"goal":"Price the zeppelinfailed hangar","name":"failed"}');
-INSERT INTO public.versions VALUES ('01a2ac99-c199-7bac-bba4-b8c6329743d0', 2, 40, '{"goal":"Price the zeppelincompleted hangar","name":"completed","summary":"Two quotes are in"}');
-INSERT INTO public.versions VALUES ('01a2ac99-c4bb-7473-96e7-31eb787393b8', 1, 44, '{"goal":"Price the zeppelindeclined hangar","name":"declined","target_agent":"builder"}');
-INSERT INTO public.versions VALUES ('01a2ac99-c51d-7bbb-9558-32b03ac4076a', 1, 46, '{"goal":"Price the zeppelincancelled hangar","name":"cancelled"}');
-INSERT INTO public.versions VALUES ('01a2ac99-c5a6-7325-96f8-5a1572050eba', 1, 48, '{"goal":"Price the zeppelinsuperseded hangar","name":"superseded","constraints":["Keep the doors"]}');
-INSERT INTO public.versions VALUES ('01a2ac99-c5ed-77b2-8aeb-b80cf89f2b23', 1, 50, '{"goal":"Price the zeppelinsuccessor hangar","name":"successor","citations":[{"ref":"01a2ac99-c199-7bac-bba4-b8c6329743d0","kind":"handoff"}]}');
-INSERT INTO public.versions VALUES ('01a2ac99-c68c-7552-89d4-5e320bb2ea04', 1, 51, '{"goal":"Paint the zeppelindelegated hangar","summary":"Paint the zeppelindelegated hangar"}');
-INSERT INTO public.versions VALUES ('01a2ac99-caef-7ef8-9311-698fe41b5e04', 1, 69, '{"goal":"Fit out the zeppelinciting gondola","citations":[{"ref":"89e215de-1f0a-4e35-b168-8c7abbc4fec7","kind":"memory"}]}');
+INSERT INTO public.versions VALUES ('01a2add5-c876-7def-ae35-ac40d38b8bd7', 1, 20, '{"goal":"Price the zeppelinexpired hangar","name":"expired"}');
+INSERT INTO public.versions VALUES ('01a2add7-9dff-7a11-8dcb-5f24169f0f73', 1, 22, '{"goal":"Price the zeppelinopen hangar","name":"open","done_when":"Two quotes agree","summary":"Größe: 格納庫 🎈, ''quoted'', 100% \\ and\na second line","next_steps":["Ring the builder"],"constraints":["Stay under 5 million"],"facts":[{"text":"The site is level"}],"decisions":[{"text":"Use steel"}],"rejected":[{"text":"Canvas tears"}],"open_questions":["Who insures it?"],"changed_files":[{"path":"plans/hangar.md"}],"extra":{"large":1152921504606846976,"nested":[null,1.5]}}');
+INSERT INTO public.versions VALUES ('01a2add7-9e8c-76c4-95f7-9abcf0a9930f', 1, 23, '{"goal":"Price the zeppelindraft hangar","name":"draft"}');
+INSERT INTO public.versions VALUES ('01a2add7-9ed5-7c51-a214-dc179e03ada2', 1, 24, '{"goal":"Price the zeppelinprivate hangar","name":"private","visibility":"private"}');
+INSERT INTO public.versions VALUES ('01a2add7-9f28-71ae-8c32-8fe68e6aecb1', 1, 25, '{"goal":"Price the zeppelinremote hangar","name":"remote","target_agent":"translator"}');
+INSERT INTO public.versions VALUES ('01a2add7-a014-7af8-89d8-39d9aa802d04', 1, 26, '{"goal":"Price the zeppelinaccepted hangar","name":"accepted"}');
+INSERT INTO public.versions VALUES ('01a2add7-a13e-7e4e-8680-b921a5080199', 1, 30, '{"goal":"Price the zeppelinwaiting hangar","name":"waiting"}');
+INSERT INTO public.versions VALUES ('01a2add7-a199-7bb7-a5af-2e773c297a65', 1, 32, '{"goal":"Price the zeppelincompleted hangar","name":"completed"}');
+INSERT INTO public.versions VALUES ('01a2add7-a209-760b-b17e-11d10fccb478', 1, 34, '{"goal":"Price the zeppelinfailed hangar","name":"failed"}');
+INSERT INTO public.versions VALUES ('01a2add7-a199-7bb7-a5af-2e773c297a65', 2, 40, '{"goal":"Price the zeppelincompleted hangar","name":"completed","summary":"Two quotes are in"}');
+INSERT INTO public.versions VALUES ('01a2add7-a4ff-7b70-9a7c-37d2b46c5467', 1, 44, '{"goal":"Price the zeppelindeclined hangar","name":"declined","target_agent":"builder"}');
+INSERT INTO public.versions VALUES ('01a2add7-a578-76be-b017-77b9a9194cd8', 1, 46, '{"goal":"Price the zeppelincancelled hangar","name":"cancelled"}');
+INSERT INTO public.versions VALUES ('01a2add7-a5e0-7ad3-9565-058bab673eff', 1, 48, '{"goal":"Price the zeppelinsuperseded hangar","name":"superseded","constraints":["Keep the doors"]}');
+INSERT INTO public.versions VALUES ('01a2add7-a622-7cab-91c4-e7e6b0679cbf', 1, 50, '{"goal":"Price the zeppelinsuccessor hangar","name":"successor","citations":[{"ref":"01a2add7-a199-7bb7-a5af-2e773c297a65","kind":"handoff"}]}');
+INSERT INTO public.versions VALUES ('01a2add7-a70c-7e77-9f35-771fb6b963e9', 1, 51, '{"goal":"Paint the zeppelindelegated hangar","summary":"Paint the zeppelindelegated hangar"}');
+INSERT INTO public.versions VALUES ('01a2add7-ac25-7f50-9659-6099480134c5', 1, 69, '{"goal":"Fit out the zeppelinciting gondola","citations":[{"ref":"b81c1ad9-e7ec-4768-befd-50da1d795019","kind":"memory"}]}');
 ALTER TABLE ONLY public.admissions
     ADD CONSTRAINT admissions_pkey PRIMARY KEY (kind, key, project_id);
 ALTER TABLE ONLY public.agents
@@ -939,6 +939,7 @@ CREATE INDEX handoffs_by_chain ON public.handoffs USING btree (chain_id, seq);
 CREATE INDEX handoffs_by_change ON public.handoffs USING btree (project_id, changed_seq);
 CREATE INDEX handoffs_by_create_key ON public.handoffs USING btree (create_key) WHERE (create_key IS NOT NULL);
 CREATE INDEX handoffs_by_due_time ON public.handoffs USING btree (due_at) WHERE (due_at IS NOT NULL);
+CREATE INDEX handoffs_by_inbox ON public.handoffs USING btree (target_key, state, changed_seq) WHERE (target_key IS NOT NULL);
 CREATE INDEX handoffs_by_name ON public.handoffs USING btree (name_key) WHERE (name_key IS NOT NULL);
 CREATE INDEX handoffs_by_original ON public.handoffs USING btree (retry_of_id) WHERE (retry_of_id IS NOT NULL);
 CREATE INDEX handoffs_by_state ON public.handoffs USING btree (project_id, state, changed_seq);
