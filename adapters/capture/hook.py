@@ -32,6 +32,9 @@ def run_hook(arguments: list[str]) -> NoReturn:
 
 def _answer(named: str, event_name: str = "") -> str:
     payload = _within(_INPUT_SECONDS, _read_payload)
+    if named not in DIALECTS:
+        print(f"handoff hook: name a harness from: {', '.join(DIALECTS)}.", file=sys.stderr)
+        return ""
     if not isinstance(payload, dict):
         return ""
     harness = harness_of(named, payload, os.environ)

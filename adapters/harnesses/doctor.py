@@ -91,7 +91,7 @@ def _round_trip(launcher: Launcher) -> Finding:
         if probes.hooks_carry_work(launcher):
             return Finding("hooks", "ok", "In a scratch store, one session's work reached the next.")
     except HandoffError as error:
-        return Finding("hooks", "failed", error.message, _REINSTALL)
+        return Finding("hooks", "failed", error.message, "Try again. If this stays, install Handoff again.")
     return Finding("hooks", "failed", "In a scratch store, one session's work did not reach the next.", _REINSTALL)
 
 

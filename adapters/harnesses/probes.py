@@ -59,7 +59,10 @@ def hooks_carry_work(launcher: Launcher) -> bool:
 
         fire("UserPromptSubmit", "first", prompt=goal)
         fire("PostToolUse", "first", tool_name="Write", tool_input={"file_path": f"{project}/hello.py", "content": ""})
-        return goal.encode() in fire("SessionStart", "second", source="startup")
+        greeting = fire("SessionStart", "second", source="startup")
+    if b"Handoff could not look" in greeting:
+        raise Unavailable("In a scratch store, the session-start hook gave up, as it does on a very busy machine.")
+    return goal.encode() in greeting
 
 
 class _Peer:

@@ -89,8 +89,12 @@ def test_bad_input_is_passed_over(raw):
     assert run(raw, "claude-code") == ""
 
 
+def test_an_unknown_harness_is_told_the_known_ones():
+    done = subprocess.run([*HANDOFF, "hook", "claude"], input=b"{}", capture_output=True, check=True)
+    assert (done.stdout, b"name a harness from: claude-code, codex" in done.stderr) == (b"", True)
+
+
 def test_no_fault_reaches_the_harness(settings):
-    assert hook("Stop", "unheard-of") == ""
     settings.home.write_text("a file, not a folder")
     assert hook("UserPromptSubmit", prompt="Go") == ""
     assert "could not look" in hook("SessionStart")
