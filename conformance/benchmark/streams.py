@@ -42,8 +42,8 @@ async def _measure(
     database: str, url: str, streaming: processes.Running, other: processes.Running, effort: Effort, count: int
 ) -> None:
     async with AsyncExitStack() as opened:
-        here, there = [await opened.enter_async_context(_connection(server)) for server in (streaming, other)]
-        waiting = await _new_tasks(here, count)
+        async with _connection(streaming) as sender:
+            waiting = await _new_tasks(sender, count)
         before = streaming.memory()
         for task_id in waiting:
             await _subscribe(opened, streaming, task_id)
@@ -53,6 +53,7 @@ async def _measure(
         )
         costs |= {"idle, percent of a core": [busy], "the same with no stream": [bare]}
 
+        here, there = [await opened.enter_async_context(_connection(server)) for server in (streaming, other)]
         commits = opened.enter_context(commit_times(streaming.folder, url))
         figures: dict[str, list[float]] = defaultdict(list)
         for _ in range(effort.rounds):
@@ -60,7 +61,7 @@ async def _measure(
                 delays = await _delays(streaming, here, writer, commits)
                 for start, each in delays.items():
                     figures[f"{name}: {start}"].append(median(each))
-        fanned_out = [await _fan_out(streaming, here, count) for _ in range(effort.rounds)]
+        fanned_out = [await _fan_out(streaming, count) for _ in range(effort.rounds)]
 
     show(f"{database}: a process with {count:,} open streams", costs)
     for name in ("within a process", "across processes"):
@@ -92,12 +93,13 @@ async def _delays(
     return delays
 
 
-async def _fan_out(server: processes.Running, writer: Connection, count: int) -> list[float]:
-    async with AsyncExitStack() as opened, asyncio.timeout(_PATIENCE_SECONDS):
-        (task_id,) = await _new_tasks(writer, 1)
+async def _fan_out(server: processes.Running, count: int) -> list[float]:
+    async with AsyncExitStack() as opened:
+        async with _connection(server) as sender:
+            (task_id,) = await _new_tasks(sender, 1)
         heard = asyncio.gather(*[_cancellation(await _subscribe(opened, server, task_id)) for _ in range(count)])
-        await _cancel(writer, task_id)
-        return [1000 * (arrived - began) for began, arrived in await heard]
+        await _cancel(await opened.enter_async_context(_connection(server)), task_id)
+        return [1000 * (arrived - began) for began, arrived in await asyncio.wait_for(heard, _PATIENCE_SECONDS)]
 
 
 async def _percent_of_a_core(server: processes.Running, seconds: float) -> float:
