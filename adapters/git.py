@@ -23,6 +23,7 @@ _SSH_HOSTS = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
 
 _roots: dict[str, str] = {}  # Finding one walks the history, so a process does it once for each commit.
 _remotes: dict[Path, tuple[bytes | None, str | None]] = {}  # Good until the repository's config file changes.
+_positions: dict[Path, tuple[bytes, "Position"]] = {}  # Good until HEAD moves.
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,29 @@ class Position:
 
 
 def find_position(folder: Path | str = Path()) -> Position | None:
-    """One git process, once there is a commit. None outside a repository, and where git is missing or refuses."""
-    folder = Path(folder)
+    """None outside a repository, and where git is missing or refuses."""
+    folder = Path(folder).resolve()
+    head = _head_files(folder / ".git")
+    if folder in _positions and _positions[folder][0] == head:
+        return _positions[folder][1]
+    position = _ask_position(folder)
+    if head and position and position.git_dir == folder / ".git":
+        _positions[folder] = head, position
+    return position
+
+
+def _head_files(git_dir: Path) -> bytes | None:
+    """HEAD and the branch that it names, where they are plain files. Git is asked each time in any other layout."""
+    try:
+        head = (git_dir / "HEAD").read_bytes()
+        tip = (git_dir / os.fsdecode(head[5:].strip())).read_bytes() if head.startswith(b"ref: ") else b""
+    except (OSError, ValueError):
+        return None
+    return None if tip.startswith(b"ref: ") or (git_dir / "shallow").exists() else head + tip
+
+
+def _ask_position(folder: Path) -> Position | None:
+    """One git process, once there is a commit."""
     asked = ("--is-shallow-repository", "--is-inside-work-tree", "--show-cdup", "--git-common-dir")
     if not (
         match := _POSITION.fullmatch(git(folder, "rev-parse", *asked, "HEAD", "--symbolic-full-name", "HEAD", "--"))

@@ -17,7 +17,7 @@ UNCLAIMED = (State.DRAFT, State.OPEN)
 UNDER_WAY = (*UNCLAIMED, State.ACCEPTED)
 """A send, blocking or streamed, lasts while its task is in one of these states."""
 
-_LONGEST_WAIT = 15  # An idle stream ends within this many seconds of its token's expiry.
+_LONGEST_WAIT = 60  # An idle stream ends within this many seconds of its token's expiry.
 _SHORTEST_ATTENDED_WAIT = 1
 _LONGEST_OUTAGE = 60
 _RETRY_SECONDS = 0.5
@@ -88,11 +88,12 @@ class Follower:
     async def _steps(self, task: Header, after: int, wait: float) -> Steps:
         arguments = {"handoff_id": task.handoff_id, "after": after, "wait": wait}
         now = asyncio.get_running_loop().time
-        give_up_at = now() + wait + _LONGEST_OUTAGE
+        give_up_at = None
         while True:  # The cursor loses nothing, so a stream can sit out a restart of the database.
             try:
                 return await self._gateway.call(STEPS, self._context.caller, arguments)
             except Unavailable:
+                give_up_at = give_up_at or now() + _LONGEST_OUTAGE
                 if self._gateway.draining or now() > give_up_at:
                     raise
             await asyncio.sleep(_RETRY_SECONDS)

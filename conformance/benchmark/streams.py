@@ -49,7 +49,7 @@ async def _measure(
             await _subscribe(opened, streaming, task_id)
         costs = {"memory for each stream, KB": [(streaming.memory() - before) / count / 1000]}
         busy, bare = await asyncio.gather(
-            *(_percent_of_a_core(each, 5 * effort.seconds) for each in (streaming, other))
+            *(_percent_of_a_core(each, 20 * effort.seconds) for each in (streaming, other))
         )
         costs |= {"idle, percent of a core": [busy], "the same with no stream": [bare]}
 

@@ -27,7 +27,9 @@ class Query:
             statement = self._build()
             compiled = cast(SQLCompiler, statement.compile(dialect=dialect))
             constants = {name: bind.value for bind, name in compiled.bind_names.items() if not bind.required}
-            self._compiled[dialect.name] = (compiled.string, constants, statement.is_dml)
+            # SQLite plans a statement anew each time that a bare parameter is bound as its limit.
+            sql = compiled.string.replace(" LIMIT :", " LIMIT 0 + :")
+            self._compiled[dialect.name] = (sql, constants, statement.is_dml)
         return self._compiled[dialect.name]
 
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from handoff.adapters.git import find_checkout, normalize_remote
+from handoff.adapters.git import find_checkout, find_position, normalize_remote
 from tests.support.programs import require
 
 
@@ -59,6 +59,22 @@ def test_a_shallow_clone_is_known_by_its_remote_alone(shop, tmp_path):
     found = find_checkout(tmp_path / "ci")
     assert (found.name, found.keys[0]) == ("shop", "example.com/acme/shop")
     assert found.head not in found.keys
+
+
+def test_a_long_running_process_sees_each_move_of_head(shop):
+    moves = [
+        "switch -c fix",
+        "commit --allow-empty -m 3",
+        "pack-refs --all",
+        "reset HEAD~",
+        "switch --detach",
+        "switch main",
+    ]
+    for move in moves:
+        git(shop, *move.split())
+        position = find_position(shop)
+        assert position.head == git(shop, "rev-parse", "HEAD")
+        assert position.branch == (git(shop, "branch", "--show-current") or None)
 
 
 def test_a_detached_head_has_no_branch(shop):
