@@ -222,8 +222,8 @@ def test_a_draft_without_hashes_warns_only_of_later_commits(shop):
     assert "1 commit added" in warnings_for(before, shop).warnings[0]
 
 
-def test_an_unchanged_trunk_costs_at_most_one_git_process(shop, monkeypatch):
+def test_an_unchanged_trunk_costs_no_further_git_process(shop, monkeypatch):
     handoff, started, run = saved(shop), [], subprocess.run
     monkeypatch.setattr(subprocess, "run", lambda words, **options: started.append(words) or run(words, **options))
-    assert warnings_for(handoff, shop) == FINE and len(started) <= 1
-    assert find_checkout(shop).branch == "main" and len(started) == 2
+    assert warnings_for(handoff, shop) == FINE and find_checkout(shop).branch == "main"
+    assert started == []
