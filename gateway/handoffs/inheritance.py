@@ -9,7 +9,7 @@ from handoff.gateway.handoffs import ancestry
 from handoff.gateway.handoffs.ancestry import Ancestor, Writing
 from handoff.gateway.handoffs.content import Message
 from handoff.gateway.handoffs.contents import shorten
-from handoff.gateway.handoffs.matching import Claims, Wordings, wording
+from handoff.gateway.handoffs.matching import Wordings, wording
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.replies import Actor, Inherited, InheritedItem
 from handoff.gateway.store.tables import HandoffRow
@@ -41,12 +41,11 @@ class _Ledger:
         # Retracted items stay in here, so that a retraction which is copied forward finds no second victim.
         self.said = Wordings()
         self._asked = Wordings()
-        self._decided = Claims()
         for ancestor in ancestors:
             self._add(ancestor)
 
     def strike(self, packet: dict[str, Any]) -> None:
-        """Takes out what the packet retracts, reverses, contradicts or settles."""
+        """Takes out what the packet retracts, reverses or settles."""
         for text in packet.get("retracts", ()):
             if len(meant := self.said.meant_by(text)) == 1:
                 for items in self.holding.values():
@@ -54,9 +53,6 @@ class _Ledger:
         for kind, opposite in _OPPOSITE.items():
             for key, _, _ in _items(packet, kind):
                 self.holding[opposite].pop(key, None)
-        for _, text, _ in _items(packet, "decisions"):
-            for key in self._decided.take_contradicted(text):
-                self.holding["decisions"].pop(key, None)
         verified = [fact for fact in packet.get("facts", ()) if fact.get("trust") == "verified"]
         for answer in [*packet.get("decisions", ()), *verified]:
             self.settle(answer["text"])
@@ -84,8 +80,6 @@ class _Ledger:
                     self.said.add(key, text)
                     if kind == "open_questions":
                         self._asked.add(key, text)
-                    elif kind == "decisions":
-                        self._decided.add(key, text)
 
 
 def _may_drop(editor: Writing, item: _Item, kind: str) -> bool:
@@ -140,10 +134,7 @@ def _revisions(ledger: _Ledger, row: HandoffRow, packet: Packet, decided: list[s
     holding, repeated = ledger.holding["decisions"], {wording(each.text) for each in packet.decisions}
     ledger.strike(packet.model_dump(include={"retracts", "rejected"}))
     earlier = {key: item for key, item in holding.items() if key not in repeated and item.code != row.code}
-    ledger.strike(packet.model_dump(include={"decisions"}))
-    for key in [key for key in earlier if key not in holding]:
-        yield f"decisions: yours contradict {earlier.pop(key)}, so it ended. To keep it, state it again."
-    for text in decided if earlier else ():
+    for text in (text for text in decided if earlier and wording(text) not in holding):
         for item in filter(None, (earlier.pop(key, None) for key in ledger.said.like(text))):
             yield f'decisions: {item} still holds. If "{shorten(text, 80)}" replaces it, put it in `retracts`.'
 

@@ -1,11 +1,10 @@
-"""Finds the item that a model means when it quotes part of it, says it in other words, or says otherwise."""
+"""Finds the item that a model means when it quotes part of it, or says it in other words."""
 
 import re
 from collections import defaultdict
 from functools import cache
 from itertools import chain, islice
 
-from handoff.gateway.memory.conflicts.claims import Claim, claim_of, disagreement
 from handoff.gateway.terms import index_terms
 
 # Two words of three are not enough: "touch the user tables" is not "touch the billing tables".
@@ -85,25 +84,6 @@ class Wordings:
         self._unsplit.clear()
         rarest_first = sorted((self._having.get(term, []) for term in sorted(said)), key=len)
         return {key: self._terms[key] for key in islice(chain.from_iterable(rarest_first), _MOST_CANDIDATES)}
-
-
-class Claims:
-    """A growing set of texts, to find those that another contradicts by the rules that memory uses."""
-
-    def __init__(self) -> None:
-        self._by_frame: defaultdict[str, dict[str, Claim]] = defaultdict(dict)
-
-    def add(self, key: str, text: str) -> None:
-        if claim := claim_of(text):
-            self._by_frame[claim.frame][key] = claim
-
-    def take_contradicted(self, text: str) -> list[str]:
-        claim = claim_of(text) if self._by_frame else None
-        alike = self._by_frame.get(claim.frame, {}) if claim else {}
-        found = [key for key in islice(reversed(alike), _MOST_CANDIDATES) if disagreement(alike[key], claim)]
-        for key in found:
-            del alike[key]
-        return found
 
 
 def _other_numbers(one: set[str], other: set[str]) -> bool:

@@ -40,6 +40,7 @@ _NEWEST = Query(lambda: select(handoffs).where(_in_chain).order_by(handoffs.c.se
 _NEWEST_READABLE = Query(lambda: select_readable(_in_chain).order_by(handoffs.c.seq.desc()).limit(1))
 _SENDERS = Query(lambda: select(handoffs.c.author).where(_in_chain).distinct())
 _COPY = Query(lambda: select_readable(handoffs.c.retry_of_id == bindparam("id")).limit(1))
+_ANY_COPY = Query(lambda: select(handoffs.c.seq).where(handoffs.c.retry_of_id == bindparam("id")).limit(1))
 
 
 def latest(call: Call, row: HandoffRow) -> HandoffRow:
@@ -62,6 +63,11 @@ def senders(call: Call, row: HandoffRow) -> set[str]:
 def retry_of(call: Call, row: HandoffRow) -> HandoffRow | None:
     """A copy that `retry` has opened, whatever became of it."""
     return next(iter(fetch(call, _COPY, id=row.id)), None)
+
+
+def ever_retried(call: Call, row: HandoffRow) -> bool:
+    """Also if the copy has since been deleted."""
+    return call.tx.value(_ANY_COPY, id=row.id) is not None
 
 
 def holder_of(row: HandoffRow) -> Actor | None:

@@ -84,7 +84,8 @@ def peek(call: Call, request: ResumeRequest) -> Resumed:
 def _is_plan_left_to_lapse(call: Call, row: HandoffRow, request: ResumeRequest) -> bool:
     """The fifth lapse is meant to stop a job that kills its workers, not a person who asks for their plan by name."""
     own = row.author == row.holder == call.caller.subject and not rights.recipient_of(row)
-    return own and row.lapses >= MAX_LAPSES and bool(row.name_key) and row.name_key == ids.name_key(request.handoff_id)
+    by_name = row.name_key and row.name_key == ids.name_key(request.handoff_id)
+    return bool(own and row.lapses >= MAX_LAPSES and by_name and not records.ever_retried(call, row))
 
 
 def _reopened(write: Write, row: HandoffRow) -> HandoffRow:
@@ -93,7 +94,10 @@ def _reopened(write: Write, row: HandoffRow) -> HandoffRow:
     copy = references.find(write, retry(write, Change(handoff_id=row.id)).handoff_id, Request())
     if row.kept:
         move(write, copy, Action.KEEP, kept=True)
-    write.notices.append(f"{row.code} ended when its lease lapsed {MAX_LAPSES} times. {copy.code} is its copy, whole.")
+    write.notices.append(
+        f"{row.code} ended when its lease lapsed {MAX_LAPSES} times. {copy.code} is a copy of its packet, without its "
+        f"deadline. `get` shows any answers and comments under {row.code}."
+    )
     return copy
 
 

@@ -68,3 +68,16 @@ async def test_a_plan_that_is_only_ever_read_can_always_be_resumed_by_its_name(t
     assert [each.name for each in (await client.list(state="live")).items] == [PLAN]
     with pytest.raises(IllegalTransition, match="failed"):
         await client.resume(first.code)
+
+
+@pytest.mark.parametrize("ending", ["cancel", "delete"])
+async def test_a_plan_whose_copy_was_ended_on_purpose_stays_ended(team, clock, ending):
+    client = team.ana.using("chatgpt")
+    first = await client.create(name=PLAN, summary="Revision 0")
+    for _ in range(5):
+        await client.resume(PLAN)
+        clock.advance(days=1)
+    await getattr(client, ending)(await client.retry(first, name="another"))
+
+    with pytest.raises(IllegalTransition, match="failed"):
+        await client.resume(PLAN)

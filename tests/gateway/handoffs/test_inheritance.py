@@ -181,17 +181,14 @@ async def test_what_was_written_in_private_stays_so_once_the_handoff_is_shared(t
         await team.ben.get(sent, version=1)
 
 
-async def test_a_new_decision_ends_one_that_it_plainly_contradicts_and_questions_one_that_is_only_like_it(team):
-    first = ["Launch in July", "Ship on Monday", "The budget is 5,000", "Keep the old logo"]
+async def test_a_new_decision_ends_none_and_its_writer_hears_of_those_like_it(team):
+    first = ["Allow port 80", "Ship on Monday", "Retry on 429", "Retry on 503"]
     await team.ana.create(goal="Go", name="plan", decisions=first)
-    last = await team.ana.create(goal="Go", name="plan", decisions=["Launch in May", "Ship on Friday", first[2]])
-    ended, alike = (notice for notice in last.notices if notice.startswith("decisions"))
-    assert 'contradict "Ship on Monday"' in ended
-    assert '"Launch in July"' in alike and 'If "Launch in May" replaces it' in alike
-    assert await inherited(team.ben, last, "decisions") == ["Launch in July", "Keep the old logo"]
+    last = await team.ana.create(goal="Go", name="plan", decisions=["Allow port 443", "Ship on Friday", first[2]])
+    port, day = (notice for notice in last.notices if notice.startswith("decisions"))
+    assert '"Allow port 80"' in port and 'If "Allow port 443" replaces it' in port
+    assert '"Ship on Monday"' in day
+    assert await inherited(team.ben, last, "decisions") == ["Allow port 80", "Ship on Monday", "Retry on 503"]
 
-    await team.ana.update(last, retracts=["Launch in July"])
-    await team.ana.create(goal="Go", name="plan", decisions=["Ship on Monday", "The budget is 8,000"])
-    last = await team.ana.create(goal="Go", name="plan")
-    holding = ["Keep the old logo", "Ship on Monday", "The budget is 8,000", "Launch in May"]
-    assert await inherited(team.ben, last, "decisions") == holding
+    await team.ana.update(last, retracts=["Ship on Monday"])
+    assert await inherited(team.ben, last, "decisions") == ["Allow port 80", "Retry on 503"]
