@@ -53,7 +53,8 @@ def receipt(saved: Saved) -> str:
         "pending": "waits for a person: `handoff memory review`",
         "conflict": f"contradicts another memory. See `handoff memory conflicts`, and resolve {saved.conflict_id}",
     }.get(saved.outcome, f"is {'rejected' if saved.trust == 'rejected' else saved.status}")
-    return "\n".join([f"{saved.memory_id} {standing}.", *(f"Similar: {line(each)}" for each in saved.similar)])
+    outcome = f"{saved.memory_id} {standing}. Scope: {_scope(saved)}."
+    return "\n".join([outcome, *(f"Similar: {line(each)}" for each in saved.similar)])
 
 
 def noted(feedback: Noted) -> str:

@@ -146,7 +146,8 @@ def named_or_made(write: Write, name: str) -> Project:
         return _personal(write)
     near = difflib.get_close_matches(_slug(name), [project.project_id for project in memberships(write)], cutoff=0.75)
     project = _make(write, name, TEAM)
-    write.notices.append(f"Made project {project.project_id}." + (f" You also have {', '.join(near)}." if near else ""))
+    also = f" You also have {', '.join(near)}." if near else ""
+    write.notices.insert(0, f"Made project {project.project_id}.{also}")
     return project
 
 
@@ -251,6 +252,11 @@ def _make(write: Write, name: str, kind: str) -> Project:
         project_id, plain = f"{_slug(name)}-{secrets.token_hex(3)}", True
     write.tx.insert(ProjectRow, new_row(ProjectRow, id=project_id, name=name, kind=kind, created_at=write.tx.now))
     write.record("project_create", None, {"kind": kind}, project_id=project_id)
+    if kind == TEAM and not any(project.kind == TEAM for project in memberships(write)):
+        write.notices.append(
+            f"{project_id} is your only team project, so what you save outside a repository now goes there. "
+            f"To keep something to yourself, name the project `{PERSONAL}`."
+        )
     grant(write, project_id, write.caller.subject, Role.ADMIN)
     return Project(project_id=project_id, name=name, kind=kind, role=Role.ADMIN)
 

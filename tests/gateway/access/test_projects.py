@@ -1,8 +1,10 @@
 import pytest
 
+from handoff.gateway.access.caller import owner
 from handoff.gateway.errors import Forbidden, HandoffError, InvalidInput, ProjectNotFound
 from handoff.gateway.handoffs.operations import ACTIONS
 from handoff.gateway.operations import OPERATIONS
+from tests.gateway.team import Member
 
 ON_ONE_HANDOFF = [name for name, operation in OPERATIONS.items() if "handoff_id" in operation.request.model_fields]
 REPOSITORY = {"name": "app", "keys": ["root:abc"]}
@@ -96,3 +98,10 @@ async def test_names_and_searches_span_your_projects_with_the_current_one_first(
     assert await team.ana.finds("release", repository=REPOSITORY) == ["Release blog", "Release shop"]
     assert (await team.ana.get("plan", repository=REPOSITORY)).project_id == "blog"
     assert (await team.ana.get("plan", project_id="shop")).project_id == "shop"
+
+
+async def test_the_owner_hears_when_a_first_team_project_becomes_their_default(gateway):
+    me = Member(gateway, owner("cli"))
+    first, second = [await me.token_create(subject="ana", project_id=name) for name in ("web", "billing")]
+    assert first.notices[0] == "Made project web." and "now goes there" in first.notices[1]
+    assert second.notices == ["Made project billing."]
