@@ -77,7 +77,7 @@ def _rows(table: str, stored: list[dict[str, Any]], typed_rows: int, edited: Fie
     kept, added = [], []
     for index in range(max(typed_rows, len(shown))):
         keys = {column: f"{table}-{index}-{column}" for column in columns}
-        edits = {column: edited[key].strip() or None for column, key in keys.items() if key in edited}
+        edits = {column: _trimmed(edited[key], table, column) for column, key in keys.items() if key in edited}
         if index >= len(shown):
             if any(value for column, value in edits.items() if column != "trust"):
                 added.append(edits)  # Without its first column it is refused, not dropped.
@@ -85,6 +85,11 @@ def _rows(table: str, stored: list[dict[str, Any]], typed_rows: int, edited: Fie
             outdated = {name for column in edits for name in _DESCRIBED_BY.get(column, ())}
             kept.append({name: value for name, value in shown[index].items() if name not in outdated} | edits)
     return kept + stored[MOST_ROWS:] + added
+
+
+def _trimmed(text: str, table: str, column: str) -> str | None:
+    may_be_code = (table, column) == ("notes", "text")
+    return (text.rstrip().lstrip("\n") if may_be_code else text.strip()) or None
 
 
 def _as_sent(text: str | None) -> str:

@@ -159,7 +159,7 @@ def test_files_commands_checks_and_notes_are_edited_even_in_the_largest_form(ser
     packet["changed_files"][:2] = [{"path": path, "sha256": "ab", "committed": True} for path in ("a.py", "b.py")]
     code = ana.create(goal="Ship", **packet).code
     edits = {"changed_files-0-path": "c.py", "changed_files-1-intent": "Fix", "commands_run-0-command": ""}
-    edits |= {"validation-0-result": "passed", "notes-80-text": "Ask Ben", "notes-80-title": "Later"}
+    edits |= {"validation-0-result": "passed", "notes-80-text": "\n  ask(ben) ", "notes-80-title": "Later"}
 
     url = f"{BOARD}/h/{code}/edit"
     assert ui.post(url, data=fields_in(ui.get(url).text) | edits).status_code == 303
@@ -169,7 +169,7 @@ def test_files_commands_checks_and_notes_are_edited_even_in_the_largest_form(ser
     assert files == [("c.py", None, None, None), ("b.py", "Fix", "ab", True)]
     assert [each.command for each in saved.commands_run] == [f"item{number}" for number in range(1, 85)]
     assert (saved.validation[0].check, saved.validation[0].result) == ("item0", "passed")
-    assert [(note.title, note.text) for note in saved.notes[-2:]] == [(None, "item84"), ("Later", "Ask Ben")]
+    assert [(note.title, note.text) for note in saved.notes[-2:]] == [(None, "item84"), ("Later", "  ask(ben)")]
 
 
 def test_an_edit_of_what_changed_meanwhile_shows_both_and_then_keeps_their_other_fields(served):
