@@ -44,5 +44,5 @@ def test_a_port_in_use_is_named(serve):
 def test_without_the_extra_the_error_says_what_to_install(serve, monkeypatch):
     monkeypatch.delitem(sys.modules, "handoff.adapters.a2a.grpc_server", raising=False)
     monkeypatch.setitem(sys.modules, "grpc", None)
-    with pytest.raises(errors.Misconfigured, match=r"handoff-gateway\[grpc\]"):
+    with pytest.raises(errors.Misconfigured, match=r"pip install '\.\[grpc\]'"):
         serve(grpc_port=free_port())
