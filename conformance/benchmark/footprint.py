@@ -31,7 +31,9 @@ def run(effort: Effort, requests: int = _REQUESTS) -> None:
         for done in range(step, requests + 1, step):
             uvloop.run(_work(running, islice(sends, step // _REQUESTS_IN_A_STORY)))
             memory[f"after {done:,} requests"] = [running.memory() / 1e6]
+        stored = (running.folder / "handoff.db").stat().st_size / (requests / _REQUESTS_IN_A_STORY)
     show("The server's resident memory, MB", memory)
+    show("The store's file, KB", {"for each handoff, with its events": [stored / 1000]})
 
 
 async def _work(running: processes.Running, sends: Iterator[bytes]) -> None:
