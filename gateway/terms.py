@@ -69,7 +69,7 @@ def query_terms(text: str) -> list[str]:
 
 
 class _Recent(dict[str, tuple[str, ...]]):
-    """The terms of each chunk seen lately. Looking up a known one runs no Python, which halves the cost of a text."""
+    """The terms of each chunk seen lately. Looking up a known one runs no Python."""
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
         terms = tuple(set(_terms(chunk)))

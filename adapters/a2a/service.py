@@ -28,7 +28,7 @@ class Service:
         self._push = Push(gateway)
 
     async def send(self, params: Json, context: Context) -> Json:
-        self._count(context)
+        self._gateway.count_request(context.caller)
         send = self._read(Send, params)
         if answer := await self._call_skill(send, context):
             return answer
@@ -55,7 +55,7 @@ class Service:
         return {"task": await self._task(progress, context, send.configuration.history_length, remark)}
 
     async def stream(self, params: Json, context: Context) -> AsyncGenerator[Json]:
-        self._count(context)
+        self._gateway.count_request(context.caller)
         send = self._read(Send, params)
         if answer := await self._call_skill(send, context):
             yield answer
@@ -67,7 +67,7 @@ class Service:
                 yield event
 
     async def subscribe(self, params: Json, context: Context) -> AsyncGenerator[Json]:
-        self._count(context)
+        self._gateway.count_request(context.caller)
         with self._gateway.streaming(context.caller):
             progress = await self._progress(self._read(AboutTask, params).id, context.caller)
             _require_live(progress, "Get the task for its outcome.")
@@ -76,12 +76,12 @@ class Service:
                 yield event
 
     async def get(self, params: Json, context: Context) -> Json:
-        self._count(context)
+        self._gateway.count_request(context.caller)
         asked = self._read(AboutTask, params)
         return await self._task(await self._progress(asked.id, context.caller), context, asked.history_length)
 
     async def list(self, params: Json, context: Context) -> Json:
-        self._count(context)
+        self._gateway.count_request(context.caller)
         asked = self._read(ListTasks, params)
         size = min(asked.page_size or DEFAULT_LIST_TASKS_PAGE_SIZE, self._settings.max_page)
         states = [state for state, name in rendering.TASK_STATES.items() if name == asked.status]
@@ -110,7 +110,7 @@ class Service:
         return {"tasks": tasks, "nextPageToken": page.next_cursor or "", "pageSize": size, "totalSize": page.total}
 
     async def cancel(self, params: Json, context: Context) -> Json:
-        self._count(context)
+        self._gateway.count_request(context.caller)
         asked = self._read(AboutTask, params)
         task_id = (await self._progress(asked.id, context.caller)).handoff.handoff_id  # A draft is not a task.
         arguments = {"handoff_id": task_id, "text": (asked.metadata or {}).get("reason")}
@@ -123,27 +123,24 @@ class Service:
         return await self._task(progress, context)
 
     async def extended_card(self, params: Json, context: Context) -> Json:
-        self._count(context)
+        self._gateway.count_request(context.caller)
         return await cards.extended_card(self._gateway, context.caller, context.base_url(), context.agent)
 
     async def create_push(self, params: Json, context: Context) -> Json:
-        self._count(context)
+        self._gateway.count_request(context.caller)
         return await self._push.create(params, context.caller, legacy=context.legacy)
 
     async def get_push(self, params: Json, context: Context) -> Json:
-        self._count(context)
+        self._gateway.count_request(context.caller)
         return await self._push.get(params, context.caller)
 
     async def list_push(self, params: Json, context: Context) -> Json:
-        self._count(context)
+        self._gateway.count_request(context.caller)
         return await self._push.list(params, context.caller)
 
     async def delete_push(self, params: Json, context: Context) -> Json:
-        self._count(context)
-        return await self._push.delete(params, context.caller)
-
-    def _count(self, context: Context) -> None:
         self._gateway.count_request(context.caller)
+        return await self._push.delete(params, context.caller)
 
     def _read(self, kind: type[Kind], params: Json) -> Kind:
         return read(kind, params, self._settings.max_nesting)

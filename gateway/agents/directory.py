@@ -19,13 +19,13 @@ from handoff.gateway.agents.models import (
     AgentSearch,
     Profile,
     Workload,
-    new_remote_subject,
 )
 from handoff.gateway.agents.presence import agents
 from handoff.gateway.agents.tables import AgentRow
 from handoff.gateway.call import Call, Write
 from handoff.gateway.destinations import check_url
 from handoff.gateway.errors import Ambiguous, InvalidInput, NotFound
+from handoff.gateway.handoffs.ids import new_remote_subject
 from handoff.gateway.handoffs.records import handoffs, readable
 from handoff.gateway.json_input import dump_json, parse_json
 from handoff.gateway.model import to_time

@@ -1,7 +1,6 @@
 """Requests and replies of the agent directory."""
 
 import re
-import secrets
 from collections.abc import Mapping
 from typing import Annotated, ClassVar, Literal
 
@@ -17,10 +16,6 @@ LONGEST_DESCRIPTION = 2000
 
 Description = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_DESCRIPTION)]
 Url = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
-
-
-def new_remote_subject() -> str:
-    return f"remote-{secrets.token_hex(6)}"
 
 
 def _fits_a_header(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The three ways to refer to a handoff: id, code and name."""
+"""The three ways to refer to a handoff (id, code and name), and the subjects that one can name."""
 
 import os
 import re
@@ -23,6 +23,15 @@ def new_id(now: int) -> str:
 def new_code() -> str:
     letters = "".join(_ALPHABET[byte % 32] for byte in secrets.token_bytes(8))
     return f"{letters[:4]}-{letters[4:]}"
+
+
+def new_remote_subject() -> str:
+    """A remote agent acts for nobody here, so its subject is only a key."""
+    return f"remote-{secrets.token_hex(6)}"
+
+
+def is_remote_subject(subject: str) -> bool:
+    return re.fullmatch("remote-[0-9a-f]{12}", subject) is not None
 
 
 def as_id(reference: str) -> str | None:

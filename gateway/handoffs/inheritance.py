@@ -134,7 +134,9 @@ def _revisions(ledger: _Ledger, row: HandoffRow, packet: Packet, decided: list[s
     holding, repeated = ledger.holding["decisions"], {wording(each.text) for each in packet.decisions}
     ledger.strike(packet.model_dump(include={"retracts", "rejected"}))
     earlier = {key: item for key, item in holding.items() if key not in repeated and item.code != row.code}
-    for text in (text for text in decided if earlier and wording(text) not in holding):
+    for text in decided:
+        if not earlier or wording(text) in holding:
+            continue
         for item in filter(None, (earlier.pop(key, None) for key in ledger.said.like(text))):
             yield f'decisions: {item} still holds. If "{shorten(text, 80)}" replaces it, put it in `retracts`.'
 

@@ -1,11 +1,11 @@
 """What the handoff operations return, in every door."""
 
-import re
 from typing import Literal
 
 from pydantic import Field, JsonValue
 
 from handoff.gateway.handoffs.content import Artifact, Message
+from handoff.gateway.handoffs.ids import is_remote_subject
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.packet import Packet, Status
 from handoff.gateway.model import Model, Time
@@ -22,7 +22,7 @@ class Actor(Model):
     agent: str | None = None
 
     def __str__(self) -> str:
-        if self.agent and re.fullmatch("remote-[0-9a-f]{12}", self.subject):  # It acts for nobody here.
+        if self.agent and is_remote_subject(self.subject):
             return f"remote agent {self.agent}"
         return f"{self.agent} for {self.subject}" if self.agent else self.subject
 
