@@ -3,18 +3,14 @@ import os
 import signal
 from contextlib import ExitStack
 from dataclasses import replace
-from importlib import import_module
-from pathlib import Path
 
 import pytest
 
+import handoff.gateway.registry  # noqa: F401  # Some tests walk every table.
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.settings import Settings
 from tests.support.postgresql import postgresql_server
 from tests.support.servers import Clock, Served, Spawned
-
-for _tables in Path(__file__).parent.parent.glob("gateway/**/tables.py"):  # Some tests walk every table.
-    import_module(".".join(["handoff", *_tables.relative_to(Path(__file__).parent.parent).with_suffix("").parts]))
 
 # A shell's background job ignores Ctrl-C and so would the programs that it starts, which some tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,27 +1,19 @@
 """What a store holds: tables that a snapshot copies, and indexes that are built again from them."""
 
-from importlib import import_module
-from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Table, bindparam, select
-from sqlmodel import SQLModel
+from sqlalchemy import bindparam, select
 
+from handoff.gateway import registry
 from handoff.gateway.call import Write
+from handoff.gateway.errors import Misconfigured
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.memory.recall import index as memory_index
-from handoff.gateway.memory.recall import tables as recall_tables
-from handoff.gateway.store import search_index
+from handoff.gateway.store.databases import Database
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow, table_of
 
-DERIVED = (
-    search_index.INDEX.name,
-    recall_tables.INDEX.name,
-    table_of(recall_tables.VocabularyRow).name,
-    table_of(recall_tables.SpaceRow).name,
-    "memory_vectors",
-)
-"""The tables that are not copied. Indexing fills them, and a server's chore the vectors."""
+_FTS5_PARTS = ("data", "idx", "content", "config")
 
 _handoffs = table_of(HandoffRow)
 _NEXT_HANDOFFS = Query(
@@ -34,12 +26,15 @@ _NEXT_HANDOFFS = Query(
 )
 
 
-def copied_tables() -> list[Table]:
-    """Each comes after those that it refers to."""
-    core = Path(__file__).parent.parent
-    for module in core.glob("**/tables.py"):
-        import_module(".".join(["handoff.gateway", *module.relative_to(core).with_suffix("").parts]))
-    return [table for table in SQLModel.metadata.sorted_tables if table.name not in DERIVED]
+def refuse_unknown_tables(database: Database, connection: Any) -> None:
+    """Raise if the store has a table that the registry does not list, since a snapshot would leave it out."""
+    known = {"alembic_version", *registry.DERIVED_TABLES, *(table.name for table in registry.tables_to_back_up())}
+    known |= {f"{index}_{part}" for index in registry.SEARCH_INDEXES for part in _FTS5_PARTS}
+    if unknown := sorted({name for (name,) in connection.execute(database.list_tables).fetchall()} - known):
+        raise Misconfigured(
+            f"The store has tables that this release does not know, which a snapshot would leave out: "
+            f"{', '.join(unknown)}. Move them to another database or schema. Nothing was written."
+        )
 
 
 def rebuild_indexes(write: Write) -> None:

@@ -12,7 +12,8 @@ from sqlalchemy import Boolean, Table, select
 
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.maintenance import direct, encryption, snapshot
-from handoff.gateway.maintenance.contents import copied_tables
+from handoff.gateway.maintenance.contents import refuse_unknown_tables
+from handoff.gateway.registry import tables_to_back_up
 from handoff.gateway.settings import Settings
 from handoff.gateway.store.databases import Database, find_database
 from handoff.gateway.store.keys import Key
@@ -28,6 +29,7 @@ def save(settings: Settings, path: Path, *, encrypted: bool, force: bool = False
         with direct.connected(database) as connection, _private_file(path) as file:
             direct.require_store(database, connection)
             open_schema(database)
+            refuse_unknown_tables(database, connection)
             # The event comes first, so that nothing leaves the store unrecorded.
             database.prepare_for_writing(connection)
             connection.execute(database.begin_write)
@@ -35,7 +37,7 @@ def save(settings: Settings, path: Path, *, encrypted: bool, force: bool = False
                 write.record("store_backup" if encrypted else "store_export", None, {})
             connection.execute("COMMIT")
 
-            key, tables = Key(database.key), copied_tables()
+            key, tables = Key(database.key), tables_to_back_up()
             counts = {table.name: 0 for table in tables}
             header = {"revision": REVISIONS[-1], "created_at": datetime.now(UTC).isoformat(timespec="seconds")}
             connection.execute(database.begin_read)

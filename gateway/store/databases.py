@@ -31,6 +31,7 @@ class Database(Protocol):
     begin_write: str
     begin_migration: tuple[str, ...]
     has_schema: str
+    list_tables: str
 
     def connect(self) -> Any:
         """A connection that starts no transaction by itself."""
@@ -55,6 +56,7 @@ class SQLite:
     begin_write = "BEGIN IMMEDIATE"
     begin_migration: tuple[str, ...] = (begin_write,)
     has_schema = "SELECT count(*) FROM sqlite_master WHERE name = 'alembic_version'"
+    list_tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
 
     def __init__(self, path: Path, settings: Settings) -> None:
         from sqlalchemy.dialects import sqlite
@@ -111,6 +113,11 @@ class PostgreSQL:
     begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED"
     begin_migration: tuple[str, ...] = (begin_write, "SELECT pg_advisory_xact_lock(8470)")
     has_schema = "SELECT count(*) FROM pg_tables WHERE tablename = 'alembic_version' AND schemaname = current_schema()"
+    # An extension's own tables, such as PostGIS has, are no part of the store.
+    list_tables = (
+        "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = current_schema()::regnamespace "
+        "AND oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e')"
+    )
 
     def __init__(self, url: str, settings: Settings) -> None:
         import psycopg

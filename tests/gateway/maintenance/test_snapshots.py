@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from handoff.gateway import registry
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import Conflict, InvalidInput, Misconfigured
 from handoff.gateway.maintenance import contents, encryption, snapshot
@@ -190,7 +191,15 @@ def test_every_table_is_copied_or_built_again_and_none_has_a_sequence(postgresql
     with closing(find_database(settings).connect()) as connection:
         tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()").fetchall()
         assert connection.execute("SELECT * FROM pg_sequences").fetchall() == []
-    assert {name for (name,) in tables} == {*copied, *contents.DERIVED, "alembic_version"}
+    assert {name for (name,) in tables} == {*copied, *registry.DERIVED_TABLES, "alembic_version"}
+
+
+@pytest.mark.parametrize("encrypted", [True, False])
+async def test_a_store_with_an_unlisted_table_is_not_saved(database, gateway, settings, sql, tmp_path, encrypted):
+    sql("CREATE TABLE invoices (total INTEGER)")
+    with pytest.raises(Misconfigured, match="would leave out: invoices"):
+        save(settings, tmp_path / "out", encrypted=encrypted)
+    assert not (tmp_path / "out").exists()
 
 
 def test_saving_replaces_only_a_snapshot_and_only_when_told_and_when_whole(saved, tmp_path, monkeypatch):
