@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from handoff.adapters.outbound import OutboundRefused, http_client
+from handoff.adapters.outbound.http import OutboundRefused, http_client
 from handoff.adapters.outbox.posts import Post, posts
 from handoff.gateway.access.caller import owner
 from handoff.gateway.dispatcher import Gateway, masked

@@ -3,7 +3,7 @@
 from contextlib import AbstractAsyncContextManager
 
 from handoff.adapters.chores import Chore, repeating
-from handoff.adapters.delivery import courier
+from handoff.adapters.outbound.delivery import courier
 from handoff.adapters.outbox import sender
 from handoff.adapters.reasoning import connect_model
 from handoff.gateway.audit import retention

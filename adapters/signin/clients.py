@@ -11,7 +11,7 @@ import httpx
 from starlette.requests import Request
 from starlette.responses import Response
 
-from handoff.adapters.outbound import http_client
+from handoff.adapters.outbound.http import http_client
 from handoff.adapters.signin.wire import DESK, LARGEST_BODY, OAuthError, Parameters, answer
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import InvalidInput, NotFound

@@ -29,6 +29,10 @@ class AgentRow(Stored, table=True):
     card_due_at: int | None = big(None)
     error: str | None = None
 
+    secrets: str | None = None  # `pass`, or else they are masked.
+    public: bool | None = None  # Whether its real card is shown without a token.
+    full_card: str | None = None  # A remote agent's own card as A2A 1.0 JSON, masked. `card` has what is searched.
+
 
 class DeliveryRow(Stored, table=True):
     """Holds no content. It outlives the handoff until the agent has heard of a cancel, and is then erased."""

@@ -41,7 +41,7 @@ def show(run: Invocation, source: str | None) -> None:
 @click.option("--thumbprint", "thumbprints", metavar="TEXT", multiple=True, help="Trust only this key. Repeatable.")
 def verify(run: Invocation, source: str | None, keys: str | None, thumbprints: tuple[str, ...]) -> None:
     """Check an Agent Card's signature. SOURCE is as for `card show`."""
-    from handoff.adapters.card_fetching import fetch_keys, published_keys
+    from handoff.adapters.outbound.card_fetching import fetch_keys, published_keys
     from handoff.agent_card import verifying
 
     card, found_at = _load(run, source)
@@ -66,7 +66,7 @@ def verify(run: Invocation, source: str | None, keys: str | None, thumbprints: t
 
 def _load(run: Invocation, source: str | None) -> tuple[Any, str | None]:
     """The card, and its URL if it was fetched."""
-    from handoff.adapters.card_fetching import fetch_card
+    from handoff.adapters.outbound.card_fetching import fetch_card
 
     settings = run.settings
     source = source or settings.url or settings.public_url or f"http://127.0.0.1:{settings.port}"

@@ -9,7 +9,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from handoff.adapters import outbound
+from handoff.adapters.outbound import http as outbound
 from handoff.gateway.signin import clients
 from tests.adapters.signin.people import REDIRECT, App, Browser
 

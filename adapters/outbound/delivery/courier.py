@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable
 
-from handoff.adapters.outbound import http_client
+from handoff.adapters.outbound.http import http_client
 from handoff.gateway.access.caller import Caller, Scope
 from handoff.gateway.agents.courier_models import Remote, Turn
 from handoff.gateway.agents.operations import NEXT_ROUND, NOTE_CARD
@@ -42,14 +42,16 @@ async def _alone(job: Awaitable[None]) -> None:
 
 
 async def _carry(gateway: Gateway, turn: Turn) -> None:
-    from handoff.adapters.delivery.carrying import Delivery  # The SDK's client takes memory that most servers can keep.
+    from handoff.adapters.outbound.delivery.carrying import (
+        Delivery,  # The SDK's client takes memory that most servers can keep.
+    )
 
     await Delivery(gateway, _acting_for(turn.remote), turn).carry()
 
 
 async def _read_card(gateway: Gateway, remote: Remote) -> None:
-    from handoff.adapters.delivery import cards
-    from handoff.adapters.delivery.setbacks import explain
+    from handoff.adapters.outbound.delivery import cards
+    from handoff.adapters.outbound.delivery.setbacks import explain
 
     async with http_client(gateway.settings, headers=remote.headers) as http:
         try:

@@ -7,9 +7,9 @@ import httpx
 from a2a.client import Client, ClientConfig, ClientFactory
 from a2a.types import AgentCard, GetExtendedAgentCardRequest
 
-from handoff.adapters.card_fetching import NotGiven, get_card, get_keys
-from handoff.adapters.delivery.setbacks import Trouble
-from handoff.adapters.outbound import http_client
+from handoff.adapters.outbound.card_fetching import NotGiven, get_card, get_keys
+from handoff.adapters.outbound.delivery.setbacks import Trouble
+from handoff.adapters.outbound.http import http_client
 from handoff.agent_card import verifying
 from handoff.gateway.agents.models import LONGEST_DESCRIPTION, MOST_SKILLS
 from handoff.gateway.errors import InvalidInput, Unavailable

@@ -11,9 +11,9 @@ from a2a.client.errors import A2AClientError
 from a2a.types import CancelTaskRequest, GetTaskRequest, StreamResponse, SubscribeToTaskRequest, Task
 from a2a.utils.errors import A2AError, InvalidParamsError, TaskNotCancelableError, TaskNotFoundError
 
-from handoff.adapters.delivery import cards, mirroring
-from handoff.adapters.delivery.setbacks import Trouble, explain, without_credential
-from handoff.adapters.outbound import http_client
+from handoff.adapters.outbound.delivery import cards, mirroring
+from handoff.adapters.outbound.delivery.setbacks import Trouble, explain, without_credential
+from handoff.adapters.outbound.http import http_client
 from handoff.gateway.access.caller import Caller
 from handoff.gateway.agents import operations as ops
 from handoff.gateway.agents.courier_models import Errand, Turn

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from handoff.adapters.outbound import OutboundRefused, http_client
+from handoff.adapters.outbound.http import OutboundRefused, http_client
 from handoff.agent_card import verifying
 from handoff.agent_card.verifying import Json, Unverified
 from handoff.gateway.destinations import check_url

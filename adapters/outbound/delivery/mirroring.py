@@ -8,7 +8,7 @@ from a2a import types
 from google.protobuf.json_format import MessageToDict, ParseDict
 
 from handoff.adapters.a2a.params import Json, whole_numbers
-from handoff.adapters.delivery.setbacks import Trouble
+from handoff.adapters.outbound.delivery.setbacks import Trouble
 from handoff.gateway.agents.courier_models import Errand, Place
 
 _MOST_ARTIFACTS = 1000

@@ -6,7 +6,7 @@ import httpx
 from a2a.client.errors import A2AClientError
 from a2a.utils.errors import A2AError, InternalError, TaskNotFoundError
 
-from handoff.adapters.outbound import OutboundRefused
+from handoff.adapters.outbound.http import OutboundRefused
 from handoff.gateway.agents.courier_models import Remote
 from handoff.gateway.redaction import redact_text
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from handoff.adapters.outbound import OutboundRefused, http_client
+from handoff.adapters.outbound.http import OutboundRefused, http_client
 from tests.support.receivers import never, receiving, response
 
 
