@@ -1,4 +1,4 @@
-"""Reading and verifying others' cards (A2A 8.4). Nothing here fetches: the caller chooses which keys to trust."""
+"""Verifying others' cards (A2A 8.4). Nothing here fetches: the caller chooses which keys to trust."""
 
 import hashlib
 import json
@@ -10,10 +10,10 @@ from typing import Any
 
 from a2a.types import AgentCard, AgentCardSignature
 from a2a.utils.signing import SignatureVerificationError, create_signature_verifier
-from google.protobuf.json_format import ParseError
 from jwt import PyJWK, PyJWTError, api_jws
 from jwt.utils import base64url_decode, base64url_encode
 
+from handoff.agent_card.reading import parse
 from handoff.gateway.errors import InvalidInput
 
 Json = Mapping[str, Any]
@@ -36,19 +36,6 @@ class Verified:
     algorithm: str
     thumbprint: str
     """Names the key itself, whereas the signer chooses `key_id` freely."""
-
-
-def parse(card: Any) -> AgentCard:
-    """A 1.0 or 0.3 card as the SDK's client reads it. This view is what a signature vouches for."""
-    from a2a.client.card_resolver import parse_agent_card  # Loads all of the SDK's client.
-
-    try:
-        parsed = parse_agent_card(deepcopy(card))
-    except (ParseError, ValueError, TypeError, RecursionError) as error:
-        raise InvalidInput(f"This is not an Agent Card: {str(error)[:200].rstrip('.')}.") from None
-    if not (parsed.name and parsed.supported_interfaces):
-        raise InvalidInput("This is not an Agent Card: it needs a `name`, and `supportedInterfaces` or a `url`.")
-    return parsed
 
 
 def key_set_urls(card: Json) -> list[str]:

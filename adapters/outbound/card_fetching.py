@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from handoff.adapters.outbound.http import OutboundRefused, http_client
-from handoff.agent_card import verifying
+from handoff.agent_card import reading, verifying
 from handoff.agent_card.verifying import Json, Unverified
 from handoff.gateway.destinations import check_url
 from handoff.gateway.errors import InvalidInput, Unavailable
@@ -66,13 +66,19 @@ def fetch_keys(settings: Settings, url: str) -> list[Json]:
 
 def published_keys(settings: Settings, card: Json, found_at: str | None, *, pinned: bool) -> list[Json]:
     """A forger can name a key set too. So one counts only on the card's origin, unless the key itself is pinned."""
-    if not verifying.parse(card).signatures:
+    if not reading.parse(card).signatures:
         return []
     urls = [url for url in verifying.key_set_urls(card) if pinned or (found_at and _origin(url) == _origin(found_at))]
     if not urls:
         raise Unverified("The card names no key set on the server that it came from. Give its signer's with `keys`.")
     settings = _allowing(settings, found_at) if found_at else settings
     return _fetch("key set", settings, lambda http: get_keys(http, urls), follow_redirects=pinned)
+
+
+def is_web_url(url: str) -> bool:
+    """Return whether a URL has a host, and http or https as its scheme. It may still be one that is not allowed."""
+    scheme, host, _ = _origin(url)
+    return scheme in ("http", "https") and bool(host)
 
 
 async def _get_json(http: httpx.AsyncClient, url: str, what: str) -> tuple[Any, str]:

@@ -4,7 +4,6 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from handoff.gateway.agents.models import Profile
 from handoff.gateway.handoffs.content import Artifact, Envelope
 from handoff.gateway.handoffs.replies import Reply
 from handoff.gateway.model import Model
@@ -44,13 +43,6 @@ class Turn(Model):
 class Round(Reply):
     cards: list[Remote] = Field(default_factory=list, description="Agents whose cards are due to be read.")
     turns: list[Turn] = Field(default_factory=list)
-
-
-class CardReport(Request, Profile):
-    credentials: ClassVar[tuple[str, ...]] = ("card_url",)  # Only compared.
-
-    card_url: str
-    error: str | None = None
 
 
 class InTurn(Request):

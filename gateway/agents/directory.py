@@ -112,7 +112,7 @@ def _connect(write: Write, row: AgentRow, request: AgentRequest) -> None:
     if url := request.card_url:
         check_url(url, write.settings, "card_url")
         if url != row.card_url:
-            changes |= {"card_url": url, "card": None, "contact_at": None, "listening_until": None}
+            changes |= {"card_url": url, "card": None, "full_card": None, "contact_at": None, "listening_until": None}
         if row.credentials and not request.credential and urlsplit(url)[:2] != urlsplit(row.card_url or "")[:2]:
             changes["credentials"] = None
             write.notices.append("Its credential was for another host, and has been erased. Give one if it needs one.")

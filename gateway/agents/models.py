@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints
 
@@ -39,6 +39,18 @@ class Skill(Model):
 class Profile(Model):
     description: Description | None = None
     skills: list[Skill] = Field(default_factory=list, max_length=MOST_SKILLS)
+
+
+class CardReport(Request, Profile):
+    """What a remote agent's card says, or why it cannot be read. No door offers this."""
+
+    # The URL is only compared. The cards come with their prose masked, and are sealed.
+    credentials: ClassVar[tuple[str, ...]] = ("card_url", "full_card", "public_card")
+
+    card_url: str
+    full_card: dict[str, Any] | None = Field(default=None, repr=False)
+    public_card: dict[str, Any] | None = Field(default=None, repr=False, description="If the full one is extended.")
+    error: str | None = None
 
 
 class AboutAgent(Request):

@@ -63,7 +63,7 @@ def _couriers(
 
 
 NEXT_ROUND = _couriers("rounds:next_round", "Take what is due.", Patient, courier_models.Round, Runs.READ_FIRST)
-NOTE_CARD = _couriers("remotes:note_card", "Keep what a card says.", courier_models.CardReport, Reply)
+NOTE_CARD = _couriers("remotes:note_card", "Keep what a card says.", models.CardReport, Reply)
 LOOK = _couriers("deliveries:look", "What to do next.", courier_models.Look, courier_models.Errand, Runs.READ_FIRST)
 RECORD = _couriers("deliveries:record", "Mirror the agent's news.", courier_models.News, courier_models.Errand)
 RENEW = _couriers("deliveries:renew", "Extend the turn and the lease.", courier_models.InTurn, Reply)

@@ -1,18 +1,25 @@
 """What is kept about a remote agent: its credential, what its card says, and whether it answers."""
 
+from typing import Any
+
 from sqlalchemy import bindparam, select
 
-from handoff.gateway.agents.courier_models import CardReport, Remote
+from handoff.gateway.agents.courier_models import Remote
+from handoff.gateway.agents.models import CardReport
 from handoff.gateway.agents.presence import CONTACT_PRECISION, agents
 from handoff.gateway.agents.tables import AgentRow
 from handoff.gateway.call import Call, Write
 from handoff.gateway.handoffs.replies import Reply
+from handoff.gateway.json_input import dump_json, parse_json
 from handoff.gateway.model import SECOND
 from handoff.gateway.store.sql import Query
 
 _CARD_LIFETIME = 3600 * SECOND
 _CARD_RETRY_DELAYS = 30
 _PURPOSE = "agent credentials"
+_CARD_PURPOSE = "agent cards"
+_PUBLIC_CARD = "publicCard"
+"""Where a stored extended card keeps the agent's public one."""
 
 ALL = Query(lambda: select(agents).where(agents.c.subject.is_not(None)))
 _BY_SUBJECT = Query(lambda: select(agents).where(agents.c.subject == bindparam("subject")))
@@ -38,6 +45,21 @@ def address(call: Call, row: AgentRow) -> Remote:
     return Remote(subject=row.subject or "", name=row.name, card_url=row.card_url or "", headers=headers)
 
 
+def full_card(call: Call, row: AgentRow) -> dict[str, Any] | None:
+    """Return a remote agent's own card as A2A 1.0 JSON, or None if it has not been read yet.
+
+    Its interfaces may hold keys, so show them to nobody.
+    """
+    card = _open_card(call, row)
+    return card and {name: value for name, value in card.items() if name != _PUBLIC_CARD}
+
+
+def public_card(call: Call, row: AgentRow) -> dict[str, Any] | None:
+    """Return the same, without what only the agent's extended card says."""
+    card = _open_card(call, row)
+    return card and card.get(_PUBLIC_CARD, card)
+
+
 def note_outcome(write: Write, row: AgentRow, error: str | None) -> None:
     now = write.tx.now
     if error:
@@ -55,5 +77,17 @@ def note_card(write: Write, report: CardReport) -> Reply:
             note_outcome(write, row, report.error)
         else:
             card = report.model_dump_json(include={"description", "skills"})
-            write.tx.update(AgentRow, row, card=card, error=None, contact_at=write.tx.now)
+            sealed = _seal_card(write, report)
+            write.tx.update(AgentRow, row, card=card, full_card=sealed, error=None, contact_at=write.tx.now)
     return Reply()
+
+
+def _seal_card(call: Call, report: CardReport) -> str | None:
+    if report.full_card is None:
+        return None
+    both = report.full_card | ({_PUBLIC_CARD: report.public_card} if report.public_card else {})
+    return call.key.seal(_CARD_PURPOSE, dump_json(both).encode())
+
+
+def _open_card(call: Call, row: AgentRow) -> dict[str, Any] | None:
+    return parse_json(call.key.unseal(_CARD_PURPOSE, row.full_card)) if row.full_card else None

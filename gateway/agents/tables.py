@@ -31,7 +31,7 @@ class AgentRow(Stored, table=True):
 
     secrets: str | None = None  # `pass`, or else they are masked.
     public: bool | None = None  # Whether its real card is shown without a token.
-    full_card: str | None = None  # A remote agent's own card as A2A 1.0 JSON, masked. `card` has what is searched.
+    full_card: str | None = None  # A remote agent's own card as A2A 1.0 JSON, sealed. `card` has what is searched.
 
 
 class DeliveryRow(Stored, table=True):

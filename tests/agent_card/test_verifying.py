@@ -8,8 +8,9 @@ from joserfc.jwk import ECKey
 from jwt import api_jws, get_algorithm_by_name
 
 from handoff.agent_card.building import public_card
+from handoff.agent_card.reading import parse
 from handoff.agent_card.signing import Signer
-from handoff.agent_card.verifying import Unverified, keys_in, parse, verify
+from handoff.agent_card.verifying import Unverified, keys_in, verify
 from handoff.gateway.errors import InvalidInput
 
 URL = "https://h.example"

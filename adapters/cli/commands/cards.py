@@ -25,7 +25,7 @@ _PROVES = {
 @click.argument("source", required=False)
 def show(run: Invocation, source: str | None) -> None:
     """Show an Agent Card. SOURCE is its URL, an agent's base URL, a file or -; by default, your gateway."""
-    from handoff.agent_card.verifying import parse
+    from handoff.agent_card.reading import parse
 
     card, _ = _load(run, source)
     parsed = parse(card)
@@ -42,10 +42,10 @@ def show(run: Invocation, source: str | None) -> None:
 def verify(run: Invocation, source: str | None, keys: str | None, thumbprints: tuple[str, ...]) -> None:
     """Check an Agent Card's signature. SOURCE is as for `card show`."""
     from handoff.adapters.outbound.card_fetching import fetch_keys, published_keys
-    from handoff.agent_card import verifying
+    from handoff.agent_card import reading, verifying
 
     card, found_at = _load(run, source)
-    name = verifying.parse(card).name
+    name = reading.parse(card).name
     if keys is None:
         trusted = published_keys(run.settings, card, found_at, pinned=bool(thumbprints))
     else:

@@ -1,30 +1,67 @@
 """Reading a remote agent's card, and making a client from it."""
 
+import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 import httpx
 from a2a.client import Client, ClientConfig, ClientFactory
 from a2a.types import AgentCard, GetExtendedAgentCardRequest
+from google.protobuf.json_format import MessageToDict
 
-from handoff.adapters.outbound.card_fetching import NotGiven, get_card, get_keys
+from handoff.adapters.outbound.card_fetching import NotGiven, get_card, get_keys, is_web_url
 from handoff.adapters.outbound.delivery.setbacks import Trouble
 from handoff.adapters.outbound.http import http_client
-from handoff.agent_card import verifying
+from handoff.agent_card import reading, verifying
+from handoff.gateway.agents.courier_models import Remote
 from handoff.gateway.agents.models import LONGEST_DESCRIPTION, MOST_SKILLS
 from handoff.gateway.errors import InvalidInput, Unavailable
+from handoff.gateway.json_input import dump_json, screen
 from handoff.gateway.redaction import redact_text
 from handoff.gateway.settings import Settings
 
+Json = dict[str, Any]
+
 _BINDINGS = ["JSONRPC", "HTTP+JSON"]
 _LONGEST_LABEL = 200
+_SHORTEST_CREDENTIAL = 8
+"""A shorter one would also match ordinary words."""
+_LONGEST_PROSE = 20_000
+_LARGEST_CARD = 256 * 1024
+"""In characters of JSON. Skills that do not fit are left out."""
+_EXACT = ("supportedInterfaces", "capabilities", "defaultInputModes", "defaultOutputModes", "inputModes", "outputModes")
+_NOT_KEPT = ("signatures", "securitySchemes", "securityRequirements")
+
+
+async def read(http: httpx.AsyncClient, remote: Remote, settings: Settings) -> Json:
+    """Fetch and verify an agent's card, and return NOTE_CARD's arguments other than `card_url`.
+
+    `full_card` is the extended card if our credential may read it, and `public_card` is then the other.
+    Raises `Trouble` as `fetch` does.
+    """
+    card = await fetch(http, remote.card_url, settings)
+    credentials = [
+        value.split()[-1] for value in remote.headers.values() if len(value.split()[-1]) >= _SHORTEST_CREDENTIAL
+    ]
+    public = await asyncio.to_thread(_to_keep, card, credentials, settings)
+    if card.capabilities.extended_agent_card:
+        with suppress(Exception):  # The public card will do.
+            async with asyncio.timeout(settings.outbound_timeout):
+                extended = await connect(http, card).get_extended_agent_card(GetExtendedAgentCardRequest())
+            full = await asyncio.to_thread(_to_keep, _completed(extended, card), credentials, settings)
+            return _profile(full) | {"full_card": full, "public_card": public}
+    return _profile(public) | {"full_card": public}
 
 
 async def fetch(http: httpx.AsyncClient, card_url: str, settings: Settings) -> AgentCard:
-    """Nothing of the work has been sent yet, so a card that cannot be had only means that the agent is away."""
+    """Return an agent's verified public card.
+
+    Nothing of the work has been sent yet, so a card that cannot be had only means that the agent is away.
+    """
     try:
         served, _ = await get_card(http, card_url)
-        card = verifying.parse(served)
+        card = reading.parse(served)
         if key_sets := verifying.key_set_urls(served):
             async with http_client(settings) as anonymous:  # The card may name any host for its keys.
                 verifying.verify(served, await get_keys(anonymous, key_sets))
@@ -32,10 +69,20 @@ async def fetch(http: httpx.AsyncClient, card_url: str, settings: Settings) -> A
         raise Trouble("away", "Its card did not arrive in time (outbound_timeout).") from None
     except (NotGiven, Unavailable, verifying.Unverified) as error:
         raise Trouble("away", error.message) from None
-    except InvalidInput:  # Its message may quote the card.
-        raise Trouble("away", "Its URL does not give a valid Agent Card.") from None
-    if not any(interface.protocol_binding in _BINDINGS for interface in card.supported_interfaces):
-        raise Trouble("away", "Its card offers neither JSON-RPC nor HTTP+JSON.")
+    except reading.NotACard as error:
+        raise Trouble("away", f"Its URL does not give a valid Agent Card: {error.fault}.") from None
+    except InvalidInput as error:
+        raise Trouble("away", f"Its card's `jku` does not give a valid key set. {error.message}") from None
+    reading.normalize_interfaces(card)
+    usable = [interface for interface in card.supported_interfaces if interface.protocol_binding in _BINDINGS]
+    if not usable:
+        field = "`supportedInterfaces` (before A2A 1.0, `preferredTransport`)"
+        raise Trouble("away", f"Its card offers neither JSON-RPC nor HTTP+JSON in {field}.")
+    if not any(is_web_url(interface.url) for interface in usable):
+        raise Trouble("away", "Its card's endpoint, `url`, must be a whole URL that starts with http:// or https://.")
+    for interface in usable:
+        if not is_web_url(interface.url):
+            card.supported_interfaces.remove(interface)
     return card
 
 
@@ -47,21 +94,67 @@ def connect(http: httpx.AsyncClient, card: AgentCard) -> Client:
     return ClientFactory(config).create(card)
 
 
-async def profile(http: httpx.AsyncClient, card: AgentCard) -> dict[str, Any]:
-    if card.capabilities.extended_agent_card:
-        with suppress(Exception):  # The public card will do.
-            card = await connect(http, card).get_extended_agent_card(GetExtendedAgentCardRequest())
+def _completed(extended: AgentCard, public: AgentCard) -> AgentCard:
+    """Fill the gaps of an extended card. Only the public one was verified, so it alone says where work goes."""
+    own, fallback = MessageToDict(extended), MessageToDict(public)
+    capabilities = fallback.get("capabilities", {}) | own.get("capabilities", {})
+    return reading.parse(
+        fallback | own | {"capabilities": capabilities, "supportedInterfaces": fallback["supportedInterfaces"]}
+    )
+
+
+def _to_keep(card: AgentCard, credentials: Iterable[str], settings: Settings) -> Json:
+    """The card as JSON of a bounded size, with its prose masked."""
+    try:
+        fields = MessageToDict(card)
+    except ValueError:
+        raise Trouble("away", "Its card has a number that is not finite in an extension's `params`.") from None
+    skills = fields.pop("skills", [])
+    kept: Json = _masked(fields, credentials)
+    room = _LARGEST_CARD - len(dump_json(kept))
+    if room < 0:
+        largest = max(kept, key=lambda name: len(dump_json(kept[name])))
+        raise Trouble("away", f"Its card's `{largest}` is too large: a card may have {_LARGEST_CARD:,} characters.")
+    kept["skills"] = []
+    for skill in skills:
+        room -= len(dump_json(skill := _masked(skill, credentials)))
+        if room < 0:
+            break
+        kept["skills"].append(skill)
+    try:
+        screen(kept, settings.max_nesting - 1)  # As an argument it is one level deeper.
+    except InvalidInput as error:
+        raise Trouble("away", f"Its card cannot be kept: {error.message}") from None
+    return kept
+
+
+def _masked(value: Any, credentials: Iterable[str]) -> Any:
+    if isinstance(value, dict):
+        return {
+            name: item if name in _EXACT else _masked(item, credentials)
+            for name, item in value.items()
+            if name not in _NOT_KEPT
+        }
+    if isinstance(value, list):
+        return [_masked(item, credentials) for item in value]
+    for credential in credentials:  # An agent may repeat what it was sent.
+        value = value.replace(credential, "[credential]")
+    return redact_text(value.replace("\0", ""))[:_LONGEST_PROSE]
+
+
+def _profile(card: Json) -> Json:
+    """What the directory lists and searches."""
     skills = [
         {
             "name": name,
-            "description": _cut(skill.description, LONGEST_DESCRIPTION),
-            "tags": [_cut(tag, _LONGEST_LABEL) for tag in skill.tags[:50]],
+            "description": _cut(skill.get("description"), LONGEST_DESCRIPTION),
+            "tags": [_cut(tag, _LONGEST_LABEL) for tag in skill.get("tags", [])[:50]],
         }
-        for skill in card.skills[:MOST_SKILLS]
-        if (name := _cut(skill.name, _LONGEST_LABEL) or _cut(skill.id, _LONGEST_LABEL))
+        for skill in card["skills"][:MOST_SKILLS]
+        if (name := _cut(skill.get("name"), _LONGEST_LABEL) or _cut(skill.get("id"), _LONGEST_LABEL))
     ]
-    return {"description": _cut(card.description, LONGEST_DESCRIPTION), "skills": skills}
+    return {"description": _cut(card.get("description"), LONGEST_DESCRIPTION), "skills": skills}
 
 
-def _cut(text: str, length: int) -> str:
-    return redact_text(text.replace("\0", ""))[:length].strip()
+def _cut(text: str | None, length: int) -> str:
+    return (text or "")[:length].strip()

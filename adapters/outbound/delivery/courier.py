@@ -55,7 +55,7 @@ async def _read_card(gateway: Gateway, remote: Remote) -> None:
 
     async with http_client(gateway.settings, headers=remote.headers) as http:
         try:
-            report = await cards.profile(http, await cards.fetch(http, remote.card_url, gateway.settings))
+            report = await cards.read(http, remote, gateway.settings)
         except Exception as error:
             report = {"error": explain(error, remote).reason}
     await gateway.call(NOTE_CARD, _acting_for(remote), {"card_url": remote.card_url, **report})
