@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,15 @@ import psycopg
 
 _Source = tuple[int, Callable[[], object]]
 """A descriptor that a commit makes readable, and what empties it."""
+
+
+def commit_count(home: Path) -> int:
+    """SQLite's own count for the embedded store: `iChange` in the WAL index, which each commit raises by one.
+
+    Not for the process that has the store open, since closing the file would drop its locks.
+    """
+    with open(home / "handoff.db-shm", "rb") as index:
+        return int.from_bytes(index.read(12)[8:], sys.byteorder)
 
 
 @contextmanager

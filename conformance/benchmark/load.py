@@ -35,6 +35,18 @@ class Connection:
             raise RuntimeError(f"{path or self._address.path} answered {answer[:300]!r}")
         return answer
 
+    async def stream(self, body: bytes) -> bytes:
+        """The whole of a chunked answer."""
+        self.send(body)
+        head = await self.reader.readuntil(b"\r\n\r\n")
+        if b"transfer-encoding: chunked" not in head.lower():
+            raise RuntimeError(f"{self._address.path} answered {head + await self.reader.read(300)!r}")
+        pieces = []
+        while size := int(await self.reader.readline(), 16):
+            pieces.append((await self.reader.readexactly(size + 2))[:-2])
+        await self.reader.readline()
+        return b"".join(pieces)
+
 
 async def rate(
     url: str,

@@ -1,7 +1,6 @@
 """The stdio servers that are measured: how each is installed and started, and its tools for saving and searching."""
 
 import hashlib
-import os
 import shutil
 import subprocess
 import sys
@@ -9,9 +8,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from conformance.benchmark.installing import INSTALLED, install, isolated, on_path
 from conformance.benchmark.processes import HANDOFF
 
-_INSTALLED = Path(__file__).parents[2] / ".programs/benchmark"
 _SERVER_MEMORY = "2026.8.31"
 _BASIC_MEMORY = "0.24.1"
 _OFFLINE = {
@@ -42,7 +41,7 @@ def handoff(home: Path, records: Sequence[Record]) -> Contender:
     def save(record: Record) -> ToolCall:
         return "memory_handoff_create", {"goal": record.title, "summary": record.text}
 
-    return Contender([*_isolated(home), HANDOFF, "mcp"], save, "memory_handoff_search", list(map(save, records)))
+    return Contender([*isolated(home), HANDOFF, "mcp"], save, "memory_handoff_search", list(map(save, records)))
 
 
 def server_memory(home: Path, records: Sequence[Record]) -> Contender:
@@ -50,10 +49,10 @@ def server_memory(home: Path, records: Sequence[Record]) -> Contender:
         entities = [{"name": title, "entityType": "note", "observations": [text]} for title, text in records]
         return "create_entities", {"entities": entities}
 
-    folder, package = _INSTALLED / f"server-memory-{_SERVER_MEMORY}", "@modelcontextprotocol/server-memory"
-    _install(folder, ["npm", "install", "--prefix", ".", "--silent", "--ignore-scripts", f"{package}@{_SERVER_MEMORY}"])
+    folder, package = INSTALLED / f"server-memory-{_SERVER_MEMORY}", "@modelcontextprotocol/server-memory"
+    install(folder, ["npm", "install", "--prefix", ".", "--silent", "--ignore-scripts", f"{package}@{_SERVER_MEMORY}"])
     script = str(folder / "node_modules" / package / "dist/index.js")
-    command = [*_isolated(home, MEMORY_FILE_PATH=str(home / "memory.jsonl")), _program("node"), script]
+    command = [*isolated(home, MEMORY_FILE_PATH=str(home / "memory.jsonl")), on_path("node"), script]
     return Contender(command, save, "search_nodes", [save(*records)])
 
 
@@ -63,8 +62,8 @@ def basic_memory(home: Path, records: Sequence[Record]) -> Contender:
     def save(record: Record) -> ToolCall:
         return "write_note", {"title": record.title, "content": record.text, "directory": "notes"}
 
-    folder = _INSTALLED / f"basic-memory-{_BASIC_MEMORY}"
-    _install(
+    folder = INSTALLED / f"basic-memory-{_BASIC_MEMORY}"
+    install(
         folder,
         ["uv", "venv", "--quiet", "--no-project", "--python", ">=3.12", "."],
         ["uv", "pip", "install", "--quiet", "--python", ".", f"basic-memory=={_BASIC_MEMORY}"],
@@ -73,7 +72,7 @@ def basic_memory(home: Path, records: Sequence[Record]) -> Contender:
     )
     home = folder / "home"  # Always the same, since its index holds the path.
     kept = folder / f"home-{hashlib.sha256(repr((home, records)).encode()).hexdigest()[:12]}"
-    program = [*_isolated(home, **_OFFLINE), str(folder / "bin/basic-memory")]
+    program = [*isolated(home, **_OFFLINE), str(folder / "bin/basic-memory")]
     shutil.rmtree(home, ignore_errors=True)
     if not kept.exists():
         print(f"basic-memory is indexing {len(records):,} notes. This happens once.", file=sys.stderr)
@@ -85,27 +84,3 @@ def basic_memory(home: Path, records: Sequence[Record]) -> Contender:
         home.rename(kept)
     shutil.copytree(kept, home)
     return Contender([*program, "mcp"], save, "search_notes", [])
-
-
-def _isolated(home: Path, **variables: str) -> list[str]:
-    """What a command starts with, to run with none of the user's variables or files."""
-    variables |= {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
-    return ["env", "-i", *map("=".join, variables.items())]
-
-
-def _install(folder: Path, *commands: Sequence[str]) -> None:
-    if (folder / "installed").exists():
-        return
-    print(f"Installing {folder}. This happens once.", file=sys.stderr)
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    for program, *arguments in commands:
-        if subprocess.run([_program(program), *arguments], cwd=folder).returncode:
-            raise SystemExit(f"{program} could not install {folder.name}.")
-    (folder / "installed").touch()
-
-
-def _program(name: str) -> str:
-    if found := shutil.which(name) or shutil.which(name, path=Path(sys.executable).parent):
-        return found
-    raise SystemExit(f"The mcp part needs {name}. Install it, or name the other parts.")

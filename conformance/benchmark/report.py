@@ -8,6 +8,7 @@ from typing import NamedTuple
 class Effort(NamedTuple):
     rounds: int
     seconds: float
+    chunks: int
 
 
 def in_rounds(effort: Effort, each_once: Callable[[], Mapping[str, float]]) -> dict[str, list[float]]:

@@ -1,11 +1,16 @@
 """The benchmark's instruments. Nothing here depends on how long anything takes."""
 
 import asyncio
+import json
+import sqlite3
+import sys
 import time
+from contextlib import closing
 
 import pytest
 
-from conformance.benchmark.commits import commit_times
+from conformance.benchmark import echo_agent, processes, relay
+from conformance.benchmark.commits import commit_count, commit_times
 from conformance.benchmark.load import Connection
 from conformance.benchmark.report import compare
 
@@ -28,3 +33,49 @@ async def test_a_commit_is_heard(database, served):
         asked = time.time()
         ana.create(goal="Ship")
         assert await asyncio.wait_for(commits.get(), 60) > asked
+
+
+def test_commits_are_counted_across_a_checkpoint_and_reads_are_not(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "handoff.db", isolation_level=None)) as store:
+        store.executescript("PRAGMA journal_mode = WAL; CREATE TABLE notes (text)")
+        before = commit_count(tmp_path)
+        store.executescript("""
+            BEGIN; INSERT INTO notes VALUES (1); INSERT INTO notes VALUES (2); COMMIT;
+            PRAGMA wal_checkpoint(TRUNCATE);
+            SELECT * FROM notes;
+            INSERT INTO notes VALUES (3);
+        """)
+        assert commit_count(tmp_path) - before == 2
+
+
+async def test_the_echo_agents_stream_passes_the_check():
+    with processes.server(sys.executable, "-m", "conformance.benchmark.echo_agent", "{port}") as agent:
+        assert await relay.stream_seconds(relay.Way(f"{agent.url}/", {}), 300) > 0
+
+
+@pytest.mark.parametrize(
+    ("planted", "complaint"),
+    [
+        ("task 1 3 completed", "Chunk 2 .* was 'word 3 '"),
+        ("task 1 2 completed", "Chunk 3 .* was None"),
+        ("task 2 1 3 completed", "Chunk 1 .* was 'word 2 '"),
+        ("task 1 2 3 3 completed", "Chunk 4 .* was 'word 3 '"),
+        ("task 1 2 3", "did not complete"),
+        ("task 1 2 3 failed", "did not complete"),
+        ("", "did not complete"),
+        ("task 1 2 completed 3", "was answered with"),
+        ("task 1 2 3 error completed", "was answered with"),
+    ],
+)
+def test_a_bad_stream_ends_the_run_instead_of_counting(planted, complaint):
+    events = echo_agent.events(echo_agent.completed_task({"parts": [{"text": "count to 3"}]}))
+    answers = {name: {"result": next(events)} for name in ("task", "1", "2", "3", "completed")}
+    answers["failed"] = {"result": {"statusUpdate": {"status": {"state": "TASK_STATE_FAILED"}}}}
+    answers["error"] = {"error": {"code": -32603, "message": "Internal error"}}
+
+    def check(names):
+        relay.check("count to 3", [json.dumps(answers[name]).encode() for name in names.split()])
+
+    check("task 1 2 3 completed")
+    with pytest.raises(RuntimeError, match=complaint):
+        check(planted)
