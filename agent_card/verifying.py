@@ -10,6 +10,10 @@ from typing import Any
 
 from a2a.types import AgentCard, AgentCardSignature
 from a2a.utils.signing import SignatureVerificationError, create_signature_verifier
+from google.api.field_behavior_pb2 import FieldBehavior, field_behavior
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+from google.protobuf.struct_pb2 import Struct
 from jwt import PyJWK, PyJWTError, api_jws
 from jwt.utils import base64url_decode, base64url_encode
 
@@ -66,9 +70,10 @@ def verify(card: Json, keys: Sequence[Json]) -> Verified:
     signatures = [(signature, header) for signature, header in _signatures(parsed) if header.get("alg") in ALGORITHMS]
     if not signatures:
         raise Unverified(f"The card has no readable signature by an accepted algorithm: {', '.join(ALGORITHMS)}.")
+    forms = _signed_forms(card, parsed)
     for signature, header in signatures:
         for key in keys:
-            if key.get("alg", header["alg"]) == header["alg"] and _made(key, header["alg"], signature, card, parsed):
+            if key.get("alg", header["alg"]) == header["alg"] and _made(key, header["alg"], signature, parsed, forms):
                 return Verified(header.get("kid"), header["alg"], thumbprint(key))
     raise Unverified("The signature does not match: the card was changed after signing, or another key signed it.")
 
@@ -80,19 +85,53 @@ def _signatures(card: AgentCard) -> Iterator[tuple[AgentCardSignature, Json]]:
                 yield signature, header
 
 
-def _made(key: Json, algorithm: str, signature: AgentCardSignature, served: Json, parsed: AgentCard) -> bool:
-    """Signers disagree on the bytes: the official SDKs leave out empty values, and others sign what they serve."""
+def _signed_forms(served: Json, parsed: AgentCard) -> list[bytes]:
+    """Signers disagree on the bytes: the specification's form of the card, or the card as it is served."""
+    forms = []
+    for card in (parsed, served):
+        with suppress(ValueError, RecursionError):
+            fields = _with_required_fields(card) if card is parsed else served
+            forms.append(_sorted_json({name: fields[name] for name in fields if name != "signatures"}))
+    return forms
+
+
+def _with_required_fields(value: Any) -> Any:
+    """A2A 8.4.1: a required field is signed even if it is empty, and other defaults are left out."""
+    if isinstance(value, Struct):
+        return _with_required_fields(MessageToDict(value))
+    if isinstance(value, Message):
+        present = {field.name for field, _ in value.ListFields()}
+        return {
+            field.json_name: _with_required_fields(getattr(value, field.name))
+            for field in value.DESCRIPTOR.fields
+            if field.name in present or _is_required(field)
+        }
+    if isinstance(value, Mapping):
+        return {name: _with_required_fields(item) for name, item in value.items()}
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value  # Protobuf holds 3 as 3.0, and RFC 8785 writes 3.
+    return value if isinstance(value, str | int | None) else [_with_required_fields(item) for item in value]
+
+
+def _is_required(field: Any) -> bool:
+    return FieldBehavior.REQUIRED in field.GetOptions().Extensions[field_behavior]
+
+
+def _made(key: Json, algorithm: str, signature: AgentCardSignature, parsed: AgentCard, forms: list[bytes]) -> bool:
+    """The official SDKs sign a form of their own, without any empty value."""
     with suppress(PyJWTError, ValueError, TypeError, RecursionError):
         public = PyJWK(_public(key), algorithm)
+        for form in forms:
+            with suppress(PyJWTError):
+                token = f"{signature.protected}.{base64url_encode(form).decode()}.{signature.signature}"
+                api_jws.decode(token, public, [algorithm])
+                return True
         alone = deepcopy(parsed)
         del alone.signatures[:]
         alone.signatures.append(signature)
-        try:
+        with suppress(SignatureVerificationError):
             create_signature_verifier(lambda kid, jku: public, [algorithm])(alone)
-        except SignatureVerificationError:
-            payload = base64url_encode(_sorted_json({name: served[name] for name in served if name != "signatures"}))
-            api_jws.decode(f"{signature.protected}.{payload.decode()}.{signature.signature}", public, [algorithm])
-        return True
+            return True
     return False
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from a2a.utils import errors as a2a
 from starlette.requests import ClientDisconnect
@@ -29,7 +30,15 @@ _STATUSES: Mapping[str, tuple[int, str]] = {
 }
 
 
-def to_a2a(error: Exception, kind: type[a2a.A2AError] | None = None) -> a2a.A2AError:
+def names_a_task(params: Mapping[str, Any]) -> bool:
+    """Return whether a method's params are about one task, so that whatever is not found is that task."""
+    message = params.get("message")
+    named = message if isinstance(message, dict) else params
+    return any(named.get(name) for name in ("taskId", "task_id", *(() if named is message else ("id",))))
+
+
+def to_a2a(error: Exception, kind: type[a2a.A2AError] | None = None, *, about_task: bool = False) -> a2a.A2AError:
+    """Return the A2A error for any exception. A fault of the gateway's own is logged, and its message is hidden."""
     if isinstance(error, a2a.A2AError):
         return error
     if isinstance(error, ClientDisconnect):
@@ -41,15 +50,18 @@ def to_a2a(error: Exception, kind: type[a2a.A2AError] | None = None) -> a2a.A2AE
     details = {
         name: str(value) if isinstance(value, str) else dump_json(value) for name, value in error.details.items()
     }
-    return kind(error.message, details | {"code": error.code})
+    message = error.message
+    if about_task and type(error) is errors.NotFound and "task" not in message.lower():
+        message = f"Task not found. {message.replace('No handoff', 'No task', 1)}"
+    return kind(message, details | {"code": error.code})
 
 
 @contextmanager
-def a2a_errors(kind: type[a2a.A2AError] | None = None) -> Iterator[None]:
+def a2a_errors(kind: type[a2a.A2AError] | None = None, *, about_task: bool = False) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise to_a2a(error, kind) from None
+        raise to_a2a(error, kind, about_task=about_task) from None
 
 
 def malformed(kind: type[a2a.A2AError], message: str) -> a2a.A2AError:
@@ -58,7 +70,5 @@ def malformed(kind: type[a2a.A2AError], message: str) -> a2a.A2AError:
 
 def status_of(error: a2a.A2AError) -> tuple[int, str]:
     """Its HTTP status and the name of its gRPC one."""
-    if isinstance(error, a2a.ContentTypeNotSupportedError):
-        return 415, "INVALID_ARGUMENT"  # Any part is welcome, so it is the body's own type, which is HTTP's to refuse.
     usual = a2a.A2A_ERROR_MAPPING[type(error)]
     return _STATUSES.get((error.data or {}).get("code", ""), (usual.http_code, usual.grpc_status))

@@ -16,7 +16,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from handoff.adapters.a2a.context import Context, active_extensions, check_version
-from handoff.adapters.a2a.errors import a2a_errors, malformed, to_a2a
+from handoff.adapters.a2a.errors import a2a_errors, malformed, names_a_task, to_a2a
 from handoff.adapters.a2a.params import Json
 from handoff.adapters.a2a.service import CALLS, STREAMS, Service
 from handoff.adapters.a2a.telemetry import traced
@@ -35,6 +35,7 @@ class Exchange(ABC):
     """One request and its reply, in one binding's words."""
 
     legacy = False
+    about_task = False
     media_type = "application/json"
     error_event = b""
 
@@ -55,6 +56,10 @@ class Exchange(ABC):
     @abstractmethod
     def failure(self, error: a2a.A2AError) -> tuple[int, Json]:
         """The HTTP status and the body."""
+
+    def refusal(self, error: Exception) -> tuple[int, Json]:
+        """Return the HTTP status and the body for any exception."""
+        return self.failure(to_a2a(error, about_task=self.about_task))
 
     def is_rate_limited(self, error: a2a.A2AError) -> bool:
         """If so, the reply is given its Retry-After."""
@@ -90,13 +95,14 @@ class Binding:
         exchange = self._kind(Request(scope, receive))
         try:
             method, params = await exchange.read()
+            exchange.about_task = names_a_task(params)
             context = self._context(exchange).addressed_by(params)
             if method in CALLS:
                 with traced(method, params, context):
                     result = await CALLS[method](self._service, params, context)
                 response = exchange.reply(200, exchange.success(result))
         except Exception as error:
-            response = exchange.reply(*exchange.failure(to_a2a(error)))
+            response = exchange.reply(*exchange.refusal(error))
         else:
             if method in STREAMS:
                 with traced(method, params, context):
@@ -129,14 +135,14 @@ async def _stream(exchange: Exchange, events: AsyncGenerator[Json], send: Send) 
             async for event in events:
                 yield _frame(exchange.success(event))
         except Exception as error:
-            yield exchange.error_event + _frame(exchange.failure(to_a2a(error))[1])
+            yield exchange.error_event + _frame(exchange.refusal(error)[1])
 
     async with aclosing(events):
         first = asyncio.ensure_future(anext(events))
         try:
             await asyncio.wait([first], timeout=_PING_SECONDS)
             if first.done() and isinstance(refusal := first.exception(), Exception):
-                response = exchange.reply(*exchange.failure(to_a2a(refusal)))
+                response = exchange.reply(*exchange.refusal(refusal))
             else:
                 response = EventSourceResponse(frames(), headers=exchange.headers, ping=_PING_SECONDS)
             await response(scope, receive, send)

@@ -1,5 +1,6 @@
 """The gRPC binding: the SDK's servicer over `Handler`. Importing it needs the `grpc` extra."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -48,6 +49,9 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
         trace_context = {field: ",".join(value for name, value in given if name == field) for field in TRACE_FIELDS}
         return Context(caller, lambda: base_url, extensions=extensions, trace_context=trace_context)
 
+    # A server that never started logs itself at DEBUG as it is freed, and a handler that keeps the record then crashes.
+    internals = logging.getLogger("grpc._cython.cygrpc")
+    internals.setLevel(max(logging.INFO, internals.getEffectiveLevel()))
     server = grpc.aio.server(
         options=[
             ("grpc.max_receive_message_length", settings.max_request_bytes),

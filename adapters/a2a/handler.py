@@ -1,8 +1,9 @@
 """The service as the SDK's `RequestHandler`, which its gRPC servicer calls."""
 
+import sys
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from a2a import types
 from a2a.server.context import ServerCallContext
@@ -14,13 +15,19 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message import Message as Proto
 
 from handoff.adapters.a2a.context import Context
-from handoff.adapters.a2a.errors import a2a_errors
+from handoff.adapters.a2a.errors import a2a_errors, names_a_task
 from handoff.adapters.a2a.params import Json
 from handoff.adapters.a2a.service import CALLS, STREAMS, Service
 from handoff.adapters.a2a.telemetry import traced
 from handoff.gateway.errors import InvalidInput
+from handoff.gateway.json_input import dump_json
 
 Result = TypeVar("Result", bound=Proto)
+
+_FREE_FORM = ("data", "metadata", "params")
+_DEEPEST_VALUE = 90
+"""In nested protobuf messages. Clients read 100, and the reply around a value takes some."""
+_OBJECT_DEPTH, _LIST_DEPTH = 3, 2
 
 
 class Handler(RequestHandler):
@@ -83,20 +90,20 @@ class Handler(RequestHandler):
     async def _call(self, method: str, params: Proto, call: ServerCallContext, result: Result) -> Result:
         with a2a_errors():
             given, context = await self._read(params, call)
-            with traced(method, given, context):
-                ParseDict(await CALLS[method](self._service, given, context), result, ignore_unknown_fields=True)
-            return result
+        with a2a_errors(about_task=names_a_task(given)), traced(method, given, context):
+            return _to_proto(await CALLS[method](self._service, given, context), result)
 
     async def _stream(self, method: str, params: Proto, call: ServerCallContext) -> AsyncGenerator[Event]:
         with a2a_errors():
             given, context = await self._read(params, call)
+        with a2a_errors(about_task=names_a_task(given)):
             async with aclosing(STREAMS[method](self._service, given, context)) as events:
                 while True:
                     with traced(method, given, context):  # Not across a yield: another task may close the stream.
                         event = await anext(events, None)
                     if event is None:
                         return
-                    response = ParseDict(event, types.StreamResponse())
+                    response = _to_proto(event, types.StreamResponse())
                     yield getattr(response, str(response.WhichOneof("payload")))
 
     async def _read(self, params: Proto, call: ServerCallContext) -> tuple[Json, Context]:
@@ -106,3 +113,29 @@ class Handler(RequestHandler):
         except (ValueError, ProtoJsonError):
             raise InvalidInput("The request holds a number that is not finite, or a time out of range.") from None
         return given, context.addressed_by(given)
+
+
+def _to_proto(reply: Json, result: Result) -> Result:
+    ParseDict(_carriable(reply), result, ignore_unknown_fields=True)
+    return result
+
+
+def _carriable(value: Any, room: int | None = None) -> Any:
+    """Turn what protobuf cannot carry into its JSON text, or one task would break every list that it is in.
+
+    That is a number beyond a double's range, and whatever is nested too deeply. `room` is the depth that is left
+    within a free-form value, and None outside one.
+    """
+    if isinstance(value, dict):
+        if room is None:
+            return {
+                name: _carriable(item, _DEEPEST_VALUE if name in _FREE_FORM else None) for name, item in value.items()
+            }
+        if room >= _OBJECT_DEPTH:
+            return {name: _carriable(item, room - _OBJECT_DEPTH) for name, item in value.items()}
+    elif isinstance(value, list):
+        if room is None or room >= _LIST_DEPTH:
+            return [_carriable(item, None if room is None else room - _LIST_DEPTH) for item in value]
+    elif not isinstance(value, int | float) or abs(value) <= sys.float_info.max:
+        return value
+    return dump_json(value)

@@ -32,11 +32,13 @@ _PATHS: Mapping[str, Mapping[str, str]] = {
     },
     "extendedAgentCard": {"GET": "GetExtendedAgentCard"},
 }
+# The JavaScript SDK encodes the slash in a tenant, and the Python SDK does not.
+_TENANT = "(?:(?P<tenant>(?:(?!%2[Ff])[^/])+(?:%2[Ff]|/)[^/]+)/)?"
 # Matched before decoding, as an id may be a handoff's name with a slash in it. Some clients also encode the colon.
 _PATTERNS = [
     (
         re.compile(
-            "(?:/agents/[^/]+/[^/]+)?/a2a/(?:(?P<tenant>[^/]+/[^/]+)/)?"
+            f"(?:/agents/[^/]+/[^/]+)?/a2a/{_TENANT}"
             + re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", path.replace(":", "(?::|%3[Aa])"))
             + "/?"
         ),

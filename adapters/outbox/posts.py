@@ -18,9 +18,11 @@ class Post(NamedTuple):
 
 def posts(subscription_id: str, to: Destination, notification: Notification) -> Iterator[Post]:
     """Each has an id that stays the same when it is sent again."""
+    # A2A 4.3.3. Receivers of 0.3 and of webhooks know only plain JSON.
+    media_type = "application/a2a+json" if notification.step else "application/json"
     for position, content in enumerate(_contents(notification)):
         post_id, body = f"msg_{subscription_id}_{notification.cursor}_{position}", dump_json(content).encode()
-        headers = {"Content-Type": "application/json", "webhook-id": post_id, **notification.trace_context}
+        headers = {"Content-Type": media_type, "webhook-id": post_id, **notification.trace_context}
         if notification.announcement:
             headers |= _signed(to.token or "", post_id, body)
         else:

@@ -43,6 +43,7 @@ def create(write: Write, request: CreateRequest) -> Created:
 
 def delegate(write: Write, request: CreateRequest) -> Progress:
     row, _, message = _create(write, request, must_choose_project=True, delegates=True)
+    recipients.note_unknown(write, row)
     if message is None or row.predecessor_id or row.state != State.OPEN:
         return progress.describe(write, row)
     shown = header(row)  # A fresh handoff has nothing stored that is not in hand already.

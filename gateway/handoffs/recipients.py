@@ -14,12 +14,16 @@ from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow, MemberRow, table_of
 
+_MOST_SUGGESTED = 3
+_SHORTEST_PART = 3
+
 _members, _agents = table_of(MemberRow).c, presence.agents.c
 _MEMBERS = Query(lambda: select(_members.subject).where(_members.project_id == bindparam("id")))
 _AGENTS = Query(lambda: select(_agents.key).where(_agents.project_id == bindparam("id")))
 
 
 def note_unknown(call: Call, row: HandoffRow) -> None:
+    """Add a notice, with the nearest names, if nobody in the project answers to an open handoff's recipient."""
     if row.state != State.OPEN:
         return
     if row.target_key and not _is_known_agent(call, row.project_id, row.target_key):
@@ -53,4 +57,8 @@ def _keys_of(subjects: Iterable[str]) -> list[str]:
 
 
 def _suggestion(given: str, known: list[str]) -> str:
-    return "".join(f' Did you mean "{name}"?' for name in get_close_matches(given, known, n=1, cutoff=0.75))
+    alike = get_close_matches(given, known, n=_MOST_SUGGESTED, cutoff=0.75)
+    longer = sorted(name for name in known if len(given) >= _SHORTEST_PART and given in name)  # review: code-reviewer
+    near = list(dict.fromkeys([*alike, *longer]))[:_MOST_SUGGESTED]
+    names = " or ".join(f'"{name}"' for name in near)
+    return f" Did you mean {names}?" if near else ""

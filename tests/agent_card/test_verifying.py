@@ -88,3 +88,31 @@ def test_what_holds_no_public_key_is_named_so(bad):
 
 def test_a_broken_key_is_passed_over(card):
     assert verify(card, keys_in({"keys": [KEYS[0] | {"x": "AA"}, *KEYS]})).key_id == SIGNER.key_id
+
+
+def test_a_card_signed_as_the_specification_says_verifies():
+    """Required fields are signed though they are empty, and an empty `extensions` is not."""
+    interface = {"url": URL, "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}
+    able = {"streaming": False, "pushNotifications": False}
+    bare = {"name": "Café", "description": "", "version": "1", "supportedInterfaces": [interface], "skills": []}
+    bare |= {"defaultInputModes": [], "defaultOutputModes": ["text/plain"], "capabilities": able}
+    extension = {"uri": "urn:x", "params": {"n": 3, "ratio": 0.5, "empty": [], "none": None}}
+    skill = {"id": "a", "name": "A", "description": "", "tags": []}
+    secured = {"securitySchemes": {"b": {"httpAuthSecurityScheme": {"scheme": "bearer"}}}}
+    secured |= {"securityRequirements": [{"schemes": {"b": {}}}]}
+    key = ec.generate_private_key(ec.SECP256R1())
+    keys = keys_in(get_algorithm_by_name("ES256").to_jwk(key.public_key(), as_dict=True))
+
+    for signed, served in [
+        (bare, {"capabilities": able | {"extensions": []}}),
+        (
+            bare | secured | {"capabilities": {"extensions": [extension]}, "skills": [skill]},
+            {"capabilities": {"extensions": [extension | {"required": False}]}, "skills": [skill | {"examples": []}]},
+        ),
+    ]:
+        payload = json.dumps(signed, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
+        protected, _, signature = api_jws.encode(payload, key, "ES256").split(".")
+        card = signed | served | {"signatures": [{"protected": protected, "signature": signature}]}
+        assert verify(card, keys).algorithm == "ES256"
+        with pytest.raises(Unverified, match="does not match"):
+            verify(card | {"description": "Changed"}, keys)

@@ -46,6 +46,13 @@ def test_the_javascript_client(run, binding, tmp_path):
     assert_delegated_streamed_and_answered(run(node_script(PROGRAMS / "javascript.mjs", tmp_path), binding))
 
 
+def test_the_javascript_client_addresses_an_agent_by_tenant(staffed, tmp_path):
+    served = staffed()
+    command = [*node_script(PROGRAMS / "javascript.mjs", tmp_path), served.url, "HTTP+JSON", "team/coder"]
+    assert_delegated_streamed_and_answered(run_isolated(command, tmp_path, TOKEN=served.token("ana")))
+    assert {item.target_agent for item in served.client("ana").list().items} == {"coder"}
+
+
 @pytest.mark.parametrize("framework", ["google_adk", "microsoft_agent_framework"])
 def test_a_framework_delegates_and_gets_the_result(run, framework):
     assert run([python_in("frameworks"), PROGRAMS / f"{framework}.py"], path=CODER) == "Done: Count the cafés\n"

@@ -33,7 +33,7 @@ BAD_REQUESTS = [
     (call(SECRET), -32601, "SendMessage"),
     (call("GetTask", [SECRET]), -32602, "params"),
     (call("GetTask"), -32602, "id"),
-    (call("GetTask", {"id": SECRET}), -32001, "No handoff"),
+    (call("GetTask", {"id": SECRET}), -32001, "No task"),
     (call("GetTask", {"id": "a", "historyLength": SECRET}), -32602, "historyLength"),
     (call("GetTask", {"id": "a", "historyLength": -1}), -32602, "historyLength"),
     (call("ListTasks", {"status": "working"}), -32602, "TASK_STATE_WORKING"),

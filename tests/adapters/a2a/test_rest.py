@@ -1,6 +1,8 @@
 import json
 import logging
 
+import pytest
+
 SECRET = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 
 
@@ -16,12 +18,12 @@ BAD_REQUESTS = [
     ("POST message:stream", "{}", 400, "INVALID_PARAMS", "message"),
     ("POST message:send", send({}), 400, "INVALID_PARAMS", "exactly one"),
     ("POST message:send", send({"text": [SECRET]}), 400, "INVALID_PARAMS", "parts[0].text"),
-    ("POST message:send", send({"text": "Hi"}, taskId="nothing"), 404, "TASK_NOT_FOUND", "No handoff"),
+    ("POST message:send", send({"text": "Hi"}, taskId="nothing"), 404, "TASK_NOT_FOUND", "No task"),
     ("GET message:send", "", 405, "METHOD_NOT_FOUND", "POST"),
     (f"POST {SECRET}", "{}", 404, "METHOD_NOT_FOUND", "message:send"),
-    (f"GET tasks/{SECRET}", "", 404, "TASK_NOT_FOUND", "No handoff"),
-    ("GET tasks/nothing:subscribe", "", 404, "TASK_NOT_FOUND", "No handoff"),
-    ("POST tasks/nothing%3Acancel", "", 404, "TASK_NOT_FOUND", "No handoff"),
+    (f"GET tasks/{SECRET}", "", 404, "TASK_NOT_FOUND", "No task"),
+    ("GET tasks/nothing:subscribe", "", 404, "TASK_NOT_FOUND", "No task"),
+    ("POST tasks/nothing%3Acancel", "", 404, "TASK_NOT_FOUND", "No task"),
     ("GET tasks/a%00b", "", 400, "INVALID_PARAMS", "NUL"),
     ("GET tasks/a?historyLength=-1", "", 400, "INVALID_PARAMS", "historyLength"),
     ("GET tasks?status=working", "", 400, "INVALID_PARAMS", "TASK_STATE_WORKING"),
@@ -53,7 +55,7 @@ async def test_either_json_type_is_read_and_the_one_asked_for_is_written(ana):
         response = await ana.http.post("/a2a/message:send", content=send({"text": "Hi"}), headers=headers)
         assert (response.status_code, response.headers["Content-Type"]) == (200, written)
     refused = await ana.http.post("/a2a/message:send", content="Hi", headers={"Content-Type": "text/plain"})
-    assert (refused.status_code, refused.json()["error"]["details"][0]["reason"]) == (415, "CONTENT_TYPE_NOT_SUPPORTED")
+    assert (refused.status_code, refused.json()["error"]["details"][0]["reason"]) == (400, "CONTENT_TYPE_NOT_SUPPORTED")
 
 
 async def test_a_name_with_a_slash_a_trailing_slash_and_empty_filters_all_work(ana, ben):
@@ -74,3 +76,11 @@ async def test_refusals_that_a2a_has_no_error_for_get_their_http_status(served, 
     nobody, reader = await connect(served), await connect(served, "rae", role="reader")
     assert (await nobody.http.get("/a2a/tasks")).status_code == 401
     assert (await reader.http.post("/a2a/message:send", content=send({"text": "Hi"}))).status_code == 403
+
+
+@pytest.mark.parametrize("tenant", ["team/coder", "team%2Fcoder", "team%2fcoder"])
+async def test_a_tenants_slash_may_be_encoded(ana, ben, tenant):
+    task = (await ana.http.post(f"/a2a/{tenant}/message:send", content=send({"text": "Hi"}))).json()["task"]
+    assert ben.get(task["id"]).target_agent == "coder"
+    assert (await ana.http.get(f"/a2a/{tenant}/tasks/{task['id']}")).json()["id"] == task["id"]
+    assert (await ana.http.get(f"/a2a/{tenant}/tasks")).json()["totalSize"] == 1

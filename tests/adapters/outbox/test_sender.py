@@ -184,3 +184,10 @@ async def test_a_webhook_announces_shared_work_with_a_signature(database, gatewa
         await team.ana.webhook_remove(webhook_id=hook.webhook_id)
     await team.adam.webhook_remove(webhook_id=hook.webhook_id)
     assert (await team.adam.webhook_list()).items == []
+
+
+@pytest.mark.parametrize(("legacy", "media_type"), [(False, "application/a2a+json"), (True, "application/json")])
+async def test_a_push_has_the_media_type_of_its_version(gateway, team, receiver, legacy, media_type):
+    async with sending(gateway):
+        await team.ben.resume(await pushed(team.ana, receiver.url, legacy=legacy))
+        assert (await receiver.next()).headers["content-type"] == media_type

@@ -1,14 +1,15 @@
-// The official JavaScript client, on the binding that the second argument names.
+// The official JavaScript client, on the binding that the second argument names, and to the tenant in any third.
 import { SendMessageRequest, StreamResponse, Task } from "@a2a-js/sdk";
 import { ClientFactory, JsonRpcTransportFactory, RestTransportFactory } from "@a2a-js/sdk/client";
 
-const [url, binding] = process.argv.slice(2);
+const [url, binding, tenant] = process.argv.slice(2);
 const Transport = { JSONRPC: JsonRpcTransportFactory, "HTTP+JSON": RestTransportFactory }[binding];
 const client = await new ClientFactory({ transports: [new Transport()] }).createFromUrl(url);
 const options = { serviceParameters: { Authorization: `Bearer ${process.env.TOKEN}` } };
 
 const request = (text, taskId) =>
   SendMessageRequest.fromJSON({
+    tenant,
     message: { messageId: crypto.randomUUID(), role: "ROLE_USER", parts: [{ text }], taskId },
   });
 const texts = (holder) => holder?.parts.map((part) => part.text) ?? [];
