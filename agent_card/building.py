@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from importlib.metadata import version
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from a2a.types import (
@@ -10,12 +11,14 @@ from a2a.types import (
     AgentInterface,
     AgentSkill,
 )
+from google.protobuf.json_format import ParseDict
 
 from handoff.agent_card import extension
 from handoff.agent_card.security import TokenUrls, declare_security
-from handoff.gateway.agents.models import Agent
+from handoff.gateway.agents.models import AgentDetails
 from handoff.gateway.json_input import dump_json
 from handoff.gateway.operations import OPERATIONS
+from handoff.gateway.redaction import redact
 from handoff.gateway.settings import Settings
 
 JSONRPC_PATH = "/a2a"
@@ -33,6 +36,17 @@ _DELEGATE = AgentSkill(
     tags=["handoff", "delegation"],
     examples=["Find out why the login test fails at midnight, and fix it."],
 )
+# A model sends an example as text, where only a slash command calls an operation. In this order they work as they are.
+_LEADING = {
+    "create": (
+        "Save unfinished work as a handoff that another agent can resume later, and get its code.",
+        '/create {"name": "login-fix", "goal": "Fix the login test", "next_steps": ["Freeze the clock"]}',
+        "/create The export times out above 10,000 rows. Next, try streaming them.",
+    ),
+    "get": ("Read a handoff by its code, name or id, with its state and any result.", "/get login-fix"),
+    "search": ("Find handoffs by the words in them.", "/search login test"),
+    "resume": ("Take an open handoff, by its code, name or id, and get a brief to carry on from.", "/resume login-fix"),
+}
 
 
 def public_card(
@@ -47,7 +61,7 @@ def public_card(
         capabilities=AgentCapabilities(streaming=True, push_notifications=True, extended_agent_card=True),
         default_input_modes=_MODES,
         default_output_modes=_MODES,
-        skills=[_DELEGATE],
+        skills=[_DELEGATE] if agent else [_DELEGATE, *map(_operation_skill, _LEADING)],
     )
     card.capabilities.extensions.add(
         uri=extension.URI,
@@ -60,37 +74,65 @@ def public_card(
 
 
 def agent_card(
-    base_url: str, settings: Settings, address: tuple[str, str], agent: Agent, token_urls: TokenUrls = ()
+    base_url: str, settings: Settings, address: tuple[str, str], agent: AgentDetails, token_urls: TokenUrls = ()
 ) -> AgentCard:
-    """An agent's extended card: the public one, with what the directory says of it."""
+    """Return an agent's real card, with the gateway's interfaces and security. Empty details give the public card."""
     card = public_card(base_url, settings, address, token_urls)
-    card.name, card.description = agent.name, agent.description or card.description
+    if agent.card:
+        return _in_front_of(agent.card, card)
+    card.name, card.description = agent.name or card.name, agent.description or card.description
+    del card.skills[:]
+    taken = {_DELEGATE.id}
     for skill in agent.skills:
         # A2A requires each of these fields, and an id only once.
         skill_id = skill.name
-        while any(skill_id == listed.id for listed in card.skills):
+        while skill_id in taken:
             skill_id += "_"
+        taken.add(skill_id)
         card.skills.add(
             id=skill_id, name=skill.name, description=skill.description or skill.name, tags=skill.tags or [skill.name]
         )
+    card.skills.append(_DELEGATE)
     return card
 
 
 def gateway_card(base_url: str, settings: Settings, token_urls: TokenUrls = ()) -> AgentCard:
-    """The gateway's extended card: the public one, with a skill for each operation."""
+    """Return the gateway's extended card: the public one, then a skill for each other operation."""
     card = public_card(base_url, settings, None, token_urls)
-    for name, operation in OPERATIONS.items():
-        required = {field: "..." for field, about in operation.request.model_fields.items() if about.is_required()}
-        card.skills.add(
-            id=name,
-            name=name.replace("_", " ").capitalize(),
-            description=operation.summary,
-            tags=["handoff", operation.scope],
-            examples=[dump_json({"operation": name, **required})],
-            input_modes=["application/json", "text/plain"],
-            output_modes=["application/json", "text/plain"],
-        )
+    card.skills.extend(_operation_skill(name) for name in OPERATIONS if name not in _LEADING)
     return card
+
+
+def _in_front_of(remote: dict[str, Any], ours: AgentCard) -> AgentCard:
+    """The remote agent's card, but for what is true of the gateway's endpoint: how to call it, and what it can do."""
+    card = AgentCard()
+    ParseDict(remote | {"capabilities": None}, card, ignore_unknown_fields=True)
+    card.supported_interfaces.extend(ours.supported_interfaces)
+    card.security_requirements.extend(ours.security_requirements)
+    for name, scheme in ours.security_schemes.items():
+        card.security_schemes[name].CopyFrom(scheme)
+    extensions, _ = redact(remote.get("capabilities", {}).get("extensions", []))  # They are stored exact.
+    # Behind it may be another gateway, whose handoff extension ends here.
+    ParseDict({"extensions": [each for each in extensions if each.get("uri") != extension.URI]}, card.capabilities)
+    card.capabilities.MergeFrom(ours.capabilities)
+    return card
+
+
+def _operation_skill(name: str) -> AgentSkill:
+    operation = OPERATIONS[name]
+    required = {field: "..." for field, about in operation.request.model_fields.items() if about.is_required()}
+    description, *examples = _LEADING.get(name) or (operation.summary, dump_json({"operation": name, **required}))
+    if name in _LEADING:
+        description += f' Send the text /{name} as in the examples, or a data part with "operation": "{name}".'
+    return AgentSkill(
+        id=name,
+        name=name.replace("_", " ").capitalize(),
+        description=description,
+        tags=["handoff", operation.scope],
+        examples=examples,
+        input_modes=["application/json", "text/plain"],
+        output_modes=["application/json", "text/plain"],
+    )
 
 
 def _interfaces(base_url: str, settings: Settings, agent: tuple[str, str] | None) -> Iterator[AgentInterface]:

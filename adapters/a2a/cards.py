@@ -14,18 +14,28 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from handoff.adapters.a2a.context import DOOR
+from handoff.adapters.signin import session
 from handoff.adapters.sso.providers import providers_of
-from handoff.adapters.web import base_url, problem
+from handoff.adapters.throttle import client_address
+from handoff.adapters.web import base_url, identify, problem, problem_for
 from handoff.agent_card import building, extension
 from handoff.agent_card.security import TokenUrls
 from handoff.agent_card.signing import KEY_SET_PATH, Signer
-from handoff.gateway.access.caller import Caller
-from handoff.gateway.agents.operations import AGENT_GET
+from handoff.gateway.access.caller import Caller, Scope
+from handoff.gateway.agents.models import AgentDetails
+from handoff.gateway.agents.operations import AGENT_CARD
 from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import NotFound, Unavailable
+from handoff.gateway.errors import HandoffError, Unavailable
 
+_CARD_PATHS = (AGENT_CARD_WELL_KNOWN_PATH, "/.well-known/agent.json")  # The second is from before 0.3.
 _LONGEST_NAME = 255
 _DISCOVERY_SECONDS = 2
+_FIRST_READING_SECONDS = 4  # The SDK's client gives up after 5.
+_ANYONE = Caller("", frozenset({Scope.HANDOFF_READ}), DOOR)
+_SHARED = {"Cache-Control": "public, max-age=300"}
+# Also on the card that outsiders get, or a cache would give that one to members.
+_PRIVATE = {"Cache-Control": "private, max-age=0", "Vary": "Authorization, Cookie"}
 
 
 class _Document(NamedTuple):
@@ -34,33 +44,48 @@ class _Document(NamedTuple):
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:
-    signer = _signer(gateway)
-    started = formatdate(usegmt=True)  # These documents change with little but the settings or the release.
+    signer, settings = _signer(gateway), gateway.settings
+    started = formatdate(usegmt=True)  # All but real cards change with little but the settings or the release.
 
     @lru_cache(maxsize=256)
-    def signed(url: str, agent: tuple[str, str] | None, token_urls: TokenUrls) -> _Document:
-        return _document(signer.sign(building.public_card(url, gateway.settings, agent, token_urls), url))
+    def public(url: str, agent: tuple[str, str] | None, token_urls: TokenUrls) -> _Document:
+        return _document(signer.sign(building.public_card(url, settings, agent, token_urls), url))
 
-    async def card(request: Request) -> Response:
-        path = request.path_params
-        agent = (path["project"], path["name"]) if path else None
-        if not all(len(name) <= _LONGEST_NAME and name.isprintable() for name in agent or ()):
+    @lru_cache(maxsize=64)
+    def real(url: str, agent: tuple[str, str], token_urls: TokenUrls, details: str) -> _Document:
+        card = building.agent_card(url, settings, agent, AgentDetails.model_validate_json(details), token_urls)
+        return _document(signer.sign(card, url))
+
+    async def gateway_card(request: Request) -> Response:
+        document = public(base_url(request.scope, settings), None, await _token_urls(gateway))
+        return _conditional(request, document, _SHARED, started)
+
+    async def agent_card(request: Request) -> Response:
+        agent = request.path_params["project"], request.path_params["name"]
+        if not all(len(name) <= _LONGEST_NAME and name.isprintable() for name in agent):
             return problem(404, "not_found", f"A name is one line of at most {_LONGEST_NAME} characters.")
-        document = signed(base_url(request.scope, gateway.settings), agent, await _token_urls(gateway))
-        return _cacheable(request, document, started)
+        try:
+            details = await _details(gateway, await _reader(gateway, request), agent)
+        except HandoffError as refusal:
+            return problem_for(refusal)
+        about = base_url(request.scope, settings), agent, await _token_urls(gateway)
+        if details.name is None:
+            return _conditional(request, public(*about), _PRIVATE, started)
+        return _conditional(request, real(*about, details.model_dump_json()), _PRIVATE, None)
 
     def fixed(path: str, build: Callable[[], dict[str, Any]]) -> Route:
         document = lru_cache(lambda: _document(build()))
 
         async def serve(request: Request) -> Response:
-            return _cacheable(request, document(), started)
+            return _conditional(request, document(), _SHARED, started)
 
         return Route(path, serve)
 
     # Some clients are given an endpoint, and look for the card beneath it.
-    bases = (agent + end for agent in ("", "/agents/{project}/{name}") for end in ("", building.JSONRPC_PATH))
+    paths = [endpoint + path for endpoint in ("", building.JSONRPC_PATH) for path in _CARD_PATHS]
     return [
-        *(Route(base + AGENT_CARD_WELL_KNOWN_PATH, card) for base in bases),
+        *(Route(path, gateway_card) for path in paths),
+        *(Route("/agents/{project}/{name}" + path, agent_card) for path in paths),
         fixed(KEY_SET_PATH, signer.key_set),
         fixed(extension.SCHEMA_PATH, extension.schema),
     ]
@@ -69,17 +94,31 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
 async def extended_card(
     gateway: Gateway, caller: Caller, base_url: str, agent: tuple[str, str] | None
 ) -> dict[str, Any]:
+    """Return the signed answer to GetExtendedAgentCard. An outsider gets what they would get without a token."""
     token_urls = await _token_urls(gateway)
     if agent is None:
         card = building.gateway_card(base_url, gateway.settings, token_urls)
     else:
-        try:
-            entry = await gateway.call(AGENT_GET, caller, {"project_id": agent[0], "name": agent[1]})
-            card = building.agent_card(base_url, gateway.settings, agent, entry, token_urls)
-        except NotFound:
-            # Work may be sent to an agent that is not listed yet, and an outsider learns nothing either way.
-            card = building.public_card(base_url, gateway.settings, agent, token_urls)
+        details = await _details(gateway, caller, agent)
+        card = building.agent_card(base_url, gateway.settings, agent, details, token_urls)
     return _signer(gateway).sign(card, base_url, for_both_versions=False)
+
+
+async def _reader(gateway: Gateway, request: Request) -> Caller:
+    """A card needs no token, so one that is refused counts as none. The dashboard's link brings a cookie instead."""
+    with suppress(HandoffError):
+        authorization = request.headers.get("authorization", "")
+        caller = None if authorization else await session.signed_in(request, gateway)
+        address = client_address(request.scope, gateway.settings)
+        caller = caller or await identify(gateway, DOOR, authorization, address=address)
+        if Scope.HANDOFF_READ in caller.scopes:
+            return caller
+    return _ANYONE
+
+
+async def _details(gateway: Gateway, caller: Caller, agent: tuple[str, str]) -> AgentDetails:
+    arguments = {"project_id": agent[0], "name": agent[1], "wait": _FIRST_READING_SECONDS}
+    return await gateway.call(AGENT_CARD, caller, arguments)
 
 
 async def _token_urls(gateway: Gateway) -> TokenUrls:
@@ -105,12 +144,13 @@ def _document(content: dict[str, Any]) -> _Document:
     return _Document(to_json(content), f'"{hashlib.sha256(to_json(steady)).hexdigest()[:32]}"')
 
 
-def _cacheable(request: Request, document: _Document, modified: str) -> Response:
-    headers = {"ETag": f"W/{document.etag}", "Cache-Control": "public, max-age=300", "Last-Modified": modified}
+def _conditional(request: Request, document: _Document, caching: dict[str, str], modified: str | None) -> Response:
+    """Without `modified` the document may have changed just now, so only its tag can tell that it has not."""
+    headers = caching | {"ETag": f"W/{document.etag}", "Last-Modified": modified or formatdate(usegmt=True)}
     if tags := request.headers.get("if-none-match"):
         unchanged = document.etag in tags or tags.strip() == "*"
     else:
-        unchanged = request.headers.get("if-modified-since") == modified
+        unchanged = modified is not None and request.headers.get("if-modified-since") == modified
     if unchanged:
         return Response(status_code=304, headers=headers)
     return Response(document.body, media_type="application/json", headers=headers)

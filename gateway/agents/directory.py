@@ -58,12 +58,18 @@ def add(write: Write, request: AgentRequest) -> AgentEntry:
         _connect(write, row, request)
     elif request.credential or request.header:
         raise InvalidInput("card_url: credentials are for a remote agent, so give its card's URL.", field="card_url")
+    _set_policy(write, row, request)
+    before = profile(row)
     if request.description is not None:
         write.tx.update(AgentRow, row, description=request.description or None)
     if "skills" in request.model_fields_set:
         write.tx.update(AgentRow, row, skills=dump_json([skill.model_dump() for skill in request.skills]))
-    write.record("agent_add", None, {"name": row.name, "member": row.subject}, project_id=project_id)
-    return AgentEntry(**vars(_describe(write, row)))
+    if row.public and profile(row) != before:
+        projects.require(write, Scope.ADMIN, project_id)  # Anyone can read these words.
+    entry = AgentEntry(**vars(_describe(write, row)))
+    detail = {"name": row.name, "member": row.subject, "secrets": entry.secrets, "public": entry.public}
+    write.record("agent_add", None, detail, project_id=project_id)
+    return entry
 
 
 def get(call: Call, request: AboutAgent) -> AgentEntry:
@@ -92,7 +98,7 @@ def search(call: Call, request: AgentSearch) -> AgentPage:
 
 def remove(write: Write, request: AboutAgent) -> AgentRemoved:
     row = _named(write, request)
-    projects.require(write, Scope.ADMIN if row.card_url else Scope.HANDOFF_WRITE, row.project_id)
+    projects.require(write, Scope.ADMIN if row.card_url or row.public else Scope.HANDOFF_WRITE, row.project_id)
     if row.subject:
         if reopened := deliveries.abandon(write, row):
             write.notices.append(f"{reopened} handoff(s) that it held are open again. It was not told to stop.")
@@ -102,6 +108,25 @@ def remove(write: Write, request: AboutAgent) -> AgentRemoved:
     write.tx.run(_REMOVE, project_id=row.project_id, key=row.key)
     write.record("agent_remove", None, {"name": row.name, "member": row.subject}, project_id=row.project_id)
     return AgentRemoved(name=row.name, project_id=row.project_id)
+
+
+def profile(row: AgentRow) -> Profile:
+    """Return an agent's description and skills. What was said of it here comes before what its card says."""
+    card = Profile.model_validate_json(row.card or "{}")
+    own: Any = parse_json(row.skills or "[]")
+    return Profile(description=row.description or card.description, skills=own or card.skills)
+
+
+def _set_policy(write: Write, row: AgentRow, request: AgentRequest) -> None:
+    if changes := request.model_dump(include={"secrets", "public"}, exclude_none=True):
+        projects.require(write, Scope.ADMIN, row.project_id)
+        if request.secrets == "pass" and not row.card_url:
+            raise InvalidInput(
+                "secrets: any writer can take a local agent's work, so its secrets stay masked. "
+                "Leave this out, or give card_url to add a remote agent.",
+                field="secrets",
+            )
+        write.tx.update(AgentRow, row, **changes)
 
 
 def _connect(write: Write, row: AgentRow, request: AgentRequest) -> None:
@@ -119,7 +144,7 @@ def _connect(write: Write, row: AgentRow, request: AgentRequest) -> None:
     if request.credential:
         changes["credentials"] = remotes.seal_credential(write, request.credential, request.header)
     if row.subject is None:
-        changes["subject"] = new_remote_subject()
+        changes |= {"subject": new_remote_subject(), "secrets": "pass"}
         projects.grant(write, row.project_id, changes["subject"], Role.WRITER)
     write.tx.update(AgentRow, row, **changes)
 
@@ -138,17 +163,10 @@ def _named(call: Call, request: AboutAgent) -> AgentRow:
     return found[0]
 
 
-def _profile(row: AgentRow) -> Profile:
-    """What was said of it here comes before what its card says."""
-    card = Profile.model_validate_json(row.card or "{}")
-    own: Any = parse_json(row.skills or "[]")
-    return Profile(description=row.description or card.description, skills=own or card.skills)
-
-
 def _relevance(row: AgentRow, query: str, terms: set[str]) -> int:
-    profile = _profile(row)
-    skills = [word for skill in profile.skills for word in (skill.name, *skill.tags)]
-    prose = [profile.description or "", *(skill.description or "" for skill in profile.skills)]
+    said = profile(row)
+    skills = [word for skill in said.skills for word in (skill.name, *skill.tags)]
+    prose = [said.description or "", *(skill.description or "" for skill in said.skills)]
     named = 100 * (row.key in addresses(query)) + 10 * (query.casefold() in row.name.casefold())
     weighted = ((3, [row.name]), (2, skills), (1, prose))
     return named + sum(weight * len(terms & index_terms(" ".join(texts))) for weight, texts in weighted)
@@ -163,9 +181,11 @@ def _describe(call: Call, row: AgentRow) -> Agent:
         name=row.name,
         project_id=row.project_id,
         kind="remote" if row.card_url else "local",
-        **vars(_profile(row)),
+        **vars(profile(row)),
         card_url=row.card_url,
         has_credential=row.credentials is not None,
+        secrets="pass" if row.secrets == "pass" else "mask",
+        public=bool(row.public),
         available=presence.is_available(row, call.tx.now),
         last_contact_at=to_time(row.contact_at) if row.contact_at else None,
         last_error=row.error,

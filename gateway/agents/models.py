@@ -9,12 +9,13 @@ from pydantic import AfterValidator, Field, StringConstraints
 from handoff.gateway.access.models import Name
 from handoff.gateway.handoffs.replies import Reply
 from handoff.gateway.model import Label, Model, Time
-from handoff.gateway.request import Limit, Request
+from handoff.gateway.request import Limit, Patient, Request
 
 MOST_SKILLS = 100
 LONGEST_DESCRIPTION = 2000
 
 Description = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_DESCRIPTION)]
+Secrets = Literal["pass", "mask"]
 Url = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
 
@@ -53,6 +54,20 @@ class CardReport(Request, Profile):
     error: str | None = None
 
 
+class CardRequest(Patient):
+    """`wait` waits for the first reading of a remote agent's card."""
+
+    project_id: Label
+    name: Label
+
+
+class AgentDetails(Reply, Profile):
+    """Empty if there is no such agent, and just as empty if the caller may not see it."""
+
+    name: str | None = None
+    card: dict[str, Any] | None = Field(default=None, description="A remote agent's own, without its interfaces.")
+
+
 class AboutAgent(Request):
     name: Name = Field(description="The name that handoffs give as target_agent.")
 
@@ -72,6 +87,12 @@ class AgentRequest(AboutAgent):
     header: Annotated[Label, AfterValidator(_names_a_header)] | None = Field(
         default=None, description="Send the credential in this header instead of as a bearer token."
     )
+    secrets: Secrets | None = Field(
+        default=None,
+        description="Whether secrets in a conversation reach its other party, or are masked. "
+        "A new remote agent has `pass`. Only an admin sets it.",
+    )
+    public: bool | None = Field(default=None, description="Show its real card without a token. Only an admin sets it.")
 
 
 class AgentSearch(Request):
@@ -98,6 +119,8 @@ class Agent(Model):
     skills: list[Skill] = Field(default_factory=list)
     card_url: str | None = None
     has_credential: bool = False
+    secrets: Secrets = "mask"
+    public: bool = False
     available: bool = Field(description="A worker listens for it, or its remote endpoint is not failing.")
     last_contact_at: Time | None = None
     last_error: str | None = Field(default=None, description="Why the newest call to a remote agent failed.")

@@ -42,6 +42,15 @@ AGENT_REMOVE = Operation(
     Scope.HANDOFF_WRITE,
     "agents.directory:remove",
 )
+AGENT_CARD = Operation(
+    "agent_card",
+    "Describe an agent for its Agent Card.",
+    models.CardRequest,
+    models.AgentDetails,
+    Scope.HANDOFF_READ,
+    "agents.cards:show",
+    Runs.READ,
+)
 AGENT_STATISTICS = Operation(
     "agent_statistics",
     "Count who hands to whom, how soon work is accepted, and how it ends.",

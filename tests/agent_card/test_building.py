@@ -1,12 +1,12 @@
 import json
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import pytest
 from a2a.utils.proto_utils import validate_proto_required_fields
 
 from handoff.agent_card.building import agent_card, gateway_card, public_card
-from handoff.gateway.agents.models import Agent
+from handoff.gateway.agents.models import AgentDetails
+from handoff.gateway.operations import OPERATIONS
 
 URL = "https://h.example/x"
 
@@ -20,10 +20,13 @@ def test_a_card_is_complete_and_asks_for_a_token_only_if_one_is_needed(build, no
     assert required == list(card.security_schemes) == ([] if no_auth else ["bearer"])
 
 
-def test_only_the_extended_card_shows_how_to_call_the_operations(settings):
-    assert [skill.id for skill in public_card(URL, settings).skills] == ["delegate"]
-    skills = {skill.id: skill for skill in gateway_card(URL, settings).skills}
-    assert json.loads(skills["get"].examples[0]) == {"operation": "get", "handoff_id": "..."}
+def test_the_extended_card_leads_with_the_public_skills_and_then_has_every_other_operation(settings):
+    public, extended = (list(build(URL, settings).skills) for build in (public_card, gateway_card))
+    assert [skill.id for skill in public] == ["delegate", "create", "get", "search", "resume"]
+    assert extended[:5] == public
+    assert sorted(skill.id for skill in extended[1:]) == sorted(OPERATIONS)
+    [cancel] = [skill for skill in extended if skill.id == "cancel"]
+    assert json.loads(cancel.examples[0]) == {"operation": "cancel", "handoff_id": "..."}
 
 
 @pytest.mark.parametrize(
@@ -42,7 +45,6 @@ def test_grpc_is_on_the_card_only_when_turned_on(settings, url, changes, expecte
 
 def test_sparse_or_clashing_skills_still_make_a_valid_card(settings):
     skills = [{"name": "review"}, {"name": "delegate"}]
-    listed = {"kind": "local", "available": False, "handoffs": {}, "created_at": datetime.now(UTC)}
-    card = agent_card(URL, settings, ("team", "coder"), Agent(name="Coder", project_id="team", skills=skills, **listed))
+    card = agent_card(URL, settings, ("team", "coder"), AgentDetails(name="Coder", skills=skills))
     validate_proto_required_fields(card)
-    assert [skill.id for skill in card.skills] == ["delegate", "review", "delegate_"]
+    assert [skill.id for skill in card.skills] == ["review", "delegate_", "delegate"]

@@ -54,7 +54,7 @@ def test_only_members_see_an_agents_skills(served):
         rpc(served, token, "GetExtendedAgentCard", path=f"{path}/a2a")
         for token in (served.token("ben"), served.token("eve", project="other"))
     )
-    assert (member["description"], member["skills"][1]["id"]) == ("Writes Go", "review")
+    assert (member["description"], member["skills"][0]["id"]) == ("Writes Go", "review")
     assert verify(member, keys_in(httpx.get(served.url + KEYS).json()))
     unsigned = [card | {"signatures": []} for card in (outsider, httpx.get(served.url + path + CARD).json())]
     assert ParseDict(unsigned[0], AgentCard()) == ParseDict(unsigned[1], AgentCard(), ignore_unknown_fields=True)
@@ -116,3 +116,19 @@ def test_the_command_names_what_went_wrong(served, card_command):
     assert "not an Agent Card" in card_command("show", served.url + KEYS)[1]
     assert "Check the URL" in card_command("show", f"{served.url}/nothing")[1]
     assert "whole URL" in card_command("show", "http://[")[1]
+
+
+def test_every_example_on_the_gateways_card_works_as_the_text_that_it_is(served):
+    token, answers = served.token("ana"), {}
+    for skill in httpx.get(served.url + "/.well-known/agent.json").json()["skills"]:
+        for example in skill["examples"]:
+            message = {"messageId": example, "role": "ROLE_USER", "parts": [{"text": example}]}
+            sent = rpc(served, token, "SendMessage", {"message": message, "configuration": {"returnImmediately": True}})
+            answers.setdefault(skill["id"], []).append(sent.get("task") or sent["message"]["parts"][1]["data"])
+
+    assert answers["delegate"][0]["status"]["state"] == "TASK_STATE_SUBMITTED"
+    assert [made["state"] for made in answers["create"]] == ["open", "open"]
+    code = answers["create"][0]["code"]
+    assert answers["get"][0]["next_steps"] == ["Freeze the clock"]
+    assert code in [found["code"] for found in answers["search"][0]["items"]]
+    assert (answers["resume"][0]["code"], answers["resume"][0]["state"]) == (code, "accepted")

@@ -21,6 +21,12 @@ _LONGEST_CREDENTIAL_FILE = 32 * 1024
 @click.option("--credential-env", metavar="VARIABLE", help="The variable that holds the remote agent's token.")
 @click.option("--credential-file", type=click.File("rb"), help="The file that holds it, or - for standard input.")
 @click.option("--header", metavar="NAME", help="Send it in this header instead of as a bearer token.")
+@click.option(
+    "--secrets",
+    type=click.Choice(["pass", "mask"]),
+    help="Let secrets reach the other party of a conversation, or mask them. A new remote agent has pass.",
+)
+@click.option("--public/--no-public", default=None, help="Show its real card without a token, or only to members.")
 def add_agent(run: Invocation, credential_env: str | None, credential_file: IO[bytes] | None, **arguments: Any) -> None:
     """Add an agent to the directory, or change it.
 
@@ -36,6 +42,8 @@ def add_agent(run: Invocation, credential_env: str | None, credential_file: IO[b
         content = credential_file.read(_LONGEST_CREDENTIAL_FILE)
         encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         arguments["credential"] = content.decode(encoding, errors="replace")
+    if arguments["public"] is False:
+        arguments["public"] = "false"  # False would count as left out.
     run.perform("agent_add", arguments, _details)
 
 
@@ -78,6 +86,8 @@ def _details(agent: Any) -> str:
             "Skills": _skills(agent),
             "Card": agent.card_url,
             "Credential": "stored" if agent.has_credential else None,
+            "Secrets": "passed to the other party" if agent.secrets == "pass" else "masked",
+            "Real card": "shown to anyone" if agent.public else "shown to members",
             "Status": _health(agent),
             "Last contact": f"{agent.last_contact_at:%Y-%m-%d %H:%M} UTC" if agent.last_contact_at else None,
             "Last error": agent.last_error,

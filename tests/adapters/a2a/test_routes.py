@@ -22,7 +22,7 @@ def test_behind_a_proxy_the_card_names_the_public_url_once(serve):
 
 async def test_the_extended_card_has_a_skill_for_each_operation(ana):
     card = await ana.sdk.get_extended_agent_card(GetExtendedAgentCardRequest())
-    assert [skill.id for skill in card.skills] == ["delegate", *OPERATIONS]
+    assert sorted(skill.id for skill in card.skills) == sorted(["delegate", *OPERATIONS])
 
 
 async def test_without_authentication_the_card_asks_for_none_and_anyone_delegates(serve, connect):

@@ -145,3 +145,14 @@ def test_a_sender_whose_other_agent_took_over_is_told_an_option_that_works(hando
     again = ("create", "--goal", "Second", "--name", "plan", "--agent", "claude")
     assert "`--force`" in handoff(*again).err
     assert "This supersedes" in handoff(*again, "--force").err
+
+
+def test_an_agents_settings_are_flags_and_stay_unless_given(handoff):
+    def add(*flags):
+        added = handoff("agent", "add", "far", "https://agents.test", *flags, "--json").json
+        return added["secrets"], added["public"]
+
+    assert add() == ("pass", False)
+    assert add("--secrets", "mask", "--public") == add() == ("mask", True)
+    assert "shown to anyone" in handoff("agent", "show", "far").out
+    assert add("--no-public") == ("mask", False)

@@ -59,7 +59,9 @@ def test_the_agents_page_charts_the_work_and_keeps_names_as_text(served, ada):
     assert "<img src=x" not in page
     assert "Completed: 1. Failed: 0." in page
     assert f"{html.escape(MARKUP)} to codex: 1" in page
-    assert ada.get(re.findall(r'href="([^"]+)">Agent Card', page)[-1]).json()["name"] == "codex"
+    card = ada.get(re.findall(r'href="([^"]+)">Agent Card', page)[-1]).json()
+    assert (card["name"], card["description"]) == ("codex", MARKUP)
+    assert "Secrets are masked · card for members only" in page
     assert "No agent matches" in ada.look("agents", q="zebra").text
     assert ada.look("agents", days="soon").status_code == 400
 

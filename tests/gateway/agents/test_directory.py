@@ -67,3 +67,39 @@ async def test_bad_input_names_its_field_and_adds_nothing(team, arguments, field
     with pytest.raises(InvalidInput, match=f"^{field}"):
         await team.adam.agent_add(**{"name": "far"} | arguments)
     assert await found(team.adam) == []
+
+
+async def test_only_a_new_remote_agent_passes_secrets_unasked(team, sql):
+    assert (await team.adam.agent_add(name="far", card_url=CARD)).secrets == "pass"
+    assert (await team.adam.agent_add(name="shy", card_url=CARD, secrets="mask")).secrets == "mask"
+    assert (await team.adam.agent_add(name="shy", card_url=CARD + "?v=2")).secrets == "mask"
+    assert (await team.adam.agent_add(name="near", secrets="mask")).secrets == "mask"
+    assert (await team.adam.agent_add(name="near", card_url=CARD)).secrets == "pass"
+
+    sql("UPDATE agents SET secrets = NULL")  # As an upgrade leaves them.
+    assert (await team.adam.agent_add(name="far", card_url=CARD + "?v=2")).secrets == "mask"
+    assert (await team.adam.agent_add(name="far", secrets="pass")).secrets == "pass"
+
+
+async def test_a_local_agent_cannot_pass_secrets(team):
+    with pytest.raises(InvalidInput, match=r"^secrets: .* local agent"):
+        await team.adam.agent_add(name="near", secrets="pass")
+    assert await found(team.adam) == []
+
+
+async def test_only_an_admin_sets_secrets_or_public_or_changes_what_the_public_reads(database, team):
+    assert not (await team.ana.agent_add(name="near", description="Writes Go")).public
+    for setting in ({"public": True}, {"public": False}, {"secrets": "mask"}):
+        with pytest.raises(Forbidden):
+            await team.ana.agent_add(name="near", **setting)
+    await team.adam.agent_add(name="near", public=True)
+
+    assert (await team.ana.agent_add(name="near", description="Writes Go")).public is True
+    with pytest.raises(Forbidden):
+        await team.ana.agent_add(name="near", description="Our plans")
+    with pytest.raises(Forbidden):
+        await team.ana.agent_remove(name="near")
+    assert (await team.rita.agent_get(name="near")).description == "Writes Go"
+    assert (await team.adam.agent_add(name="near", public=False)).public is False
+    trail = await team.adam.audit(project_id="shop", action="agent_add")
+    assert sorted(event.detail["public"] for event in trail.items) == [False, False, True, True]
