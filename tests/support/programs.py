@@ -35,11 +35,14 @@ def node_script(script, scratch, name="node"):
     return [require("node"), shutil.copy(script, scratch)]
 
 
-def run_isolated(command, home, **variables):
-    """The program's output. It gets a scratch home and none of the user's variables, which may hold keys."""
+def isolated(home, **variables):
+    """Arguments for `subprocess`: a scratch home and none of the user's variables, which may hold keys."""
     variables = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"} | variables
-    done = subprocess.run(
-        command, cwd=home, env=variables, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", timeout=120
-    )
+    return {"cwd": home, "env": variables, "stdin": subprocess.DEVNULL}
+
+
+def run_isolated(command, home, **variables):
+    """The program's output."""
+    done = subprocess.run(command, **isolated(home, **variables), capture_output=True, encoding="utf-8", timeout=120)
     assert done.returncode == 0, done.stderr
     return done.stdout

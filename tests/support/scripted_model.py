@@ -1,6 +1,7 @@
 """A language model that follows a script, in the wire formats of Anthropic, OpenAI and Google."""
 
 import json
+import re
 import threading
 import time
 from collections import deque
@@ -11,7 +12,10 @@ from uuid import uuid4
 
 @dataclass
 class Say:
+    """With `by_word`, a streamed chat completion has one chunk for each word."""
+
     text: str
+    by_word: bool = False
 
 
 @dataclass
@@ -87,6 +91,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.server.closing.wait()
             case UsageLimit():
                 self._refuse(events is _anthropic)
+            case _ if events is _chat_completions and not request.get("stream"):
+                self._send(200, "application/json", json.dumps(_chat_completion(step, request)))
             case _:
                 self._send(200, "text/event-stream", "".join(map(_frame, events(step, request))))
 
@@ -150,17 +156,29 @@ def _responses(step, _request):
     yield {"type": "response.completed", "response": response | {"usage": usage}}
 
 
-def _chat_completions(step, request):
+def _chat_message(step):
     if isinstance(step, Say):
-        delta, stop = {"content": step.text}, "stop"
-    else:
-        function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
-        call = {"index": 0, "id": _id("call"), "type": "function", "function": function}
-        delta, stop = {"tool_calls": [call]}, "tool_calls"
+        return {"role": "assistant", "content": step.text}, "stop"
+    function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
+    call = {"index": 0, "id": _id("call"), "type": "function", "function": function}
+    return {"role": "assistant", "tool_calls": [call]}, "tool_calls"
+
+
+def _chat_completion(step, request):
+    message, stop = _chat_message(step)
+    completion = {"id": _id("chatcmpl"), "object": "chat.completion", "created": 0, "model": request["model"]}
+    return completion | {"choices": [{"index": 0, "message": message, "finish_reason": stop}], "usage": _CHAT_USAGE}
+
+
+def _chat_completions(step, request):
+    message, stop = _chat_message(step)
+    deltas = [message]
+    if isinstance(step, Say) and step.by_word:
+        deltas = [message | {"content": word} for word in re.findall(r"\S+\s*", step.text)]
     chunk = {"id": _id("chatcmpl"), "object": "chat.completion.chunk", "created": 0, "model": request["model"]}
-    usage = {"prompt_tokens": 10, "completion_tokens": 10, "total_tokens": 20}
-    yield chunk | {"choices": [{"index": 0, "delta": {"role": "assistant"} | delta}]}
-    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": stop}], "usage": usage}
+    for delta in deltas:
+        yield chunk | {"choices": [{"index": 0, "delta": delta}]}
+    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": stop}], "usage": _CHAT_USAGE}
     yield "[DONE]"
 
 
@@ -175,6 +193,7 @@ def _gemini(step, _request):
     }
 
 
+_CHAT_USAGE = {"prompt_tokens": 10, "completion_tokens": 10, "total_tokens": 20}
 _FORMATS = {
     "messages": _anthropic,
     "responses": _responses,
