@@ -14,15 +14,17 @@ from handoff.agent_card.verifying import Json, Unverified
 from handoff.gateway.destinations import check_url
 from handoff.gateway.errors import InvalidInput, Unavailable
 from handoff.gateway.json_input import parse_json
+from handoff.gateway.redaction import redact_text
 from handoff.gateway.settings import Settings, is_loopback
 
 Fetched = TypeVar("Fetched")
 
+_LONGEST_ENDPOINT = 200
 _WELL_KNOWN = ("/.well-known/agent-card.json", "/.well-known/agent.json")  # The second is from before 0.3.
 
 
 class NotGiven(InvalidInput):
-    """The URL gives something else. The message quotes neither."""
+    """The URL gives something else. The message quotes neither that nor the URL's query."""
 
 
 async def get_card(http: httpx.AsyncClient, url: str) -> tuple[Any, str]:
@@ -89,11 +91,11 @@ async def _get_json(http: httpx.AsyncClient, url: str, what: str) -> tuple[Any, 
     if not response.is_success:
         kind = Unavailable if response.is_server_error else NotGiven
         fix = "It needs a valid credential." if response.status_code in (401, 403) else "Check the URL."
-        raise kind(f"The server answered HTTP {response.status_code} instead of giving a {what}. {fix}")
+        raise kind(f"{_endpoint(url)} answered HTTP {response.status_code} instead of giving a {what}. {fix}")
     try:
         return parse_json(response.content), str(response.url)
     except InvalidInput:
-        raise NotGiven(f"The server's answer is not JSON, so it is no {what}. Check the URL.") from None
+        raise NotGiven(f"The answer of {_endpoint(url)} is not JSON, so it is no {what}. Check the URL.") from None
 
 
 def _fetch(
@@ -120,6 +122,12 @@ def _allowing(settings: Settings, url: str) -> Settings:
     if is_loopback(host) or host in [_origin(own)[1] for own in (settings.url, settings.public_url) if own]:
         return replace(settings, allowed_outbound=(*settings.allowed_outbound, host))
     return settings
+
+
+def _endpoint(url: str) -> str:
+    """A URL that is safe to repeat. Its query or user name may be a key, and a card may have written it."""
+    parsed = httpx.URL(url).copy_with(userinfo=b"", query=None, fragment=None)
+    return redact_text(str(parsed))[:_LONGEST_ENDPOINT]
 
 
 def _origin(url: str) -> tuple[str, str, int | None]:

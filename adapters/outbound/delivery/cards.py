@@ -12,7 +12,7 @@ from google.protobuf.json_format import MessageToDict
 
 from handoff.adapters.outbound.card_fetching import NotGiven, get_card, get_keys, is_web_url
 from handoff.adapters.outbound.delivery.setbacks import Trouble
-from handoff.adapters.outbound.http import http_client
+from handoff.adapters.outbound.http import OutboundRefused, http_client
 from handoff.agent_card import reading, verifying
 from handoff.gateway.agents.courier_models import Remote
 from handoff.gateway.agents.models import LONGEST_DESCRIPTION, MOST_SKILLS
@@ -63,16 +63,13 @@ async def fetch(http: httpx.AsyncClient, card_url: str, settings: Settings) -> A
         served, _ = await get_card(http, card_url)
         card = reading.parse(served)
         if key_sets := verifying.key_set_urls(served):
-            async with http_client(settings) as anonymous:  # The card may name any host for its keys.
-                verifying.verify(served, await get_keys(anonymous, key_sets))
+            verifying.verify(served, await _keys(key_sets, settings))
     except httpx.ReadTimeout:
         raise Trouble("away", "Its card did not arrive in time (outbound_timeout).") from None
     except (NotGiven, Unavailable, verifying.Unverified) as error:
         raise Trouble("away", error.message) from None
     except reading.NotACard as error:
         raise Trouble("away", f"Its URL does not give a valid Agent Card: {error.fault}.") from None
-    except InvalidInput as error:
-        raise Trouble("away", f"Its card's `jku` does not give a valid key set. {error.message}") from None
     reading.normalize_interfaces(card)
     usable = [interface for interface in card.supported_interfaces if interface.protocol_binding in _BINDINGS]
     if not usable:
@@ -92,6 +89,17 @@ def connect(http: httpx.AsyncClient, card: AgentCard) -> Client:
         httpx_client=http, supported_protocol_bindings=_BINDINGS, polling=not card.capabilities.streaming
     )
     return ClientFactory(config).create(card)
+
+
+async def _keys(urls: list[str], settings: Settings) -> list[verifying.Json]:
+    try:
+        async with http_client(settings) as anonymous:  # The card may name any host for its keys.
+            return await get_keys(anonymous, urls)
+    except (InvalidInput, Unavailable, OutboundRefused) as error:
+        cause = str(error)
+    except httpx.HTTPError:
+        cause = "Its server cannot be reached, or did not answer in time."
+    raise Trouble("away", f"The key set that its card's signature names (`jku`) cannot be had. {cause}")
 
 
 def _completed(extended: AgentCard, public: AgentCard) -> AgentCard:

@@ -2,14 +2,17 @@ import json
 from uuid import uuid4
 
 import pytest
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, PlainTextResponse
 
+from conformance.benchmark.processes import free_port
 from handoff.adapters.outbound.delivery import cards
 from handoff.adapters.outbound.delivery.setbacks import Trouble
 from handoff.adapters.outbound.http import http_client
+from handoff.agent_card.reading import parse
+from handoff.agent_card.signing import Signer
 from handoff.gateway.agents.courier_models import Remote
 from handoff.gateway.settings import Settings
-from tests.support.remote_agents import RemoteAgent
+from tests.support.remote_agents import RemoteAgent, says
 
 KEY = "ghp_" + "a1B2" * 9
 RPC = "https://agent.example/rpc"
@@ -112,3 +115,34 @@ async def test_skills_that_do_not_fit_are_left_out(read):
     kept = (await read(CARD | {"skills": skills}))["full_card"]["skills"]
     assert 40 < len(kept) < 60
     assert kept == skills[: len(kept)]
+
+
+async def test_a_key_set_that_is_down_is_told_from_an_agent_that_is(read):
+    card = Signer(b"a" * 32).sign(parse(CARD), f"http://127.0.0.1:{free_port()}")
+    with pytest.raises(Trouble, match=r"`jku`.*cannot be reached"):
+        await read(card)
+
+
+@pytest.mark.parametrize(("status", "fault"), [(404, "answered HTTP 404"), (200, "is not JSON")])
+async def test_a_url_that_gives_no_card_is_named_without_its_query(agent, tmp_path, status, fault):
+    agent._app = PlainTextResponse("<html>", status)
+    settings = Settings(tmp_path, allowed_outbound=("loopback",))
+    remote = Remote(subject="s", name="translator", card_url=f"{agent.url}?code=open-sesame", headers={})
+    async with http_client(settings) as http:
+        with pytest.raises(Trouble) as raised:
+            await cards.read(http, remote, settings)
+    assert f"{agent.url}/.well-known/agent-card.json {fault}" in raised.value.reason
+    assert "sesame" not in raised.value.reason
+
+
+def test_work_reaches_an_agent_that_has_a_0_2_card(serve):
+    async def greet(agent, task, message):
+        await task.complete(says(task, "Bonjour"))
+
+    with RemoteAgent(greet, version="0.3") as old:
+        card = {"name": "Old", "url": f"{old.url}/rpc", "protocolVersion": "0.2.5", "capabilities": None}
+        endpoint = old.start()._app
+        old._app = lambda scope, *rest: (JSONResponse(card) if scope["method"] == "GET" else endpoint)(scope, *rest)
+        ana = serve(allowed_outbound=("loopback",)).client("ana", role="admin")
+        ana.agent_add("old", card_url=old.url)
+        assert ana.get(ana.create(goal="Greet", target_agent="old").code, wait=20).result == "Bonjour"
