@@ -18,7 +18,7 @@ from handoff.adapters.git import Checkout, find_checkout, normalize_remote
 from handoff.adapters.login.saved import login_for
 from handoff.adapters.reasoning import connect_model
 from handoff.gateway.access.caller import owner
-from handoff.gateway.handoffs.operations import CREATE, intended
+from handoff.gateway.handoffs.operations import ANSWER, CREATE, intended
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.intake import admit
 from handoff.gateway.observations.operations import OBSERVATION_ADD
@@ -38,6 +38,8 @@ class Prepared(NamedTuple):
     arguments: dict[str, Any]
     notices: list[str]
     redactions: list[Redaction]
+    for_agent: Mapping[str, Any] = {}
+    """Words that go as they were written, since only the gateway knows whether their recipient may have secrets."""
 
 
 class Backend:
@@ -59,8 +61,8 @@ class Backend:
             return await self._send(operation, arguments, self.settings.agent or agent)
 
         await self.drain()
-        reply = await checked(send, prepared.operation, prepared.arguments)
-        reply.notices = [*prepared.notices, *reply.notices]
+        reply = await checked(send, prepared.operation, {**prepared.arguments, **prepared.for_agent})
+        reply.notices = list(dict.fromkeys([*prepared.notices, *reply.notices]))
         own = [each for each in (prepared.arguments.get("session_id"), *self._shell_sessions) if each]
         await tell_earlier_sessions(self.settings, send, reply, own)
         return reply
@@ -92,14 +94,17 @@ def prepare(settings: Settings, operation: Operation[Any, Any], arguments: Mappi
         # Where the caller works is for git to say: a model that guesses spells one project five ways.
         repository = {"name": checkout.name, "keys": list(checkout.keys), "branch": checkout.branch}
         arguments = {**arguments, "repository": repository}
-    _, clean, notices, redactions = admit(operation.request, arguments, settings)
+    request, clean, notices, redactions = admit(operation.request, arguments, settings)
     if settings.project and not clean.get("project_id"):
         clean["project_id"] = settings.project
     if checkout and operation is CREATE:
         clean["workspace"], _ = redact(_workspace(checkout, clean.get("workspace") or {}))
     if issubclass(operation.request, Packet):
         clean = with_hashes(clean, Path())
-    return Prepared(operation, clean, notices, redactions)
+    for_agent = {}
+    if redactions and (operation is ANSWER or (operation is CREATE and request.target_agent)):
+        for_agent = request.original.model_dump(mode="json", include={"text", "message"}, exclude_unset=True)
+    return Prepared(operation, clean, notices, redactions, for_agent)
 
 
 def _workspace(checkout: Checkout, given: dict[str, str]) -> dict[str, str]:

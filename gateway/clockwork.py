@@ -9,6 +9,7 @@ from handoff.gateway.store.sql import Query, Transaction
 
 _SETTLERS = {
     "handoffs": "handoffs.moves:settle_due",
+    "conversations": "handoffs.conversations:erase_due",
     "members": "access.people:lapse_groups",
     "links": "sharing.links:erase_expired",
     "observations": "observations.records:erase_expired",

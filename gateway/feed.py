@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import and_, bindparam, select
 
-from handoff.gateway.call import LOOKS
+from handoff.gateway.call import LOOKS, STREAM
 from handoff.gateway.errors import Unavailable
 from handoff.gateway.store.bells import Bell
 from handoff.gateway.store.log import LAST_SEQ
@@ -22,6 +22,9 @@ ANY_CHANGE = "*"
 
 SUBSCRIBED = "subscribed"
 """The topic of push configs and webhooks that start or resume."""
+
+AGENTS = "agents"
+"""The topic of agents that are added or changed."""
 
 _SUBSCRIBES = ("push_set", "webhook_add", "outbox_retry")
 _ENDS_ACCESS = ("_remove", "_revoke")
@@ -44,8 +47,13 @@ def inbox(target_key: str | None) -> str:
     return f"for {target_key or ''}"
 
 
+def moves_in(chain_id: str) -> str:
+    """The topic of a chain's changes, apart from the pieces of its streams."""
+    return f"moves in {chain_id}"
+
+
 class Feed:
-    """A topic is a chain's id, an `inbox` or a constant above. One task reads the log, while someone watches."""
+    """A topic is a chain's id, or one of those above. One task reads the log, while someone watches."""
 
     def __init__(self, read: Callable[[Callable[[Transaction], Any]], Awaitable[Any]], bell: Bell) -> None:
         self._read, self._bell = read, bell
@@ -107,8 +115,12 @@ class Feed:
                 self._wake(ANY_CHANGE)
             if action in _SUBSCRIBES:
                 self._wake(SUBSCRIBED)
+            if action == "agent_add":
+                self._wake(AGENTS)
             if to_state:
                 self._wake(chain_id)
+            if to_state and action != STREAM:
+                self._wake(moves_in(chain_id))
             if to_state == "open":
                 self._wake(inbox(target_key))
             if action.endswith(_ENDS_ACCESS):

@@ -1,7 +1,7 @@
 """From a caller's raw arguments to a valid request that holds no secret. It needs no store, so clients run it too."""
 
 import base64
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic, NamedTuple
 
 from pydantic import ValidationError
@@ -11,7 +11,8 @@ from handoff.gateway.forgiving import reshape
 from handoff.gateway.handoffs.content import Part
 from handoff.gateway.json_input import dump_json, field_path, screen
 from handoff.gateway.operation import Asked
-from handoff.gateway.redaction import Redaction, find_secrets, redact
+from handoff.gateway.redaction import WITHHELD_FILE, Redaction, redact, redact_file, secrets_in_file
+from handoff.gateway.request import Conversational
 from handoff.gateway.settings import Settings
 
 # Only ever compared or hashed; masking two different ones alike would make them equal.
@@ -34,8 +35,11 @@ def admit(model: type[Asked], arguments: Mapping[str, Any], settings: Settings) 
         raise TooLarge("The request is nested too deeply (max_nesting). Flatten it.", limit="max_nesting") from None
     screen(fields, settings.max_nesting)
     request = _validate(model, fields)
-    for path, part in _parts(request):
-        _check_part(path, part, settings)
+    masks_files = isinstance(request, Conversational) and request.masks_files
+    for path, holder in _holders(vars(request).get):
+        for index, part in enumerate(holder.parts):
+            name = vars(holder).get("name") or vars(holder).get("artifact_id")
+            _check_part(f"{path}.parts[{index}]", part, settings, name, may_hold_secrets=masks_files)
     if (result := getattr(request, "result", None)) is not None:
         _check_part("result", Part.model_construct(data=result), settings)
     if text := getattr(request, "text", None):
@@ -43,13 +47,17 @@ def admit(model: type[Asked], arguments: Mapping[str, Any], settings: Settings) 
 
     given = request.model_dump(mode="json", exclude_unset=True)
     opaque = {name: given.pop(name) for name in (*_OPAQUE, *model.credentials) if name in given}
-    files = [part.pop("raw") for part in _file_parts(given)]
+    files = [part.pop("raw") for _, part in _file_parts(given)]
     clean, redactions = redact(given)
-    for file_part, raw in zip(_file_parts(clean), files, strict=True):
+    for (path, file_part), raw in zip(list(_file_parts(clean)), files, strict=True):
         file_part["raw"] = raw
+        if masks_files and mask_file_part(file_part):
+            redactions.append(Redaction(path, "secret", 1))
     clean |= opaque
     if redactions:
-        request = _validate(model, clean)
+        original, request = request, _validate(model, clean)
+        if isinstance(request, Conversational):
+            request._original = original  # type: ignore[assignment]
         places = "; ".join(f"{found.kind} in {found.path}, line {found.line}" for found in redactions[:10])
         notices.append(
             f"Redacted {len(redactions)} likely secret(s): {places}{'; ...' if len(redactions) > 10 else ''}."
@@ -87,33 +95,49 @@ def _explain(kind: str, message: str) -> str:
     return message[0].lower() + message[1:]
 
 
-def _parts(request: Any) -> Iterator[tuple[str, Part]]:
-    holders = {
-        f"artifacts[{index}]": artifact for index, artifact in enumerate(getattr(request, "artifacts", None) or ())
-    }
-    for name, holder in ({"message": getattr(request, "message", None)} | holders).items():
-        for index, part in enumerate(holder.parts if holder else ()):
-            yield f"{name}.parts[{index}]", part
+def mask_file_part(part: dict[str, Any]) -> bool:
+    """Take the secrets out of a part's `raw` file, in place. Returns whether it had any."""
+    content = base64.b64decode(part["raw"])
+    if (masked := redact_file(content)) is None:
+        del part["raw"]
+        part["text"] = WITHHELD_FILE
+    elif masked != content:
+        part["raw"] = base64.b64encode(masked).decode()
+    return masked != content
 
 
-def _file_parts(arguments: dict[str, Any]) -> list[dict[str, Any]]:
-    holders = (arguments.get("message") or {}, *arguments.get("artifacts", ()))
-    return [part for holder in holders for part in holder.get("parts", ()) if not part.keys() & {"text", "data", "url"}]
+def _holders(get: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:
+    """The messages and artifacts of a request, or of its JSON, with their paths."""
+    if message := get("message"):
+        yield "message", message
+    for name in ("comments", "artifacts"):
+        for index, holder in enumerate(get(name) or ()):
+            yield f"{name}[{index}]", holder
 
 
-def _check_part(path: str, part: Part, settings: Settings) -> None:
+def _file_parts(arguments: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for name, holder in _holders(arguments.get):
+        for index, part in enumerate(holder.get("parts", ())):
+            if not part.keys() & {"text", "data", "url"}:
+                yield f"{name}.parts[{index}]", part
+
+
+def _check_part(
+    path: str, part: Part, settings: Settings, holder_name: str | None = None, *, may_hold_secrets: bool = False
+) -> None:
     content = (
         base64.b64decode(part.raw) if part.raw is not None else (part.text or part.url or dump_json(part.data)).encode()
     )
     if len(content) > settings.max_attachment_bytes:
+        name = f" ({field_path([label])})" if (label := part.filename or holder_name) else ""
         raise TooLarge(
-            f"{path} is {len(content):,} bytes, and the limit is {settings.max_attachment_bytes:,} "
+            f"{path}{name} is {len(content):,} bytes, and the limit is {settings.max_attachment_bytes:,} "
             "(max_attachment_bytes). Send a URL or a path instead.",
             field=path,
             limit="max_attachment_bytes",
         )
-    # Masking would corrupt a file, so it is refused. Dropping NULs lets UTF-16 text be read too.
-    if part.raw and (found := find_secrets(content.replace(b"\x00", b"").decode("utf-8", "replace"))):
+    # Masking would corrupt a file, so whoever can send it again is asked to.
+    if part.raw and not may_hold_secrets and (found := secrets_in_file(content)):
         raise InvalidInput(
             f"{path} is a file that holds a likely secret ({found[0].kind}). Remove it from the file.", field=path
         )

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from handoff.gateway.errors import InvalidInput, TooLarge
@@ -42,6 +42,15 @@ def _without_loss(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_loss)
 dump_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    """Yield every string among a JSON value's values, however deep."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(item)
 
 
 def field_path(steps: Iterable[str | int]) -> str:

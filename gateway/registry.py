@@ -2,11 +2,13 @@
 
 from sqlalchemy import Table
 from sqlalchemy.schema import sort_tables
+from sqlmodel import SQLModel
 
 from handoff.gateway.access.tables import AdmissionRow, PersonRow
 from handoff.gateway.agents.tables import AgentRow, DeliveryRow
 from handoff.gateway.audit.tables import CheckpointRow
 from handoff.gateway.board import tables as board_indexes  # noqa: F401
+from handoff.gateway.handoffs.tables import ArtifactTailRow, ConversationEntryRow, ConversationRow
 from handoff.gateway.limits.tables import UsageRow
 from handoff.gateway.lineage.tables import OutsideIdRow
 from handoff.gateway.memory.conflicts.tables import ConflictRow
@@ -23,12 +25,12 @@ from handoff.gateway.store import search_index
 from handoff.gateway.store import tables as core
 from handoff.gateway.store.tables import table_of
 
-_BACKED_UP = (
+_BACKED_UP: tuple[type[SQLModel], ...] = (
     *(core.LogHead, core.EventRow, core.KeyRow, CheckpointRow, UsageRow),
     *(core.ProjectRow, core.MemberRow, core.RepositoryRow, core.TokenRow, PersonRow, AdmissionRow),
     *(ClientRow, LoginRow, GrantRow, CodeRow),
     *(core.HandoffRow, core.VersionRow, core.MessageRow, core.ArtifactRow, core.CitationRow, OutsideIdRow, LinkRow),
-    *(AgentRow, DeliveryRow, SubscriptionRow),
+    *(AgentRow, DeliveryRow, ConversationRow, ConversationEntryRow, ArtifactTailRow, SubscriptionRow),
     *(ObservationRow, ObservedSessionRow, RescueRow),
     *(MemoryRow, ConflictRow, TraceRow, CorrectionRow, MemoryJobRow),
 )

@@ -1,9 +1,9 @@
 """What every request may say about where it comes from."""
 
 from collections.abc import Mapping
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, PrivateAttr
 
 from handoff.gateway.model import Label, Model, Seconds
 
@@ -44,3 +44,17 @@ class Patient(Request):
 
     def patience(self) -> float:
         return self.wait
+
+
+class Conversational(Request):
+    """A request whose words may be for a remote agent, or from one, and so may have to be kept whole as well."""
+
+    masks_files: ClassVar[bool] = False
+    """Whether a file that holds a secret is masked. Otherwise it is refused."""
+
+    _original: Self | None = PrivateAttr(default=None)
+
+    @property
+    def original(self) -> Self:
+        """The request before it was redacted. A handler may only seal what it takes from here."""
+        return self._original or self

@@ -15,6 +15,8 @@ from handoff.gateway.errors import InvalidInput
 DOOR = "a2a"
 CURRENT_VERSION = "1.0"
 
+EXTENSION_HEADERS = ("A2A-Extensions", "X-A2A-Extensions")  # The second is 0.3's.
+
 _VERSION = re.compile(r"(\d+\.\d+)(\.\d+)?")
 
 
@@ -24,11 +26,15 @@ class Context(NamedTuple):
     agent: tuple[str, str] | None = None
     """The project and the name of the agent addressed, if it is not the gateway itself."""
     extensions: tuple[str, ...] = ()
+    """Those of the gateway's own that the request asks for."""
     legacy: bool = False
     while_connected: Callable[[Awaitable[Any]], Awaitable[Any]] = lambda waiting: waiting
     """Gives up a wait when the client hangs up. A binding that cancels dropped calls itself needs none."""
     trace_context: Json | None = None
     """From gRPC's metadata. The web server takes it from HTTP headers itself."""
+    passed_headers: dict[str, str] = {}  # noqa: RUF012
+    activated: list[str] = []  # noqa: RUF012
+    """The extensions that the reply should name: the gateway's own, and any that a remote agent names."""
 
     def addressed_by(self, params: Json) -> "Context":
         """A tenant is `project/name`. An agent's own URL outranks it."""
@@ -51,7 +57,21 @@ def check_version(given: str | None, served: tuple[str, ...]) -> None:
         raise malformed(VersionNotSupportedError, f"Set A2A-Version to {' or '.join(served)}.")
 
 
-def active_extensions(headers: Iterable[str]) -> tuple[str, ...]:
-    """Of those that the A2A-Extensions headers ask for, the ones that this gateway has."""
-    asked = {uri.strip() for header in headers for uri in header.split(",")}
-    return (extension.URI,) if extension.URI in asked else ()
+def extensions_in(headers: Iterable[str]) -> list[str]:
+    """Return the URIs in the values of A2A-Extensions headers, each once."""
+    return list(dict.fromkeys(uri for header in headers for each in header.split(",") if (uri := each.strip())))
+
+
+def with_headers(context: Context, values: Callable[[str], Iterable[str]]) -> Context:
+    """Return the context with the request's extensions, and the headers that a remote agent gets.
+
+    `values` gives a header's values by its name in lower case.
+    """
+    asked = extensions_in(value for name in EXTENSION_HEADERS for value in values(name.lower()))
+    own = (extension.URI,) if extension.URI in asked else ()
+    others = {
+        EXTENSION_HEADERS[0]: ", ".join(uri for uri in asked if uri not in own),
+        "baggage": ",".join(values("baggage")),
+    }
+    passed = {name: value for name, value in others.items() if value and value.isascii() and value.isprintable()}
+    return context._replace(extensions=own, activated=list(own), passed_headers=passed)

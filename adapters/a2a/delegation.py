@@ -4,27 +4,45 @@ import hashlib
 import json
 from typing import Any
 
+from handoff.adapters.a2a.context import Context
 from handoff.adapters.a2a.params import Json, Part, Send
+from handoff.gateway.errors import InvalidInput
+from handoff.gateway.handoffs import editing
+from handoff.gateway.handoffs.citable import KINDS
+from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.recognising import packet_in
 from handoff.gateway.handoffs.requests import CreateRequest
+from handoff.gateway.intake import admit
 from handoff.gateway.json_input import dump_json
 from handoff.gateway.redaction import redact_text
+from handoff.gateway.settings import Settings
 
+_CONTENT_FIELDS = set(Packet.model_fields) - {"status", "visibility", "target_agent", "assignee"}
 _GOAL_LENGTH = 300
+_RELAYED_SUMMARY_LENGTH = 2000
 _ROOM_FOR_GOAL = 2048
 _LONGEST_SECRET = 16_384
 _SHORTENED = "\n\n[Shortened. The handoff's message has the whole text.]"
 
 
-def arguments(send: Send, address: Json, max_packet_bytes: int) -> Json:
-    """`address` is the project and agent whose endpoint was called. It outranks whatever the message names."""
-    message = send.message
-    packet = next(filter(None, (packet_in(part.data) for part in message.parts)), {})
+def arguments(send: Send, context: Context, settings: Settings, *, relayed: bool = False) -> Json:
+    """Return the arguments that create the message's handoff. Nothing is read as a packet if it is `relayed`.
+
+    The project and agent whose endpoint was called outrank whatever the message names.
+    """
+    message, address, max_packet_bytes = send.message, context.routing, settings.max_packet_bytes
+    packets = filter(None, (packet_in(part.data) for part in (() if relayed else message.parts)))
+    if address and not context.extensions:
+        packets = filter(None, (_content_of(packet, settings) for packet in packets))
+    packet = next(packets, {})
     if address:
         packet = {name: value for name, value in packet.items() if CreateRequest.aliases.get(name, name) not in address}
     fields = packet | send.routing("project_id", "target_agent") | address
     text = message.text
-    if text.strip():
+    if text.strip() and relayed:  # The message has the whole text already.
+        fields["goal"] = _cut(text.strip().partition("\n")[0], _GOAL_LENGTH, "…")
+        fields["summary"] = _cut(text, _RELAYED_SUMMARY_LENGTH, _SHORTENED)
+    elif text.strip():
         if not packet.get("summary"):
             # Reshaping can make a packet longer than it came.
             room = max_packet_bytes - _ROOM_FOR_GOAL - (2 * _size(packet) if packet else 0)
@@ -32,14 +50,34 @@ def arguments(send: Send, address: Json, max_packet_bytes: int) -> Json:
             fields["summary"] = _cut(text, max(room // 8, _GOAL_LENGTH), _SHORTENED) if too_big else text
         elif not packet.get("goal"):
             fields["goal"] = _cut(text.strip().partition("\n")[0], _GOAL_LENGTH, "…")
-    elif not packet and (attached := [part for part in message.parts if part.text is None]):
+    elif (
+        not packet.get("goal")
+        and not packet.get("summary")
+        and (address or not packet)
+        and (attached := [part for part in message.parts if part.text is None])
+    ):
         more = f" and {len(attached) - 3} more" if len(attached) > 3 else ""
         fields["goal"] = f"Handle the attached {', '.join(map(_describe, attached[:3]))}{more}"
+    if relayed and not any(char.isprintable() and not char.isspace() for char in fields.get("goal", "")):
+        fields["goal"] = "Answer a message that has no text"
     if message.context_id:
         fields["thread_id"] = message.context_id
     fields |= {"message": message.envelope(), "save_intent": "explicit"}  # A draft is not a task.
     content = fields | {"summary": None}  # The message has it too.
     return fields | {"idempotency_key": idempotency_key(message.message_id, content)}
+
+
+def _content_of(packet: Json, settings: Settings) -> Json | None:
+    """The fields of a valid packet that say what the work is, without those that would end, hide or re-route it."""
+    try:
+        given = admit(CreateRequest, packet, settings).request.original
+    except InvalidInput:
+        return None
+    content = given.model_dump(mode="json", include=_CONTENT_FIELDS, exclude_unset=True)
+    if given.citations:  # Citing a record hides the handoff from all who cannot read that.
+        cited = zip(editing.packet_fields(given)["citations"], content["citations"], strict=True)
+        content["citations"] = [written for citation, written in cited if citation.kind not in KINDS]
+    return content if given.goal.strip() or given.summary or content.keys() - {"goal", "summary"} else None
 
 
 def idempotency_key(message_id: str, content: Json) -> str:

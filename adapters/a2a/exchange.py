@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from handoff.adapters.a2a.context import Context, active_extensions, check_version
+from handoff.adapters.a2a.context import EXTENSION_HEADERS, Context, check_version, with_headers
 from handoff.adapters.a2a.errors import a2a_errors, malformed, names_a_task, to_a2a
 from handoff.adapters.a2a.params import Json
 from handoff.adapters.a2a.service import CALLS, STREAMS, Service
@@ -26,7 +26,6 @@ from handoff.gateway.json_input import parse_json
 from handoff.gateway.settings import Settings
 
 _PING_SECONDS = 2  # The SDK's client gives up on a stream that is silent for 5.
-_EXTENSION_HEADERS = ("A2A-Extensions", "X-A2A-Extensions")  # The second is 0.3's.
 
 logging.getLogger("sse_starlette.sse").setLevel(logging.INFO)  # At DEBUG it logs every event's content.
 
@@ -42,6 +41,7 @@ class Exchange(ABC):
     def __init__(self, request: Request) -> None:
         self.request = request
         self.headers: dict[str, str] = {}
+        self.activated: list[str] = []
         self.agent: tuple[str, str] | None = None
         if "project" in request.path_params:
             self.agent = request.path_params["project"], request.path_params["name"]
@@ -82,7 +82,14 @@ class Exchange(ABC):
             return parse_json(await self.request.body())
 
     def reply(self, status: int, body: Any) -> Response:
-        return Response(to_json(body), status, self.headers, self.media_type)
+        return Response(to_json(body), status, self.reply_headers(), self.media_type)
+
+    def reply_headers(self) -> dict[str, str]:
+        """The active extensions are named in whichever header asked for them."""
+        if not self.activated:
+            return self.headers
+        names = [name for name in EXTENSION_HEADERS if name in self.request.headers] or [EXTENSION_HEADERS[self.legacy]]
+        return self.headers | dict.fromkeys(names, ", ".join(dict.fromkeys(self.activated)))
 
 
 class Binding:
@@ -111,18 +118,16 @@ class Binding:
 
     def _context(self, exchange: Exchange) -> Context:
         request = exchange.request
-        extensions: tuple[str, ...] = ()
-        for name in _EXTENSION_HEADERS:
-            if active := active_extensions(request.headers.getlist(name)):
-                extensions, exchange.headers[name] = active, ", ".join(active)
-        return Context(
+        context = Context(
             caller_of(request.scope),
             partial(base_url, request.scope, self._settings),
             exchange.agent,
-            extensions,
-            exchange.legacy,
-            partial(unless_dropped, request.receive),
+            legacy=exchange.legacy,
+            while_connected=partial(unless_dropped, request.receive),
         )
+        context = with_headers(context, request.headers.getlist)
+        exchange.activated = context.activated
+        return context
 
 
 async def _stream(exchange: Exchange, events: AsyncGenerator[Json], send: Send) -> None:
@@ -144,7 +149,7 @@ async def _stream(exchange: Exchange, events: AsyncGenerator[Json], send: Send) 
             if first.done() and isinstance(refusal := first.exception(), Exception):
                 response = exchange.reply(*exchange.refusal(refusal))
             else:
-                response = EventSourceResponse(frames(), headers=exchange.headers, ping=_PING_SECONDS)
+                response = EventSourceResponse(frames(), headers=exchange.reply_headers(), ping=_PING_SECONDS)
             await response(scope, receive, send)
         finally:
             if first.cancel():

@@ -17,7 +17,7 @@ UNCLAIMED = (State.DRAFT, State.OPEN)
 UNDER_WAY = (*UNCLAIMED, State.ACCEPTED)
 """A send, blocking or streamed, lasts while its task is in one of these states."""
 
-_LONGEST_WAIT = 60  # An idle stream ends within this many seconds of its token's expiry.
+LONGEST_WAIT = 60  # An idle stream ends within this many seconds of its token's expiry.
 _SHORTEST_ATTENDED_WAIT = 1
 _LONGEST_OUTAGE = 60
 _RETRY_SECONDS = 0.5
@@ -31,14 +31,14 @@ class Follower:
         """The next steps are read only once the last have been sent, so a slow reader holds no queue."""
         handoff, latest, state, cursor = start.handoff, start.latest, start.standing.state, start.standing.cursor
         while state in during:
-            steps = await self._steps(handoff, cursor, _LONGEST_WAIT)
+            steps = await self.steps(handoff, cursor, LONGEST_WAIT)
             cursor = steps.cursor
             for step in steps.items:
                 extended = None
                 if step.standing and self._context.extensions:
                     latest = await self._header_at(step.standing, handoff, latest)
                     extended = task_metadata(latest)
-                for event in rendering.events(handoff, step, extended):
+                for event in rendering.events(handoff, step, extended, as_agent=self._context.agent is not None):
                     yield event
                 if step.standing and (state := step.standing.state) not in during:
                     return
@@ -47,25 +47,32 @@ class Follower:
         """Until the end, a question, or `unclaimed_wait` with nobody on the work and nobody there to take it."""
         while progress.standing.state in UNDER_WAY:
             standing = await self._next_stop(progress)
-            try:
-                progress = await self._progress(progress.handoff)
-            except NotFound:
-                if standing.state is not State.CANCELLED:
-                    raise
-                return progress.model_copy(update={"standing": standing, "messages": [], "artifacts": []})  # Deleted.
+            progress = await self.reread(progress.model_copy(update={"standing": standing}))
             if standing.state in UNCLAIMED and progress.standing.state in UNCLAIMED and not progress.attended:
                 break
         return progress
+
+    async def reread(self, progress: Progress) -> Progress:
+        """Return the task as it is now. One that was deleted while it was followed is cancelled, and empty."""
+        try:
+            return await self._progress(progress.handoff)
+        except NotFound:
+            if progress.standing.state is not State.CANCELLED:
+                raise
+            return progress.model_copy(update={"messages": [], "artifacts": [], "conversation": None})
+
+    async def is_attended(self, task: Header) -> bool:
+        return (await self._progress(task)).attended
 
     async def _next_stop(self, start: Progress) -> Standing:
         now = asyncio.get_running_loop().time
         patience = max(self._gateway.settings.unclaimed_wait, _SHORTEST_ATTENDED_WAIT if start.attended else 0)
         standing, cursor, since = start.standing, start.standing.cursor, now()
         while standing.state in UNDER_WAY:
-            left = since + patience - now() if standing.state in UNCLAIMED else _LONGEST_WAIT
+            left = since + patience - now() if standing.state in UNCLAIMED else LONGEST_WAIT
             if left <= 0:
                 break
-            steps = await self._steps(start.handoff, cursor, min(left, _LONGEST_WAIT))
+            steps = await self.steps(start.handoff, cursor, min(left, LONGEST_WAIT))
             cursor = steps.cursor
             if news := [step.standing for step in steps.items if step.standing]:
                 standing, since = news[-1], now()
@@ -83,10 +90,11 @@ class Follower:
         return last_seen.model_copy(update={"state": standing.state, "holder": None, "expires_at": None})
 
     async def _progress(self, task: Header) -> Progress:
-        return await self._gateway.call(PROGRESS, self._context.caller, {"handoff_id": task.handoff_id})
+        asked = {"handoff_id": task.handoff_id, "conversation": self._context.agent is not None}
+        return await self._gateway.call(PROGRESS, self._context.caller, asked)
 
-    async def _steps(self, task: Header, after: int, wait: float) -> Steps:
-        arguments = {"handoff_id": task.handoff_id, "after": after, "wait": wait}
+    async def steps(self, task: Header, after: int, wait: float, *, conversation: bool = False) -> Steps:
+        arguments = {"handoff_id": task.handoff_id, "after": after, "wait": wait, "conversation": conversation}
         now = asyncio.get_running_loop().time
         give_up_at = None
         while True:  # The cursor loses nothing, so a stream can sit out a restart of the database.

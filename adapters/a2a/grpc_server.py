@@ -15,7 +15,7 @@ from a2a.utils.errors import A2A_ERROR_REASONS, A2AError
 from a2a.utils.grpc_status import status_to_grpc
 from google.rpc import error_details_pb2, status_pb2
 
-from handoff.adapters.a2a.context import CURRENT_VERSION, DOOR, Context, active_extensions, check_version
+from handoff.adapters.a2a.context import CURRENT_VERSION, DOOR, Context, check_version, with_headers
 from handoff.adapters.a2a.errors import status_of
 from handoff.adapters.a2a.handler import Handler
 from handoff.adapters.a2a.service import Service
@@ -44,10 +44,9 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
         VISIT.set(Visit(address))  # Each call runs in a task of its own.
         caller = await identify(gateway, DOOR, authorization, metadata.get("handoff-agent", ""), address)
         check_version(metadata.get("a2a-version"), (CURRENT_VERSION,))
-        if extensions := active_extensions(value for name, value in given if name == "a2a-extensions"):
-            await rpc.send_initial_metadata([("a2a-extensions", ", ".join(extensions))])
         trace_context = {field: ",".join(value for name, value in given if name == field) for field in TRACE_FIELDS}
-        return Context(caller, lambda: base_url, extensions=extensions, trace_context=trace_context)
+        context = Context(caller, lambda: base_url, trace_context=trace_context)
+        return with_headers(context, lambda wanted: [value for name, value in given if name == wanted])
 
     # A server that never started logs itself at DEBUG as it is freed, and a handler that keeps the record then crashes.
     internals = logging.getLogger("grpc._cython.cygrpc")

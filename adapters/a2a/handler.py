@@ -91,7 +91,9 @@ class Handler(RequestHandler):
         with a2a_errors():
             given, context = await self._read(params, call)
         with a2a_errors(about_task=names_a_task(given)), traced(method, given, context):
-            return _to_proto(await CALLS[method](self._service, given, context), result)
+            _to_proto(await CALLS[method](self._service, given, context), result)
+            await _name_extensions(call, context)
+            return result
 
     async def _stream(self, method: str, params: Proto, call: ServerCallContext) -> AsyncGenerator[Event]:
         with a2a_errors():
@@ -103,6 +105,7 @@ class Handler(RequestHandler):
                         event = await anext(events, None)
                     if event is None:
                         return
+                    await _name_extensions(call, context)
                     response = _to_proto(event, types.StreamResponse())
                     yield getattr(response, str(response.WhichOneof("payload")))
 
@@ -113,6 +116,13 @@ class Handler(RequestHandler):
         except (ValueError, ProtoJsonError):
             raise InvalidInput("The request holds a number that is not finite, or a time out of range.") from None
         return given, context.addressed_by(given)
+
+
+async def _name_extensions(call: ServerCallContext, context: Context) -> None:
+    """Name the active extensions before the first reply, which is when a remote agent's are known."""
+    if not call.state.get("named_extensions") and context.activated:
+        await call.state["grpc_context"].send_initial_metadata([("a2a-extensions", ", ".join(context.activated))])
+    call.state["named_extensions"] = True
 
 
 def _to_proto(reply: Json, result: Result) -> Result:

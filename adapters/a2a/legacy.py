@@ -24,6 +24,7 @@ METHODS: Mapping[str, str] = {
 
 _FILE_FIELDS = {"bytes": "raw", "uri": "url", "mimeType": "mediaType", "name": "filename"}
 _WRAPPED = "data_part_compat"  # The SDK's mark on data that is not an object, which 0.3 cannot carry bare.
+_INTERRUPTED = ("input-required", "auth-required")
 _ENDED = ("completed", "failed", "canceled", "rejected")
 
 
@@ -40,10 +41,11 @@ def upgrade(method: str, params: Json) -> Json:
         if message.get("role") in ("user", "agent"):
             message["role"] = f"ROLE_{message['role'].upper()}"
         if isinstance(message.get("parts"), list):
-            message["parts"] = [_upgrade_part(part) for part in message["parts"]]
+            message["parts"] = [upgrade_part(part) for part in message["parts"]]
     if isinstance(configuration := params.get("configuration"), dict):
+        blocking = configuration.get("blocking")
         params["configuration"] = configuration | {
-            "returnImmediately": configuration.get("blocking") is False,
+            "returnImmediately": None if blocking is None else blocking is False,
             "taskPushNotificationConfig": _upgrade_push(configuration.get("pushNotificationConfig")),
         }
     return params
@@ -64,14 +66,23 @@ def downgrade(method: str, result: Json) -> Any:
     [(kind, content)] = result.items()
     if kind == "statusUpdate":
         status = _status(content["status"])
-        final = status["state"] in _ENDED or (status["state"] == "input-required" and method != "SubscribeToTask")
+        final = status["state"] in _ENDED or (status["state"] in _INTERRUPTED and method != "SubscribeToTask")
         return {**content, "kind": "status-update", "status": status, "final": final}
     if kind == "artifactUpdate":
         return {**content, "kind": "artifact-update", "artifact": _with_parts(content["artifact"])}
     return _task(content) if kind == "task" else _message(content)
 
 
-def _upgrade_part(part: Any) -> Any:
+def downgrade_params(params: Json) -> Json:
+    """Return a request's params as a 0.3 agent takes them."""
+    old = params | ({"message": _message(params["message"])} if "message" in params else {})
+    if "returnImmediately" in params.get("configuration", {}):
+        old["configuration"] = configuration = dict(params["configuration"])
+        configuration["blocking"] = not configuration.pop("returnImmediately")
+    return old
+
+
+def upgrade_part(part: Any) -> Any:
     match part:
         case {"file": dict(file)}:
             return part | {new: file[old] for old, new in _FILE_FIELDS.items() if old in file}

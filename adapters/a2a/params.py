@@ -69,6 +69,7 @@ class Message(Params):
     task_id: Id | None = None
     metadata: Struct | None = None
     reference_task_ids: list[Id] | None = None
+    extensions: list[str] | None = None
 
     @property
     def text(self) -> str:
@@ -84,10 +85,11 @@ class Message(Params):
             "parts": [{name: value for name, value in vars(part).items() if value is not None} for part in self.parts],
             "metadata": metadata,
             "references": self.reference_task_ids or [],
-        }
+        } | ({"extensions": self.extensions} if self.extensions else {})
 
 
 class Configuration(Params):
+    accepted_output_modes: list[str] | None = None
     return_immediately: bool | None = None
     history_length: HistoryLength | None = None
     task_push_notification_config: Json | None = None

@@ -1,9 +1,10 @@
 """A handoff's progress as A2A tasks and events, in ProtoJSON."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from handoff.adapters.a2a.conversation import AUTH_REQUIRED
 from handoff.adapters.a2a.params import Json
-from handoff.gateway.handoffs.content import Artifact, Message, Part
+from handoff.gateway.handoffs.content import Artifact, Chunks, Message, Part
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.replies import Header, Progress, Standing, Step
 
@@ -22,34 +23,74 @@ TASK_STATES: Mapping[State, str] = {
 
 
 def task(
-    progress: Progress, history_length: int | None = None, *, remark: str | None = None, extended: Json | None = None
+    progress: Progress,
+    history_length: int | None = None,
+    *,
+    remark: str | None = None,
+    extended: Json | None = None,
+    as_agent: bool = False,
 ) -> Json:
-    """`remark` is the gateway's own word on the status, and `extended` is an extension's metadata."""
+    """Return the task. `remark` is the gateway's own word on the status, and `extended` an extension's metadata.
+
+    `as_agent` shows a remote agent's task without the result that the gateway made for other readers.
+    """
     handoff, standing = progress.handoff, progress.standing
     history = progress.messages
     if history_length is not None:
         history = history[-history_length:] if history_length else []
+    artifacts, last_words = _shown(progress.artifacts, as_agent)
+    theirs = progress.conversation.task_metadata if as_agent and progress.conversation else None
     return _present(
         id=handoff.handoff_id,
         contextId=handoff.thread_id,
-        status=_status(handoff, standing, remark),
-        artifacts=[_artifact(artifact) for artifact in progress.artifacts],
+        status=_status(handoff, standing, [{"text": remark}] if remark else last_words),
+        artifacts=[_artifact(artifact) for artifact in artifacts],
         history=[_message(handoff, message) for message in history],
-        metadata=_present(
-            code=handoff.code, projectId=handoff.project_id, reason=standing.reason, notices=progress.notices
-        )
-        | (extended or {}),
+        metadata=own_metadata(progress) | (theirs or {}) | (extended or {}),
     )
 
 
-def events(handoff: Header, step: Step, extended: Json | None = None) -> Iterator[Json]:
+def own_metadata(progress: Progress) -> Json:
+    handoff = progress.handoff
+    return _present(
+        code=handoff.code, projectId=handoff.project_id, reason=progress.standing.reason, notices=progress.notices
+    )
+
+
+def queued(progress: Progress) -> str:
+    """Return what to tell a sender whose blocking send ends with nobody on the work."""
+    code = progress.latest.code
+    return " ".join(
+        [
+            f"Queued as handoff {code}; no agent has taken it yet. Do not send it again.",
+            *(notice for notice in progress.notices if notice.startswith("target_agent:")),
+            f"To collect the result, get or subscribe to task {progress.handoff.handoff_id}, or send the text:",
+            f"/get {code}",
+        ]
+    )
+
+
+def events(handoff: Header, step: Step, extended: Json | None = None, *, as_agent: bool = False) -> Iterator[Json]:
     ids = {"taskId": handoff.handoff_id, "contextId": handoff.thread_id}
-    for chunk in step.artifacts:
+    chunks, last_words = _shown(step.artifacts, as_agent)
+    for chunk in chunks:
         update = {"artifact": _artifact(chunk), "append": chunk.append, "lastChunk": chunk.last_chunk}
         yield {"artifactUpdate": ids | update}
     if standing := step.standing:
-        news = _present(status=_status(handoff, standing), metadata=_present(reason=standing.reason) | (extended or {}))
-        yield {"statusUpdate": ids | news}
+        metadata = _present(reason=standing.reason) | (extended or {})
+        yield {"statusUpdate": ids | _present(status=_status(handoff, standing, last_words), metadata=metadata)}
+
+
+def _shown(artifacts: Sequence[Artifact], as_agent: bool) -> tuple[list[Artifact], list[Json]]:
+    """The artifacts to show, and the parts of a remote agent's last words if those go in the status instead."""
+    shown, last_words = [], []
+    for artifact in artifacts:
+        source = artifact.derived_from if isinstance(artifact, Chunks) else None
+        if source == "message" and as_agent:
+            last_words = [part(each) for each in artifact.parts]
+        elif source != "shown artifacts" and not (source and as_agent):
+            shown.append(artifact)
+    return shown, last_words
 
 
 def reply(handoff: Header, message: Message) -> Json:
@@ -57,17 +98,23 @@ def reply(handoff: Header, message: Message) -> Json:
     return {name: value for name, value in _message(handoff, message).items() if name != "taskId"}
 
 
-def _status(handoff: Header, standing: Standing, remark: str | None = None) -> Json:
-    status: Json = {"state": TASK_STATES[standing.state], "timestamp": standing.at.isoformat().replace("+00:00", "Z")}
-    if (said := standing.message or standing.reply) and not remark:
+def _status(handoff: Header, standing: Standing, parts: list[Json]) -> Json:
+    """`parts` take the place of the standing's own message."""
+    said = standing.message or standing.reply
+    state = AUTH_REQUIRED if standing.state is State.WAITING and said and said.authorization else None
+    status: Json = {
+        "state": state or TASK_STATES[standing.state],
+        "timestamp": standing.at.isoformat().replace("+00:00", "Z"),
+    }
+    if said and not parts:
         status["message"] = _message(handoff, said)
-    elif words := remark or standing.reason:
+    elif parts or standing.reason:
         status["message"] = {
             "messageId": f"{handoff.handoff_id}-{standing.cursor}",
             "taskId": handoff.handoff_id,
             "contextId": handoff.thread_id,
             "role": "ROLE_AGENT",
-            "parts": [{"text": words}],
+            "parts": parts or [{"text": standing.reason}],
         }
     return status
 
@@ -78,8 +125,9 @@ def _message(handoff: Header, message: Message) -> Json:
         taskId=handoff.handoff_id,
         contextId=handoff.thread_id,
         role="ROLE_USER" if message.side == "sender" else "ROLE_AGENT",
-        parts=[_part(part) for part in message.parts],
+        parts=[part(each) for each in message.parts],
         metadata=message.metadata,
+        extensions=message.extensions,
         referenceTaskIds=message.references,
     )
 
@@ -89,14 +137,15 @@ def _artifact(artifact: Artifact) -> Json:
         artifactId=artifact.artifact_id,
         name=artifact.name,
         description=artifact.description,
-        parts=[_part(part) for part in artifact.parts],
+        parts=[part(each) for each in artifact.parts],
         metadata=artifact.metadata,
+        extensions=artifact.extensions,
     )
 
 
-def _part(part: Part) -> Json:
+def part(given: Part) -> Json:
     return {
-        "mediaType" if name == "media_type" else name: value for name, value in vars(part).items() if value is not None
+        "mediaType" if name == "media_type" else name: value for name, value in vars(given).items() if value is not None
     }
 
 

@@ -1,21 +1,26 @@
 """What each A2A method does, whatever the binding. Params and results are A2A 1.0's ProtoJSON."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from functools import partial
 
 from a2a.utils.constants import DEFAULT_LIST_TASKS_PAGE_SIZE
 from a2a.utils.errors import TaskNotCancelableError
 
-from handoff.adapters.a2a import cards, delegation, rendering, skills
+from handoff.adapters.a2a import cards, delegation, relay, rendering, skills
 from handoff.adapters.a2a.context import Context
+from handoff.adapters.a2a.conversation import AUTH_REQUIRED, INPUT_REQUIRED
 from handoff.adapters.a2a.errors import to_a2a
 from handoff.adapters.a2a.following import UNCLAIMED, UNDER_WAY, Follower
 from handoff.adapters.a2a.params import AboutTask, Json, Kind, ListTasks, Message, Send, read
 from handoff.adapters.a2a.push import Push
+from handoff.adapters.a2a.relay import Relayed
 from handoff.agent_card.extension import task_metadata
-from handoff.gateway.access.caller import Caller
+from handoff.gateway.access.caller import Caller, Scope
+from handoff.gateway.delivery.operations import ASK_TO_CANCEL, FOLLOW_UP, RELAY, ROUTE
 from handoff.gateway.dispatcher import Gateway
 from handoff.gateway.errors import IllegalTransition, InvalidInput, KeyReused, NotFound
-from handoff.gateway.handoffs.lifecycle import LIVE, State
+from handoff.gateway.handoffs.conversations import KEPT_WHOLE
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
 from handoff.gateway.handoffs.operations import ANSWER, CANCEL, COMMENT, DELEGATE, GET, PROGRESS, PROGRESS_LIST
 from handoff.gateway.handoffs.replies import Progress
 from handoff.gateway.request import Patient
@@ -33,13 +38,19 @@ class Service:
         if answer := await self._call_skill(send, context):
             return answer
         if send.configuration.return_immediately:
-            progress = await self._deliver(send, context)
+            progress = await self._deliver(params, send, context, stream=False)
+            if _is_relayed(progress, context):
+                return await Relayed(self._gateway, context, progress).reply(send)
             return {"task": await self._task(progress, context, send.configuration.history_length)}
         with self._gateway.streaming(context.caller):  # First, so that a refusal leaves no task behind.
-            return await self._send_and_wait(send, context)
+            progress = await self._deliver(params, send, context, stream=False)
+            if _is_relayed(progress, context):
+                reply: Json = await context.while_connected(Relayed(self._gateway, context, progress).reply(send))
+                return reply
+            return await self._wait(progress, send, context)
 
-    async def _send_and_wait(self, send: Send, context: Context) -> Json:
-        progress, remark = await self._deliver(send, context), None
+    async def _wait(self, progress: Progress, send: Send, context: Context) -> Json:
+        remark = None
         if progress.standing.state in UNDER_WAY:
             notices = progress.notices
             progress = await context.while_connected(Follower(self._gateway, context).wait(progress))
@@ -47,11 +58,7 @@ class Service:
             if progress.standing.reply and not send.message.task_id:
                 return {"message": rendering.reply(progress.handoff, progress.standing.reply)}
             if progress.standing.state in UNCLAIMED:
-                remark = (
-                    f"Queued as handoff {progress.latest.code}; no agent has taken it yet. Do not send it again. "
-                    f"To collect the result, get or subscribe to task {progress.handoff.handoff_id}, "
-                    f"or send the text: /get {progress.handoff.code}"
-                )
+                remark = rendering.queued(progress)
         return {"task": await self._task(progress, context, send.configuration.history_length, remark)}
 
     async def stream(self, params: Json, context: Context) -> AsyncGenerator[Json]:
@@ -61,35 +68,46 @@ class Service:
             yield answer
             return
         with self._gateway.streaming(context.caller):
-            progress = await self._deliver(send, context)
-            yield {"task": await self._task(progress, context, send.configuration.history_length)}
-            async for event in Follower(self._gateway, context).events(progress, UNDER_WAY):
+            progress = await self._deliver(params, send, context, stream=True)
+            if _is_relayed(progress, context):
+                events = Relayed(self._gateway, context, progress).stream(send)
+            else:
+                yield {"task": await self._task(progress, context, send.configuration.history_length)}
+                events = Follower(self._gateway, context).events(progress, UNDER_WAY)
+            async for event in events:
                 yield event
 
     async def subscribe(self, params: Json, context: Context) -> AsyncGenerator[Json]:
         self._gateway.count_request(context.caller)
         with self._gateway.streaming(context.caller):
-            progress = await self._progress(self._read(AboutTask, params).id, context.caller)
+            progress = await self._progress(self._read(AboutTask, params).id, context)
             _require_live(progress, "Get the task for its outcome.")
-            yield {"task": await self._task(progress, context)}
-            async for event in Follower(self._gateway, context).events(progress, LIVE):
+            if _is_relayed(progress, context):
+                events = Relayed(self._gateway, context, progress).subscribe()
+            else:
+                yield {"task": await self._task(progress, context)}
+                events = Follower(self._gateway, context).events(progress, LIVE)
+            async for event in events:
                 yield event
 
     async def get(self, params: Json, context: Context) -> Json:
         self._gateway.count_request(context.caller)
         asked = self._read(AboutTask, params)
-        return await self._task(await self._progress(asked.id, context.caller), context, asked.history_length)
+        return await self._task(await self._progress(asked.id, context), context, asked.history_length)
 
     async def list(self, params: Json, context: Context) -> Json:
         self._gateway.count_request(context.caller)
         asked = self._read(ListTasks, params)
         size = min(asked.page_size or DEFAULT_LIST_TASKS_PAGE_SIZE, self._settings.max_page)
-        states = [state for state, name in rendering.TASK_STATES.items() if name == asked.status]
+        status = INPUT_REQUIRED if asked.status == AUTH_REQUIRED else asked.status
+        states = [state for state, name in rendering.TASK_STATES.items() if name == status]
         if asked.status and not states:
             return {"tasks": [], "nextPageToken": "", "pageSize": size, "totalSize": 0}
         arguments = context.routing | {
             "thread_id": asked.context_id,
             "state": states,
+            "needs_authorization": asked.status == AUTH_REQUIRED if status == INPUT_REQUIRED else None,
+            "conversation": context.agent is not None,
             "since": asked.status_timestamp_after,
             "with_messages": asked.history_length != 0,
             "with_artifacts": asked.include_artifacts,
@@ -106,21 +124,39 @@ class Service:
         tasks = []
         for item in page.items:
             extended = task_metadata(item.latest) if context.extensions else None
-            tasks.append(always | rendering.task(item, asked.history_length, extended=extended))
+            tasks.append(
+                always | rendering.task(item, asked.history_length, extended=extended, as_agent=bool(context.agent))
+            )
         return {"tasks": tasks, "nextPageToken": page.next_cursor or "", "pageSize": size, "totalSize": page.total}
 
     async def cancel(self, params: Json, context: Context) -> Json:
         self._gateway.count_request(context.caller)
         asked = self._read(AboutTask, params)
-        task_id = (await self._progress(asked.id, context.caller)).handoff.handoff_id  # A draft is not a task.
+        progress = await self._progress(asked.id, context)  # A draft is not a task.
+        task_id = progress.handoff.handoff_id
+        if _is_relayed(progress, context) and (answer := await self._ask_to_cancel(progress, params, context)):
+            return answer
         arguments = {"handoff_id": task_id, "text": (asked.metadata or {}).get("reason")}
         try:
             receipt = await self._gateway.call(CANCEL, context.caller, arguments)
         except IllegalTransition as error:
             raise to_a2a(error, TaskNotCancelableError) from None
-        progress = await self._progress(task_id, context.caller)
+        progress = await self._progress(task_id, context)
         progress.notices = receipt.notices
         return await self._task(progress, context)
+
+    async def _ask_to_cancel(self, progress: Progress, params: Json, context: Context) -> Json | None:
+        """Return a remote agent's answer to a cancel. Without one, the gateway cancels, and tells the agent later."""
+        assert progress.conversation
+        if progress.standing.state not in HELD or not Relayed(self._gateway, context, progress).conversation.status:
+            return None
+        sent = relay.sent_cancel(params, context, passes_secrets=progress.conversation.passes_secrets)
+        try:
+            asked = {"handoff_id": progress.handoff.handoff_id, "sent": sent}
+            progress = await self._gateway.call(ASK_TO_CANCEL, context.caller, asked)
+        except IllegalTransition as error:
+            raise to_a2a(error, TaskNotCancelableError) from None
+        return await Relayed(self._gateway, context, progress).cancelled()
 
     async def extended_card(self, params: Json, context: Context) -> Json:
         self._gateway.count_request(context.caller)
@@ -156,7 +192,10 @@ class Service:
                 extended = task_metadata(latest, await self._gateway.call(GET, context.caller, asked))
             except NotFound:  # Deleted while its sender waited.
                 extended = task_metadata(latest.model_copy(update={"state": progress.standing.state}))
-        return rendering.task(progress, history_length, remark=remark, extended=extended)
+        if _is_relayed(progress, context):
+            task = Relayed(self._gateway, context, progress).task(history_length, remark)
+            return task | {"metadata": task["metadata"] | (extended or {})}
+        return rendering.task(progress, history_length, remark=remark, extended=extended, as_agent=bool(context.agent))
 
     async def _call_skill(self, send: Send, context: Context) -> Json | None:
         if not (call := skills.collects(send) if context.agent else skills.called(send)):
@@ -166,44 +205,57 @@ class Service:
         reply = await (context.while_connected(calling) if issubclass(call.operation.request, Patient) else calling)
         return {"message": skills.answer(send.message, reply)}
 
-    async def _deliver(self, send: Send, context: Context) -> Progress:
-        caller = context.caller
+    async def _deliver(self, params: Json, send: Send, context: Context, *, stream: bool) -> Progress:
         if config := send.configuration.task_push_notification_config:
             self._push.check(config)
+        sent = partial(relay.sent_message, params, send, context, stream=stream)
         if send.message.task_id:
-            progress = await self._continue(send.message.task_id, send.message, caller)
+            progress = await self._continue(send.message.task_id, send.message, context, sent)
         else:
-            progress = await self._delegate(send, context)
+            progress = await self._delegate(send, context, sent)
+        if progress.conversation and _is_relayed(progress, context):  # What was masked for others does not concern it.
+            progress.notices = [each for each in progress.notices if not each.startswith(("Redacted ", KEPT_WHOLE))]
         if config:
             task_id, cursor = progress.handoff.handoff_id, progress.standing.cursor
-            await self._push.attach(config, task_id, cursor, caller, legacy=context.legacy)
+            await self._push.attach(config, task_id, cursor, context.caller, legacy=context.legacy)
         return progress
 
-    async def _delegate(self, send: Send, context: Context) -> Progress:
-        arguments = delegation.arguments(send, context.routing, self._settings.max_packet_bytes)
+    async def _delegate(self, send: Send, context: Context, sent: Callable[..., str]) -> Progress:
+        may_relay = context.agent and not context.extensions and Scope.HANDOFF_READ in context.caller.scopes
+        route = await self._gateway.call(ROUTE, context.caller, context.routing) if may_relay else None
+        relayed = bool(route and route.remote)
+        arguments = delegation.arguments(send, context, self._settings, relayed=relayed)
         try:
+            if route and relayed:
+                arguments["sent"] = sent(passes_secrets=route.passes_secrets)
+                return await self._gateway.call(RELAY, context.caller, arguments)
             return await self._gateway.call(DELEGATE, context.caller, arguments)
         except KeyReused as repeat:
             # The key is a digest of the content, so this is the same message with its maps in another order.
-            return await self._progress(repeat.details["handoff_id"], context.caller)
+            return await self._progress(repeat.details["handoff_id"], context)
 
-    async def _continue(self, task_id: str, message: Message, caller: Caller) -> Progress:
-        progress = await self._progress(task_id, caller)
-        handoff = progress.handoff
+    async def _continue(self, task_id: str, message: Message, context: Context, sent: Callable[..., str]) -> Progress:
+        caller = context.caller
+        progress = await self._gateway.call(PROGRESS, caller, {"handoff_id": task_id, "conversation": True})
+        handoff, conversation = progress.handoff, progress.conversation
         if message.context_id and message.context_id != handoff.thread_id:
             raise InvalidInput("message.contextId: that task is in another context. Leave it out.", field="contextId")
-        envelope = message.envelope()
-        if self._settings.dedupe_window and _already_said(progress, envelope, caller):
-            return progress  # A retried answer must not answer the next question.
+        arguments = {"handoff_id": handoff.handoff_id, "message": message.envelope()}
+        if self._settings.dedupe_window and _already_said(progress, message.envelope(), caller):
+            return await self._progress(task_id, context)  # A retried answer must not answer the next question.
         _require_live(progress, "Send a new message without its taskId, and name it in referenceTaskIds.")
+        if conversation and conversation.reaches_agent:
+            arguments["sent"] = sent(passes_secrets=conversation.passes_secrets)
+            return await self._gateway.call(FOLLOW_UP, caller, arguments)
         operation = ANSWER if progress.standing.state is State.WAITING else COMMENT
-        receipt = await self._gateway.call(operation, caller, {"handoff_id": handoff.handoff_id, "message": envelope})
-        progress = await self._progress(handoff.handoff_id, caller)
+        receipt = await self._gateway.call(operation, caller, arguments)
+        progress = await self._progress(handoff.handoff_id, context)
         progress.notices = receipt.notices
         return progress
 
-    async def _progress(self, task_id: str, caller: Caller) -> Progress:
-        return await self._gateway.call(PROGRESS, caller, {"handoff_id": task_id})
+    async def _progress(self, task_id: str, context: Context) -> Progress:
+        asked = {"handoff_id": task_id, "conversation": context.agent is not None}
+        return await self._gateway.call(PROGRESS, context.caller, asked)
 
 
 CALLS: Mapping[str, Callable[[Service, Json, Context], Awaitable[Json]]] = {
@@ -221,6 +273,11 @@ STREAMS: Mapping[str, Callable[[Service, Json, Context], AsyncGenerator[Json]]] 
     "SendStreamingMessage": Service.stream,
     "SubscribeToTask": Service.subscribe,
 }
+
+
+def _is_relayed(progress: Progress, context: Context) -> bool:
+    """Whether the caller is shown a remote agent's own task. At `/a2a` every task is shown as a handoff."""
+    return bool(context.agent and progress.conversation and progress.conversation.relayed)
 
 
 def _require_live(progress: Progress, way_forward: str) -> None:

@@ -1,4 +1,4 @@
-"""Fetching an Agent Card and the keys that verify it, for the courier and for `handoff card`."""
+"""Fetching an Agent Card and the keys that verify it, for deliveries and for `handoff card`."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence

@@ -20,6 +20,7 @@ from handoff.gateway.settings import Settings
 Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
 
 _MOST_REDIRECTS = 3
+_IDLE_SECONDS = 4  # Uvicorn and Node.js close an idle connection after 5, and a request must not meet that.
 _QUIET_STREAM_FACTOR = 4  # Servers commonly ping every 15 seconds, which is also the default timeout.
 _SECONDS_FOR_ONE_OF_SEVERAL_ADDRESSES = 3
 _CROSS_ORIGINS = {"host", "accept", "user-agent", "content-type", "content-length", "transfer-encoding", "a2a-version"}
@@ -31,20 +32,29 @@ class OutboundRefused(httpx.TransportError):
     """The destination or its response is outside what the operator allows. The message holds no secret."""
 
 
+class TooLong(OutboundRefused):
+    """The response began, and went on for longer than is allowed."""
+
+
 async def system_resolver(host: str, port: int) -> list[str]:
     found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(str(address[0]) for *_, address in found))
 
 
-def http_client(settings: Settings, *, resolver: Resolver = system_resolver, **options: Any) -> httpx.AsyncClient:
-    """A response must arrive whole within the read timeout. An event stream lasts while it is not silent for long."""
+def http_client(
+    settings: Settings, *, resolver: Resolver = system_resolver, size_factor: int = 1, **options: Any
+) -> httpx.AsyncClient:
+    """Return a client. A response must arrive within the read timeout, and a stream must not be silent for long.
+
+    A response, or one event, may have `size_factor` times `max_request_bytes`.
+    """
     defaults: dict[str, Any] = {
         "timeout": settings.outbound_timeout,
         "follow_redirects": True,
         "max_redirects": _MOST_REDIRECTS,
     }
     return _Client(
-        transport=_Guarded(settings, resolver),
+        transport=_Guarded(settings, resolver, size_factor),
         trust_env=False,
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),  # One client may serve many projects.
         **defaults | options,
@@ -99,8 +109,9 @@ class _CheckedConnections(httpcore.AsyncNetworkBackend):
 class _Guarded(httpx.AsyncBaseTransport):
     """Every hop of a redirect passes through here."""
 
-    def __init__(self, settings: Settings, resolver: Resolver) -> None:
+    def __init__(self, settings: Settings, resolver: Resolver, size_factor: int) -> None:
         self._settings, self._resolver = settings, resolver
+        self._limit = size_factor * settings.max_request_bytes
         self._by_scheme: dict[str, httpx.AsyncHTTPTransport] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
@@ -126,7 +137,7 @@ class _Guarded(httpx.AsyncBaseTransport):
             raise httpx.ReadTimeout(f"No answer within {seconds:g} seconds.") from None
         silence = max(seconds, _QUIET_STREAM_FACTOR * self._settings.outbound_timeout)
         streamed = request.extensions.get("streamed", False)
-        response.stream = _Bounded(response, self._settings.max_request_bytes, deadline, silence, streamed=streamed)
+        response.stream = _Bounded(response, self._limit, deadline, silence, streamed=streamed)
         return response
 
     async def aclose(self) -> None:
@@ -135,7 +146,7 @@ class _Guarded(httpx.AsyncBaseTransport):
 
     def _transport(self, scheme: str) -> httpx.AsyncHTTPTransport:
         if scheme not in self._by_scheme:
-            limits = httpx.Limits(max_connections=None, max_keepalive_connections=20)
+            limits = httpx.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=_IDLE_SECONDS)
             transport = self._by_scheme[scheme] = httpx.AsyncHTTPTransport(verify=_tls(), limits=limits)
             # httpx has no public way to choose how it connects.
             transport._pool._network_backend = _CheckedConnections(
@@ -166,7 +177,7 @@ class _Bounded(httpx.AsyncByteStream):
                 first, *rest = map(len, _EVENT_END.split(tail + chunk))
                 sizes, tail = [size + first - len(tail), *rest], (tail + chunk)[-2:]
             if max(sizes) > self._limit:
-                raise OutboundRefused(f"The response is larger than {self._limit:,} bytes (max_request_bytes).")
+                raise TooLong(f"The response is larger than {self._limit:,} bytes (see max_request_bytes).")
             size = sizes[-1]
             yield chunk
 

@@ -32,9 +32,9 @@ def posts(subscription_id: str, to: Destination, notification: Notification) -> 
 
 def _contents(notification: Notification) -> Iterator[dict[str, Any]]:
     if notification.step:
-        yield from rendering.events(notification.handoff, notification.step)
+        yield from rendering.events(notification.handoff, notification.step, as_agent=notification.as_agent)
     if notification.progress:
-        yield legacy.downgrade("GetTask", rendering.task(notification.progress))
+        yield legacy.downgrade("GetTask", rendering.task(notification.progress, as_agent=notification.as_agent))
     if notification.announcement:
         news = notification.announcement.model_dump(mode="json", exclude_none=True)
         handoff = notification.handoff.model_dump(mode="json", exclude_none=True)

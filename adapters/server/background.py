@@ -3,7 +3,7 @@
 from contextlib import AbstractAsyncContextManager
 
 from handoff.adapters.chores import Chore, repeating
-from handoff.adapters.outbound.delivery import courier
+from handoff.adapters.outbound.delivery import job as delivery
 from handoff.adapters.outbox import sender
 from handoff.adapters.reasoning import connect_model
 from handoff.gateway.audit import retention
@@ -15,7 +15,7 @@ from handoff.gateway.memory.recall import archiving
 CHORES: tuple[Chore, ...] = (
     Gateway.sweep,
     sender.run,
-    courier.run,
+    delivery.run,
     retention.run,
     consolidating.run,
     embedding.run,

@@ -20,6 +20,7 @@ from handoff.gateway.access.models import (
     Projects,
 )
 from handoff.gateway.access.pages import one_page
+from handoff.gateway.agents import presence
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import Ambiguous, Conflict, Forbidden, InvalidInput, ProjectNotFound
 from handoff.gateway.request import Repository, Request
@@ -80,6 +81,16 @@ def require(call: Call, scope: Scope, project_id: str) -> None:
             "Ask a project admin.",
             scope=scope,
         )
+    if scope in (Scope.HANDOFF_WRITE, Scope.MEMORY_WRITE) and borrows_remote_name(call, project_id):
+        raise Forbidden(
+            f"{call.caller.agent} is a remote agent of project {project_id}, and nobody else may act under its name. "
+            "Use another agent name, or a token that names another."
+        )
+
+
+def borrows_remote_name(call: Call, project_id: str) -> bool:
+    agent = presence.find(call, project_id, call.caller.agent) if call.caller.agent else None
+    return agent is not None and agent.subject not in (None, call.caller.subject)
 
 
 def overseen(call: Call) -> list[Project]:

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, func, or_, select
 from handoff.gateway.access import projects
 from handoff.gateway.access.agents import addresses
 from handoff.gateway.access.caller import Role, Scope
-from handoff.gateway.agents import deliveries, presence, remotes
+from handoff.gateway.agents import presence, remotes
 from handoff.gateway.agents.models import (
     AboutAgent,
     Agent,
@@ -23,6 +23,7 @@ from handoff.gateway.agents.models import (
 from handoff.gateway.agents.presence import agents
 from handoff.gateway.agents.tables import AgentRow
 from handoff.gateway.call import Call, Write
+from handoff.gateway.delivery import attempts
 from handoff.gateway.destinations import check_url
 from handoff.gateway.errors import Ambiguous, InvalidInput, NotFound
 from handoff.gateway.handoffs.ids import new_remote_subject
@@ -100,7 +101,7 @@ def remove(write: Write, request: AboutAgent) -> AgentRemoved:
     row = _named(write, request)
     projects.require(write, Scope.ADMIN if row.card_url or row.public else Scope.HANDOFF_WRITE, row.project_id)
     if row.subject:
-        if reopened := deliveries.abandon(write, row):
+        if reopened := attempts.abandon(write, row):
             write.notices.append(f"{reopened} handoff(s) that it held are open again. It was not told to stop.")
         projects.dismiss(write, row.project_id, row.subject)
     else:

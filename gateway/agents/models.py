@@ -68,6 +68,15 @@ class AgentDetails(Reply, Profile):
     card: dict[str, Any] | None = Field(default=None, description="A remote agent's own, without its interfaces.")
 
 
+class Remote(Model):
+    """Where a remote agent is, and the headers that carry its credential."""
+
+    subject: str
+    name: str
+    card_url: str
+    headers: dict[str, str] = Field(repr=False)
+
+
 class AboutAgent(Request):
     name: Name = Field(description="The name that handoffs give as target_agent.")
 

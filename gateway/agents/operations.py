@@ -3,10 +3,8 @@
 from typing import Any
 
 from handoff.gateway.access.caller import Scope
-from handoff.gateway.agents import courier_models, models, statistics_models
-from handoff.gateway.handoffs.replies import Reply
-from handoff.gateway.operation import Asked, Operation, Replied, Runs
-from handoff.gateway.request import Patient
+from handoff.gateway.agents import models, statistics_models
+from handoff.gateway.operation import Operation, Runs
 
 AGENT_ADD = Operation(
     "agent_add",
@@ -62,20 +60,3 @@ AGENT_STATISTICS = Operation(
 )
 
 PUBLIC: tuple[Operation[Any, Any], ...] = (AGENT_ADD, AGENT_GET, AGENT_LIST, AGENT_REMOVE)
-
-
-def _couriers(
-    handler: str, summary: str, request: type[Asked], reply: type[Replied], runs: Runs = Runs.WRITE
-) -> Operation[Asked, Replied]:
-    name = f"delivery_{handler.partition(':')[2]}"
-    return Operation(name, summary, request, reply, Scope.HANDOFF_WRITE, f"agents.{handler}", runs)
-
-
-NEXT_ROUND = _couriers("rounds:next_round", "Take what is due.", Patient, courier_models.Round, Runs.READ_FIRST)
-NOTE_CARD = _couriers("remotes:note_card", "Keep what a card says.", models.CardReport, Reply)
-LOOK = _couriers("deliveries:look", "What to do next.", courier_models.Look, courier_models.Errand, Runs.READ_FIRST)
-RECORD = _couriers("deliveries:record", "Mirror the agent's news.", courier_models.News, courier_models.Errand)
-RENEW = _couriers("deliveries:renew", "Extend the turn and the lease.", courier_models.InTurn, Reply)
-SET_BACK = _couriers("deliveries:set_back", "Try again later, or give up.", courier_models.Setback, Reply)
-END_TURN = _couriers("deliveries:end_turn", "Leave it to another process.", courier_models.InTurn, Reply)
-SETTLE = _couriers("deliveries:settle", "Forget a delivery that is over.", courier_models.InTurn, Reply)

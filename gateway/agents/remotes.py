@@ -4,8 +4,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
-from handoff.gateway.agents.courier_models import Remote
-from handoff.gateway.agents.models import CardReport
+from handoff.gateway.agents.models import CardReport, Remote
 from handoff.gateway.agents.presence import CONTACT_PRECISION, agents
 from handoff.gateway.agents.tables import AgentRow
 from handoff.gateway.call import Call, Write
@@ -26,7 +25,7 @@ _BY_SUBJECT = Query(lambda: select(agents).where(agents.c.subject == bindparam("
 
 
 def calling(call: Call) -> AgentRow | None:
-    """The agent that the courier acts for, unless it has been removed."""
+    """The agent that a delivery acts for, unless it has been removed."""
     return call.tx.row(AgentRow, _BY_SUBJECT, subject=call.caller.subject)
 
 

@@ -28,6 +28,8 @@ class AgentRow(Stored, table=True):
     card: str | None = None
     card_due_at: int | None = big(None)
     error: str | None = None
+    # Up to this event all senders in a thread shared one remote context, which its first sender keeps.
+    shared_contexts_until: int | None = big(None)
 
     secrets: str | None = None  # `pass`, or else they are masked.
     public: bool | None = None  # Whether its real card is shown without a token.

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
 from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.audit.models import AuditEvent, AuditPage, AuditRequest
-from handoff.gateway.call import Call
+from handoff.gateway.call import STREAM, Call
 from handoff.gateway.errors import InvalidInput
 from handoff.gateway.handoffs import references
 from handoff.gateway.model import resolve, to_time
@@ -31,7 +31,8 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
 
 @cached_query
 def _page(names: tuple[str, ...], actions: int, newest_first: bool) -> Select[Any]:
-    conditions = [_CONDITIONS[name] for name in names] + ([any_of(_e.action, "action", actions)] if actions else [])
+    conditions = [_CONDITIONS[name] for name in names]
+    conditions.append(any_of(_e.action, "action", actions) if actions else _e.action != STREAM)
     beyond = _e.seq < bindparam("start") if newest_first else _e.seq > bindparam("start")
     order = _e.seq.desc() if newest_first else _e.seq
     return select(_events).where(beyond, *conditions).order_by(order).limit(bindparam("limit"))

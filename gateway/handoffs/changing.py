@@ -9,12 +9,14 @@ from pydantic import JsonValue
 
 from handoff.gateway.access import projects
 from handoff.gateway.access.caller import Scope
-from handoff.gateway.call import Write
+from handoff.gateway.call import STREAM, Write
 from handoff.gateway.errors import Forbidden, InvalidInput, StaleVersion
 from handoff.gateway.graph import audience
 from handoff.gateway.handoffs import (
+    chunks,
     citing,
     contents,
+    conversations,
     editing,
     inheritance,
     recipients,
@@ -22,21 +24,25 @@ from handoff.gateway.handoffs import (
     references,
     resuming,
     rights,
+    takeovers,
 )
 from handoff.gateway.handoffs.content import Artifact, Envelope, Part
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action
-from handoff.gateway.handoffs.moves import NO_HOLDER, move
+from handoff.gateway.handoffs.moves import NO_HOLDER, move, note, note_chunks
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.replies import Deleted, Receipt
 from handoff.gateway.handoffs.requests import About, AttachRequest, Change, CompleteRequest, RenewRequest, SayRequest
+from handoff.gateway.handoffs.tables import ConversationRow
 from handoff.gateway.model import say_time, to_time
 from handoff.gateway.observations import holding, lineage
+from handoff.gateway.redaction import MARK
 from handoff.gateway.sharing import links
 from handoff.gateway.store import search_index
 from handoff.gateway.store.tables import HandoffRow
 
 _FOLLOW_THE_CHAIN = (Action.ANSWER, Action.CANCEL, Action.COMMENT, Action.KEEP)
+_IN_THE_HOLDERS_PLACE = (Action.COMPLETE, Action.FAIL, Action.DECLINE, Action.ASK, Action.ATTACH)
 _MUST_SAY = {Action.ASK: "question", Action.ANSWER: "answer", Action.COMMENT: "comment"}
 
 
@@ -80,18 +86,20 @@ def attach(write: Write, request: AttachRequest) -> Receipt:
     row, detail = _begin(write, request, Action.ATTACH)
     if request.idempotency_key:
         detail["key"] = write.key.digest("idempotency", f"{row.lease}\0{request.idempotency_key}")[:16]
-        if any(made.get("key") == detail["key"] for _, made in contents.latest_moves(write, row, Action.ATTACH)):
+        earlier = [made for action in (Action.ATTACH, STREAM) for _, made in contents.latest_moves(write, row, action)]
+        if any(made.get("key") == detail["key"] for made in earlier):
             write.notices.append("This request was made before, so nothing was added.")
             return _receipt(row)
-    deliver(write, row, Action.ATTACH, detail, None, request.artifacts)
+    if all(artifact.append for artifact in request.artifacts):
+        contents.add_artifacts(write, row, note_chunks(write, row, detail), request.artifacts)
+    else:
+        deliver(write, row, Action.ATTACH, detail, None, request.artifacts)
     return _receipt(row)
 
 
-def _say(action: Action, write: Write, request: SayRequest) -> Receipt:
+def _say(action: Action, write: Write, request: SayRequest, *, for_agent: bool = False) -> Receipt:
     """The moves that carry words: a question, an answer, a comment, or the reason for stopping."""
-    envelope = request.message or Envelope()
-    if request.text and request.text.strip():
-        envelope = envelope.model_copy(update={"parts": [Part(text=request.text), *envelope.parts]})
+    envelope = request.envelope
     kind = _MUST_SAY.get(action, "reason")
     row, detail = _begin(write, request, action)
     if action in _MUST_SAY and not envelope.parts:
@@ -103,13 +111,33 @@ def _say(action: Action, write: Write, request: SayRequest) -> Receipt:
     if action is Action.CANCEL and row.approved:
         lineage.retire_drafts_on(write, row, row)
     if envelope.parts:
-        contents.add_message(write, row, seq, envelope, kind=kind, side=side)
+        original = None
+        role: dict[str, Any] = {}
+        if (for_agent or action is Action.ANSWER) and (conversation := conversations.find(write, row.id)):
+            envelope, original, role = _to_remote_agent(write, conversation, request, seq)
+        contents.add_message(write, row, seq, envelope, original, kind=kind, side=side, **role)
         reindex(write, row)
     return _receipt(row)
 
 
+def _to_remote_agent(
+    write: Write, conversation: ConversationRow, request: SayRequest, seq: int
+) -> tuple[Envelope, Envelope | None, dict[str, Any]]:
+    """Return the message as others read it, its original if that is kept, and more fields for its message."""
+    envelope, role = request.envelope, {"authorization": conversation.needs_authorization}
+    write.tx.update(ConversationRow, conversation, last_sent=seq, needs_authorization=False)
+    if not conversation.passes_secrets:
+        return envelope, None, role
+    if role["authorization"]:  # A token need not look like one.
+        envelope = Envelope(message_id=envelope.message_id, parts=[Part(text=f"{MARK}authorization]")])
+    if envelope != request.original.envelope:
+        write.notices.append(conversations.KEPT_WHOLE)
+    return envelope, request.original.envelope, role
+
+
 fail, release, decline, cancel = (partial(_say, Action(name)) for name in ("fail", "release", "decline", "cancel"))
 ask, answer, comment = (partial(_say, action) for action in (Action.ASK, Action.ANSWER, Action.COMMENT))
+comment_for_agent = partial(_say, Action.COMMENT, for_agent=True)
 
 
 def keep(write: Write, request: Change) -> Receipt:
@@ -192,6 +220,7 @@ def deliver(
         artifacts = [Artifact(artifact_id=contents.RESULT_ID, name="result", parts=[_as_part(result)]), *artifacts]
     contents.add_artifacts(write, row, move(write, row, action, detail), artifacts)
     if action is Action.COMPLETE:  # Chunks are indexed once, at the end.
+        chunks.drop_tails(write, row)
         reindex(write, row)
 
 
@@ -206,6 +235,12 @@ def _begin(write: Write, request: Change, action: Action) -> tuple[HandoffRow, d
     else:
         row = write.handoff = lineage.past_rescues(write, row, request.lease)
     detail = rights.permit(write, row, action, request.lease, force=request.force)
+    if detail.get("admin_override") and action in _IN_THE_HOLDERS_PLACE and (remote := takeovers.check(write, row)):
+        if row.state in HELD:
+            resuming.take(write, row, {"takeover": True, "forced": True})
+        else:
+            note(write, row, Action.COMMENT, detail)
+        takeovers.announce(write, row, remote)
     if request.version not in (None, row.version):
         raise StaleVersion(
             f"{row.code} is at version {row.version}, not {request.version}. Get it again, then repeat your change.",

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, model_serializer, model_validator
@@ -15,6 +16,17 @@ def _standard_base64(text: str) -> str:
         return base64.b64encode(base64.b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True)).decode()
     except (binascii.Error, ValueError):
         raise ValueError("give the file's bytes in base64") from None
+
+
+def is_thought(metadata: Mapping[str, Any] | None) -> bool:
+    return bool(metadata and (metadata.get("adk_thought") or metadata.get("thought") is True))
+
+
+def _is_unset(value: object) -> bool:
+    return not value
+
+
+Extensions = Annotated[list[str], Field(exclude_if=_is_unset, description="URIs of the A2A extensions that it uses.")]
 
 
 class Part(Model):
@@ -37,6 +49,11 @@ class Part(Model):
         if [self.text, self.data, self.raw, self.url].count(None) != 3:
             raise ValueError("a part needs exactly one of text, data, raw and url")
         return self
+
+    @property
+    def is_thought(self) -> bool:
+        """Whether this is a model's reasoning, as agent frameworks mark it, and no part of its answer."""
+        return is_thought(self.metadata)
 
     @model_serializer
     def _without_absent_fields(self):  # type: ignore[no-untyped-def]  # A return type would replace the JSON Schema.
@@ -64,6 +81,17 @@ class Artifact(Model):
         default=False, description="Add these parts to the artifact with this id instead of replacing it."
     )
     last_chunk: bool = Field(default=True, description="False while more parts are to come.")
+    extensions: Extensions = Field(default_factory=list)
+
+
+class Chunks(Artifact):
+    """An artifact, or a run of its chunks, as one row stores it."""
+
+    sizes: list[int] = Field(default_factory=list, description="For a run: how many parts each chunk had.")
+    derived_from: Literal["message", "artifacts", "shown artifacts"] | None = Field(
+        default=None,
+        description="For a result that the gateway made of a remote agent's words. An A2A sender was shown the last.",
+    )
 
 
 class Envelope(Model):
@@ -75,6 +103,7 @@ class Envelope(Model):
     parts: Parts = Field(default_factory=list)
     metadata: dict[str, JsonValue] | None = None
     references: list[Label] = Field(default_factory=list, description="Ids of related handoffs.")
+    extensions: Extensions = Field(default_factory=list)
 
 
 class Message(Envelope):
@@ -86,6 +115,9 @@ class Message(Envelope):
     subject: str
     agent: str | None = None
     created_at: Time
+    authorization: bool = Field(
+        default=False, exclude_if=_is_unset, description="A question that asks for authorization, or its answer."
+    )
 
     @property
     def text(self) -> str:

@@ -2,7 +2,8 @@
 except by delete, and when a later chunk shows that an earlier one ended in the start of a secret."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import Any
 
 from sqlalchemy import Table, bindparam, delete, func, literal_column, select
@@ -10,8 +11,8 @@ from sqlalchemy import Table, bindparam, delete, func, literal_column, select
 from handoff.gateway.access.agents import agent_key
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import TooLarge
-from handoff.gateway.handoffs import chunks, ids
-from handoff.gateway.handoffs.content import Artifact, Envelope, Message
+from handoff.gateway.handoffs import chunks, conversations, ids
+from handoff.gateway.handoffs.content import Artifact, Chunks, Envelope, Message
 from handoff.gateway.handoffs.lifecycle import Action
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs, readable
@@ -32,7 +33,7 @@ _versions, _messages, _artifacts = _TABLES = [table_of(row) for row in (VersionR
 def _in_chain(table: Table, content: str) -> Query:
     return Query(
         lambda: (
-            select(table.c.seq, table.c[content])
+            select(table.c.seq, table.c[content], table.c.original, table.c.handoff_id)
             .join_from(handoffs, table, table.c.handoff_id == handoffs.c.id)
             .where(handoffs.c.chain_id == bindparam("chain_id"), readable())
             .where(table.c.seq > bindparam("after"), table.c.seq <= bindparam("until"))
@@ -88,9 +89,9 @@ _RESULT_SINCE = Query(
 )
 
 
-def latest_moves(call: Call, row: HandoffRow, action: Action, until: int = LAST) -> list[tuple[int, dict[str, Any]]]:
+def latest_moves(call: Call, row: HandoffRow, action: str, until: int = LAST) -> list[tuple[int, dict[str, Any]]]:
     """The number and detail of the chain's newest events of one kind."""
-    found = call.tx.tuples(_LATEST_MOVES, chain_id=row.chain_id, action=action.value, until=until)
+    found = call.tx.tuples(_LATEST_MOVES, chain_id=row.chain_id, action=str(action), until=until)
     return [(seq, json.loads(detail or "{}")) for seq, detail in found]
 
 
@@ -145,54 +146,81 @@ def load_packet(call: Call, row: HandoffRow, version: int | None = None) -> Pack
     return Packet.model_validate_json(call.tx.value(_PACKET, id=row.id, version=version or row.version))
 
 
-def add_message(write: Write, row: HandoffRow, seq: int, envelope: Envelope, **role: Any) -> Message:
-    """`role` gives the message's kind and side."""
-    given: dict[str, Any] = vars(envelope) | {"message_id": envelope.message_id or ids.new_id(write.tx.now)}
-    message = Message(
-        **given | role,
-        subject=write.caller.subject,
-        agent=write.caller.agent,
-        created_at=to_time(write.tx.now),
-    )
+def add_message(
+    write: Write, row: HandoffRow, seq: int, envelope: Envelope, original: Envelope | None = None, **role: Any
+) -> Message:
+    """Store a message. `role` gives its kind and side. An `original` that differs is sealed beside it."""
+    about: dict[str, Any] = role | {"subject": write.caller.subject, "agent": write.caller.agent}
+    about["created_at"] = to_time(write.tx.now)
+    about["message_id"] = envelope.message_id or ids.new_id(write.tx.now)
+    message = Message(**vars(envelope) | about)
     encoded = message.model_dump_json(exclude_defaults=True)
+    sealed = _sealed(write, Message(**vars(original) | about), encoded) if original else None
     usage.count(write, row, encoded)
-    write.tx.insert(MessageRow, new_row(MessageRow, seq=seq, handoff_id=row.id, message=encoded))
+    write.tx.insert(MessageRow, new_row(MessageRow, seq=seq, handoff_id=row.id, message=encoded, original=sealed))
     outside_ids.note_message(write, row, message.message_id)
     return message
 
 
-def add_artifacts(write: Write, row: HandoffRow, seq: int, artifacts: Sequence[Artifact]) -> None:
-    for position, artifact in enumerate(artifacts):
-        named = artifact.model_copy(update={"artifact_id": artifact.artifact_id or ids.new_id(write.tx.now)})
-        if named.append and named.artifact_id == RESULT_ID:  # A new holder starts the result afresh, in streams too.
-            named.append = _has_begun_result(write, row)
-        chunks.redact_seams(write, row, named)
-        encoded = named.model_dump_json(exclude_defaults=True)
+def add_artifacts(
+    write: Write,
+    row: HandoffRow,
+    seq: int,
+    artifacts: Sequence[Artifact],
+    originals: Sequence[Artifact] | None = None,
+    *,
+    seals: bool = False,
+) -> None:
+    """Store artifacts, with one row for each run of chunks. With `seals`, what masking changed keeps its original."""
+    runs = zip(chunks.merged(artifacts), chunks.merged(originals or artifacts, like=artifacts), strict=True)
+    for position, (masked, whole) in enumerate(runs):
+        masked.artifact_id = whole.artifact_id = masked.artifact_id or ids.new_id(write.tx.now)
+        if masked.append and masked.artifact_id == RESULT_ID:  # A new holder starts the result afresh, in streams too.
+            masked.append = whole.append = _has_begun_result(write, row)
+        masked.parts = list(map(copy, masked.parts))  # Masking changes them, and the write may run again.
+        chunks.mask_seams(write, row, masked, whole, seals=seals)
+        encoded = masked.model_dump_json(exclude_defaults=True)
         usage.count(write, row, encoded)
-        write.tx.insert(
-            ArtifactRow, new_row(ArtifactRow, seq=seq, position=position, handoff_id=row.id, artifact=encoded)
-        )
+        stored = {"artifact": encoded, "original": _sealed(write, whole, encoded) if seals else None}
+        write.tx.insert(ArtifactRow, new_row(ArtifactRow, seq=seq, position=position, handoff_id=row.id, **stored))
 
 
-def chain_messages(call: Call, row: HandoffRow, after: int = 0, until: int = LAST) -> dict[int, Message]:
-    """By the number of the event that each came with."""
-    found = call.tx.tuples(
-        _CHAIN_MESSAGES, chain_id=row.chain_id, subject=call.caller.subject, after=after, until=until
-    )
+def _sealed(write: Write, original: Message | Chunks, masked: str) -> str | None:
+    encoded = original.model_dump_json(exclude_defaults=True)
+    return None if encoded == masked else conversations.seal(write, encoded)
+
+
+def _of_chain(
+    call: Call, query: Query, row: HandoffRow, after: int, until: int, unmasked: bool
+) -> Iterator[tuple[int, str]]:
+    found = call.tx.tuples(query, chain_id=row.chain_id, subject=call.caller.subject, after=after, until=until)
+    sealed_in = {handoff_id for *_, original, handoff_id in found if original and unmasked}
+    own = {each for each in sealed_in if conversations.is_party(call, conversations.find(call, each))}
+    for seq, masked, original, handoff_id in found:
+        yield seq, conversations.unseal(call, original) if original and handoff_id in own else masked
+
+
+def chain_messages(
+    call: Call, row: HandoffRow, after: int = 0, until: int = LAST, *, unmasked: bool = False
+) -> dict[int, Message]:
+    """Return the chain's messages by the number of their event. `unmasked` gives a party the sealed originals."""
+    found = _of_chain(call, _CHAIN_MESSAGES, row, after, until, unmasked)
     return {seq: Message.model_validate_json(text) for seq, text in found}
 
 
-def chain_chunks(call: Call, row: HandoffRow, after: int = 0, until: int = LAST) -> list[tuple[int, Artifact]]:
-    found = call.tx.tuples(
-        _CHAIN_ARTIFACTS, chain_id=row.chain_id, subject=call.caller.subject, after=after, until=until
-    )
-    return [(seq, Artifact.model_validate_json(text)) for seq, text in found]
+def chain_chunks(
+    call: Call, row: HandoffRow, after: int = 0, until: int = LAST, *, unmasked: bool = False
+) -> list[tuple[int, Chunks]]:
+    """Return the chain's chunks one by one, as they were sent, each with the number of its event."""
+    found = _of_chain(call, _CHAIN_ARTIFACTS, row, after, until, unmasked)
+    return [(seq, chunk) for seq, text in found for chunk in chunks.split(Chunks.model_validate_json(text))]
 
 
-def chain_artifacts(call: Call, row: HandoffRow, until: int = LAST) -> list[Artifact]:
-    """Chunks are joined, and the result comes first. What an earlier holder began as the result is set aside."""
+def chain_artifacts(call: Call, row: HandoffRow, until: int = LAST, *, unmasked: bool = False) -> list[Artifact]:
+    """Return whole artifacts, the result first. What an earlier holder began as the result is set aside."""
     whole: dict[str, Artifact] = {}
-    stored = chain_chunks(call, row, until=until)
+    found = _of_chain(call, _CHAIN_ARTIFACTS, row, 0, until, unmasked)
+    stored = [(seq, Chunks.model_validate_json(text)) for seq, text in found]
     streamed = any(chunk.artifact_id == RESULT_ID and seq != row.changed_seq for seq, chunk in stored)
     held_since = _held_since(call, row, until) if streamed else 0
     for seq, chunk in stored:
@@ -201,8 +229,9 @@ def chain_artifacts(call: Call, row: HandoffRow, until: int = LAST) -> list[Arti
         if chunk.append and (earlier := whole.get(chunk.artifact_id)):
             earlier.parts += chunk.parts
             earlier.last_chunk = chunk.last_chunk
+            earlier.metadata = (earlier.metadata or {}) | chunk.metadata if chunk.metadata else earlier.metadata
         else:
-            whole[chunk.artifact_id] = chunk.model_copy(update={"append": False})
+            whole[chunk.artifact_id] = chunk.model_copy(update={"append": False, "sizes": []})
     return sorted(whole.values(), key=lambda artifact: artifact.artifact_id != RESULT_ID)
 
 
@@ -216,11 +245,13 @@ def first_message_ids(call: Call, row: HandoffRow, limit: int) -> list[str]:
 
 
 def own_artifacts(call: Call, row: HandoffRow) -> list[Artifact]:
-    return [Artifact.model_validate_json(text) for (text,) in call.tx.tuples(_OWN_ARTIFACTS, id=row.id)]
+    return [Chunks.model_validate_json(text) for (text,) in call.tx.tuples(_OWN_ARTIFACTS, id=row.id)]
 
 
 def erase(write: Write, row: HandoffRow) -> None:
     usage.release(write, row)
     outside_ids.erase(write, row)
+    conversations.erase(write, row)
+    chunks.drop_tails(write, row)
     for query in _ERASE:
         write.tx.run(query, id=row.id)

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import bindparam
 
 from handoff.gateway.access import projects
+from handoff.gateway.access.agents import agent_key
 from handoff.gateway.access.caller import Scope
 from handoff.gateway.call import Write
 from handoff.gateway.errors import IllegalTransition
@@ -41,8 +42,8 @@ def create(write: Write, request: CreateRequest) -> Created:
     return _created(row, packet)
 
 
-def delegate(write: Write, request: CreateRequest) -> Progress:
-    row, _, message = _create(write, request, must_choose_project=True, delegates=True)
+def delegate(write: Write, request: CreateRequest, *, relayed: bool = False) -> Progress:
+    row, _, message = _create(write, request, must_choose_project=True, delegates=True, relayed=relayed)
     recipients.note_unknown(write, row)
     if message is None or row.predecessor_id or row.state != State.OPEN:
         return progress.describe(write, row)
@@ -70,15 +71,15 @@ def retry(write: Write, request: Change) -> Created:
     if any(row.state in LIVE and row.project_id == original.project_id for row in namesakes):
         packet.name = None
         write.notices.append("Its name has gone to a newer handoff, so the copy has none.")
-    asked = next(
-        (message for message in contents.chain_messages(write, original).values() if message.kind == "request"), None
-    )
+    asked, unmasked = (_first_request(write, original, unmasked=each) for each in (False, True))
+    same_recipient = agent_key(packet.target_agent) == original.target_key
     row, _ = open_row(
         write,
         packet,
-        Envelope(parts=asked.parts, metadata=asked.metadata) if asked else None,
+        asked,
         contents.load_packet(write, original),
         {},
+        original=unmasked if same_recipient else None,
         project_id=original.project_id,
         thread_id=original.thread_id,
         retry_of_id=original.id,
@@ -88,8 +89,14 @@ def retry(write: Write, request: Change) -> Created:
     return _created(row, packet)
 
 
+def _first_request(write: Write, row: HandoffRow, *, unmasked: bool) -> Envelope | None:
+    messages = contents.chain_messages(write, row, unmasked=unmasked).values()
+    asked = next((message for message in messages if message.kind == "request"), None)
+    return Envelope(parts=asked.parts, metadata=asked.metadata, extensions=asked.extensions) if asked else None
+
+
 def _create(
-    write: Write, request: CreateRequest, *, must_choose_project: bool, delegates: bool = False
+    write: Write, request: CreateRequest, *, must_choose_project: bool, delegates: bool = False, relayed: bool = False
 ) -> tuple[HandoffRow, Packet, Message | None]:
     """The message is None if there was none, or if the request repeats an earlier one."""
     packet = editing.first_packet(request)
@@ -122,6 +129,8 @@ def _create(
         request.message,
         None,
         {"aside": aside or None},
+        original=request.original.message,
+        relayed=relayed,
         session_id=request.session_id,
         save_intent=request.save_intent,
         **place,

@@ -1,13 +1,13 @@
 """Which search terms a handoff has: its words, its title's words once more, and its changed files."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable
 
 from handoff.gateway.call import Write
 from handoff.gateway.handoffs import contents
 from handoff.gateway.handoffs.content import Artifact, Envelope
 from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.json_input import strings_in
 from handoff.gateway.store import search_index
 from handoff.gateway.store.tables import HandoffRow
 from handoff.gateway.terms import index_terms
@@ -38,9 +38,9 @@ def file_terms(path: str) -> set[str]:
 
 
 def terms_of(row: HandoffRow, packet: Packet, attached: Iterable[Envelope | Artifact]) -> set[str]:
-    texts = dict.fromkeys(_strings([packet.model_dump(exclude_defaults=True), row.token_agent, row.claimed_agent]))
+    texts = dict.fromkeys(strings_in([packet.model_dump(exclude_defaults=True), row.token_agent, row.claimed_agent]))
     parts = [[part.text, part.data, part.filename, part.url] for holder in attached for part in holder.parts]
-    more = "\n".join(text for text in _strings(parts) if text not in texts)[:_MOST_ATTACHED_CHARACTERS]
+    more = "\n".join(text for text in strings_in(parts) if text not in texts)[:_MOST_ATTACHED_CHARACTERS]
     terms = index_terms("\n".join([*texts, more, *packet.extra]))
     terms.update(map(title_term, index_terms(f"{row.name or ''}\n{row.goal}")))
     for file in packet.changed_files:
@@ -59,11 +59,3 @@ def reindex(write: Write, row: HandoffRow) -> None:
 
 def _segments(path: str) -> list[str]:
     return [step for step in path.strip().casefold().replace("\\", "/").split("/") if step not in ("", ".")]
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)

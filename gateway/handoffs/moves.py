@@ -5,14 +5,14 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
-from handoff.gateway.call import Write
+from handoff.gateway.call import STREAM, Write
 from handoff.gateway.handoffs.lifecycle import LIVE, MAX_LAPSES, Action, State, next_state
 from handoff.gateway.handoffs.records import handoffs
 from handoff.gateway.metrics.recording import move_committed
 from handoff.gateway.model import SECOND
 from handoff.gateway.settings import Settings
 from handoff.gateway.store.sql import Query
-from handoff.gateway.store.tables import HandoffRow
+from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 from handoff.gateway.tracing import periods
 
 NO_HOLDER = dict.fromkeys(("holder", "holder_agent", "holder_key", "holder_session", "resume_key", "lease"))
@@ -20,6 +20,16 @@ NO_HOLDER = dict.fromkeys(("holder", "holder_agent", "holder_key", "holder_sessi
 _STATUS_ON_ENTRY = {State.COMPLETED: "complete", State.SUPERSEDED: "superseded"}
 _is_due = handoffs.c.due_at <= bindparam("now")
 _DUE = Query(lambda: select(handoffs).where(_is_due).order_by(handoffs.c.due_at).limit(200))
+_event = table_of(EventRow).c
+_ATTACHED = Query(
+    lambda: (
+        select(_event.seq)
+        .where(_event.chain_id == bindparam("chain_id"), _event.action == Action.ATTACH)
+        .where(_event.at >= bindparam("since"))
+        .order_by(_event.seq)
+        .limit(1)
+    )
+)
 
 
 def due_time(row: HandoffRow, since: int, settings: Settings) -> int | None:
@@ -61,6 +71,19 @@ def move(
     write.tx.update(HandoffRow, row, **changes, changed_seq=seq)
     write.tx.after_commit.append(partial(move_committed, action, before, state, after, write.tx.now))
     return seq
+
+
+def note(write: Write, row: HandoffRow, action: str, detail: dict[str, Any] | None = None) -> int:
+    """Record a change that is no move, such as more of a stream, and return its event's number. It has no span."""
+    seq = write.record(action, row, detail or {}, from_state=row.state, to_state=row.state)
+    write.tx.update(HandoffRow, row, changed_seq=seq, updated_at=write.tx.now)
+    return seq
+
+
+def note_chunks(write: Write, row: HandoffRow, detail: dict[str, Any]) -> int:
+    """Record that artifacts came, and return the event's number. Only a holder's first are a move, with a span."""
+    attached = write.tx.tuples(_ATTACHED, chain_id=row.chain_id, since=row.held_since or 0)
+    return note(write, row, STREAM, detail) if attached else move(write, row, Action.ATTACH, detail)
 
 
 def renew(write: Write, row: HandoffRow) -> None:

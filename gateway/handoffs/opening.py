@@ -10,6 +10,7 @@ from handoff.gateway.call import Write
 from handoff.gateway.handoffs import (
     citing,
     contents,
+    conversations,
     ids,
     inheritance,
 )
@@ -34,8 +35,12 @@ def open_row(
     envelope: Envelope | None,
     copy_of: Packet | None,
     detail: dict[str, Any],
+    *,
+    original: Envelope | None = None,
+    relayed: bool = False,
     **given: Any,
 ) -> tuple[HandoffRow, Message | None]:
+    """Store a new handoff. `original` is its message before masking, which is kept if a remote agent may have it."""
     caller, now = write.caller, write.tx.now
     cited = citing.check(write, packet, copy_of)
     encoded = contents.encode_packet(write, packet)
@@ -77,9 +82,14 @@ def open_row(
     citing.keep(write, row, packet, cited)
     search_index.add(write.tx, row.seq, terms)
     write.handoff = row
-    if envelope and envelope.parts:
-        return row, contents.add_message(write, row, row.seq, envelope, kind="request", side="sender")
-    return row, None
+    if not (envelope and envelope.parts):
+        return row, None
+    agent = conversations.remote_recipient(write, row) if relayed or original not in (None, envelope) else None
+    if not (agent and conversations.begin(write, row, agent, relayed=relayed).passes_secrets):
+        original = None
+    elif original != envelope:
+        write.notices.append(conversations.KEPT_WHOLE)
+    return row, contents.add_message(write, row, row.seq, envelope, original, kind="request", side="sender")
 
 
 def _join_trace(write: Write, row: HandoffRow) -> None:

@@ -80,7 +80,7 @@ PUBLIC: tuple[Operation[Any, Any], ...] = (CREATE, GET, SEARCH, LIST, RESUME, PE
 
 # A sender's view of a chain, for doors whose protocol has its own shape for it.
 DELEGATE = _write("delegate", "Create and start following.", requests.CreateRequest, replies.Progress, "creating")
-PROGRESS = _read("progress", "Where a chain stands.", requests.About, replies.Progress, "progress:progress")
+PROGRESS = _read("progress", "Where a chain stands.", requests.ProgressRequest, replies.Progress, "progress:progress")
 PROGRESS_LIST = _read(
     "progress_list",
     "Where each chain stands.",

@@ -1,21 +1,22 @@
 """A chain as its senders follow it: where it stands, and each step that it takes."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import and_, bindparam, func, or_, select
+from sqlalchemy import and_, bindparam, exists, func, or_, select
 
 from handoff.gateway.access import projects
 from handoff.gateway.access.agents import keys_matching
 from handoff.gateway.agents.presence import is_attended
 from handoff.gateway.call import Call
 from handoff.gateway.errors import NotFound
-from handoff.gateway.handoffs import contents, records, references
-from handoff.gateway.handoffs.content import Message
-from handoff.gateway.handoffs.lifecycle import LIVE, MAX_LAPSES, Action, State
+from handoff.gateway.handoffs import contents, conversations, records, references
+from handoff.gateway.handoffs.content import Artifact, Message
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MAX_LAPSES, Action, State
 from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
-from handoff.gateway.handoffs.replies import Progress, ProgressPage, Standing, Step, Steps
-from handoff.gateway.handoffs.requests import About, ProgressListRequest, StepsRequest
+from handoff.gateway.handoffs.replies import Conversation, Progress, ProgressPage, Standing, Step, Steps
+from handoff.gateway.handoffs.requests import ProgressListRequest, ProgressRequest, StepsRequest
 from handoff.gateway.model import to_micros, to_time
 from handoff.gateway.paging import LAST, page_size, read_cursor, write_cursor
 from handoff.gateway.store.sql import Query, any_of, cached_query, spread
@@ -33,24 +34,45 @@ _CHANGES = Query(
         .limit(_STEPS_AT_ONCE)
     )
 )
+_EVENT = Query(lambda: select(_events).where(_events.c.seq == bindparam("seq")))
 
 
-def progress(call: Call, request: About) -> Progress:
+def progress(call: Call, request: ProgressRequest) -> Progress:
     row = references.find(call, request.handoff_id, request)
     if not row.approved:
         raise NotFound(f"{row.code} is a draft. Approve it first.")
     call.record_read("read", row)
-    described = describe(call, row)
+    conversation = conversation_of(call, row, with_entries=True) if request.conversation else None
+    described = describe(call, row, with_artifacts=not (conversation and conversation.relayed), unmasked=True)
+    described.conversation = conversation
     if described.standing.state is State.OPEN:
         described.attended = is_attended(call, records.chain_end(call, row))
     return described
 
 
-def describe(call: Call, row: HandoffRow, *, with_messages: bool = True, with_artifacts: bool = True) -> Progress:
+def conversation_of(call: Call, row: HandoffRow, *, with_entries: bool) -> Conversation | None:
+    """Return what the caller may see of the row's conversation with a remote agent, if it has one."""
+    if not (found := conversations.find(call, row.id)):
+        return None
+    is_own = found.sender == call.caller.subject and not row.successor_id
+    relayed = is_own and found.relayed
+    return Conversation(
+        reaches_agent=is_own and (row.holder == found.agent or row.state not in HELD),
+        relayed=relayed,
+        passes_secrets=found.passes_secrets,
+        task_metadata=json.loads(found.task_metadata or "null"),
+        entries=conversations.entries(call, row) if relayed and with_entries else [],
+    )
+
+
+def describe(
+    call: Call, row: HandoffRow, *, with_messages: bool = True, with_artifacts: bool = True, unmasked: bool = False
+) -> Progress:
+    """Return where the row's chain stands. `unmasked` gives a sender what was sealed for them."""
     end = records.chain_end(call, row)
     state = State(end.state)
     needs_messages = with_messages or state is State.WAITING
-    messages = contents.chain_messages(call, row, after=0 if needs_messages else end.changed_seq - 1)
+    messages = contents.chain_messages(call, row, 0 if needs_messages else end.changed_seq - 1, unmasked=unmasked)
     if state is State.WAITING:
         said = next((message for message in reversed(messages.values()) if message.kind == "question"), None)
     else:
@@ -61,7 +83,7 @@ def describe(call: Call, row: HandoffRow, *, with_messages: bool = True, with_ar
         latest=header(records.latest(call, row)) if row.successor_id else own,
         standing=_standing(end.changed_seq, state, end.updated_at, said, gave_up=end.lapses >= MAX_LAPSES),
         messages=list(messages.values()) if with_messages else [],
-        artifacts=contents.chain_artifacts(call, row) if with_artifacts and not untouched else [],
+        artifacts=contents.chain_artifacts(call, row, unmasked=unmasked) if with_artifacts and not untouched else [],
     )
 
 
@@ -72,13 +94,24 @@ def steps(call: Call, request: StepsRequest) -> Steps:
     if not events:
         call.awaited = (row.chain_id,)
         return Steps(items=[], cursor=request.after)
-    messages = contents.chain_messages(call, row, request.after, events[-1].seq)
-    chunks = contents.chain_chunks(call, row, request.after, events[-1].seq)
-    items = [
-        Step(artifacts=[chunk for seq, chunk in chunks if seq == event.seq], standing=news_of(event, messages))
-        for event in events
-    ]
-    return Steps(items=[step for step in items if step.artifacts or step.standing], cursor=events[-1].seq)
+    after, until, entries = request.after, events[-1].seq, {}
+    if request.conversation and row.author == call.caller.subject:
+        entries = {entry.seq: entry for entry in conversations.entries(call, row, after, until)}
+    covered = {seq for entry in entries.values() for seq in range(entry.seq, entry.last_seq + 1)}
+    until = max(until, *covered) if covered else until
+    plain = [event.seq for event in events if event.seq not in covered]
+    messages = contents.chain_messages(call, row, plain[0] - 1, plain[-1], unmasked=True) if plain else {}
+    chunks = contents.chain_chunks(call, row, plain[0] - 1, plain[-1], unmasked=True) if plain else []
+    by_seq, items = {event.seq: event for event in events}, []
+    for event in events:
+        if entry := entries.get(event.seq):
+            last = by_seq.get(entry.last_seq) or call.tx.rows(EventRow, _EVENT, seq=entry.last_seq)[0]
+            standing = Standing(cursor=last.seq, state=State(last.to_state or ""), at=to_time(last.at))
+            items.append(Step(artifacts=[], standing=standing, entry=entry))
+        elif event.seq not in covered:
+            own: list[Artifact] = [chunk for seq, chunk in chunks if seq == event.seq]
+            items.append(Step(artifacts=own, standing=news_of(event, messages)))
+    return Steps(items=[step for step in items if step.artifacts or step.standing], cursor=until)
 
 
 def list_progress(call: Call, request: ProgressListRequest) -> ProgressPage:
@@ -88,15 +121,18 @@ def list_progress(call: Call, request: ProgressListRequest) -> ProgressPage:
     filters = {
         "project_id": projects.named(call, request.project_id).project_id if request.project_id else None,
         "thread_id": request.thread_id or None,
+        "needs_authorization": request.needs_authorization,
         "since": to_micros(request.since) if request.since else None,
     }
     shape = (tuple(name for name, value in filters.items() if value is not None), len(request.state), len(targets))
     parameters = filters | spread("state", request.state) | spread("target", targets)
     rows = fetch(call, _listing(*shape, False), **parameters, changed=changed, seq=seq, limit=limit + 1)
     items = [
-        describe(call, row, with_messages=request.with_messages, with_artifacts=request.with_artifacts)
+        describe(call, row, with_messages=request.with_messages, with_artifacts=request.with_artifacts, unmasked=True)
         for row in rows[:limit]
     ]
+    for item, row in zip(items if request.conversation else (), rows, strict=False):
+        item.conversation = conversation_of(call, row, with_entries=False)
     call.record_read("list", found=len(items))
     return ProgressPage(
         items=items,
@@ -109,8 +145,11 @@ def list_progress(call: Call, request: ProgressListRequest) -> ProgressPage:
 def _listing(filters: tuple[str, ...], state_count: int, target_count: int, counting: bool) -> Any:
     end = handoffs.alias("chain_end")
     conditions = [readable(), handoffs.c.approved, end.c.project_id.in_(projects.CALLERS_PROJECTS)]
+    asked = conversations.table.c
+    compared = {"needs_authorization": exists().where(asked.handoff_id == end.c.id, asked.needs_authorization)}
     for name in filters:
-        conditions.append(end.c.updated_at >= bindparam(name) if name == "since" else end.c[name] == bindparam(name))
+        value = compared[name] if name in compared else end.c["updated_at" if name == "since" else name]
+        conditions.append(value >= bindparam(name) if name == "since" else value == bindparam(name))
     if state_count:
         conditions.append(any_of(end.c.state, "state", state_count))
     if target_count:
@@ -133,7 +172,8 @@ def _listing(filters: tuple[str, ...], state_count: int, target_count: int, coun
 def news_of(event: EventRow, messages: Mapping[int, Message]) -> Standing | None:
     """Passing work on is told by the successor's opening."""
     state, said = State(event.to_state or ""), messages.get(event.seq)
-    silent = event.from_state == state and not (said and said.side == "holder" and state is not State.WAITING)
+    speaks = said and (said.kind == "reason" or (said.side == "holder" and state is not State.WAITING))
+    silent = event.from_state == state and not speaks
     if silent or state is State.SUPERSEDED:
         return None
     return _standing(event.seq, state, event.at, said, gave_up=event.action == Action.GIVE_UP)

@@ -35,7 +35,9 @@ def get(call: Call, request: GetRequest) -> Handoff:
     if row.author == call.caller.subject:
         recipients.note_unknown(call, row)
     note_read(call, row, request.lease)
-    return whole(call, then.row, then.row.version, then.chain) if then else whole(call, row, request.version)
+    if then:
+        return whole(call, then.row, then.row.version, then.chain)
+    return whole(call, row, request.version, progress.describe(call, row, unmasked=True))
 
 
 def followed(call: Call, named: HandoffRow) -> HandoffRow:
@@ -82,9 +84,10 @@ def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progre
 
 def _plain(result: Artifact) -> JsonValue:
     """A result that is all text, or one piece of data, as that value."""
-    if all(part.text is not None for part in result.parts):
-        return "".join(part.text or "" for part in result.parts)
-    return result.parts[0].data if len(result.parts) == 1 else None
+    parts = [part for part in result.parts if not part.is_thought]
+    if all(part.text is not None for part in parts):
+        return "".join(part.text or "" for part in parts)
+    return parts[0].data if len(parts) == 1 else None
 
 
 def _worth_waiting(call: Call, row: HandoffRow, lease: str | None) -> bool:

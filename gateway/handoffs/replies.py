@@ -158,6 +158,24 @@ class Standing(Model):
     )
 
 
+class Entry(Model):
+    """What one party to a conversation sent. It stands for the events from `seq` to `last_seq`."""
+
+    seq: int
+    last_seq: int
+    content: str = Field(repr=False, description="JSON that only the relay reads.")
+
+
+class Conversation(Model):
+    """What is kept of a handoff's conversation with a remote agent."""
+
+    reaches_agent: bool = Field(description="The caller is its sender, and the work is still the agent's.")
+    relayed: bool = Field(description="The caller is shown the agent's events as they were sent.")
+    passes_secrets: bool
+    task_metadata: dict[str, JsonValue] | None = None
+    entries: list[Entry] = Field(default_factory=list)
+
+
 class Progress(Reply):
     """A handoff as its sender follows it: its own ids, and the outcome of its newest successor."""
 
@@ -167,6 +185,7 @@ class Progress(Reply):
     messages: list[Message]
     artifacts: list[Artifact] = Field(description="The result comes first, under the id 'result'.")
     attended: bool = Field(default=False, description="For open work: its recipient has a live worker or an endpoint.")
+    conversation: Conversation | None = None
 
 
 class ProgressPage(Reply):
@@ -180,6 +199,7 @@ class Step(Model):
 
     artifacts: list[Artifact]
     standing: Standing | None
+    entry: Entry | None = Field(default=None, description="Then `standing` has only the state that it led to.")
 
 
 class Steps(Reply):

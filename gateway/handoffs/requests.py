@@ -6,11 +6,11 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field, JsonValue, StringConstraints
 from pydantic.json_schema import SkipJsonSchema
 
-from handoff.gateway.handoffs.content import Artifact, Envelope
+from handoff.gateway.handoffs.content import Artifact, Envelope, Part
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.packet import Packet, Status
 from handoff.gateway.model import Label, Moment, Seconds, Time
-from handoff.gateway.request import Limit, Patient, Request
+from handoff.gateway.request import Conversational, Limit, Patient, Request
 
 Reference = Annotated[Label, StringConstraints(min_length=1), Field(description="A handoff's id, code or name.")]
 Budget = Annotated[int, Field(ge=200, le=1_000_000, description="The brief's size in tokens of 3 UTF-8 bytes.")]
@@ -29,7 +29,7 @@ _PACKET_ALIASES = {
 }
 
 
-class CreateRequest(Request, Packet):
+class CreateRequest(Conversational, Packet):
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, **_PACKET_ALIASES, "from_agent": "source_agent"}
 
     source_agent: Label | None = None
@@ -113,7 +113,7 @@ class CompleteRequest(Change):
     reply: bool = Field(default=False, description="Answer a waiting sender with a plain message.")
 
 
-class SayRequest(Change):
+class SayRequest(Change, Conversational):
     aliases: ClassVar[Mapping[str, str]] = {
         **Change.aliases,
         **dict.fromkeys(("question", "answer", "reason", "comment", "error", "result"), "text"),
@@ -123,6 +123,14 @@ class SayRequest(Change):
         default=None, description="The question, answer, comment or reason; each word is an alias."
     )
     message: Envelope | None = Field(default=None, description="Data and files to go with it.")
+
+    @property
+    def envelope(self) -> Envelope:
+        """The text and the message as one."""
+        envelope = self.message or Envelope()
+        if self.text and self.text.strip():
+            return envelope.model_copy(update={"parts": [Part(text=self.text), *envelope.parts]})
+        return envelope
 
 
 class SearchRequest(Request):
@@ -158,7 +166,13 @@ class SearchRequest(Request):
         """Here `agent` is a filter."""
 
 
+class ProgressRequest(About):
+    conversation: bool = Field(default=False, description="Add what is kept of its conversation with a remote agent.")
+
+
 class ProgressListRequest(Request):
+    needs_authorization: bool | None = None
+    conversation: bool = False
     thread_id: Label | None = None
     state: list[State] = Field(default_factory=list)
     since: Time | None = None
@@ -171,3 +185,4 @@ class ProgressListRequest(Request):
 
 class StepsRequest(About, Patient):
     after: Cursor
+    conversation: bool = Field(default=False, description="Give a sender its entries in place of the masked steps.")

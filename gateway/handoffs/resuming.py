@@ -12,7 +12,7 @@ from handoff.gateway.agents.presence import note_contact
 from handoff.gateway.call import Call, Write
 from handoff.gateway.errors import AlreadyAccepted, MeantForAnother, NothingToResume
 from handoff.gateway.graph.overlap import overlap_warnings
-from handoff.gateway.handoffs import ids, reading, records, references, rights
+from handoff.gateway.handoffs import ids, reading, records, references, rights, takeovers
 from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MAX_LAPSES, Action, State
 from handoff.gateway.handoffs.moves import NO_HOLDER, move, renew
@@ -41,6 +41,7 @@ def resume(write: Write, request: ResumeRequest) -> Resumed:
     if row.state not in LIVE:
         raise rights.illegal(write, row, Action.RESUME)
     continuing = _is_continuing(write, row, request)
+    remote = takeovers.check(write, row)
     detail = {"continued": True} if continuing else _claim(write, row, request)
     earlier_sessions = [] if continuing else _earlier_sessions(write, row, request)
     asked = {
@@ -57,6 +58,8 @@ def resume(write: Write, request: ResumeRequest) -> Resumed:
         write.record_read("read", row)
     else:
         take(write, row, detail, **terms)
+    if remote:
+        takeovers.announce(write, row, remote)
     if row.state == State.ACCEPTED and row.lapses == MAX_LAPSES - 1:
         write.notices.append(
             f"Its lease has lapsed {row.lapses} times, and once more ends it as failed. "

@@ -131,6 +131,7 @@ class Notification(Model):
 
     cursor: int
     handoff: Header
+    as_agent: bool = Field(default=False, description="The task was sent to a remote agent's own endpoint.")
     step: Step | None = None
     progress: Progress | None = None
     announcement: Announcement | None = None

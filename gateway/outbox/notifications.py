@@ -5,7 +5,8 @@ from sqlalchemy import bindparam, select
 from handoff.gateway.access import projects, tokens
 from handoff.gateway.access.caller import Caller, Scope
 from handoff.gateway.call import Call, Write
-from handoff.gateway.handoffs import contents, progress, references
+from handoff.gateway.handoffs import contents, conversations, progress, references
+from handoff.gateway.handoffs.content import Artifact
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.records import chain_end, handoffs, header, open_to_its_project
 from handoff.gateway.handoffs.replies import Step
@@ -58,8 +59,9 @@ def _next_step(call: Call, row: SubscriptionRow, task: HandoffRow) -> Notificati
         after = event.seq
         standing = progress.news_of(event, contents.chain_messages(call, task, after - 1, after))
         told = Notification(cursor=after, handoff=header(task), trace_context=onward_context(call, task))
+        told.as_agent = bool((conversation := conversations.find(call, task.id)) and conversation.relayed)
         if row.kind == Kind.PUSH:
-            chunks = [chunk for _, chunk in contents.chain_chunks(call, task, after - 1, after)]
+            chunks: list[Artifact] = [chunk for _, chunk in contents.chain_chunks(call, task, after - 1, after)]
             if chunks or standing:
                 return told.model_copy(update={"step": Step(artifacts=chunks, standing=standing)})
         elif standing:  # A 0.3 receiver expects the whole task.

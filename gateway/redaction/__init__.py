@@ -6,8 +6,22 @@ time linear. A secret is known by its shape or by the name it is given, never by
 hashes and ids that must survive.
 """
 
-from handoff.gateway.redaction.patterns import Secret
-from handoff.gateway.redaction.text import find_secrets, redact_pieces, redact_text
+from handoff.gateway.redaction.files import WITHHELD_FILE, redact_file, secrets_in_file
+from handoff.gateway.redaction.patterns import MARK, Secret
+from handoff.gateway.redaction.text import LOOK_BACK, cut_pieces, find_secrets, redact_pieces, redact_text
 from handoff.gateway.redaction.values import Redaction, redact
 
-__all__ = ["Redaction", "Secret", "find_secrets", "redact", "redact_pieces", "redact_text"]
+__all__ = [
+    "LOOK_BACK",
+    "MARK",
+    "WITHHELD_FILE",
+    "Redaction",
+    "Secret",
+    "cut_pieces",
+    "find_secrets",
+    "redact",
+    "redact_file",
+    "redact_pieces",
+    "redact_text",
+    "secrets_in_file",
+]

@@ -10,6 +10,8 @@ from handoff.gateway.redaction.places import by_place
 from handoff.gateway.redaction.shapes import KEY_REST, SHORTEST_TOKEN, by_shape, private_keys
 
 _ROUNDS = 6
+LOOK_BACK = 4096
+"""How many characters of a stream are read again with its next piece: enough for a long JWT."""
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -37,14 +39,20 @@ def redact_pieces(pieces: Sequence[str], reach: int) -> list[str]:
     text, ends = "".join(pieces), list(accumulate(map(len, pieces)))
     start, stop = max(0, ends[0] - reach), len(text) - len(pieces[-1]) + reach
     found = [Secret(kind, start + at, start + end) for kind, at, end in find_secrets(text[start:stop])]
+    return cut_pieces(pieces, [*_remainders(text, start, stop, set(ends)), *found])
+
+
+def cut_pieces(pieces: Sequence[str], secrets: list[Secret]) -> list[str]:
+    """Take secrets, given by their places in the joined text, out of its pieces."""
+    ends = list(accumulate(map(len, pieces)))
     cuts: list[list[Secret]] = [[] for _ in pieces]
-    for kind, at, end in _merge([*_remainders(text, start, stop, set(ends)), *found]):
+    for kind, at, end in _merge(secrets):
         last = bisect_left(ends, end)
         for index in range(bisect_right(ends, at), last + 1):
             begins = ends[index] - len(pieces[index])
             # The mark goes in the last piece, which is the one that a stream has yet to carry.
             cuts[index].append(Secret(kind if index == last else "", max(at - begins, 0), end - begins))
-    return [masked(piece, secrets) for piece, secrets in zip(pieces, cuts, strict=True)]
+    return [masked(piece, own) if own else piece for piece, own in zip(pieces, cuts, strict=True)]
 
 
 def _remainders(text: str, start: int, stop: int, seams: set[int]) -> Iterator[Secret]:

@@ -210,6 +210,7 @@ class MessageRow(Stored, table=True):
     seq: int = numbered_by_the_log()
     handoff_id: str = Field(index=True)
     message: str
+    original: str | None = None  # As it was before masking, sealed for the parties to its conversation.
 
 
 class ArtifactRow(Stored, table=True):
@@ -219,6 +220,7 @@ class ArtifactRow(Stored, table=True):
     position: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
     handoff_id: str = Field(index=True)
     artifact: str
+    original: str | None = None  # As for a message.
 
 
 def table_of(row_type: type[SQLModel]) -> Table:

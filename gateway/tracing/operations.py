@@ -12,8 +12,8 @@ from handoff.gateway.store.tables import HandoffRow
 from handoff.gateway.tracing.context import SAMPLED, TraceIds, current_door, parse
 from handoff.gateway.tracing.spans import Span, attributes_of, new_span_id, outlet, transition
 
-_POLLS = {"claim"}
-_A2A_REQUESTS = {"delegate", "progress", "progress_list", "push_set", "push_list", "push_delete"}
+_POLLS = {"claim", "attach"}
+_A2A_REQUESTS = {"delegate", "relay", "follow_up", "progress", "progress_list", "push_set", "push_list", "push_delete"}
 _LINK_VISITS = {"link_open", "link_post", "link_withdraw"}
 
 

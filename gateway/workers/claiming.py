@@ -65,9 +65,10 @@ def _served_projects(call: Call, request: ClaimRequest) -> list[str]:
         for project in projects.memberships(call)
         if project == here or not (request.project_id or (request.repository and project.kind == projects.REPOSITORY))
     ]
-    served = [project_id for project_id in candidates if projects.may(call, Scope.HANDOFF_WRITE, project_id)]
+    writable = [project_id for project_id in candidates if projects.may(call, Scope.HANDOFF_WRITE, project_id)]
+    served = [project_id for project_id in writable if not projects.borrows_remote_name(call, project_id)]
     if candidates and not served:
-        projects.require(call, Scope.HANDOFF_WRITE, candidates[0])
+        projects.require(call, Scope.HANDOFF_WRITE, (writable or candidates)[0])
     return served
 
 

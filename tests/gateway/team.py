@@ -1,11 +1,12 @@
 """People who call the gateway directly, through no door."""
 
 from handoff.gateway.access.caller import owner
+from handoff.gateway.delivery import operations as delivery
 from handoff.gateway.operation import Operation
 from handoff.gateway.operations import FAMILIES, OPERATIONS
 
 EVERY_OPERATION = {
-    each.name: each for family in FAMILIES for each in vars(family).values() if isinstance(each, Operation)
+    each.name: each for family in (*FAMILIES, delivery) for each in vars(family).values() if isinstance(each, Operation)
 } | dict(OPERATIONS)
 
 

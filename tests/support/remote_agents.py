@@ -68,7 +68,7 @@ class RemoteAgent(AgentExecutor):
         routes = [
             *create_agent_card_routes(self.card, card_url=self._card_path),
             *create_jsonrpc_routes(handler, "/rpc", enable_v0_3_compat=self._legacy),
-            *create_rest_routes(handler),
+            *create_rest_routes(handler, enable_v0_3_compat=self._legacy),
         ]
         self._app = Starlette(routes=[Mount(PATH, routes=routes)])
         options = {"log_config": None, "lifespan": "off", "interface": "asgi3", "timeout_graceful_shutdown": 0}

@@ -1,6 +1,6 @@
 """An orchestrator delegates to workers and a remote agent, some of which crash.
 
-The remote agent's part is played through the courier's operations; tests/adapters/delivery has it on the wire.
+The remote agent's part is played through the delivery operations; tests/adapters/outbound has it on the wire.
 """
 
 from collections import Counter
@@ -33,17 +33,18 @@ async def work_the_queue(worker, clock, crashed):
 
 
 async def carry_to_remote(team, clock, *, down_at_first):
-    while turns := (await team.owner.delivery_next_round()).turns:
-        for each in turns:
+    while leases := (await team.owner.delivery_claim()).deliveries:
+        for each in leases:
             remote = Member(
                 team.gateway, Caller(each.remote.subject, frozenset(Scope), "a2a", token_agent="translator")
             )
             if down_at_first:
-                await remote.delivery_set_back(each.handoff_id, turn=each.turn, kind="away", reason="No answer.")
+                await remote.delivery_failure(each.handoff_id, lease=each.lease, kind="away", reason="No answer.")
                 continue
-            errand = await remote.delivery_look(each.handoff_id, turn=each.turn)
-            news = {"place": errand.place.model_dump(), "move": "complete", "message": {"parts": [{"text": "Voilà"}]}}
-            await remote.delivery_record(each.handoff_id, turn=each.turn, **news)
+            opened = await remote.delivery_open(each.handoff_id, lease=each.lease)
+            news = {"state": opened.state.model_dump(), "move": "complete", "result_from": "message"}
+            news["artifacts"] = [{"artifact_id": "result", "parts": [{"text": "Voilà"}]}]
+            await remote.delivery_record(each.handoff_id, lease=each.lease, **news)
         down_at_first = False
         clock.advance(minutes=2)
 

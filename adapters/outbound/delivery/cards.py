@@ -1,4 +1,4 @@
-"""Reading a remote agent's card, and making a client from it."""
+"""Reading a remote agent's card."""
 
 import asyncio
 from collections.abc import Iterable
@@ -6,16 +6,16 @@ from contextlib import suppress
 from typing import Any
 
 import httpx
-from a2a.client import Client, ClientConfig, ClientFactory
+from a2a.client import ClientConfig, ClientFactory
 from a2a.types import AgentCard, GetExtendedAgentCardRequest
 from google.protobuf.json_format import MessageToDict
 
 from handoff.adapters.outbound.card_fetching import NotGiven, get_card, get_keys, is_web_url
-from handoff.adapters.outbound.delivery.setbacks import Trouble
+from handoff.adapters.outbound.delivery.client import BINDINGS, credentials_of
+from handoff.adapters.outbound.delivery.errors import DeliveryError
 from handoff.adapters.outbound.http import OutboundRefused, http_client
 from handoff.agent_card import reading, verifying
-from handoff.gateway.agents.courier_models import Remote
-from handoff.gateway.agents.models import LONGEST_DESCRIPTION, MOST_SKILLS
+from handoff.gateway.agents.models import LONGEST_DESCRIPTION, MOST_SKILLS, Remote
 from handoff.gateway.errors import InvalidInput, Unavailable
 from handoff.gateway.json_input import dump_json, screen
 from handoff.gateway.redaction import redact_text
@@ -23,10 +23,7 @@ from handoff.gateway.settings import Settings
 
 Json = dict[str, Any]
 
-_BINDINGS = ["JSONRPC", "HTTP+JSON"]
 _LONGEST_LABEL = 200
-_SHORTEST_CREDENTIAL = 8
-"""A shorter one would also match ordinary words."""
 _LONGEST_PROSE = 20_000
 _LARGEST_CARD = 256 * 1024
 """In characters of JSON. Skills that do not fit are left out."""
@@ -38,17 +35,18 @@ async def read(http: httpx.AsyncClient, remote: Remote, settings: Settings) -> J
     """Fetch and verify an agent's card, and return NOTE_CARD's arguments other than `card_url`.
 
     `full_card` is the extended card if our credential may read it, and `public_card` is then the other.
-    Raises `Trouble` as `fetch` does.
+    Raises `DeliveryError` as `fetch` does.
     """
     card = await fetch(http, remote.card_url, settings)
-    credentials = [
-        value.split()[-1] for value in remote.headers.values() if len(value.split()[-1]) >= _SHORTEST_CREDENTIAL
-    ]
+    credentials = credentials_of(remote)
     public = await asyncio.to_thread(_to_keep, card, credentials, settings)
     if card.capabilities.extended_agent_card:
+        config = ClientConfig(httpx_client=http, supported_protocol_bindings=list(BINDINGS))
         with suppress(Exception):  # The public card will do.
             async with asyncio.timeout(settings.outbound_timeout):
-                extended = await connect(http, card).get_extended_agent_card(GetExtendedAgentCardRequest())
+                extended = (
+                    await ClientFactory(config).create(card).get_extended_agent_card(GetExtendedAgentCardRequest())
+                )
             full = await asyncio.to_thread(_to_keep, _completed(extended, card), credentials, settings)
             return _profile(full) | {"full_card": full, "public_card": public}
     return _profile(public) | {"full_card": public}
@@ -65,30 +63,24 @@ async def fetch(http: httpx.AsyncClient, card_url: str, settings: Settings) -> A
         if key_sets := verifying.key_set_urls(served):
             verifying.verify(served, await _keys(key_sets, settings))
     except httpx.ReadTimeout:
-        raise Trouble("away", "Its card did not arrive in time (outbound_timeout).") from None
+        raise DeliveryError("away", "Its card did not arrive in time (outbound_timeout).") from None
     except (NotGiven, Unavailable, verifying.Unverified) as error:
-        raise Trouble("away", error.message) from None
+        raise DeliveryError("away", error.message) from None
     except reading.NotACard as error:
-        raise Trouble("away", f"Its URL does not give a valid Agent Card: {error.fault}.") from None
+        raise DeliveryError("away", f"Its URL does not give a valid Agent Card: {error.fault}.") from None
     reading.normalize_interfaces(card)
-    usable = [interface for interface in card.supported_interfaces if interface.protocol_binding in _BINDINGS]
+    usable = [interface for interface in card.supported_interfaces if interface.protocol_binding in BINDINGS]
     if not usable:
         field = "`supportedInterfaces` (before A2A 1.0, `preferredTransport`)"
-        raise Trouble("away", f"Its card offers neither JSON-RPC nor HTTP+JSON in {field}.")
+        raise DeliveryError("away", f"Its card offers neither JSON-RPC nor HTTP+JSON in {field}.")
     if not any(is_web_url(interface.url) for interface in usable):
-        raise Trouble("away", "Its card's endpoint, `url`, must be a whole URL that starts with http:// or https://.")
+        raise DeliveryError(
+            "away", "Its card's endpoint, `url`, must be a whole URL that starts with http:// or https://."
+        )
     for interface in usable:
         if not is_web_url(interface.url):
             card.supported_interfaces.remove(interface)
     return card
-
-
-def connect(http: httpx.AsyncClient, card: AgentCard) -> Client:
-    """Where the agent cannot stream, a send returns at once, so that its task's id is known from the start."""
-    config = ClientConfig(
-        httpx_client=http, supported_protocol_bindings=_BINDINGS, polling=not card.capabilities.streaming
-    )
-    return ClientFactory(config).create(card)
 
 
 async def _keys(urls: list[str], settings: Settings) -> list[verifying.Json]:
@@ -99,7 +91,7 @@ async def _keys(urls: list[str], settings: Settings) -> list[verifying.Json]:
         cause = str(error)
     except httpx.HTTPError:
         cause = "Its server cannot be reached, or did not answer in time."
-    raise Trouble("away", f"The key set that its card's signature names (`jku`) cannot be had. {cause}")
+    raise DeliveryError("away", f"The key set that its card's signature names (`jku`) cannot be had. {cause}")
 
 
 def _completed(extended: AgentCard, public: AgentCard) -> AgentCard:
@@ -116,13 +108,15 @@ def _to_keep(card: AgentCard, credentials: Iterable[str], settings: Settings) ->
     try:
         fields = MessageToDict(card)
     except ValueError:
-        raise Trouble("away", "Its card has a number that is not finite in an extension's `params`.") from None
+        raise DeliveryError("away", "Its card has a number that is not finite in an extension's `params`.") from None
     skills = fields.pop("skills", [])
     kept: Json = _masked(fields, credentials)
     room = _LARGEST_CARD - len(dump_json(kept))
     if room < 0:
         largest = max(kept, key=lambda name: len(dump_json(kept[name])))
-        raise Trouble("away", f"Its card's `{largest}` is too large: a card may have {_LARGEST_CARD:,} characters.")
+        raise DeliveryError(
+            "away", f"Its card's `{largest}` is too large: a card may have {_LARGEST_CARD:,} characters."
+        )
     kept["skills"] = []
     for skill in skills:
         room -= len(dump_json(skill := _masked(skill, credentials)))
@@ -132,7 +126,7 @@ def _to_keep(card: AgentCard, credentials: Iterable[str], settings: Settings) ->
     try:
         screen(kept, settings.max_nesting - 1)  # As an argument it is one level deeper.
     except InvalidInput as error:
-        raise Trouble("away", f"Its card cannot be kept: {error.message}") from None
+        raise DeliveryError("away", f"Its card cannot be kept: {error.message}") from None
     return kept
 
 

@@ -136,7 +136,7 @@ async def test_a_stream_ends_with_its_token_and_tells_nothing_more(binding, serv
 
 
 async def test_an_idle_stream_ends_when_its_token_expires(served, connect, ana, clock, monkeypatch):
-    monkeypatch.setattr("handoff.adapters.a2a.following._LONGEST_WAIT", 0.05)
+    monkeypatch.setattr("handoff.adapters.a2a.following.LONGEST_WAIT", 0.05)
     events = (await connect(served, "tem", expires_at="1h")).subscribe((await ana.submit("Plan"))["id"])
     await anext(events)
     clock.advance(hours=2)

@@ -1,6 +1,5 @@
 import asyncio
 import json
-from contextlib import ExitStack
 from uuid import uuid4
 
 import httpx
@@ -11,28 +10,13 @@ from starlette.responses import JSONResponse, PlainTextResponse
 
 from conformance.doors.mcp import McpDoor
 from handoff.agent_card.signing import Signer
-from handoff.gateway.settings import Settings
+from tests.adapters.outbound.conftest import QUICK
 from tests.support.remote_agents import RemoteAgent, eventually, says
-from tests.support.servers import Clock, Served
-
-QUICK = {"allowed_outbound": ("loopback",), "retry_delay": 0.02}
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Served(Settings(tmp_path_factory.mktemp("home"), port=0, **QUICK), Clock()) as served:
-        yield served
 
 
 @pytest.fixture
 def ana(server):
     return server.client("ana" + uuid4().hex[:8], project=uuid4().hex, role="admin")
-
-
-@pytest.fixture
-def remote():
-    with ExitStack() as agents:
-        yield lambda script, **card: agents.enter_context(RemoteAgent(script, **card))
 
 
 async def translate(agent, task, message):
@@ -88,7 +72,17 @@ async def test_work_outlives_an_agent_that_is_down_and_a_gateway_that_is_killed(
     assert said(admin, code).count("Reading") == 1
 
 
-@pytest.mark.parametrize("card", [{}, {"version": "0.3"}, {"binding": "HTTP+JSON"}, {"streaming": False}], ids=str)
+@pytest.mark.parametrize(
+    "card",
+    [
+        {},
+        {"version": "0.3"},
+        {"binding": "HTTP+JSON"},
+        {"binding": "HTTP+JSON", "version": "0.3"},
+        {"streaming": False},
+    ],
+    ids=str,
+)
 def test_a_question_comes_back_and_its_answer_goes_forward(ana, remote, card):
     agent = remote(ask_first, **card).start()
     code = send(ana, agent, next_steps=["Keep it short"])
@@ -167,7 +161,7 @@ def test_two_replicas_deliver_each_handoff_once(database, serve, remote):
     ("answer", "reason"),
     [
         (PlainTextResponse("<html>"), "not valid A2A"),
-        (JSONResponse({"jsonrpc": "2.0", "id": 1, "result": {"task": {}}}), "about none"),
+        (JSONResponse({"jsonrpc": "2.0", "id": 1, "result": {"task": {}}}), "`task.id` is missing"),
         (JSONResponse({"jsonrpc": "2.0", "id": 1, "error": {"code": -32005, "message": "Only PDF"}}), "Only PDF"),
     ],
 )

@@ -6,11 +6,11 @@ from starlette.responses import JSONResponse, PlainTextResponse
 
 from conformance.benchmark.processes import free_port
 from handoff.adapters.outbound.delivery import cards
-from handoff.adapters.outbound.delivery.setbacks import Trouble
+from handoff.adapters.outbound.delivery.errors import DeliveryError
 from handoff.adapters.outbound.http import http_client
 from handoff.agent_card.reading import parse
 from handoff.agent_card.signing import Signer
-from handoff.gateway.agents.courier_models import Remote
+from handoff.gateway.agents.models import Remote
 from handoff.gateway.settings import Settings
 from tests.support.remote_agents import RemoteAgent, says
 
@@ -103,7 +103,7 @@ async def test_a_card_from_before_0_3_is_called_as_0_3(read, old):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 async def test_a_real_fault_names_its_field_and_quotes_no_value(read, card, named):
-    with pytest.raises(Trouble) as raised:
+    with pytest.raises(DeliveryError) as raised:
         await read(card)
     assert raised.value.kind == "away"
     assert named in raised.value.reason
@@ -119,7 +119,7 @@ async def test_skills_that_do_not_fit_are_left_out(read):
 
 async def test_a_key_set_that_is_down_is_told_from_an_agent_that_is(read):
     card = Signer(b"a" * 32).sign(parse(CARD), f"http://127.0.0.1:{free_port()}")
-    with pytest.raises(Trouble, match=r"`jku`.*cannot be reached"):
+    with pytest.raises(DeliveryError, match=r"`jku`.*cannot be reached"):
         await read(card)
 
 
@@ -129,7 +129,7 @@ async def test_a_url_that_gives_no_card_is_named_without_its_query(agent, tmp_pa
     settings = Settings(tmp_path, allowed_outbound=("loopback",))
     remote = Remote(subject="s", name="translator", card_url=f"{agent.url}?code=open-sesame", headers={})
     async with http_client(settings) as http:
-        with pytest.raises(Trouble) as raised:
+        with pytest.raises(DeliveryError) as raised:
             await cards.read(http, remote, settings)
     assert f"{agent.url}/.well-known/agent-card.json {fault}" in raised.value.reason
     assert "sesame" not in raised.value.reason

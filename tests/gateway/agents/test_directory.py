@@ -4,7 +4,7 @@ import pytest
 
 from handoff.gateway.errors import Forbidden, InvalidInput, NotFound
 
-CARD = "http://127.0.0.1/card.json"  # Only stored: no courier runs in these tests.
+CARD = "http://127.0.0.1/card.json"  # Only stored: nothing is delivered in these tests.
 
 
 @pytest.fixture

@@ -1,0 +1,262 @@
+"""The requests that a delivery makes of its agent, each of which fills the mirror as its replies come."""
+
+import asyncio
+from contextlib import aclosing, suppress
+
+import httpx
+from a2a.utils.errors import JSON_RPC_ERROR_CODE_MAP, InvalidParamsError
+
+from handoff.adapters.a2a.conversation import ACTIVE, INTERRUPTED
+from handoff.adapters.a2a.params import Json
+from handoff.adapters.outbound.delivery.client import AgentClient, Nonsense, Replies
+from handoff.adapters.outbound.delivery.errors import DeliveryError, Refusal
+from handoff.adapters.outbound.delivery.mirror import Mirror
+from handoff.adapters.outbound.delivery.requests import AgentRequest
+from handoff.adapters.outbound.http import OutboundRefused, TooLong
+from handoff.gateway.settings import Settings
+
+_LARGEST_GROUP = 256 * 1024
+_FIRST_POLL, _LAST_POLL, _LAST_IDLE_POLL = 0.05, 10, 300
+"""The shortest and the longest pause between two looks at a remote task, in units of `retry_delay`."""
+_OWN_STREAM_SECONDS = 0.25
+_FAULTS = (Refusal, DeliveryError, httpx.HTTPError, TimeoutError)
+
+
+class Exchanges:
+    def __init__(
+        self, agent: AgentClient, mirror: Mirror, name: str, settings: Settings, changed: asyncio.Event, relayed: bool
+    ) -> None:
+        self.agent, self.mirror = agent, mirror
+        self.drained = asyncio.Event()
+        """Set when the mirror has been emptied."""
+        self._name, self._settings, self._changed, self._relayed = name, settings, changed, relayed
+        self._look_now = asyncio.Event()
+        self._now = asyncio.get_running_loop().time
+        self._answered_at = self._now()
+        self._first_message: Json = {"messageId": mirror.state.message_id}
+
+    @property
+    def is_asking(self) -> bool:
+        return self.mirror.conversation.state in INTERRUPTED
+
+    async def send(self, request: AgentRequest) -> None:
+        """Send a message, take in the replies, and then follow the task for as long as it lives."""
+        mirror, message = self.mirror, request.params["message"]
+        self._first_message = message if not mirror.state.task_id else self._first_message
+        self.agent.headers |= request.headers
+        missed_nothing = False
+        if not await self._was_received(request):
+            try:
+                missed_nothing = await self._exchange(request)
+            except Refusal as refusal:
+                await self._take_refusal(request, refusal)
+        self._answered_at = self._now()
+        mirror.close(request.seq)
+        self._changed.set()
+        await self.follow(trust_stream=missed_nothing and not request.stream)
+
+    async def send_beside(self, request: AgentRequest) -> None:
+        """Send a follow-up to a task that is at work. Its events already come another way."""
+        mirror, message = self.mirror, request.params["message"]
+        self.agent.headers |= request.headers
+        try:
+            if mirror.state.unsure and await self.agent.find(message):
+                mirror.arrived(request.seq, message, [])
+            else:
+                async with aclosing(self.agent.send(request.params, stream=request.stream)) as replies:
+                    async for each in replies:
+                        if mirror.state.forwarded < request.seq:
+                            mirror.arrived(request.seq, message, each.extensions)
+                            if "message" in each.events[0]:
+                                mirror.add_event(each.events[0], request.seq)
+                            self._changed.set()
+        except Refusal as refusal:
+            mirror.arrived(request.seq, None, [])
+            mirror.refused(refusal, request.seq, self._name, fails=False)
+        except _FAULTS as fault:
+            if mirror.state.forwarded < request.seq and not isinstance(fault, Nonsense):
+                raise
+            mirror.arrived(request.seq, None, [])
+        mirror.close(request.seq)
+        self._look_now.set()
+
+    async def cancel(self, request: AgentRequest) -> None:
+        mirror = self.mirror
+        assert mirror.state.task_id
+        self.agent.headers |= request.headers
+        try:
+            task = await self.agent.cancel(mirror.state.task_id, request.params)
+            if task["status"]["state"] not in (*ACTIVE, *INTERRUPTED):
+                await asyncio.sleep(0 if mirror.ended or self.is_asking else _OWN_STREAM_SECONDS)
+                mirror.add_snapshot(task)
+        except Refusal as refusal:
+            mirror.refused(refusal, request.seq, self._name, fails=False)
+        mirror.arrived(request.seq, None, [])
+        mirror.close(request.seq)
+
+    async def follow(self, *, trust_stream: bool = False) -> None:
+        """Keep the mirror up to date until the task ends.
+
+        Nothing says where a new stream picks up. So unless no event can have been missed, it only prompts a look at the
+        whole task, from which each piece is taken once.
+        """
+        mirror, delay = self.mirror, self._settings.retry_delay
+        if trust_stream and self.agent.streams and not (mirror.ended or mirror.waiting):
+            await self._subscribe(trust=True)
+        pause, prompts = _FIRST_POLL * delay, None
+        try:
+            while not mirror.ended:
+                began = self._now()
+                self._look_now.clear()
+                if await self._look():
+                    pause = _FIRST_POLL * delay
+                if self.agent.streams and not self.is_asking and not mirror.ended and (not prompts or prompts.done()):
+                    prompts = asyncio.create_task(self._subscribe(trust=False))
+                await asyncio.sleep(0 if mirror.ended else 2 * (self._now() - began))  # A long task is slow to read.
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(0 if mirror.ended else max(pause, delay * mirror.waiting)):
+                        await self._look_now.wait()
+                pause = min(1.5 * pause, delay * (_LAST_IDLE_POLL if mirror.waiting else _LAST_POLL))
+        finally:
+            if prompts:
+                prompts.cancel()
+
+    async def find_task(self) -> str | None:
+        """Return the id of the task that the agent made of the first message, if it can tell."""
+        task = await self.agent.find(self._first_message)
+        return str(task["id"]) if task else None
+
+    async def _was_received(self, request: AgentRequest) -> bool:
+        """Where an earlier attempt may have arrived, look for its task rather than send the work twice."""
+        message = request.params["message"]
+        if not (task := await self.agent.find(message) if self.mirror.state.unsure else None):
+            return False
+        self.mirror.arrived(request.seq, message, [])
+        self.mirror.note_context({"task": task})
+        self.mirror.add_event({"task": task}, request.seq)
+        return True
+
+    async def _exchange(self, request: AgentRequest) -> bool:
+        """Take in the replies to one send. Returns whether they came to their end."""
+        mirror, answered = self.mirror, False
+        try:
+            async with (
+                asyncio.timeout(self._settings.reply_timeout) as limit,
+                aclosing(self.agent.send(request.params, stream=request.stream)) as replies,
+            ):
+                async for each in replies:
+                    if not answered:
+                        answered = True
+                        limit.reschedule(None)
+                        mirror.arrived(request.seq, request.params["message"], each.extensions)
+                        mirror.note_context(each.events[0])
+                    await self._take_in(each, request)
+        except Refusal:
+            raise
+        except _FAULTS as fault:
+            if answered and mirror.state.task_id:  # A broken stream says nothing of the task.
+                return False
+            if answered or isinstance(fault, Nonsense | TooLong):
+                return await self._give_up(request, fault.reason if isinstance(fault, Nonsense) else str(fault))
+            if request.blocks and isinstance(fault, httpx.ReadTimeout | TimeoutError):
+                seconds = f"{self._settings.reply_timeout:g} seconds (reply_timeout)"
+                return await self._give_up(request, f"It did not answer in time: a blocking call may take {seconds}.")
+            raise
+        if not answered:
+            return await self._give_up(request, f"{self.agent.endpoint} closed its stream without a word.")
+        if request.blocks and "task" in each.events[-1]:
+            mirror.ask_again()
+        return True
+
+    async def _give_up(self, request: AgentRequest, reason: str) -> bool:
+        """The agent has the message, so it is not sent again. Its task may still be found."""
+        self.mirror.state.unsure = True
+        with suppress(*_FAULTS):
+            if await self._was_received(request):
+                return False
+        raise DeliveryError("final", reason, unsure=True)
+
+    async def _take_refusal(self, request: AgentRequest, refusal: Refusal) -> None:
+        mirror, message = self.mirror, request.params["message"]
+        is_first = mirror.state.task_id is None
+        about_context = "context" in refusal.message.lower() or not self._relayed
+        invalid = refusal.code == JSON_RPC_ERROR_CODE_MAP[InvalidParamsError]
+        if is_first and request.offers_context and invalid and about_context and message.pop("contextId", None):
+            try:  # An agent may refuse a context id that it did not make (A2A 3.4.1).
+                await self._exchange(request)
+            except Refusal as again:
+                await self._take_refusal(request, again)
+            return
+        began, repeats = mirror.state.forwarded >= request.seq and not is_first, mirror.state.unsure
+        mirror.arrived(request.seq, None if is_first else message, [])
+        task = None
+        if mirror.state.task_id:
+            with suppress(*_FAULTS):
+                task = await self.agent.get(mirror.state.task_id)
+        moved_on = bool(task and task["status"]["state"] not in INTERRUPTED)
+        if not (repeats and moved_on):  # Else the answer was refused because an earlier attempt had arrived.
+            mirror.refused(refusal, request.seq, self._name, fails=task is None or (began and _is_active(task)))
+        if task:
+            mirror.add_snapshot(task)
+            mirror.ask_again()
+
+    async def _take_in(self, replies: Replies, request: AgentRequest | None) -> None:
+        mirror, about = self.mirror, request.seq if request else 0
+        whole = request and not request.stream and "historyLength" not in request.params.get("configuration", {})
+        last = replies.events[-1].get("statusUpdate") or replies.events[-1].get("task") or {}
+        task_id = mirror.state.task_id or last.get("taskId") or last.get("id")
+        stored = None
+        if self._relayed and task_id and last and not whole and not _is_active(last):
+            with suppress(*_FAULTS):  # So that GetTask gives what the agent's own would.
+                stored = await self.agent.get(task_id)
+        for event in replies.events:
+            mirror.add_event(event, about)
+        if stored:
+            mirror.add_stored_form(stored)
+        mirror.size += replies.size
+        self._changed.set()
+        if mirror.size > _LARGEST_GROUP:
+            self.drained.clear()
+            await self.drained.wait()
+
+    async def _subscribe(self, *, trust: bool) -> None:
+        assert self.mirror.state.task_id
+        began = False
+        with suppress(*_FAULTS):
+            async with aclosing(self.agent.subscribe(self.mirror.state.task_id)) as replies:
+                async for each in replies:
+                    if trust and not began:
+                        if "task" not in each.events[0]:
+                            return
+                        self.mirror.add_snapshot(each.events.pop(0)["task"])
+                        self._changed.set()
+                    began = True
+                    if not trust:
+                        self._look_now.set()
+                    elif each.events:
+                        await self._take_in(each, None)
+                    if trust and self.mirror.waiting:
+                        return
+
+    async def _look(self) -> bool:
+        """Read the whole task, and return whether it had news."""
+        mirror = self.mirror
+        assert mirror.state.task_id
+        try:
+            task = await self.agent.get(mirror.state.task_id)
+        except (httpx.HTTPError, DeliveryError) as fault:
+            if mirror.waiting and not isinstance(fault, OutboundRefused):  # Nothing is due from it just now.
+                return False
+            raise
+        news = mirror.add_snapshot(task)
+        if news and mirror.waiting:
+            mirror.close(mirror.state.forwarded)
+        if self._now() - self._answered_at > self._settings.outbound_timeout:
+            mirror.ask_again()
+        if mirror.has_news:
+            self._changed.set()
+        return news
+
+
+def _is_active(holder: Json) -> bool:
+    return holder["status"]["state"] in ACTIVE

@@ -1,0 +1,1 @@
+"""Delivering handoffs to remote agents, and relaying their conversations."""

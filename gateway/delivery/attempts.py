@@ -1,0 +1,209 @@
+"""One delivery's record. The caller is the remote agent's own subject, and moves the handoff as any holder does.
+
+A handoff stays open until the agent has it, so one that is down uses up no lease.
+"""
+
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, delete, select
+
+from handoff.gateway.agents import remotes
+from handoff.gateway.agents.tables import AgentRow, DeliveryRow
+from handoff.gateway.call import Call, Write
+from handoff.gateway.delivery import outgoing, updates
+from handoff.gateway.delivery.models import (
+    DeliveryFailure,
+    DeliveryState,
+    NextRequest,
+    NextStep,
+    Opened,
+    RemoteUpdate,
+    UnderLease,
+)
+from handoff.gateway.errors import LeaseLost
+from handoff.gateway.feed import moves_in
+from handoff.gateway.handoffs import contents, conversations, moves, rights
+from handoff.gateway.handoffs.lifecycle import HELD, Action, State
+from handoff.gateway.handoffs.records import handoffs
+from handoff.gateway.handoffs.replies import Reply
+from handoff.gateway.handoffs.tables import ConversationRow
+from handoff.gateway.lineage import outside_ids
+from handoff.gateway.model import SECOND
+from handoff.gateway.store.sql import Query
+from handoff.gateway.store.tables import HandoffRow, table_of
+from handoff.gateway.telemetry import onward_context
+
+MOST_STRIKES = 5
+_LONGEST_BACKOFF = 60
+_MOST_CANCEL_TRIES = 1440  # A day's worth.
+_PURPOSE = "delivery places"
+
+deliveries = table_of(DeliveryRow)
+_is_this = deliveries.c.handoff_id == bindparam("id")
+_DELIVERY = Query(lambda: select(deliveries).where(_is_this))
+_FINISH = Query(lambda: delete(deliveries).where(_is_this))
+_OF_AGENT = Query(lambda: select(deliveries.c.handoff_id).where(deliveries.c.subject == bindparam("subject")))
+_HANDOFF = Query(lambda: select(handoffs).where(handoffs.c.id == bindparam("id")))
+
+
+class _Leased(NamedTuple):
+    agent: AgentRow
+    delivery: DeliveryRow
+    row: HandoffRow
+    state: DeliveryState
+    conversation: ConversationRow | None
+    """None once the handoff is no longer this agent's."""
+
+
+def lease_end(call: Call) -> int:
+    return call.tx.now + int(call.settings.worker_lease * SECOND)
+
+
+def seal_state(call: Call, state: DeliveryState) -> str:
+    """Seal it, because the remote agent chose the ids in it."""
+    return call.key.seal(_PURPOSE, state.model_dump_json().encode())
+
+
+def open_state(call: Call, delivery: DeliveryRow) -> DeliveryState:
+    return DeliveryState.model_validate_json(call.key.unseal(_PURPOSE, delivery.place or ""))
+
+
+def open_up(call: Call, request: UnderLease) -> Opened:
+    agent, _, row, state, conversation = leased = _leased(call, request)
+    step = _next_step(call, leased, 0)
+    if step.outgoing and outgoing.loops(call, step.outgoing.hops):
+        reason = f"Not delivered: it has come round in a loop of gateways, or through {outgoing.MOST_HOPS} of them."
+        updates.stop(call.writing(), row, Action.FAIL, reason)
+        step = NextStep(step="cancel", state=state)
+    resumes = bool(conversation and state.task_id)
+    said = contents.chain_messages(call, row, unmasked=True) if resumes else {}
+    return Opened(
+        **vars(step),
+        thread_id=row.thread_id,
+        relayed=bool(conversation and conversation.relayed),
+        passes_secrets=bool(conversation and outgoing.passes_secrets(agent, conversation)),
+        card=None if agent.error else remotes.full_card(call, agent),
+        entries=conversations.entries(call, row) if resumes else [],
+        hidden=outgoing.authorizations(list(said.values())),
+    )
+
+
+def look(call: Call, request: NextRequest) -> NextStep:
+    leased = _leased(call, request)
+    step = _next_step(call, leased, request.started)
+    if step.step in ("follow", "wait"):
+        call.awaited = (moves_in(leased.row.chain_id),)
+    return step
+
+
+def renew(write: Write, request: UnderLease) -> Reply:
+    """Extend both leases. A task that has shown no sign of life for as long as an ordinary lease lasts is given up."""
+    agent, delivery, row, state, conversation = _leased(write, request)
+    write.tx.update(DeliveryRow, delivery, due_at=lease_end(write))
+    if conversation and row.state == State.OPEN and conversation.relayed and not state.trouble:
+        updates.hold(write, row)  # The agent is at work on a blocking call, and says nothing until it is done.
+        conversations.add_entry(write, row, row.changed_seq, "[]")
+    elif conversation and row.state == State.ACCEPTED:
+        moves.renew(write, row)
+        if write.tx.now - max(state.news_at, row.updated_at) > write.settings.lease * SECOND:
+            reason = f"{agent.name} stalled: its task showed no change for {write.settings.lease:g} seconds (lease)."
+            updates.stop(write, row, Action.FAIL, reason)
+    return Reply()
+
+
+def record(write: Write, update: RemoteUpdate) -> NextStep:
+    agent, delivery, row, before, conversation = leased = _leased(write, update)
+    if 0 < update.state.groups <= before.groups:  # It was committed, and only the reply was lost.
+        return _next_step(write, leased, update.started)
+    remotes.note_outcome(write, agent, None)
+    state = update.state.model_copy(update={"trouble": None, "news_at": before.news_at, "strikes": before.strikes})
+    if update.entry != "[]":
+        state.news_at, state.strikes = write.tx.now, 0
+    if update.message_id:
+        outside_ids.note_delivery(write, row, state.task_id, update.message_id)
+    if conversation:
+        updates.store(write, row, conversation, update, seals=outgoing.passes_secrets(agent, conversation))
+    if update.move in updates.ENDINGS:
+        write.tx.run(_FINISH, id=row.id)
+        return NextStep(step="done", state=state)
+    write.tx.update(DeliveryRow, delivery, place=seal_state(write, state), failures=0)
+    return _next_step(write, leased._replace(state=state), update.started)
+
+
+def record_failure(write: Write, failure: DeliveryFailure) -> Reply:
+    agent, delivery, row, state, conversation = _leased(write, failure)
+    if failure.blames_agent:
+        remotes.note_outcome(write, agent, failure.reason)
+    state.strikes += failure.kind == "faulty"
+    state.unsure |= failure.unsure
+    hopeless = failure.kind == "final" or state.strikes >= MOST_STRIKES
+    words = " ".join(filter(None, (f"Delivery to {agent.name} failed.", failure.reason, failure.detail)))
+    if not conversation:
+        if hopeless or delivery.failures >= _MOST_CANCEL_TRIES:
+            write.tx.run(_FINISH, id=row.id)
+            return Reply()
+    elif hopeless:
+        updates.stop(write, row, Action.FAIL, words)
+    elif row.state == State.ACCEPTED or (row.state == State.OPEN and state.trouble != failure.reason):
+        state.trouble = failure.reason
+        updates.stop(write, row, Action.RELEASE, f"{words} It will be tried again.")
+    delay = 0 if hopeless else write.settings.retry_delay * min(2 ** min(delivery.failures, 10), _LONGEST_BACKOFF)
+    due_at, failures = write.tx.now + int(delay * SECOND), delivery.failures + 1
+    write.tx.update(DeliveryRow, delivery, turn=None, due_at=due_at, failures=failures, place=seal_state(write, state))
+    return Reply()
+
+
+def release(write: Write, request: UnderLease) -> Reply:
+    """Give the lease up, as a process does when it stops. The next one to ask carries on at once."""
+    leased = _leased(write, request)
+    place = seal_state(write, leased.state.model_copy(update={"unsure": True}))
+    write.tx.update(DeliveryRow, leased.delivery, turn=None, due_at=write.tx.now, place=place)
+    return Reply()
+
+
+def finish(write: Write, request: UnderLease) -> Reply:
+    write.tx.run(_FINISH, id=_leased(write, request).row.id)
+    return Reply()
+
+
+def abandon(write: Write, agent: AgentRow) -> int:
+    """Forget the agent's deliveries, and return how many handoffs that reopened."""
+    reopened = 0
+    for (handoff_id,) in write.tx.tuples(_OF_AGENT, subject=agent.subject):
+        write.tx.run(_FINISH, id=handoff_id)
+        row = write.tx.row(HandoffRow, _HANDOFF, id=handoff_id)
+        if conversation := conversations.find(write, handoff_id):
+            write.tx.update(ConversationRow, conversation, relayed=False, needs_authorization=False)
+        if row and row.state in HELD and row.holder == agent.subject:
+            moves.move(write, row, Action.RELEASE, {"admin_override": True}, **moves.NO_HOLDER)
+            reopened += 1
+    return reopened
+
+
+def _leased(call: Call, request: UnderLease) -> _Leased:
+    delivery, agent = call.tx.row(DeliveryRow, _DELIVERY, id=request.handoff_id), remotes.calling(call)
+    row = call.tx.row(HandoffRow, _HANDOFF, id=request.handoff_id)
+    if not (row and agent and delivery and (delivery.subject, delivery.turn) == (agent.subject, request.lease)):
+        raise LeaseLost("This delivery is over, or another process has it.")
+    call.handoff = row
+    conversation = conversations.find(call, row.id) if _is_ours(call, row) else None
+    return _Leased(agent, delivery, row, open_state(call, delivery), conversation)
+
+
+def _is_ours(call: Call, row: HandoffRow) -> bool:
+    if row.state in HELD:
+        return row.holder == call.caller.subject
+    addressed = row.target_key is not None and rights.is_recipient(call, row)
+    return row.state == State.OPEN and row.visibility == "project" and addressed
+
+
+def _next_step(call: Call, leased: _Leased, started: int) -> NextStep:
+    agent, _, row, state, conversation = leased
+    step = NextStep(step="cancel", state=state, trace_context=onward_context(call, row))
+    if conversation:
+        if state.task_id:
+            step.outgoing = outgoing.following(call, agent, row, conversation, state, max(started, state.forwarded))
+        elif not started:
+            step.outgoing = outgoing.first(call, agent, row, conversation)
+        step.step = "send" if step.outgoing else "wait" if row.state == State.WAITING else "follow"
+    return step

@@ -1,0 +1,109 @@
+"""Sharing out deliveries. Every process asks, and the store leases each to one at a time."""
+
+import secrets
+from collections.abc import Iterator
+from uuid import uuid4
+
+from sqlalchemy import bindparam, exists, func, or_, select
+
+from handoff.gateway.access.agents import addresses
+from handoff.gateway.agents import remotes
+from handoff.gateway.agents.tables import AgentRow, DeliveryRow
+from handoff.gateway.call import Call, Write
+from handoff.gateway.delivery.attempts import deliveries, lease_end, open_state, seal_state
+from handoff.gateway.delivery.models import DeliveryLease, DeliveryState, Due
+from handoff.gateway.feed import AGENTS, inbox
+from handoff.gateway.handoffs import conversations
+from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.model import SECOND
+from handoff.gateway.request import Patient
+from handoff.gateway.store.sql import Query, new_row
+from handoff.gateway.store.tables import HandoffRow
+
+MOST_AT_ONCE = 50
+"""Of the work that has queued for one agent. Handoffs that wait for an answer do not count."""
+_LOOK_AGAIN = SECOND
+"""The feed tells of new work at once, but not of a lease that has ended."""
+
+_is_delivery = deliveries.c.handoff_id == handoffs.c.id
+_SOONEST = Query(
+    lambda: select(deliveries).where(deliveries.c.due_at <= bindparam("until")).order_by(deliveries.c.due_at).limit(100)
+)
+_UNDER_WAY = Query(
+    lambda: (
+        select(func.count())
+        .select_from(deliveries.join(handoffs, _is_delivery))
+        .where(deliveries.c.subject == bindparam("subject"))
+        .where(or_(handoffs.c.state == State.OPEN, handoffs.c.state == State.ACCEPTED))
+    )
+)
+_UNDELIVERED = Query(
+    lambda: (
+        select(handoffs)
+        .where(readable(), handoffs.c.target_key == bindparam("key"), handoffs.c.state == State.OPEN)
+        .where(handoffs.c.assignee_key.is_(None), ~exists().where(_is_delivery))
+        .order_by(handoffs.c.seq)
+        .limit(MOST_AT_ONCE)
+    )
+)
+_WITHOUT_CONVERSATION = Query(
+    lambda: select(handoffs).where(
+        handoffs.c.id == bindparam("id"),
+        handoffs.c.deleted_at.is_(None),
+        ~exists().where(conversations.table.c.handoff_id == handoffs.c.id),
+    )
+)
+
+
+def claim_due(call: Call, request: Patient) -> Due:
+    now, found = call.tx.now, Due()
+    agents = {row.subject: row for row in call.tx.rows(AgentRow, remotes.ALL)}
+    soonest = call.tx.rows(DeliveryRow, _SOONEST, until=now + _LOOK_AGAIN) if agents else []
+    due = [delivery for delivery in soonest if (delivery.due_at or 0) <= now]
+    if due:
+        call.writing()
+    for agent in agents.values():
+        if (agent.card_due_at or 0) <= now:
+            call.writing().tx.update(AgentRow, agent, card_due_at=lease_end(call))
+            found.cards.append(remotes.address(call, agent))
+        due += _take_from_queue(call, agent)
+    for delivery in due:
+        found.deliveries.append(_lease(call.writing(), agents[delivery.subject], delivery))
+    if not found.cards and not found.deliveries:
+        call.awaited = (AGENTS, *(inbox(key) for agent in agents.values() for key in addresses(agent.key)))
+        call.awaited_until = soonest[0].due_at if soonest else now + _LOOK_AGAIN
+    return found
+
+
+def enqueue(write: Write, agent: AgentRow, handoff_id: str, changed_seq: int) -> DeliveryRow:
+    """Make the handoff's delivery, which is due at once."""
+    place = seal_state(write, DeliveryState(message_id=str(uuid4()), forwarded=changed_seq))
+    delivery = new_row(
+        DeliveryRow, handoff_id=handoff_id, subject=agent.subject, place=place, failures=0, due_at=write.tx.now
+    )
+    write.tx.insert(DeliveryRow, delivery)
+    return delivery
+
+
+def _lease(write: Write, agent: AgentRow, delivery: DeliveryRow) -> DeliveryLease:
+    place, lease = delivery.place, secrets.token_hex(8)
+    if delivery.turn:  # Its process died, perhaps just after sending.
+        place = seal_state(write, open_state(write, delivery).model_copy(update={"unsure": True}))
+    if row := write.tx.row(HandoffRow, _WITHOUT_CONVERSATION, id=delivery.handoff_id):
+        conversations.begin(write, row, agent)
+    write.tx.update(DeliveryRow, delivery, turn=lease, place=place, due_at=lease_end(write))
+    return DeliveryLease(remote=remotes.address(write, agent), handoff_id=delivery.handoff_id, lease=lease)
+
+
+def _take_from_queue(call: Call, agent: AgentRow) -> Iterator[DeliveryRow]:
+    for key in addresses(agent.key):
+        waiting = call.tx.rows(HandoffRow, _UNDELIVERED, key=key, subject=agent.subject)
+        room = MOST_AT_ONCE - call.tx.value(_UNDER_WAY, subject=agent.subject) if waiting else 0
+        for row in waiting[: max(room, 0)]:
+            write, earlier = call.writing(), conversations.find(call, row.id)
+            if earlier and earlier.agent != agent.subject:  # What was sealed was for another agent.
+                conversations.erase(write, row)
+            elif earlier and earlier.remote_context:  # It was taken away and put back, and so is a new task there.
+                conversations.start_over(write, row, earlier)
+            yield enqueue(write, agent, row.id, row.changed_seq)

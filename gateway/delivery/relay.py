@@ -1,0 +1,72 @@
+"""An A2A sender's side of a conversation with a remote agent. What they send is sealed, and never read here."""
+
+from handoff.gateway.access import projects
+from handoff.gateway.agents import presence
+from handoff.gateway.call import Call, Write
+from handoff.gateway.delivery import claims
+from handoff.gateway.delivery.models import CancelRequest, FollowUpRequest, RelayRequest, Route, RouteRequest
+from handoff.gateway.errors import Forbidden, ProjectNotFound
+from handoff.gateway.handoffs import changing, conversations, creating, progress, references, rights
+from handoff.gateway.handoffs.lifecycle import Action, State
+from handoff.gateway.handoffs.moves import note
+from handoff.gateway.handoffs.replies import Progress
+from handoff.gateway.handoffs.requests import About
+from handoff.gateway.handoffs.tables import ConversationRow
+from handoff.gateway.store.tables import HandoffRow
+
+
+def route(call: Call, request: RouteRequest) -> Route:
+    try:
+        project = projects.current(call, request)
+    except ProjectNotFound:  # The send itself is refused, or makes the project.
+        project = None
+    agent = presence.find(call, project.project_id, request.target_agent) if project else None
+    return Route(remote=bool(agent and agent.subject), passes_secrets=bool(agent and agent.secrets == "pass"))
+
+
+def relay(write: Write, request: RelayRequest) -> Progress:
+    before = write.tx.last_seq
+    described = creating.delegate(write, request, relayed=True)
+    row = write.handoff
+    assert row
+    if row.seq > before and (agent := conversations.remote_recipient(write, row)):
+        conversations.add_entry(write, row, row.seq, request.sent, from_sender=True)
+        if agent.error is None:  # Work for one that is failing queues, so that it is not flooded when it is back.
+            claims.enqueue(write, agent, row.id, row.seq)
+    return _with_conversation(write, row, described)
+
+
+def follow_up(write: Write, request: FollowUpRequest) -> Progress:
+    """Answer the agent's question, or else add to the task that it is working on."""
+    row, _ = _own(write, request)
+    (changing.answer if row.state == State.WAITING else changing.comment_for_agent)(write, request)
+    return _sent(write, request, request.sent)
+
+
+def ask_to_cancel(write: Write, request: CancelRequest) -> Progress:
+    """Pass a cancel on, and leave it to the agent whether the task ends."""
+    row, _ = _own(write, request)
+    rights.permit(write, row, Action.CANCEL, None)
+    note(write, row, "cancel_request")
+    return _sent(write, request, request.sent)
+
+
+def _own(write: Write, request: About) -> tuple[HandoffRow, ConversationRow]:
+    row = references.find(write, request.handoff_id, request)
+    conversation = conversations.find(write, row.id)
+    if not conversation or conversation.sender != write.caller.subject or row.successor_id:
+        raise Forbidden(f"Only its sender ({row.author}) talks to the agent that has {row.code}.")
+    return row, conversation
+
+
+def _sent(write: Write, request: About, sent: str) -> Progress:
+    row, conversation = _own(write, request)
+    conversations.add_entry(write, row, row.changed_seq, sent, from_sender=True)
+    write.tx.update(ConversationRow, conversation, last_sent=row.changed_seq)
+    return _with_conversation(write, row, progress.describe(write, row, unmasked=True))
+
+
+def _with_conversation(write: Write, row: HandoffRow, described: Progress) -> Progress:
+    described.conversation = progress.conversation_of(write, row, with_entries=True)
+    described.attended = presence.is_attended(write, row)
+    return described

@@ -1,0 +1,90 @@
+"""Storing a group of a remote agent's events: word for word for the sender, and as masked moves for everyone."""
+
+from handoff.gateway.call import STREAM, Write
+from handoff.gateway.delivery.models import RemoteUpdate
+from handoff.gateway.handoffs import chunks, contents, conversations, resuming
+from handoff.gateway.handoffs.content import Artifact, Chunks, Envelope, Part
+from handoff.gateway.handoffs.indexing import reindex
+from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
+from handoff.gateway.handoffs.moves import NO_HOLDER, move, note, note_chunks
+from handoff.gateway.handoffs.tables import ConversationRow
+from handoff.gateway.json_input import dump_json
+from handoff.gateway.model import SECOND
+from handoff.gateway.store.tables import HandoffRow
+
+ENDINGS = ("complete", "fail", "decline", "cancel")
+
+
+def store(write: Write, row: HandoffRow, conversation: ConversationRow, update: RemoteUpdate, *, seals: bool) -> None:
+    """Store the update in a number of events that does not grow with the pieces in it."""
+    first_seq, whole = write.tx.last_seq + 1, update.original
+    hold(write, row)
+    if row.state == State.WAITING and update.move == "work":  # It has what it needed, from elsewhere.
+        move(write, row, Action.ANSWER)
+    for comment, original in zip(update.comments, whole.comments, strict=True):
+        _say(write, row, Action.COMMENT, "comment", comment, original if seals else None)
+
+    artifacts, originals = (_with_result_marked(row, each) for each in (update, whole))
+    if update.move == "complete":
+        contents.add_artifacts(write, row, move(write, row, Action.COMPLETE), artifacts, originals, seals=seals)
+    else:
+        if artifacts:
+            contents.add_artifacts(write, row, note_chunks(write, row, {}), artifacts, originals, seals=seals)
+        if update.message:
+            _stop_or_ask(write, row, conversation, update, whole.message if seals else None)
+    if row.state not in LIVE:
+        chunks.drop_tails(write, row)
+    if update.comments or update.message or row.state not in LIVE:
+        reindex(write, row)
+
+    if update.entry != "[]" and row.changed_seq < first_seq:
+        note(write, row, STREAM)
+    if row.changed_seq >= first_seq:
+        conversations.add_entry(write, row, first_seq, update.entry)
+    asks = update.move == "authorize" or (conversation.needs_authorization and update.move != "ask")
+    changes: dict[str, object] = {"needs_authorization": asks and row.state == State.WAITING}
+    if update.message_id:
+        changes["remote_context"] = conversations.seal(write, update.state.context_id or "")
+    if update.task_metadata is not None:
+        changes["task_metadata"] = dump_json(update.task_metadata)
+    write.tx.update(ConversationRow, conversation, **changes)
+
+
+def hold(write: Write, row: HandoffRow) -> None:
+    if row.state == State.OPEN:
+        resuming.take(write, row, {}, lease_length=int(write.settings.worker_lease * SECOND))
+
+
+def stop(write: Write, row: HandoffRow, action: Action, reason: str) -> None:
+    """Fail or release the work in the gateway's own words."""
+    hold(write, row)
+    _say(write, row, action, "reason", Envelope(parts=[Part(text=reason)]), None)
+    reindex(write, row)
+
+
+def _stop_or_ask(
+    write: Write, row: HandoffRow, conversation: ConversationRow, update: RemoteUpdate, original: Envelope | None
+) -> None:
+    assert update.message
+    if update.move in ("ask", "authorize"):
+        action = Action.COMMENT if row.state == State.WAITING else Action.ASK
+        _say(write, row, action, "question", update.message, original, authorization=update.move == "authorize")
+    else:
+        # To a sender who reads handoffs, "cancelled" would say that they had withdrawn it themselves.
+        failed = update.move == "cancel" and not conversation.relayed
+        _say(write, row, Action.FAIL if failed else Action(str(update.move)), "reason", update.message, original)
+
+
+def _say(
+    write: Write, row: HandoffRow, action: Action, kind: str, said: Envelope, original: Envelope | None, **role: bool
+) -> None:
+    seq = move(write, row, action, **NO_HOLDER if action is Action.RELEASE else {})
+    contents.add_message(write, row, seq, said, original, kind=kind, side="holder", **role)
+
+
+def _with_result_marked(row: HandoffRow, update: RemoteUpdate) -> list[Artifact]:
+    if not update.result_from:
+        return update.artifacts
+    *own, result = update.artifacts
+    shown = update.result_from == "artifacts" and row.door == "a2a"
+    return [*own, Chunks(**vars(result), derived_from="shown artifacts" if shown else update.result_from)]
