@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
+from handoff.adapters.workers.grouping import GroupSender
 from handoff.adapters.workers.link import WAIT_SECONDS, Link, persist
 from handoff.gateway.errors import HandoffError, IllegalTransition, Internal, LeaseLost
 from handoff.gateway.handoffs import operations as ops
@@ -37,6 +38,7 @@ class Job:
         self.outcome: State | None = None
         """The state that this worker left the handoff in."""
         self._link = link
+        self._streaming = threading.local()
         self._renew_every = min(claimed.lease_seconds / 3, WAIT_SECONDS)
 
     @property
@@ -71,12 +73,15 @@ class Job:
     def attach(self, *parts: str | Mapping[str, Any] | Part, **artifact: Any) -> None:
         """Deliver one artifact or chunk. `artifact` may give `artifact_id`, `name`, `append` and `last_chunk`."""
         given = [part.model_dump() if isinstance(part, Part) else part for part in parts]
-        self._call(ops.ATTACH, artifacts=[{"parts": given, **artifact}], idempotency_key=uuid4().hex)
+        self._attach([{"parts": given, **artifact}])
 
     def stream(self, pieces: Iterable[str], artifact_id: str = "result") -> None:
         """Deliver text as it is made. By default it becomes the result."""
-        for index, (text, last) in enumerate(_whole_words(pieces)):
-            self.attach(text, artifact_id=artifact_id, name=artifact_id, append=index > 0, last_chunk=last)
+        about = {"artifact_id": artifact_id, "name": artifact_id}
+        with GroupSender(self._attach) as sender:
+            self._streaming.sender = sender
+            for index, (text, last) in enumerate(_whole_words(pieces)):
+                sender.add({"parts": [text], **about, "append": index > 0, "last_chunk": last})
 
     def complete(self, result: Any = None, **fields: Any) -> None:
         self._end(ops.COMPLETE, State.COMPLETED, result=result, **fields)
@@ -119,7 +124,12 @@ class Job:
     def _about(self) -> dict[str, Any]:
         return {"handoff_id": self.handoff.handoff_id, "project_id": self.handoff.project_id, "lease": self.lease}
 
+    def _attach(self, artifacts: list[dict[str, Any]]) -> None:
+        self._call(ops.ATTACH, artifacts=artifacts, idempotency_key=uuid4().hex)
+
     def _call(self, operation: Operation[Any, Replied], **arguments: Any) -> Replied:
+        if sender := getattr(self._streaming, "sender", None):  # What a generator does comes after what it has yielded.
+            sender.flush()
         if self.stopped.is_set():
             raise LeaseLost(f"{self.handoff.code} has ended, or this worker no longer holds it. Nothing was written.")
         try:

@@ -6,6 +6,7 @@ import pytest
 
 from handoff import Client, Worker, errors
 from handoff.adapters.workers.program import Program
+from tests.support.scripted_agent import Sender, streamed_text
 from tests.support.servers import Served
 from tests.test_docs import examples
 
@@ -139,3 +140,33 @@ def test_output_in_another_encoding_arrives_unchanged_as_a_file(ana, bot):
     code = send(ana)
     Worker(bot, Program(["printf", r"caf\351"], "text", None, 1000)).run(until_idle=True)
     assert ana.get(code).artifacts[0].parts[0].raw == "Y2Fm6Q=="
+
+
+def test_a_long_stream_commits_in_groups_and_is_sent_on_piece_by_piece(served, ana, bot):
+    words = [f"word{number} " for number in range(2000)]
+
+    def write(job):
+        yield from words[:1000]
+        job.comment("Halfway")
+        yield from words[1000:]
+
+    code = send(ana)
+    events = Sender(f"{served.url}/a2a", served.token("ana")).events("SubscribeToTask", id=code)
+    next(events)
+    Worker(bot, write).run(until_idle=True)
+
+    seen = [streamed_text([event]) or "Halfway" * ("Halfway" in str(event)) for event in events]
+    assert [each for each in seen if each] == [*words[:1000], "Halfway", *words[1000:]]
+    trail = [event.action for event in ana.audit(code).items if event.to_state]
+    assert trail == ["create", "resume", "attach", "comment", "complete"]
+    assert 0 < len(ana.audit(code, action="stream").items) < 100
+
+
+def test_what_was_yielded_before_an_error_is_delivered(ana, bot):
+    def write(job):
+        yield "So far "
+        raise ValueError("Stuck")
+
+    code = send(ana)
+    Worker(bot, write).run(until_idle=True)
+    assert (ana.get(code).result, ana.get(code).reason) == ("So far ", "ValueError: Stuck")
