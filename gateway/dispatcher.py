@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 import traceback
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from pkgutil import resolve_name
@@ -170,10 +170,11 @@ class Gateway:
             reply = await resolve_name(f"handoff.gateway.memory.reasoning.{around}")(steps, request)
             reply.notices = notices
             return reply
+        rounds = self._feed.rounds
         reply, call = await self._run(attempt, request)
         if call.awaited and request.patience():
             with self._limits.waiting(attempt.caller):
-                reply, call = await self._wait(attempt, request, call.awaited)
+                reply, call = await self._wait(attempt, request, call, is_stale=self._feed.rounds != rounds)
         await self._keep_books(call)
         reply.notices = notices + call.notices
         return reply
@@ -201,27 +202,29 @@ class Gateway:
         handle = partial(run, attempt.operation.run, attempt.operation.runs)
         return Steps(run, handle, self.model, Rules(self.settings), notices)
 
-    async def _wait(self, attempt: "_Attempt", request: Request, topics: Collection[str]) -> tuple[Any, Call]:
-        """Run the operation again after each change, until its reply is worth giving or the time is up."""
+    async def _wait(self, attempt: "_Attempt", request: Request, call: Call, *, is_stale: bool) -> tuple[Any, Call]:
+        """Run the operation again after each change, until its reply is worth giving or the time is up.
+
+        `call` is its first run, and `is_stale` says that a change may have been announced since that began.
+        """
         loop = asyncio.get_running_loop()
         deadline = loop.time() + request.patience()
         while True:
-            async with self._feed.watch(topics) as changed:
-                while True:
+            async with self._feed.watch(topics := call.awaited) as changed:
+                while call.awaited == topics:
+                    if self.draining:
+                        raise Unavailable("The gateway is stopping. Nothing is lost: ask again.")
+                    until = call.awaited_until
+                    due = loop.time() + (until - self._clock()) / SECOND if until else deadline
+                    if not is_stale:
+                        with suppress(TimeoutError):
+                            async with asyncio.timeout_at(min(due, deadline)):
+                                await changed.wait()
                     changed.clear()
                     reply, call = await self._run(attempt, request)
                     if not call.awaited or loop.time() >= deadline:
                         return reply, call
-                    if self.draining:
-                        raise Unavailable("The gateway is stopping. Nothing is lost: ask again.")
-                    if call.awaited != topics:
-                        topics = call.awaited
-                        break
-                    until = call.awaited_until
-                    due = loop.time() + (until - self._clock()) / SECOND if until else deadline
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout_at(min(due, deadline)):
-                            await changed.wait()
+                    is_stale = call.awaited != topics
 
     async def _run(
         self, attempt: "_Attempt", request: Request, step: _Handler | None = None, runs: Runs | None = None

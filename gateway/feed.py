@@ -61,6 +61,8 @@ class Feed:
         self._doorbell = asyncio.Event()
         self._follower: asyncio.Task[None] | None = None
         self._listener: asyncio.Task[None] | None = None
+        self.rounds = 0
+        """Goes up before anyone is woken. While it stands, a new watcher has missed nothing."""
 
     def ring(self) -> None:
         """Something has been committed: look now."""
@@ -85,6 +87,7 @@ class Feed:
                     del self._watchers[topic]
 
     def wake_all(self) -> None:
+        self.rounds += 1
         for topic in self._watchers:
             self._wake(topic)
 
@@ -110,6 +113,7 @@ class Feed:
 
     async def _catch_up(self, position: int) -> int:
         events = await self._read(lambda tx: tx.tuples(_AFTER, after=position))
+        self.rounds += bool(events)
         for _, action, chain_id, to_state, target_key in events:
             if action not in LOOKS:
                 self._wake(ANY_CHANGE)

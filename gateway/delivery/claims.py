@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from uuid import uuid4
 
-from sqlalchemy import bindparam, exists, func, or_, select
+from sqlalchemy import bindparam, exists, func, select, text
 
 from handoff.gateway.access.agents import addresses
 from handoff.gateway.agents import remotes
@@ -14,7 +14,6 @@ from handoff.gateway.delivery.attempts import deliveries, lease_end, open_state,
 from handoff.gateway.delivery.models import DeliveryLease, DeliveryState, Due
 from handoff.gateway.feed import AGENTS, inbox
 from handoff.gateway.handoffs import conversations
-from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.records import handoffs, readable
 from handoff.gateway.model import SECOND
 from handoff.gateway.request import Patient
@@ -27,6 +26,7 @@ _LOOK_AGAIN = SECOND
 """The feed tells of new work at once, but not of a lease that has ended."""
 
 _is_delivery = deliveries.c.handoff_id == handoffs.c.id
+_is_open = text("handoffs.state = 'open'")  # As a parameter, it would make SQLite plan the query anew each time.
 _SOONEST = Query(
     lambda: select(deliveries).where(deliveries.c.due_at <= bindparam("until")).order_by(deliveries.c.due_at).limit(100)
 )
@@ -35,13 +35,13 @@ _UNDER_WAY = Query(
         select(func.count())
         .select_from(deliveries.join(handoffs, _is_delivery))
         .where(deliveries.c.subject == bindparam("subject"))
-        .where(or_(handoffs.c.state == State.OPEN, handoffs.c.state == State.ACCEPTED))
+        .where(text("handoffs.state IN ('open', 'accepted')"))
     )
 )
 _UNDELIVERED = Query(
     lambda: (
         select(handoffs)
-        .where(readable(), handoffs.c.target_key == bindparam("key"), handoffs.c.state == State.OPEN)
+        .where(readable(), handoffs.c.target_key == bindparam("key"), _is_open)
         .where(handoffs.c.assignee_key.is_(None), ~exists().where(_is_delivery))
         .order_by(handoffs.c.seq)
         .limit(MOST_AT_ONCE)

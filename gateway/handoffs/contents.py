@@ -3,7 +3,6 @@ except by delete, and when a later chunk shows that an earlier one ended in the 
 
 import json
 from collections.abc import Iterator, Sequence
-from copy import copy
 from typing import Any
 
 from sqlalchemy import Table, bindparam, delete, func, literal_column, select
@@ -177,7 +176,9 @@ def add_artifacts(
         masked.artifact_id = whole.artifact_id = masked.artifact_id or ids.new_id(write.tx.now)
         if masked.append and masked.artifact_id == RESULT_ID:  # A new holder starts the result afresh, in streams too.
             masked.append = whole.append = _has_begun_result(write, row)
-        masked.parts = list(map(copy, masked.parts))  # Masking changes them, and the write may run again.
+        masked.parts = [
+            part.model_copy() for part in masked.parts
+        ]  # Masking changes them, and the write may run again.
         chunks.mask_seams(write, row, masked, whole, seals=seals)
         encoded = masked.model_dump_json(exclude_defaults=True)
         usage.count(write, row, encoded)

@@ -31,7 +31,7 @@ from handoff.gateway.tracing.ids import plain_id
 logger = logging.getLogger(__name__)
 
 _LONGEST_WAIT = 3600
-_WATCH_AFTER_SECONDS = 0.05  # Most calls are over by then.
+_WATCH_AFTER_SECONDS = 1
 _PAUSE_SECONDS = 0.5
 """After this long, what the agent last said at work is taken for a whole remark."""
 _STORE_RETRIES = 120
@@ -43,6 +43,7 @@ class Attempt:
         self._settings = gateway.settings
         self._endpoint = "It"
         self._changed = asyncio.Event()
+        self._has_task = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
         self._main: asyncio.Task[None] | None = None
         self._watcher: asyncio.Task[None] | None = None
@@ -82,6 +83,8 @@ class Attempt:
         self._endpoint = agent.endpoint
         while step.step != "done":
             agent.headers |= step.trace_context
+            if step.state.task_id:
+                self._has_task.set()
             if step.step == "cancel":
                 if await self._call_off(exchanges):
                     await self._call(ops.FINISH)
@@ -164,7 +167,9 @@ class Attempt:
 
     async def _watch(self) -> None:
         """Return when there is something to send or to call off."""
-        await asyncio.sleep(_WATCH_AFTER_SECONDS)
+        with suppress(TimeoutError):  # A quick blocking call is over before anyone has seen its task.
+            async with asyncio.timeout(_WATCH_AFTER_SECONDS):
+                await self._has_task.wait()
         while True:
             try:
                 step = await self._call(ops.NEXT_STEP, started=self._started, wait=_LONGEST_WAIT)
