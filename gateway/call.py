@@ -20,7 +20,7 @@ Look = Literal[
 LOOKS: frozenset[Look] = frozenset(get_args(Look))
 """The events that change nothing. They are logged a moment after their reply."""
 STREAM = "stream"
-"""The event of one more group of a stream's pieces. It orders and announces them, and is no part of an audit trail."""
+"""The event of one more group of a stream's pieces. It orders and announces them, and trails leave it out."""
 
 
 class NeedsWriting(Exception):

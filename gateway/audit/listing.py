@@ -32,7 +32,10 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
 @cached_query
 def _page(names: tuple[str, ...], actions: int, newest_first: bool) -> Select[Any]:
     conditions = [_CONDITIONS[name] for name in names]
-    conditions.append(any_of(_e.action, "action", actions) if actions else _e.action != STREAM)
+    if actions:
+        conditions.append(any_of(_e.action, "action", actions))
+    elif "project_id" in names or "handoff_id" in names:  # The owner's whole log stays free of gaps.
+        conditions.append(_e.action != STREAM)
     beyond = _e.seq < bindparam("start") if newest_first else _e.seq > bindparam("start")
     order = _e.seq.desc() if newest_first else _e.seq
     return select(_events).where(beyond, *conditions).order_by(order).limit(bindparam("limit"))
