@@ -1,17 +1,17 @@
 """From a caller's raw arguments to a valid request that holds no secret. It needs no store, so clients run it too."""
 
 import base64
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple
 
 from pydantic import ValidationError
 
 from handoff.gateway.errors import InvalidInput, TooLarge
 from handoff.gateway.forgiving import reshape
-from handoff.gateway.handoffs.content import Part
+from handoff.gateway.handoffs.content import Part, standard_base64
 from handoff.gateway.json_input import dump_json, field_path, screen
 from handoff.gateway.operation import Asked
-from handoff.gateway.redaction import WITHHELD_FILE, Redaction, redact, redact_file, secrets_in_file
+from handoff.gateway.redaction import WITHHELD_FILE, Redaction, redact, redact_file, redact_seams, secrets_in_file
 from handoff.gateway.request import Conversational
 from handoff.gateway.settings import Settings
 
@@ -48,7 +48,13 @@ def admit(model: type[Asked], arguments: Mapping[str, Any], settings: Settings) 
     given = request.model_dump(mode="json", exclude_unset=True)
     opaque = {name: given.pop(name) for name in (*_OPAQUE, *model.credentials) if name in given}
     files = [part.pop("raw") for _, part in _file_parts(given)]
+    spanning = [
+        Redaction(f"{path}.parts", "secret", 1)
+        for path, holder in _holders(given.get)
+        if not path.startswith("artifacts") and _mask_across(holder.get("parts", ()))
+    ]
     clean, redactions = redact(given)
+    redactions += spanning
     for (path, file_part), raw in zip(list(_file_parts(clean)), files, strict=True):
         file_part["raw"] = raw
         if masks_files and mask_file_part(file_part):
@@ -97,13 +103,22 @@ def _explain(kind: str, message: str) -> str:
 
 def mask_file_part(part: dict[str, Any]) -> bool:
     """Take the secrets out of a part's `raw` file, in place. Returns whether it had any."""
-    content = base64.b64decode(part["raw"])
+    content = base64.b64decode(standard_base64(part["raw"]))
     if (masked := redact_file(content)) is None:
         del part["raw"]
         part["text"] = WITHHELD_FILE
     elif masked != content:
         part["raw"] = base64.b64encode(masked).decode()
     return masked != content
+
+
+def _mask_across(parts: Sequence[dict[str, Any]]) -> bool:
+    """Take out, in place, a secret that spans a message's parts. An artifact's may span requests too."""
+    texts = [part for part in parts if part.get("text")]
+    before = [part["text"] for part in texts]
+    for part, text in zip(texts, after := redact_seams(before), strict=True):
+        part["text"] = text
+    return after != before
 
 
 def _holders(get: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:

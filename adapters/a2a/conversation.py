@@ -7,12 +7,13 @@ An entry is a JSON list of items, each of which has one of these keys. Ids in th
 | `send`, `cancel` | The sender's request: its `params`, whether it is a `stream`, and its `headers` |
 | `task`, `message`, `statusUpdate`, `artifactUpdate` | The agent's event, as a StreamResponse has it |
 | `snapshot` | The task as the agent's GetTask gave it, without its artifacts if those are known |
+| `reply` | The task with which the agent answered a cancel, or began its answer to a follow-up |
 | `error` | The agent's refusal: `code`, `message` and `data` |
 | `extensions` | The extensions that the agent's reply header named |
 | `closed` | The agent has said all that it will in reply to the request with this event number |
 | `notice` | What the gateway has to tell the sender |
 
-`message`, `error` and `extensions` come with `about`, the event number of the request that they answer.
+`message`, `reply`, `error` and `extensions` come with `about`, the event number of the request that they answer.
 """
 
 import json

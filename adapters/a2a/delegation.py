@@ -14,7 +14,7 @@ from handoff.gateway.handoffs.recognising import packet_in
 from handoff.gateway.handoffs.requests import CreateRequest
 from handoff.gateway.intake import admit
 from handoff.gateway.json_input import dump_json
-from handoff.gateway.redaction import redact_text
+from handoff.gateway.redaction import redact_seams, redact_text
 from handoff.gateway.settings import Settings
 
 _CONTENT_FIELDS = set(Packet.model_fields) - {"status", "visibility", "target_agent", "assignee"}
@@ -38,7 +38,7 @@ def arguments(send: Send, context: Context, settings: Settings, *, relayed: bool
     if address:
         packet = {name: value for name, value in packet.items() if CreateRequest.aliases.get(name, name) not in address}
     fields = packet | send.routing("project_id", "target_agent") | address
-    text = message.text
+    text = "\n".join(redact_seams([part.text for part in message.parts if part.text]))
     if text.strip() and relayed:  # The message has the whole text already.
         fields["goal"] = _cut(text.strip().partition("\n")[0], _GOAL_LENGTH, "…")
         fields["summary"] = _cut(text, _RELAYED_SUMMARY_LENGTH, _SHORTENED)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from handoff.adapters.a2a.params import Json
+from handoff.gateway.handoffs.content import standard_base64
 from handoff.gateway.intake import mask_file_part
 from handoff.gateway.redaction import LOOK_BACK, WITHHELD_FILE, redact, redact_pieces, secrets_in_file
 
@@ -56,7 +57,7 @@ class Masker:
 
     def _mask_file(self, key: str, part: Json) -> None:
         """A file that came in chunks is withheld from its secret on, since no chunk can be masked alone."""
-        tail, content = self._files.get(key, b""), base64.b64decode(part["raw"])
+        tail, content = self._files.get(key, b""), base64.b64decode(standard_base64(part["raw"]))
         if tail is None or (tail and secrets_in_file(tail + content[:LOOK_BACK])):
             del part["raw"]
             part["text"], self._files[key], self.found = WITHHELD_FILE, None, True

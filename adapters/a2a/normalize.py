@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_snake
 
 from handoff.adapters.a2a.legacy import upgrade_part
 from handoff.adapters.a2a.params import Json
+from handoff.gateway.handoffs.content import standard_base64
 
 _CONTENTS = ("text", "data", "raw", "url")
 _PART_LABELS = ("mediaType", "filename")
@@ -150,6 +151,11 @@ def _part(given: Any) -> Json:
     if kind is None:
         raise Malformed("", "has none of text, data, raw and url")
     part = {kind: given[kind] if kind == "data" else _within(kind, _string, given[kind])}
+    if kind == "raw":
+        try:
+            standard_base64(part[kind])
+        except ValueError:
+            raise Malformed(kind, "is not base64") from None
     return part | _present(**{name: _text(given, name) for name in _PART_LABELS}, metadata=_metadata(given))
 
 

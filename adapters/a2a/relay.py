@@ -56,6 +56,7 @@ class Relayed:
     def __init__(self, gateway: Gateway, context: Context, progress: Progress) -> None:
         self._follower, self._settings, self._context = Follower(gateway, context), gateway.settings, context
         self._request = self._cursor = progress.standing.cursor
+        self._reply: Json | None = None
         self._start_from(progress)
 
     def _start_from(self, progress: Progress) -> None:
@@ -101,14 +102,15 @@ class Relayed:
             async with asyncio.timeout(self._settings.outbound_timeout):
                 await self._wait(for_first_reply=True)
                 await self._catch_up()
-                return None if self.progress.standing.state in UNCLAIMED else self.task()
+                if self.progress.standing.state not in UNCLAIMED:
+                    return self._with_own_metadata(self._reply) if self._reply else self.task()
         return None
 
     def stream(self, send: Send) -> AsyncGenerator[Json]:
-        """Return the events of SendStreamingMessage. An answer to a question gets the agent's own reply to it."""
+        """Return the events of SendStreamingMessage. Only a repeat of the send is shown the task at once."""
         began = self.conversation.status is not None
-        answers = self.conversation.state in INTERRUPTED and self.progress.standing.state in UNDER_WAY
-        return self._events(send.configuration.history_length, UNDER_WAY, show_task=began and not answers)
+        goes_on = send.message.task_id and self.progress.standing.state in UNDER_WAY
+        return self._events(send.configuration.history_length, UNDER_WAY, show_task=began and not goes_on)
 
     def subscribe(self) -> AsyncGenerator[Json]:
         return self._events(None, LIVE, show_task=True)
@@ -148,6 +150,9 @@ class Relayed:
                     if kind == "message" and not (shown and changes) and (is_mine or changes):
                         yield {"message": self._noted(item["message"])}
                         return
+                    if kind == "reply" and is_mine and not (shown or began):
+                        shown = True
+                        yield {"task": self.task(history_length)}
                     as_sent = kind == "task" and not shown
                     for event in [{"task": self._with_own_metadata(item["task"])}] if as_sent else changes:
                         yield self._with_notices(event)
@@ -200,6 +205,8 @@ class Relayed:
             self.progress.standing = step.standing
         items = [item for _, item in items_of([step.entry] if step.entry else [])]
         for item in items:
+            if "reply" in item and item["about"] == self._request:
+                self._reply = item["reply"]
             if "extensions" in item and item["about"] == self._request:
                 self._context.activated.extend(uri for uri in item["extensions"] if uri.isascii() and uri.isprintable())
         return [(item, self.conversation.add(item)) for item in items]

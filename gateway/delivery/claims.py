@@ -76,9 +76,9 @@ def claim_due(call: Call, request: Patient) -> Due:
     return found
 
 
-def enqueue(write: Write, agent: AgentRow, handoff_id: str, changed_seq: int) -> DeliveryRow:
-    """Make the handoff's delivery, which is due at once."""
-    place = seal_state(write, DeliveryState(message_id=str(uuid4()), forwarded=changed_seq))
+def enqueue(write: Write, agent: AgentRow, handoff_id: str, after: int) -> DeliveryRow:
+    """Make the handoff's delivery, which is due at once. What was sent `after` this event follows the first message."""
+    place = seal_state(write, DeliveryState(message_id=str(uuid4()), forwarded=after))
     delivery = new_row(
         DeliveryRow, handoff_id=handoff_id, subject=agent.subject, place=place, failures=0, due_at=write.tx.now
     )
@@ -106,4 +106,5 @@ def _take_from_queue(call: Call, agent: AgentRow) -> Iterator[DeliveryRow]:
                 conversations.erase(write, row)
             elif earlier and earlier.remote_context:  # It was taken away and put back, and so is a new task there.
                 conversations.start_over(write, row, earlier)
-            yield enqueue(write, agent, row.id, row.changed_seq)
+            was_never_sent = earlier and earlier.agent == agent.subject and earlier.relayed
+            yield enqueue(write, agent, row.id, row.seq if was_never_sent else row.changed_seq)

@@ -83,10 +83,9 @@ def passes_secrets(agent: AgentRow, conversation: ConversationRow) -> bool:
 
 def authorizations(messages: list[Message]) -> list[str]:
     """Return the texts in the answers that gave authorization, which the agent may repeat."""
-    answers = (said for said in messages if said.kind == "answer" and said.authorization)
-    return [
-        text for said in answers for part in said.parts for text in strings_in([part.text, part.data, part.url]) if text
-    ]
+    answers = [said for said in messages if said.kind == "answer" and said.authorization]
+    given: list[Any] = [[part.text, part.data, part.url] for said in answers for part in said.parts]
+    return [text for text in strings_in([*given, *(said.metadata for said in answers)]) if text]
 
 
 def loops(call: Call, hops: list[JsonValue]) -> bool:

@@ -285,6 +285,7 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
     if packet != before:
         changes |= contents.header_columns(packet) | {"version": row.version + 1}
         readdressed = (packet.target_agent, packet.assignee) != (before.target_agent, before.assignee)
+        remote = takeovers.check_redirect(write, row) if readdressed and row.state not in HELD else None
         if readdressed and row.state not in HELD:
             changes |= NO_HOLDER  # Whoever let it lapse cannot carry on with work that now goes elsewhere.
         encoded = contents.encode_packet(write, packet)
@@ -294,6 +295,8 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
             inheritance.note_retractions(write, row, packet, before)
             if readers_change:
                 citing.keep(write, row, packet, cited)
+        if remote:
+            takeovers.announce(write, row, remote)
         reindex(write, row)
         if readdressed:
             recipients.note_unknown(write, row)

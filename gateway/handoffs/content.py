@@ -10,7 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonVal
 from handoff.gateway.model import Label, Model, Time
 
 
-def _standard_base64(text: str) -> str:
+def standard_base64(text: str) -> str:
+    """Return any spelling of base64 in the padded standard alphabet."""
     text = "".join(text.split()).rstrip("=")
     try:
         return base64.b64encode(base64.b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True)).decode()
@@ -36,7 +37,7 @@ class Part(Model):
 
     text: str | None = None
     data: JsonValue = None
-    raw: Annotated[str, AfterValidator(_standard_base64)] | None = Field(
+    raw: Annotated[str, AfterValidator(standard_base64)] | None = Field(
         default=None, description="File bytes, in base64."
     )
     url: str | None = Field(default=None, description="Where a file is. Stored, never fetched.")

@@ -196,9 +196,11 @@ def _of_chain(
 ) -> Iterator[tuple[int, str]]:
     found = call.tx.tuples(query, chain_id=row.chain_id, subject=call.caller.subject, after=after, until=until)
     sealed_in = {handoff_id for *_, original, handoff_id in found if original and unmasked}
-    own = {each for each in sealed_in if conversations.is_party(call, conversations.find(call, each))}
+    talks = {each: conversations.find(call, each) for each in sealed_in}
     for seq, masked, original, handoff_id in found:
-        yield seq, conversations.unseal(call, original) if original and handoff_id in own else masked
+        talk = talks.get(handoff_id) if original else None
+        may_open = talk and conversations.may_open(call, talk, json.loads(masked).get("subject", talk.agent))
+        yield seq, conversations.unseal(call, original) if may_open else masked
 
 
 def chain_messages(

@@ -86,6 +86,13 @@ def is_party(call: Call, conversation: ConversationRow | None) -> bool:
     return conversation is not None and call.caller.subject in (conversation.sender, conversation.agent)
 
 
+def may_open(call: Call, conversation: ConversationRow, author: str) -> bool:
+    """Whether the caller gets an original. An admin's answer is for the agent, and not for the sender."""
+    if call.caller.subject == conversation.sender:
+        return author in (conversation.sender, conversation.agent)
+    return call.caller.subject == conversation.agent
+
+
 def add_entry(write: Write, row: HandoffRow, first_seq: int, content: str, *, from_sender: bool = False) -> None:
     """Store what a party sent, as standing for the events from `first_seq` to the row's newest."""
     place = {"seq": first_seq, "last_seq": row.changed_seq, "handoff_id": row.id}

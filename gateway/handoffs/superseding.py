@@ -11,9 +11,10 @@ from handoff.gateway.handoffs import (
     records,
     references,
     rights,
+    takeovers,
 )
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action
-from handoff.gateway.handoffs.moves import move
+from handoff.gateway.handoffs.moves import move, note
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.requests import CreateRequest
 from handoff.gateway.observations import lineage
@@ -79,6 +80,9 @@ def supersede(write: Write, request: CreateRequest, packet: Packet, predecessor:
             field="save_intent",
         )
     write.notices.append(f"This supersedes {predecessor.code}.")
+    if remote := takeovers.check_redirect(write, predecessor):
+        note(write, predecessor, Action.COMMENT, detail)
+        takeovers.announce(write, predecessor, remote)
     return succeed(write, predecessor, detail)
 
 

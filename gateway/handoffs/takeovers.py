@@ -30,6 +30,13 @@ def check(write: Write, row: HandoffRow) -> str | None:
     return name
 
 
+def check_redirect(write: Write, row: HandoffRow) -> str | None:
+    """As `check`, for readdressing or superseding. Nobody needs telling unless they wait for that agent's answer."""
+    name = check(write, row)
+    conversation = conversations.find(write, row.id) if name else None
+    return name if row.state in HELD or (conversation and conversation.relayed) else None
+
+
 def announce(write: Write, row: HandoffRow, agent_name: str) -> None:
     """Say in the task, with the move that has just been made, that its answer will not be the remote agent's."""
     taker = Actor(subject=write.caller.subject, agent=write.caller.agent)

@@ -8,7 +8,15 @@ hashes and ids that must survive.
 
 from handoff.gateway.redaction.files import WITHHELD_FILE, redact_file, secrets_in_file
 from handoff.gateway.redaction.patterns import MARK, Secret
-from handoff.gateway.redaction.text import LOOK_BACK, cut_pieces, find_secrets, redact_pieces, redact_text
+from handoff.gateway.redaction.text import (
+    LOOK_BACK,
+    cut_pieces,
+    find_across,
+    find_secrets,
+    redact_pieces,
+    redact_seams,
+    redact_text,
+)
 from handoff.gateway.redaction.values import Redaction, redact
 
 __all__ = [
@@ -18,10 +26,12 @@ __all__ = [
     "Redaction",
     "Secret",
     "cut_pieces",
+    "find_across",
     "find_secrets",
     "redact",
     "redact_file",
     "redact_pieces",
+    "redact_seams",
     "redact_text",
     "secrets_in_file",
 ]

@@ -42,6 +42,25 @@ def redact_pieces(pieces: Sequence[str], reach: int) -> list[str]:
     return cut_pieces(pieces, [*_remainders(text, start, stop, set(ends)), *found])
 
 
+def redact_seams(pieces: Sequence[str]) -> list[str]:
+    return cut_pieces(pieces, find_across(pieces))
+
+
+def find_across(pieces: Sequence[str]) -> list[Secret]:
+    """Return only the secrets that run from one piece into the next, for pieces that need not be one text.
+
+    One that its first piece shows by itself is left, since what follows is then likely to be other words.
+    """
+    ends, crossing = list(accumulate(map(len, pieces))), []
+    for secret in find_secrets("".join(pieces)) if len(pieces) > 1 else ():
+        first = bisect_right(ends, secret.start)
+        if secret.end > ends[first]:
+            alone = find_secrets(pieces[first]) if secret.kind != "private_key" else []
+            if not alone or alone[-1].end < len(pieces[first]):
+                crossing.append(secret)
+    return crossing
+
+
 def cut_pieces(pieces: Sequence[str], secrets: list[Secret]) -> list[str]:
     """Take secrets, given by their places in the joined text, out of its pieces."""
     ends = list(accumulate(map(len, pieces)))

@@ -56,6 +56,9 @@ class _Renaming:
 def _without_additions(holder):
     added = ADDED_TO_MESSAGES if "messageId" in holder else ADDED_TO_TASKS if {"id", "status"} <= {*holder} else ()
     metadata = {key: item for key, item in (holder.get("metadata") or {}).items() if key not in added}
+    if (holder.get("status") or {}).get("state", "").endswith("_REQUIRED"):
+        # In 0.3 this marks a stream's last event. Some agents leave it false on a question, though their stream ends.
+        holder = holder | {"final": False}
     return holder | {"metadata": metadata}
 
 

@@ -188,15 +188,16 @@ FOR_EVERY_AGENT = [
     one_question,
     the_same_question_twice,
     every_field,
-    short_history,
     context_given_by_the_caller,
     context_issued_by_the_agent,
     a_file_as_bytes,
     return_immediately,
 ]
 # fasta2a downloads links, though not from loopback, fails a task that has a data part, and ignores a cancel.
+# Asked for a short history, it shortens the stored one for good.
 FOR_MOST_AGENTS = [
     *FOR_EVERY_AGENT,
+    short_history,
     a_file_as_a_presigned_link,
     data_that_looks_like_a_packet,
     cancel_a_stream,

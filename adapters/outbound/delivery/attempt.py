@@ -82,7 +82,7 @@ class Attempt:
         exchanges = Exchanges(agent, mirror, self._lease.remote.name, self._settings, self._changed, opened.relayed)
         self._endpoint = agent.endpoint
         while step.step != "done":
-            agent.headers |= step.trace_context
+            agent.trace_headers = step.trace_context
             if step.state.task_id:
                 self._has_task.set()
             if step.step == "cancel":

@@ -63,8 +63,11 @@ class AgentClient:
         ]
         self.takes_only_text = bool(modes) and all(mode.startswith("text") for mode in modes)
         self.streams = bool(card.get("capabilities", {}).get("streaming"))
-        self.headers: dict[str, str] = {}
-        """Sent with every request: the trace's, and those that the sender's last request passes on."""
+        self.subscribes = self.streams and not self._is_legacy
+        """A 0.3 subscription need not say where it begins, and the Python SDK stores its events a second time."""
+        self.trace_headers: dict[str, str] = {}
+        self.passed_headers: dict[str, str] = {}
+        """Those of the sender's last request."""
 
     @property
     def endpoint(self) -> str:
@@ -140,7 +143,7 @@ class AgentClient:
             await response.aclose()
 
     def _request(self, method: str, params: Json, seconds: float) -> httpx.Request:
-        headers = self.headers | {"A2A-Version": "0.3" if self._is_legacy else "1.0"}
+        headers = self.trace_headers | self.passed_headers | {"A2A-Version": "0.3" if self._is_legacy else "1.0"}
         headers["Accept"] = "text/event-stream" if method in _STREAMS else "application/json"
         if self._is_legacy and (extensions := headers.get(EXTENSION_HEADERS[0])):
             headers[EXTENSION_HEADERS[1]] = extensions
@@ -243,12 +246,17 @@ def credentials_of(remote: Remote) -> list[str]:
     return [secret for value in remote.headers.values() if len(secret := value.split()[-1]) >= _SHORTEST_CREDENTIAL]
 
 
-def without(value: Any, replacements: Mapping[str, str]) -> Any:
-    """Return a copy of a JSON value in whose strings each text is replaced."""
+def without(value: Any, replacements: Mapping[str, str], *, is_payload: bool = False) -> Any:
+    """Return a copy of A2A JSON with each text replaced in its strings, and in the keys of its data and metadata."""
     if isinstance(value, dict):
-        return {name: item if name == "raw" else without(item, replacements) for name, item in value.items()}
+        return {
+            without(name, replacements) if is_payload else name: item
+            if name == "raw" and not is_payload
+            else without(item, replacements, is_payload=is_payload or name in ("data", "metadata"))
+            for name, item in value.items()
+        }
     if isinstance(value, list):
-        return [without(item, replacements) for item in value]
+        return [without(item, replacements, is_payload=is_payload) for item in value]
     for text, replacement in replacements.items() if isinstance(value, str) else ():
         value = value.replace(text, replacement)
     return value

@@ -1,7 +1,8 @@
 """The requests that a delivery makes of its agent, each of which fills the mirror as its replies come."""
 
 import asyncio
-from contextlib import aclosing, suppress
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
 
 import httpx
 from a2a.utils.errors import JSON_RPC_ERROR_CODE_MAP, InvalidParamsError
@@ -32,7 +33,9 @@ class Exchanges:
         self._name, self._settings, self._changed, self._relayed = name, settings, changed, relayed
         self._look_now = asyncio.Event()
         self._now = asyncio.get_running_loop().time
-        self._answered_at = self._now()
+        self._ask_again_at = self._now() + settings.outbound_timeout
+        self._open_streams = 0
+        self._cancelling = asyncio.Lock()
         self._first_message: Json = {"messageId": mirror.state.message_id}
 
     @property
@@ -43,33 +46,27 @@ class Exchanges:
         """Send a message, take in the replies, and then follow the task for as long as it lives."""
         mirror, message = self.mirror, request.params["message"]
         self._first_message = message if not mirror.state.task_id else self._first_message
-        self.agent.headers |= request.headers
-        missed_nothing = False
+        self.agent.passed_headers = request.headers
+        missed_nothing, mirror.replied_in_words = False, False
         if not await self._was_received(request):
             try:
                 missed_nothing = await self._exchange(request)
             except Refusal as refusal:
                 await self._take_refusal(request, refusal)
-        self._answered_at = self._now()
+        self._ask_again_at = self._now() + (0 if mirror.replied_in_words else self._settings.outbound_timeout)
         mirror.close(request.seq)
         self._changed.set()
         await self.follow(trust_stream=missed_nothing and not request.stream)
 
     async def send_beside(self, request: AgentRequest) -> None:
-        """Send a follow-up to a task that is at work. Its events already come another way."""
+        """Send a follow-up to a task that is at work."""
         mirror, message = self.mirror, request.params["message"]
-        self.agent.headers |= request.headers
+        self.agent.passed_headers = request.headers
         try:
             if mirror.state.unsure and await self.agent.find(message):
                 mirror.arrived(request.seq, message, [])
             else:
-                async with aclosing(self.agent.send(request.params, stream=request.stream)) as replies:
-                    async for each in replies:
-                        if mirror.state.forwarded < request.seq:
-                            mirror.arrived(request.seq, message, each.extensions)
-                            if "message" in each.events[0]:
-                                mirror.add_event(each.events[0], request.seq)
-                            self._changed.set()
+                await self._exchange_beside(request)
         except Refusal as refusal:
             mirror.arrived(request.seq, None, [])
             mirror.refused(refusal, request.seq, self._name, fails=False)
@@ -83,9 +80,11 @@ class Exchanges:
     async def cancel(self, request: AgentRequest) -> None:
         mirror = self.mirror
         assert mirror.state.task_id
-        self.agent.headers |= request.headers
+        self.agent.passed_headers = request.headers
         try:
-            task = await self.agent.cancel(mirror.state.task_id, request.params)
+            async with self._cancelling:
+                task = await self.agent.cancel(mirror.state.task_id, request.params)
+                mirror.add_reply(task, request.seq)
             if task["status"]["state"] not in (*ACTIVE, *INTERRUPTED):
                 await asyncio.sleep(0 if mirror.ended or self.is_asking else _OWN_STREAM_SECONDS)
                 mirror.add_snapshot(task)
@@ -101,8 +100,8 @@ class Exchanges:
         whole task, from which each piece is taken once.
         """
         mirror, delay = self.mirror, self._settings.retry_delay
-        if trust_stream and self.agent.streams and not (mirror.ended or mirror.waiting):
-            await self._subscribe(trust=True)
+        if trust_stream and self.agent.subscribes and not (mirror.ended or mirror.waiting):
+            await self._listen()
         pause, prompts = _FIRST_POLL * delay, None
         try:
             while not mirror.ended:
@@ -110,8 +109,8 @@ class Exchanges:
                 self._look_now.clear()
                 if await self._look():
                     pause = _FIRST_POLL * delay
-                if self.agent.streams and not self.is_asking and not mirror.ended and (not prompts or prompts.done()):
-                    prompts = asyncio.create_task(self._subscribe(trust=False))
+                if self.agent.subscribes and not (self.is_asking or mirror.ended) and (not prompts or prompts.done()):
+                    prompts = asyncio.create_task(self._prompt_looks())
                 await asyncio.sleep(0 if mirror.ended else 2 * (self._now() - began))  # A long task is slow to read.
                 with suppress(TimeoutError):
                     async with asyncio.timeout(0 if mirror.ended else max(pause, delay * mirror.waiting)):
@@ -142,6 +141,7 @@ class Exchanges:
         try:
             async with (
                 asyncio.timeout(self._settings.reply_timeout) as limit,
+                self._as_the_source(),
                 aclosing(self.agent.send(request.params, stream=request.stream)) as replies,
             ):
                 async for each in replies:
@@ -167,6 +167,35 @@ class Exchanges:
         if request.blocks and "task" in each.events[-1]:
             mirror.ask_again()
         return True
+
+    async def _exchange_beside(self, request: AgentRequest) -> None:
+        """Its events are taken only if no other stream brings them."""
+        mirror = self.mirror
+        if is_source := request.stream and not self._open_streams:
+            await self._look()
+        async with (
+            self._as_the_source() if is_source else nullcontext(),
+            aclosing(self.agent.send(request.params, stream=request.stream)) as replies,
+        ):
+            async for each in replies:
+                if mirror.state.forwarded < request.seq:
+                    mirror.arrived(request.seq, request.params["message"], each.extensions)
+                    if not is_source and "message" in each.events[0]:
+                        mirror.add_event(each.events[0], request.seq)
+                    elif not is_source and request.stream and "task" in each.events[0]:
+                        mirror.add_reply(each.events[0]["task"], request.seq)
+                    self._changed.set()
+                if is_source:
+                    await self._take_in(each, request)
+
+    @asynccontextmanager
+    async def _as_the_source(self) -> AsyncIterator[None]:
+        """Meanwhile a stream brings every event, so that nothing else may."""
+        self._open_streams += 1
+        try:
+            yield
+        finally:
+            self._open_streams -= 1
 
     async def _give_up(self, request: AgentRequest, reason: str) -> bool:
         """The agent has the message, so it is not sent again. Its task may still be found."""
@@ -209,8 +238,9 @@ class Exchanges:
         if self._relayed and task_id and last and not whole and not _is_active(last):
             with suppress(*_FAULTS):  # So that GetTask gives what the agent's own would.
                 stored = await self.agent.get(task_id)
-        for event in replies.events:
-            mirror.add_event(event, about)
+        async with self._cancelling:  # The reply to a cancel must be stored no later than the end.
+            for event in replies.events:
+                mirror.add_event(event, about)
         if stored:
             mirror.add_stored_form(stored)
         mirror.size += replies.size
@@ -219,24 +249,27 @@ class Exchanges:
             self.drained.clear()
             await self.drained.wait()
 
-    async def _subscribe(self, *, trust: bool) -> None:
+    async def _listen(self) -> None:
+        """Take in the task's events, if the stream begins with the task and so says where it picks up."""
         assert self.mirror.state.task_id
-        began = False
+        with suppress(*_FAULTS):
+            async with self._as_the_source(), aclosing(self.agent.subscribe(self.mirror.state.task_id)) as replies:
+                first = await asyncio.wait_for(anext(replies, None), self._settings.outbound_timeout)
+                if not first or "task" not in first.events[0]:
+                    return
+                self.mirror.add_snapshot(first.events.pop(0)["task"])
+                self._changed.set()
+                if first.events:
+                    await self._take_in(first, None)
+                while not self.mirror.waiting and (each := await anext(replies, None)):
+                    await self._take_in(each, None)
+
+    async def _prompt_looks(self) -> None:
+        assert self.mirror.state.task_id
         with suppress(*_FAULTS):
             async with aclosing(self.agent.subscribe(self.mirror.state.task_id)) as replies:
-                async for each in replies:
-                    if trust and not began:
-                        if "task" not in each.events[0]:
-                            return
-                        self.mirror.add_snapshot(each.events.pop(0)["task"])
-                        self._changed.set()
-                    began = True
-                    if not trust:
-                        self._look_now.set()
-                    elif each.events:
-                        await self._take_in(each, None)
-                    if trust and self.mirror.waiting:
-                        return
+                async for _ in replies:
+                    self._look_now.set()
 
     async def _look(self) -> bool:
         """Read the whole task, and return whether it had news."""
@@ -248,10 +281,11 @@ class Exchanges:
             if mirror.waiting and not isinstance(fault, OutboundRefused):  # Nothing is due from it just now.
                 return False
             raise
-        news = mirror.add_snapshot(task)
+        async with self._cancelling:
+            news = not self._open_streams and mirror.add_snapshot(task)
         if news and mirror.waiting:
             mirror.close(mirror.state.forwarded)
-        if self._now() - self._answered_at > self._settings.outbound_timeout:
+        if self._now() > self._ask_again_at:
             mirror.ask_again()
         if mirror.has_news:
             self._changed.set()

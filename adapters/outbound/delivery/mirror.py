@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 from uuid import UUID
 
@@ -46,6 +47,8 @@ class Mirror:
         self.waiting = opened.step == "wait"
         """The agent has asked, and has not been answered."""
         self.ended = False
+        self.replied_in_words = False
+        """The agent has answered with a plain message, though it has a task."""
         self.size = 0
         """About how many bytes wait for the next commit."""
         self.conversation = Conversation(handoff_id, opened.thread_id)
@@ -62,7 +65,7 @@ class Mirror:
         for seq, item in items_of(opened.entries):
             if "send" in item:
                 self.remote_message_id(seq, item["send"]["params"]["message"])
-            self._summarize(self.conversation.add(item))
+            self._apply(item)
         self.summary.skip(self.state.chunks, self.state.remarks)
         self.summary.hide(opened.hidden)
         self._stop, self.waiting = None, opened.step == "wait"
@@ -103,6 +106,10 @@ class Mirror:
             event = self._own(event)
             self._add(event | {"about": about} if "message" in event else event)
 
+    def add_reply(self, task: Json, about: int) -> None:
+        """Keep the task with which the agent answered a cancel, or began its answer to a follow-up."""
+        self._items.append({"reply": self._own({"task": deepcopy(task)})["task"], "about": about})
+
     def add_snapshot(self, task: Json) -> bool:
         """Take in what is new in the task as the agent has it now, and return whether anything was."""
         if self.ended:
@@ -118,12 +125,13 @@ class Mirror:
         return bool(changes)
 
     def add_stored_form(self, task: Json) -> None:
-        """Keep how the agent itself shows the task, whose events have all come already."""
+        """Keep how the agent itself shows the task, and describe whatever its events left out."""
         task = self._own({"task": task})["task"]
         if task["status"]["state"] == self.conversation.state:
             for change in self.conversation.changes(task):
-                if (status := change.get("statusUpdate", {}).get("status", {})).get("state") in ACTIVE:
-                    self._summarize([change] if "message" in status else [])
+                status = change.get("statusUpdate", {}).get("status")
+                if not status or (status["state"] in ACTIVE and "message" in status):
+                    self._summarize([change])
             self._keep_snapshot(task)
 
     def refused(self, refusal: Refusal, about: int, agent_name: str, *, fails: bool) -> None:
@@ -163,11 +171,13 @@ class Mirror:
             update["message"] = given if given and given["parts"] else {"parts": [{"text": otherwise}]}
         comments = summary.comments(all_of_them=stops, paused=paused, but_not=text_of(result) or None)
         update["comments"] = [each for each in (*comments, *map(summary.envelope, more)) if each["parts"]]
+        last_words = result if update.get("result_from") == "message" else update.get("message")
+        summary.mask_across([*update["comments"], *([last_words] if last_words else [])])
         if stops:
             summary.end_turn()
             if self.conversation.metadata != self._metadata:
                 self._metadata = self.conversation.metadata
-                update["task_metadata"] = summary.storable(self._metadata)
+                update["task_metadata"] = summary.storable({"metadata": self._metadata})["metadata"]
         self.state.chunks, self.state.remarks, self.state.groups = (
             summary.chunks,
             summary.remarks,
@@ -179,9 +189,15 @@ class Mirror:
 
     def _add(self, item: Json) -> None:
         self._items.append(item)
-        self._summarize(self.conversation.add(item))
+        self._apply(item)
         if len(self.conversation.artifacts) > _MOST_ARTIFACTS:
             raise DeliveryError("final", f"It sent more than {_MOST_ARTIFACTS:,} artifacts.", blames_agent=False)
+
+    def _apply(self, item: Json) -> None:
+        if "message" in item and self.conversation.status:
+            self.replied_in_words = True
+            self.summary.add_remark(item["message"])
+        self._summarize(self.conversation.add(item))
 
     def _keep_snapshot(self, task: Json) -> None:
         if task.get("artifacts", []) == list(self.conversation.artifacts.values()):
@@ -229,6 +245,8 @@ class Mirror:
             given = {name: value for name, value in sent.get("metadata", {}).items() if name in _ADDED}
             said |= {"messageId": sent["messageId"]} | ({"metadata": theirs | given} if theirs or given else {})
             said |= {"referenceTaskIds": sent["referenceTaskIds"]} if "referenceTaskIds" in sent else {}
+        elif said["messageId"].startswith(f"{self.state.message_id}-"):  # An answer, which an admin may have given.
+            said |= self.summary.storable(masking.Masker().mask({"message": said})["message"])
         elif "referenceTaskIds" in said:
             own = self._own_tasks | {str(self.state.task_id): self.conversation.ids["taskId"]}
             said["referenceTaskIds"] = [own.get(each, each) for each in said["referenceTaskIds"]]

@@ -1,5 +1,6 @@
 """A remote agent's updates as those who do not speak A2A read them: artifacts, a few comments, and one result."""
 
+import base64
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
@@ -8,15 +9,25 @@ from typing import Any
 
 from handoff.adapters.a2a.params import Json, whole_numbers
 from handoff.adapters.outbound.delivery.client import without
-from handoff.gateway.handoffs.content import is_thought
+from handoff.gateway.handoffs.content import is_thought, standard_base64
 from handoff.gateway.handoffs.contents import RESULT_ID
-from handoff.gateway.redaction import MARK, Secret, cut_pieces, find_secrets
+from handoff.gateway.redaction import (
+    LOOK_BACK,
+    MARK,
+    WITHHELD_FILE,
+    Secret,
+    cut_pieces,
+    find_across,
+    find_secrets,
+    redact_seams,
+)
 
 _MOST_COMMENTS = 50
 _LONGEST_LABEL = 255
 _LONGEST_WORD = 4096
 _SHORTEST_HIDDEN = 8
 _PLAIN_WORD = re.compile(r"[(\"']?[A-Z]?[a-z]*[.,:;!?)\"']*")
+_ONE_TIME_CODE = re.compile(r"\d{6,}")
 _HIDDEN = "authorization"
 
 
@@ -33,6 +44,7 @@ class Summary:
         self._comments = 0
         self._moved_on = False
         self._hidden: list[str] = []
+        self._said, self._written = _Seams(), _Seams()
 
     @property
     def has_remarks(self) -> bool:
@@ -43,7 +55,8 @@ class Summary:
         """Mask these wherever the agent repeats them, whatever they look like."""
         for answer in answers:
             words = [word for word in answer.split() if not _PLAIN_WORD.fullmatch(word)]
-            self._hidden += [text for text in (answer.strip(), *words) if len(text) >= _SHORTEST_HIDDEN]
+            telling = (text for text in (answer.strip(), *words) if len(text) >= _SHORTEST_HIDDEN)
+            self._hidden += [*telling, *filter(_ONE_TIME_CODE.fullmatch, words)]
 
     def add_chunk(self, update: Json) -> None:
         self._chunks.append(update)
@@ -72,7 +85,7 @@ class Summary:
         count = min(() if all_of_them else self._unfinished(), default=len(self._chunks))
         due, self._chunks = self._chunks[:count], self._chunks[count:]
         self.chunks += count
-        return self._masked([chunk for chunk in map(_chunk, due) if chunk["parts"]])
+        return self._written.mask(self._masked([chunk for chunk in map(_chunk, due) if chunk["parts"]]))
 
     def comments(self, *, all_of_them: bool, paused: bool, but_not: str | None = None) -> list[Json]:
         """Return the comments that are due. Messages that were the tokens of one text make one, when it is over."""
@@ -88,6 +101,10 @@ class Summary:
     def envelope(self, message: Json) -> Json:
         about = {"message_id": _label(message.get("messageId")), "extensions": message.get("extensions")}
         return self._masked([_holder(message, about)])[0]
+
+    def mask_across(self, said: list[Json]) -> None:
+        """Take out of these messages, in place, a secret that runs on from one to the next, or from an earlier one."""
+        self._said.mask(said)
 
     def result(self, last_words: Json | None, artifacts: Sequence[Json]) -> tuple[Json | None, str]:
         """Return the answer alone as an artifact, and whether it was a `message` or `artifacts`.
@@ -133,12 +150,44 @@ class Summary:
         if not self._hidden:
             return holders
         holders = list(self.storable(holders))
+        for part in (part for holder in holders for part in holder["parts"] if "raw" in part):
+            content = base64.b64decode(standard_base64(part["raw"]))
+            if any(each.encode() in content for each in self._hidden):
+                del part["raw"]
+                part["text"] = WITHHELD_FILE
         parts = [part for holder in holders for part in holder["parts"] if part.get("text")]
         pieces = [part["text"] for part in parts]
         places = (match for each in self._hidden for match in re.finditer(re.escape(each), "".join(pieces)))
         cut = cut_pieces(pieces, [Secret(_HIDDEN, *match.span()) for match in places])
         for part, text in zip(parts, cut, strict=True):
             part["text"] = text
+        return holders
+
+
+class _Seams:
+    """Masks a secret that spans messages, or artifacts. The store does that for the chunks of one artifact."""
+
+    def __init__(self) -> None:
+        self._earlier: list[str] = []
+        self._artifact_id: str | None = None
+
+    def mask(self, holders: list[Json]) -> list[Json]:
+        texts: list[list[Json]] = [[{"text": text}] for text in self._earlier]
+        for holder in holders:
+            if parts := [part for part in holder["parts"] if part.get("text")]:
+                if not (texts and holder.get("append") and holder["artifact_id"] == self._artifact_id):
+                    texts.append([])
+                texts[-1] += parts
+                self._artifact_id = holder.get("artifact_id")
+        before = ["".join([part["text"] for part in parts]) for parts in texts]
+        if secrets := find_across(before):
+            parts = [part for each in texts for part in each]
+            for part, text in zip(parts, cut_pieces([part["text"] for part in parts], secrets), strict=True):
+                part["text"] = text
+        self._earlier, room = [], LOOK_BACK
+        while before and room > 0:
+            self._earlier.insert(0, before.pop()[-room:])
+            room -= len(self._earlier[0])
         return holders
 
 
@@ -158,7 +207,7 @@ def _answer_in(holder: Json | None) -> list[Json]:
 def _delivered(artifacts: Sequence[Json]) -> list[Json]:
     """The text of all the artifacts, or else their one piece of data."""
     if texts := [text for artifact in artifacts if (text := text_of(artifact))]:
-        return [{"text": "\n\n".join(texts)}]
+        return [{"text": "\n\n".join(filter(None, redact_seams(texts)))}]
     data = [part for artifact in artifacts for part in _answer_in(artifact) if part.get("data") is not None]
     return data if len(data) == 1 else []
 

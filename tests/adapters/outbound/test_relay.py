@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, PlainTextResponse
 
 from conformance.doors.mcp import McpDoor
 from handoff import errors
+from handoff.gateway.delivery import claims
 from tests.adapters.outbound.conftest import QUICK
 from tests.support.remote_agents import eventually, says
 from tests.support.scripted_agent import Sender, agent_says, chunks, status, streamed_text, task
@@ -125,6 +126,20 @@ def test_only_the_sender_or_an_admin_takes_a_remote_agents_work_and_the_task_say
     assert "took this task from the remote agent sdk" in json.dumps(team.ana.get(sent)["history"])
     assert team.ana.http.get(sent["id"]).holder.subject.startswith("adam")
     assert eventually(lambda: agent.cancelled)
+
+
+@pytest.mark.parametrize("way", ["readdress", "supersede"])
+def test_so_does_a_task_whose_work_is_sent_elsewhere(behind, remote, way):
+    team = behind(agent := remote(work_until_told).start())
+    sent = team.ana.send("Refund?", configuration=NOW)
+    eventually(lambda: state_of(team.ana.get(sent)) == "WORKING")
+    if way == "readdress":
+        agent.stop()
+        eventually(lambda: team.ana.http.get(sent["id"]).state == "open")
+        team.adam.http.update(sent["id"], target_agent="local")
+    else:
+        team.adam.http.create(goal="Refund", status="complete", supersedes_handoff_id=sent["id"], force=True)
+    assert "took this task from the remote agent sdk" in json.dumps(team.ana.get(sent))
 
 
 def test_nobody_acts_under_the_name_of_an_agent_that_is_down(behind, remote):
@@ -281,6 +296,50 @@ def test_a_follow_up_reaches_a_working_agent_at_either_endpoint(behind, scripted
     assert words_of(list(events)[-1]["statusUpdate"]) == "Both noted"
     followed = [(each["message"]["taskId"], each["message"]["parts"][0]["text"]) for each in agent.sent[1:]]
     assert followed == [("t1", "In euros"), ("t1", "By Friday")]
+
+
+def test_a_follow_up_waits_in_the_queue_with_its_task(behind, remote, monkeypatch):
+    monkeypatch.setattr(claims, "MOST_AT_ONCE", 1)
+
+    async def script(agent, task, message):
+        await task.start_work()
+        await asyncio.sleep(0.7)
+        await task.complete()
+
+    team = behind(agent := remote(script))
+    team.ana.send("Other work", configuration=NOW)
+    eventually(lambda: team.adam.http.agent_get("sdk").last_error)
+    sent = team.ana.send("First", configuration=NOW)
+    team.ana.send("Second", taskId=sent["id"], configuration=NOW)
+    agent.start()
+    eventually(lambda: len(agent.messages) == 3)
+    assert [message.parts[0].text for message in agent.messages] == ["Other work", "First", "Second"]
+
+
+def asks_and_then(scripted, reply):
+    def answer(call):
+        given = task("INPUT_REQUIRED", "Which city?") if len(agent.sent) == 1 else reply
+        return [given] if call["method"] == "SendStreamingMessage" else given
+
+    agent = scripted(answer)
+    agent.task = task("INPUT_REQUIRED")["task"]
+    return agent
+
+
+def test_a_plain_message_in_reply_to_an_answer_is_kept_and_the_question_stands(behind, scripted):
+    team = behind(asks_and_then(scripted, {"message": agent_says("That is no city")}))
+    asked = team.ana.send("Book it")
+    assert team.ana.send("Blue", taskId=asked["id"])["message"]["parts"] == [{"text": "That is no city"}]
+    eventually(lambda: state_of(team.ana.get(asked)) == "INPUT_REQUIRED", 5)
+    assert "That is no city" in [message.text for message in team.ben.http.get(asked["id"]).messages]
+
+
+def test_a_requests_headers_go_with_that_request_alone(behind, scripted):
+    team = behind(agent := asks_and_then(scripted, task()))
+    asked = Sender(team.ana.url, team.ana.token, baggage="turn=1").send("Book it")
+    team.ana.send("Paris", taskId=asked["id"])
+    baggage = [headers.get("baggage") for headers in agent.headers]
+    assert ("turn=1" in baggage, baggage[-1]) == (True, None)
 
 
 def test_a_cancel_that_the_agent_refuses_is_refused_and_one_that_it_cannot_hear_is_made_here(behind, scripted):

@@ -15,7 +15,7 @@ from handoff.gateway.maintenance.rotation import rotate_key
 from handoff.gateway.maintenance.saving import save
 from tests.adapters.outbound.conftest import QUICK
 from tests.support.receivers import receiving
-from tests.support.scripted_agent import chunks, status, streamed_text, task
+from tests.support.scripted_agent import agent_says, chunks, status, streamed_text, task
 from tests.support.servers import HANDOFF, Served
 
 KEY = "Zq7Lm2Xv9Rt4Kb8Nw3Yc6Hd1Jf5Gs0Pa2Ue7"
@@ -103,6 +103,94 @@ def test_the_check_for_traces_can_fail():
 def echo(call):
     reply = task(artifacts=[{"artifactId": "a", "parts": call["params"]["message"]["parts"]}])
     return [reply] if call["method"] == "SendStreamingMessage" else reply
+
+
+def as_ben_sees(team, task_id):
+    return [team.ben.http.get(task_id).model_dump(), team.ben.call("GetTask", id=task_id)]
+
+
+PEM = ["-----BEGIN PRIVATE KEY-----\n", *[f"{KEY}{KEY[:28]}\n"] * 2, "-----END PRIVATE KEY-----\n"]
+IN_PARTS = agent_says("") | {"parts": [{"text": piece} for piece in pieces_of(f"Use {TOKEN} now", 12)]}
+SPLITS = {
+    "parts of a question": [{"statusUpdate": {"status": {"state": "TASK_STATE_FAILED", "message": IN_PARTS}}}],
+    "remarks with a pause": [status("WORKING", "Your key is ghp_"), 0.8, status("WORKING", KEY)],
+    "remarks around a chunk": [status("WORKING", "Your key is ghp_"), *chunks(["x "]), 0.1, status("WORKING", KEY)],
+    "a remark and the last words": [status("WORKING", f"Your key is {TOKEN[:12]}"), status("COMPLETED", TOKEN[12:])],
+    "lines of a key": [each for line in PEM for each in (status("WORKING", line), 0.6)],
+    "a name and its value": [
+        each for chunk in chunks(["password", ": ", *pieces_of(KEY, 4)]) for each in (chunk, 0.05)
+    ],
+    "artifacts": [chunks([piece], f"a{index}")[0] for index, piece in enumerate(pieces_of(TOKEN, 12))],
+    "replacements": [chunks([piece])[0] for piece in pieces_of(TOKEN, 12)],
+}
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_others_get_no_secret_however_the_agent_splits_it(behind, scripted, split):
+    team = behind(scripted(lambda call: [task("WORKING"), 0.3, *SPLITS[split], status("COMPLETED")]))
+    events = team.ana.stream("Go")
+    task_id = next(events)["task"]["id"]
+    watched = list(team.ben.events("SubscribeToTask", id=task_id))
+    assert KEY[12:16] in json.dumps(list(events))
+    assert traces_in([watched, streamed_text(watched), as_ben_sees(team, task_id)]) == []
+
+
+def test_nor_one_that_spans_the_senders_parts_and_the_words_after_a_secret_stay(behind, scripted):
+    team = behind(agent := scripted(lambda call: task()))
+    assert traces_in(as_ben_sees(team, team.ana.send(TOKEN[:10], TOKEN[10:])["id"])) == []
+    assert agent.sent[0]["message"]["parts"] == [{"text": TOKEN[:10]}, {"text": TOKEN[10:]}]
+    assert team.ben.http.get(team.ana.send(TOKEN, "Deploy")["id"]).summary == "[REDACTED:github_token]\nDeploy"
+
+
+def asks_for_a_token(scripted, then):
+    def answer(call):
+        reply = task("AUTH_REQUIRED", "Sign in") if len(agent.sent) == 1 else then(call["params"]["message"])
+        return [reply] if call["method"] == "SendStreamingMessage" else reply
+
+    agent = scripted(answer)
+    agent.task = task("AUTH_REQUIRED")["task"]
+    return agent
+
+
+def test_an_admins_token_is_for_the_agent_and_not_for_the_sender(behind, scripted):
+    team = behind(agent := asks_for_a_token(scripted, lambda message: task(history=[message])))
+    asked = team.ana.send("Go")
+    team.adam.http.answer(asked["id"], TOKEN)
+    done = team.ana.http.get(asked["id"], wait=20)
+    assert (done.state, agent.sent[1]["message"]["parts"]) == ("completed", [{"text": TOKEN}])
+    assert traces_in([done.model_dump(), team.ana.get(asked)]) == []
+
+
+@pytest.mark.parametrize(
+    ("token", "in_metadata", "repeated"),
+    [
+        (PLAIN_TOKEN, True, {"text": f"Accepted {PLAIN_TOKEN}"}),
+        ("493817", False, {"text": "Accepted 493817"}),
+        (PLAIN_TOKEN, False, {"data": {PLAIN_TOKEN: "accepted"}}),
+        (PLAIN_TOKEN, False, {"raw": base64.b64encode(PLAIN_TOKEN.encode()).decode()}),
+    ],
+    ids=["metadata", "one-time code", "key", "file"],
+)
+def test_an_authorization_is_hidden_wherever_the_agent_repeats_it(behind, scripted, token, in_metadata, repeated):
+    artifacts = [{"artifactId": "a", "parts": [repeated]}]
+    team = behind(asks_for_a_token(scripted, lambda message: task(artifacts=artifacts)))
+    task_id = team.ana.send("Go")["id"]
+    done = team.ana.send("Here" if in_metadata else token, taskId=task_id, metadata={"grant": in_metadata and token})
+    assert done["artifacts"] == artifacts
+    assert repeated.get("raw", token) not in json.dumps(as_ben_sees(team, task_id), default=str)
+
+
+@pytest.mark.parametrize("secrets", ["pass", "mask"])
+def test_a_file_in_any_spelling_of_base64_passes_and_a_broken_one_is_named(behind, scripted, secrets):
+    def answer(call):
+        return task(artifacts=[{"artifactId": "a", "parts": [{"raw": call["params"]["message"]["parts"][0]["text"]}]}])
+
+    team = behind(scripted(answer), secrets=secrets)
+    assert [team.ana.send(raw)["artifacts"][0]["parts"] for raw in ("YQ", "-_-_")] == [
+        [{"raw": "YQ"}],
+        [{"raw": "-_-_"}],
+    ]
+    assert "`task.artifacts[0].parts[0].raw` is not base64" in json.dumps(team.ana.send("a")["status"])
 
 
 def test_a_search_does_not_find_a_secret(behind, scripted):
