@@ -49,10 +49,13 @@ def redact_seams(pieces: Sequence[str]) -> list[str]:
 def find_across(pieces: Sequence[str]) -> list[Secret]:
     """Return only the secrets that run from one piece into the next, for pieces that need not be one text.
 
-    One that its first piece shows by itself is left, since what follows is then likely to be other words.
+    So only a shape counts, and not a name before it. One that its first piece shows by itself is left, since what
+    follows is then likely to be other words.
     """
-    ends, crossing = list(accumulate(map(len, pieces))), []
-    for secret in find_secrets("".join(pieces)) if len(pieces) > 1 else ():
+    if len(pieces) < 2:
+        return []
+    text, ends, crossing = "".join(pieces), list(accumulate(map(len, pieces))), []
+    for secret in _merge([*private_keys(text), *by_shape(text, text.encode("ascii", "replace"))]):
         first = bisect_right(ends, secret.start)
         if secret.end > ends[first]:
             alone = find_secrets(pieces[first]) if secret.kind != "private_key" else []

@@ -173,7 +173,7 @@ async def test_a_slow_reader_is_served_at_its_own_pace_and_misses_nothing(ana, b
     events = ana.subscribe(task_id)
     await anext(events)
     rendered, render = [], rendering.events
-    monkeypatch.setattr(rendering, "events", lambda *given: rendered.append(None) or render(*given))
+    monkeypatch.setattr(rendering, "events", lambda *given, **named: rendered.append(None) or render(*given, **named))
     megabyte = "🌊" * 85_000  # Once it is escaped for the stream.
     for number in range(24):
         ben.attach(task_id, artifacts=[{"artifact_id": "log", "name": str(number), "parts": [megabyte]}])
