@@ -5,21 +5,16 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from a2a.types import (
-    AgentCapabilities,
-    AgentCard,
-    AgentInterface,
-    AgentSkill,
-)
+from a2a.types import AgentCapabilities, AgentCard, AgentInterface, AgentSkill
 from google.protobuf.json_format import ParseDict
 
 from handoff.agent_card import extension
 from handoff.agent_card.security import TokenUrls, declare_security
-from handoff.gateway.agents.models import AgentDetails
-from handoff.gateway.json_input import dump_json
-from handoff.gateway.operations import OPERATIONS
-from handoff.gateway.redaction import redact
-from handoff.gateway.settings import Settings
+from handoff.gateway.auth.agents.api import AgentDetails
+from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.base.redaction import redact
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.registry import OPERATIONS
 
 JSONRPC_PATH = "/a2a"
 PROTOCOL_VERSIONS = ("1.0", "0.3")

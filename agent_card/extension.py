@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import Field
 
+from handoff.gateway.base.models import Model, Time
+from handoff.gateway.handoffs.api import Actor, Header
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.replies import Actor, Header
-from handoff.gateway.model import Model, Time
 
 URI = "urn:handoff:a2a:extension:v1"
 SCHEMA_PATH = "/extensions/handoff/v1/schema.json"
@@ -38,7 +38,8 @@ def schema() -> dict[str, Any]:
 
 
 def task_metadata(latest: Header, packet: Packet | None = None) -> dict[str, Any]:
-    """To merge into a task's metadata. `latest` is the newest handoff of its chain, and `packet` is that one's."""
+    """Return the extension's fields. To merge into a task's metadata. `latest` is the newest handoff of its chain, and
+    `packet` is that one's."""
     holder = latest.holder if latest.state in (State.ACCEPTED, State.WAITING) else None
     metadata = HandoffMetadata(
         handoff_id=latest.handoff_id,

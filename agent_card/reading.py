@@ -8,8 +8,8 @@ from a2a.types import AgentCard
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.json_format import ParseError
 
-from handoff.gateway.errors import InvalidInput
-from handoff.gateway.json_input import field_path
+from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.base.json_input import field_path
 
 Path = tuple[str | int, ...]
 
@@ -26,7 +26,7 @@ _UNREADABLE = (ParseError, ValueError, TypeError, OverflowError, RecursionError)
 
 
 class NotACard(InvalidInput):
-    """The message names the field, and quotes no value."""
+    """A document that is no Agent Card. The message names the field, and quotes no value."""
 
     def __init__(self, fault: str) -> None:
         super().__init__(f"This is not an Agent Card: {fault}.")

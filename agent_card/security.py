@@ -2,8 +2,8 @@
 
 from a2a.types import AgentCard, SecurityRequirement, StringList
 
-from handoff.gateway.access.caller import Scope
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.settings import Settings
 
 TokenUrls = tuple[tuple[str, str], ...]
 """The name and token endpoint of each provider that is known to offer client credentials."""
@@ -19,7 +19,7 @@ _MEANINGS: dict[str, str] = {
 
 
 def declare_security(card: AgentCard, settings: Settings, token_urls: TokenUrls) -> None:
-    """Any one requirement is enough."""
+    """Say on a card how callers authenticate. Any one requirement is enough."""
     own = card.security_schemes["bearer"].http_auth_security_scheme
     own.scheme, own.description = "bearer", "From `handoff token create`."
     _require(card, "bearer", *_TO_DELEGATE)

@@ -18,7 +18,7 @@ _P256_ORDER = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
 
 
 class Signer:
-    """The same secret gives the same key, so replicas agree and no key is stored."""
+    """Signs cards. The same secret gives the same key, so replicas agree and no key is stored."""
 
     def __init__(self, secret: bytes) -> None:
         key = ec.derive_private_key(int.from_bytes(secret) % (_P256_ORDER - 1) + 1, ec.SECP256R1())

@@ -18,7 +18,7 @@ from jwt import PyJWK, PyJWTError, api_jws
 from jwt.utils import base64url_decode, base64url_encode
 
 from handoff.agent_card.reading import parse
-from handoff.gateway.errors import InvalidInput
+from handoff.gateway.base.errors import InvalidInput
 
 Json = Mapping[str, Any]
 
@@ -58,7 +58,7 @@ def keys_in(document: Any) -> list[Json]:
 
 
 def thumbprint(key: Json) -> str:
-    """RFC 7638."""
+    """Return a key's id, as in RFC 7638."""
     return base64url_encode(hashlib.sha256(_sorted_json(_public(key))).digest()).decode()
 
 

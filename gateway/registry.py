@@ -1,44 +1,151 @@
-"""The explicit list of the store's tables. A backup refuses a store that has any other."""
+"""The explicit lists of operations and due-time rules. `admin/table_list.py` has the tables.
 
-from sqlalchemy import Table
-from sqlalchemy.schema import sort_tables
-from sqlmodel import SQLModel
+A command uses one family of operations, so each is imported on first use. Importing a module binds its handlers.
+"""
+# ruff: noqa: F401
 
-from handoff.gateway.access.tables import AdmissionRow, PersonRow
-from handoff.gateway.agents.tables import AgentRow, DeliveryRow
-from handoff.gateway.audit.tables import CheckpointRow
-from handoff.gateway.board import tables as board_indexes  # noqa: F401
-from handoff.gateway.handoffs.tables import ArtifactTailRow, ConversationEntryRow, ConversationRow
-from handoff.gateway.limits.tables import UsageRow
-from handoff.gateway.lineage.tables import OutsideIdRow
-from handoff.gateway.memory.conflicts.tables import ConflictRow
-from handoff.gateway.memory.embedding.tables import VectorRow
-from handoff.gateway.memory.reasoning.tables import MemoryJobRow
-from handoff.gateway.memory.recall import tables as recall
-from handoff.gateway.memory.tables import MemoryRow
-from handoff.gateway.memory.traces.tables import CorrectionRow, TraceRow
-from handoff.gateway.observations.tables import ObservationRow, ObservedSessionRow, RescueRow
-from handoff.gateway.outbox.tables import SubscriptionRow
-from handoff.gateway.sharing.tables import LinkRow
-from handoff.gateway.signin.tables import ClientRow, CodeRow, GrantRow, LoginRow
-from handoff.gateway.store import search_index
-from handoff.gateway.store import tables as core
-from handoff.gateway.store.tables import table_of
+from collections.abc import Callable, Iterator, Mapping
+from types import ModuleType
+from typing import Any
 
-_BACKED_UP: tuple[type[SQLModel], ...] = (
-    *(core.LogHead, core.EventRow, core.KeyRow, CheckpointRow, UsageRow),
-    *(core.ProjectRow, core.MemberRow, core.RepositoryRow, core.TokenRow, PersonRow, AdmissionRow),
-    *(ClientRow, LoginRow, GrantRow, CodeRow),
-    *(core.HandoffRow, core.VersionRow, core.MessageRow, core.ArtifactRow, core.CitationRow, OutsideIdRow, LinkRow),
-    *(AgentRow, DeliveryRow, ConversationRow, ConversationEntryRow, ArtifactTailRow, SubscriptionRow),
-    *(ObservationRow, ObservedSessionRow, RescueRow),
-    *(MemoryRow, ConflictRow, TraceRow, CorrectionRow, MemoryJobRow),
-)
-SEARCH_INDEXES = (search_index.INDEX.name, recall.INDEX.name)
-DERIVED_TABLES = (*SEARCH_INDEXES, *(table_of(row).name for row in (recall.VocabularyRow, recall.SpaceRow, VectorRow)))
-"""Left out of backups. Indexing fills them again, and a server's job the vectors."""
+from handoff.gateway.base.operation import InternalOperation, Operation
 
 
-def tables_to_back_up() -> list[Table]:
-    """Return every table that a backup holds, parents first, so that a restore meets no missing key."""
-    return sort_tables(sorted(map(table_of, _BACKED_UP), key=lambda table: table.name))
+def _families() -> Iterator[tuple[ModuleType, Callable[[], None]]]:
+    """Yield each module that declares operations, with what loads their handlers. The everyday ones come first."""
+    from handoff.gateway.handoffs import api as handoffs
+
+    yield handoffs, _load_handoffs
+    from handoff.gateway.sessions import api as sessions
+
+    yield sessions, _load_sessions
+    from handoff.gateway.actions import api as queue
+    from handoff.gateway.admin import api as admin
+    from handoff.gateway.audit import api as audit
+    from handoff.gateway.auth import api as auth
+    from handoff.gateway.auth.agents import api as agents
+    from handoff.gateway.auth.signin import api as signin
+    from handoff.gateway.board import api as board
+    from handoff.gateway.delivery import api as delivery
+    from handoff.gateway.delivery.outbox import api as outbox
+    from handoff.gateway.memory import api as memory
+    from handoff.gateway.provenance import api as provenance
+    from handoff.gateway.sharing import api as sharing
+
+    yield from {
+        agents: _load_delivery,
+        delivery: _load_delivery,
+        outbox: _load_delivery,
+        queue: _load_queue,
+        signin: _load_signin,
+        sharing: _load_sharing,
+        audit: _load_audit,
+        provenance: _load_provenance,
+        memory: _load_memory,
+        auth: _load_auth,
+        board: _load_board,
+        admin: _load_admin,
+    }.items()
+
+
+def _load_handoffs() -> None:
+    from handoff.gateway.actions import create, delete, get, resume, update
+    from handoff.gateway.handoffs import conversations, progress, search, transitions
+
+
+def _load_sessions() -> None:
+    from handoff.gateway.sessions import capture, records, start
+
+
+def _load_delivery() -> None:
+    from handoff.gateway.auth.agents import remotes
+    from handoff.gateway.delivery import attempts, claims, directory, relay
+    from handoff.gateway.delivery.outbox import sending, subscriptions
+
+
+def _load_queue() -> None:
+    from handoff.gateway.actions import queue
+
+
+def _load_signin() -> None:
+    from handoff.gateway.auth.signin import clients, grants, logins, sessions
+
+
+def _load_sharing() -> None:
+    from handoff.gateway.sharing import handlers, links
+
+
+def _load_audit() -> None:
+    from handoff.gateway.audit import chain, trail
+
+
+def _load_provenance() -> None:
+    from handoff.gateway.provenance import diff, explain, graph, trace
+
+
+def _load_memory() -> None:
+    from handoff.gateway.memory import (
+        archive,
+        assist,
+        conflicts,
+        feedback,
+        forget,
+        records,
+        reflect,
+        save,
+        statuses,
+        traces,
+        vectors,
+    )
+
+
+def _load_auth() -> None:
+    from handoff.gateway.admin import members, offboarding, tokens
+    from handoff.gateway.auth import people, projects
+
+
+def _load_board() -> None:
+    from handoff.gateway.board import board, statistics
+
+
+def _load_admin() -> None:
+    from handoff.gateway.admin import gauges, retention
+
+
+DUE_TABLES: Mapping[str, Callable[[], None]] = {
+    "handoffs": _load_handoffs,
+    "conversations": _load_handoffs,
+    "members": _load_auth,
+    "links": _load_sharing,
+    "observations": _load_sessions,
+    "observed_sessions": _load_sessions,
+    "memories": _load_memory,
+    "memory_traces": _load_memory,
+}
+"""Each table whose `due_at` has a rule, in the order in which they are applied, with what loads the rule."""
+
+
+def all_operations() -> Iterator[Operation[Any, Any]]:
+    return (each for api, _ in _families() for each in vars(api).values() if isinstance(each, Operation))
+
+
+def load_handler(operation: Operation[Any, Any]) -> None:
+    next(load for api, load in _families() if any(each is operation for each in vars(api).values()))()
+
+
+class _PublicOperations(Mapping[str, Operation[Any, Any]]):
+    def __getitem__(self, name: str) -> Operation[Any, Any]:
+        for operation in all_operations():
+            if operation.name == name and not isinstance(operation, InternalOperation):
+                return operation
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (each.name for each in all_operations() if not isinstance(each, InternalOperation))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in iter(self))
+
+
+OPERATIONS: Mapping[str, Operation[Any, Any]] = _PublicOperations()
+"""The public operations by name. Their routes, commands and client methods are written by hand, and tests find them."""

@@ -1,19 +1,52 @@
 import inspect
 import os
 import signal
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
 
-import handoff.gateway.registry  # noqa: F401  # Some tests walk every table.
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.settings import Settings
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.settings import Settings
 from tests.support.postgresql import postgresql_server
 from tests.support.servers import Clock, Served, Spawned
 
 # A shell's background job ignores Ctrl-C and so would the programs that it starts, which some tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+_QUICK_ADAPTERS = ("a2a", "cli", "harnesses", "http", "local", "markdown")
+_QUICK = ("gateway", "agent_card", "releases", "test_architecture", *(f"adapters/{name}" for name in _QUICK_ADAPTERS))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Only the tests that are fast and need no outside program.")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_quick(item):
+        needs_more = "postgresql" in item.name or {"postgresql", "spawn"} & set(item.fixturenames)
+        return item.nodeid.removeprefix("tests/").startswith(_QUICK) and not (
+            needs_more or item.get_closest_marker("slow")
+        )
+
+    if config.option.quick:
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = filter(is_quick, items)
+
+
+def pytest_unconfigure(config):
+    """After pytest's own last line, which counts skips but does not say how to avoid them."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if not reporter or hasattr(config, "workerinput"):
+        return
+    causes = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in reporter.stats.get("skipped", ()))
+    for cause, count in causes.most_common():
+        reporter.write_line(f"NOT TESTED: {count} cases, as {cause}", yellow=True)
+    if config.option.quick:
+        reporter.write_line("NOT TESTED: PostgreSQL, outside programs, the browser and the slower doors.", yellow=True)
+    if causes or config.option.quick:
+        reporter.write_line("`scripts/test --all` installs what is missing, and runs everything.")
 
 
 @pytest.hookimpl(tryfirst=True)

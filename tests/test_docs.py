@@ -11,7 +11,7 @@ import click
 import pytest
 
 from handoff.adapters.cli.program import program
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.settings import Settings
 from tests.support.servers import Spawned
 
 PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]

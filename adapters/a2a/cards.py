@@ -15,18 +15,17 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from handoff.adapters.a2a.context import DOOR
-from handoff.adapters.signin import session
-from handoff.adapters.sso.providers import providers_of
-from handoff.adapters.throttle import client_address
-from handoff.adapters.web import base_url, identify, problem, problem_for
+from handoff.adapters.auth.oauth_server import session
+from handoff.adapters.auth.oidc.providers import providers_of
+from handoff.adapters.auth.throttle import client_address
+from handoff.adapters.common.web import base_url, identify, problem, problem_for
 from handoff.agent_card import building, extension
 from handoff.agent_card.security import TokenUrls
 from handoff.agent_card.signing import KEY_SET_PATH, Signer
-from handoff.gateway.access.caller import Caller, Scope
-from handoff.gateway.agents.models import AgentDetails
-from handoff.gateway.agents.operations import AGENT_CARD
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import HandoffError, Unavailable
+from handoff.gateway.app import Gateway
+from handoff.gateway.auth.agents.api import AGENT_CARD, AgentDetails
+from handoff.gateway.base.caller import Caller, Scope
+from handoff.gateway.base.errors import HandoffError, Unavailable
 
 _CARD_PATHS = (AGENT_CARD_WELL_KNOWN_PATH, "/.well-known/agent.json")  # The second is from before 0.3.
 _LONGEST_NAME = 255

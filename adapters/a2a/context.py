@@ -9,10 +9,10 @@ from a2a.utils.errors import VersionNotSupportedError
 from handoff.adapters.a2a.errors import malformed
 from handoff.adapters.a2a.params import Json
 from handoff.agent_card import extension
-from handoff.gateway.access.caller import Caller
-from handoff.gateway.errors import InvalidInput
+from handoff.gateway.base.caller import Caller, Door
+from handoff.gateway.base.errors import InvalidInput
 
-DOOR = "a2a"
+DOOR = Door("a2a", only_agents=True, must_name_project=True)
 CURRENT_VERSION = "1.0"
 
 EXTENSION_HEADERS = ("A2A-Extensions", "X-A2A-Extensions")  # The second is 0.3's.
@@ -37,7 +37,7 @@ class Context(NamedTuple):
     """The extensions that the reply should name: the gateway's own, and any that a remote agent names."""
 
     def addressed_by(self, params: Json) -> "Context":
-        """A tenant is `project/name`. An agent's own URL outranks it."""
+        """Return the context for the request's tenant. A tenant is `project/name`. An agent's own URL outranks it."""
         tenant = params.get("tenant")
         if self.agent or not tenant:
             return self

@@ -20,7 +20,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from handoff.adapters.a2a.params import Json
-from handoff.gateway.handoffs.replies import Entry
+from handoff.gateway.handoffs.api import ConversationEntry
 
 WORKING, COMPLETED = "TASK_STATE_WORKING", "TASK_STATE_COMPLETED"
 INPUT_REQUIRED, AUTH_REQUIRED = "TASK_STATE_INPUT_REQUIRED", "TASK_STATE_AUTH_REQUIRED"
@@ -33,7 +33,7 @@ def encode(items: list[Json]) -> str:
     return json.dumps(items, separators=(",", ":"))
 
 
-def items_of(entries: Iterable[Entry]) -> Iterator[tuple[int, Json]]:
+def items_of(entries: Iterable[ConversationEntry]) -> Iterator[tuple[int, Json]]:
     """Yield each item with its entry's event number."""
     for entry in entries:
         for item in json.loads(entry.content):
@@ -43,7 +43,7 @@ def items_of(entries: Iterable[Entry]) -> Iterator[tuple[int, Json]]:
 class Conversation:
     """Adds items up as the A2A SDKs' servers do. It never changes an item."""
 
-    def __init__(self, task_id: str, context_id: str, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, task_id: str, context_id: str, entries: Iterable[ConversationEntry] = ()) -> None:
         self.ids = {"taskId": task_id, "contextId": context_id}
         self.status: Json | None = None
         """As the agent last gave it. None until it has answered."""

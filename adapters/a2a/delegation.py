@@ -5,17 +5,17 @@ import json
 from typing import Any
 
 from handoff.adapters.a2a.context import Context
-from handoff.adapters.a2a.params import Json, Part, Send
-from handoff.gateway.errors import InvalidInput
-from handoff.gateway.handoffs import editing
-from handoff.gateway.handoffs.citable import KINDS
+from handoff.adapters.a2a.params import Json, PartParams, Send
+from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.base.redaction import redact_seams, redact_text
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.base.text import shorten
+from handoff.gateway.engine.validation import validate_and_redact
+from handoff.gateway.handoffs import api as handoffs
+from handoff.gateway.handoffs.api import CreateRequest, extract_packet
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.recognising import packet_in
-from handoff.gateway.handoffs.requests import CreateRequest
-from handoff.gateway.intake import admit
-from handoff.gateway.json_input import dump_json
-from handoff.gateway.redaction import redact_seams, redact_text
-from handoff.gateway.settings import Settings
+from handoff.gateway.handoffs.visibility import KINDS
 
 _CONTENT_FIELDS = set(Packet.model_fields) - {"status", "visibility", "target_agent", "assignee"}
 _GOAL_LENGTH = 300
@@ -31,7 +31,7 @@ def arguments(send: Send, context: Context, settings: Settings, *, relayed: bool
     The project and agent whose endpoint was called outrank whatever the message names.
     """
     message, address, max_packet_bytes = send.message, context.routing, settings.max_packet_bytes
-    packets = filter(None, (packet_in(part.data) for part in (() if relayed else message.parts)))
+    packets = filter(None, (extract_packet(part.data) for part in (() if relayed else message.parts)))
     if address and not context.extensions:
         packets = filter(None, (_content_of(packet, settings) for packet in packets))
     packet = next(packets, {})
@@ -70,22 +70,23 @@ def arguments(send: Send, context: Context, settings: Settings, *, relayed: bool
 def _content_of(packet: Json, settings: Settings) -> Json | None:
     """The fields of a valid packet that say what the work is, without those that would end, hide or re-route it."""
     try:
-        given = admit(CreateRequest, packet, settings).request.original
+        given = validate_and_redact(CreateRequest, packet, settings).request.original
     except InvalidInput:
         return None
     content = given.model_dump(mode="json", include=_CONTENT_FIELDS, exclude_unset=True)
     if given.citations:  # Citing a record hides the handoff from all who cannot read that.
-        cited = zip(editing.packet_fields(given)["citations"], content["citations"], strict=True)
+        cited = zip(handoffs.packet_fields(given)["citations"], content["citations"], strict=True)
         content["citations"] = [written for citation, written in cited if citation.kind not in KINDS]
     return content if given.goal.strip() or given.summary or content.keys() - {"goal", "summary"} else None
 
 
 def idempotency_key(message_id: str, content: Json) -> str:
-    """Clients reuse message ids, so only the same id with the same content is a repeat."""
+    """Return the key by which a repeated send is known. Clients reuse message ids, so only the same id with the same
+    content is a repeat."""
     return hashlib.sha256(json.dumps([message_id, content], sort_keys=True).encode()).hexdigest()
 
 
-def _describe(part: Part) -> str:
+def _describe(part: PartParams) -> str:
     if part.data is None:
         return f"file {part.filename}" if part.filename else "file"
     if isinstance(part.data, dict) and part.data:
@@ -103,4 +104,4 @@ def _cut(text: str, length: int, mark: str) -> str:
     head = redact_text(text[: length + _LONGEST_SECRET])
     if len(text) > length + _LONGEST_SECRET:
         return head[:-_LONGEST_SECRET][:length].rstrip() + mark
-    return head if len(head) <= length else head[:length].rstrip() + mark
+    return shorten(head, length, mark)

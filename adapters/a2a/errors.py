@@ -7,9 +7,9 @@ from typing import Any
 from a2a.utils import errors as a2a
 from starlette.requests import ClientDisconnect
 
-from handoff.gateway import errors
-from handoff.gateway.dispatcher import masked
-from handoff.gateway.json_input import dump_json
+from handoff.gateway.base import errors
+from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.engine.dispatcher import log_internal_error
 
 _KINDS: Mapping[type, type[a2a.A2AError]] = {
     errors.InvalidInput: a2a.InvalidParamsError,
@@ -44,7 +44,7 @@ def to_a2a(error: Exception, kind: type[a2a.A2AError] | None = None, *, about_ta
     if isinstance(error, ClientDisconnect):
         return a2a.InvalidRequestError("The client hung up.")  # Nobody reads this, and it is no fault to log.
     if not isinstance(error, errors.HandoffError):
-        error = masked(error)
+        error = log_internal_error(error)
     kind = kind or next(_KINDS[base] for base in type(error).__mro__ if base in _KINDS)
     # ErrorInfo's metadata is a map of strings.
     details = {

@@ -7,11 +7,10 @@ from handoff.adapters.a2a import rendering
 from handoff.adapters.a2a.context import Context
 from handoff.adapters.a2a.params import Json
 from handoff.agent_card.extension import task_metadata
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import NotFound, Unavailable
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import NotFound, Unavailable
+from handoff.gateway.handoffs.api import PROGRESS, STEPS, ChainStatus, Header, Progress, Steps
 from handoff.gateway.handoffs.lifecycle import State
-from handoff.gateway.handoffs.operations import PROGRESS, STEPS
-from handoff.gateway.handoffs.replies import Header, Progress, Standing, Steps
 
 UNCLAIMED = (State.DRAFT, State.OPEN)
 UNDER_WAY = (*UNCLAIMED, State.ACCEPTED)
@@ -28,7 +27,8 @@ class Follower:
         self._gateway, self._context = gateway, context
 
     async def events(self, start: Progress, during: tuple[State, ...]) -> AsyncGenerator[Json]:
-        """The next steps are read only once the last have been sent, so a slow reader holds no queue."""
+        """Yield a task's events. The next steps are read only once the last have been sent, so a slow reader holds no
+        queue."""
         handoff, latest, state, cursor = start.handoff, start.latest, start.standing.state, start.standing.cursor
         while state in during:
             steps = await self.steps(handoff, cursor, LONGEST_WAIT)
@@ -44,7 +44,8 @@ class Follower:
                     return
 
     async def wait(self, progress: Progress) -> Progress:
-        """Until the end, a question, or `unclaimed_wait` with nobody on the work and nobody there to take it."""
+        """Wait as a blocking send does until the end, a question, or `unclaimed_wait` with nobody on the work and
+        nobody there to take it."""
         while progress.standing.state in UNDER_WAY:
             standing = await self._next_stop(progress)
             progress = await self.reread(progress.model_copy(update={"standing": standing}))
@@ -64,7 +65,7 @@ class Follower:
     async def is_attended(self, task: Header) -> bool:
         return (await self._progress(task)).attended
 
-    async def _next_stop(self, start: Progress) -> Standing:
+    async def _next_stop(self, start: Progress) -> ChainStatus:
         now = asyncio.get_running_loop().time
         patience = max(self._gateway.settings.unclaimed_wait, _SHORTEST_ATTENDED_WAIT if start.attended else 0)
         standing, cursor, since = start.standing, start.standing.cursor, now()
@@ -78,7 +79,7 @@ class Follower:
                 standing, since = news[-1], now()
         return standing
 
-    async def _header_at(self, standing: Standing, task: Header, last_seen: Header) -> Header:
+    async def _header_at(self, standing: ChainStatus, task: Header, last_seen: Header) -> Header:
         """The log keeps no past lease, so an update that the task has since outrun names none."""
         try:
             last_seen = (await self._progress(task)).latest

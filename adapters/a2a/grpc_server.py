@@ -1,32 +1,48 @@
-"""The gRPC binding: the SDK's servicer over `Handler`. Importing it needs the `grpc` extra."""
+"""The gRPC binding: the SDK's servicer over the service. Importing it needs the `grpc` extra."""
 
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Any
+import sys
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, asynccontextmanager
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import grpc
+from a2a import types
 from a2a.server.context import ServerCallContext
+from a2a.server.events import Event
+from a2a.server.request_handlers import RequestHandler
 from a2a.server.request_handlers.grpc_handler import GrpcHandler
 from a2a.types.a2a_pb2_grpc import add_A2AServiceServicer_to_server
 from a2a.utils.error_handlers import A2A_DOMAIN
 from a2a.utils.errors import A2A_ERROR_REASONS, A2AError
 from a2a.utils.grpc_status import status_to_grpc
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.json_format import Error as ProtoJsonError
+from google.protobuf.json_format import MessageToDict, ParseDict
+from google.protobuf.message import Message as Proto
 from google.rpc import error_details_pb2, status_pb2
 
 from handoff.adapters.a2a.context import CURRENT_VERSION, DOOR, Context, check_version, with_headers
-from handoff.adapters.a2a.errors import status_of
-from handoff.adapters.a2a.handler import Handler
-from handoff.adapters.a2a.service import Service
-from handoff.adapters.throttle import client_address
-from handoff.adapters.tracing import TRACE_FIELDS
-from handoff.adapters.web import identify
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import Misconfigured
-from handoff.gateway.limits.callers import VISIT, Visit
+from handoff.adapters.a2a.errors import a2a_errors, names_a_task, status_of
+from handoff.adapters.a2a.params import Json
+from handoff.adapters.a2a.service import CALLS, STREAMS, Service
+from handoff.adapters.a2a.telemetry import traced
+from handoff.adapters.auth.throttle import client_address
+from handoff.adapters.common.tracing import TRACE_FIELDS
+from handoff.adapters.common.web import identify
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import InvalidInput, Misconfigured
+from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.base.rate_limits import REQUEST_QUOTA, RequestQuota
 
 _LONGEST_DETAIL = 1000  # An error travels in the trailers, and clients refuse more than 8 KiB of those.
+Result = TypeVar("Result", bound=Proto)
+
+_FREE_FORM = ("data", "metadata", "params")
+_DEEPEST_VALUE = 90
+"""In nested protobuf messages. Clients read 100, and the reply around a value takes some."""
+_OBJECT_DEPTH, _LIST_DEPTH = 3, 2
 
 
 @asynccontextmanager
@@ -41,7 +57,7 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
         peer = unquote(rpc.peer()).partition(":")[2].rpartition(":")[0].strip("[]")  # From ipv4:HOST:PORT.
         forwarded = [(b"x-forwarded-for", value.encode()) for name, value in given if name == "x-forwarded-for"]
         address = client_address({"client": (peer, 0), "headers": forwarded}, settings)
-        VISIT.set(Visit(address))  # Each call runs in a task of its own.
+        REQUEST_QUOTA.set(RequestQuota(address))  # Each call runs in a task of its own.
         caller = await identify(gateway, DOOR, authorization, metadata.get("handoff-agent", ""), address)
         check_version(metadata.get("a2a-version"), (CURRENT_VERSION,))
         trace_context = {field: ",".join(value for name, value in given if name == field) for field in TRACE_FIELDS}
@@ -87,3 +103,124 @@ class _Servicer(GrpcHandler):
             error_details_pb2.ErrorInfo(reason=A2A_ERROR_REASONS[type(error)], domain=A2A_DOMAIN, metadata=metadata)
         )
         await context.abort(*status_to_grpc(status))
+
+
+class Handler(RequestHandler):
+    def __init__(self, service: Service, context_of: Callable[[ServerCallContext], Awaitable[Context]]) -> None:
+        self._service, self._context_of = service, context_of
+
+    async def on_message_send(
+        self, params: types.SendMessageRequest, context: ServerCallContext
+    ) -> types.Task | types.Message:
+        sent = await self._call("SendMessage", params, context, types.SendMessageResponse())
+        return sent.task if sent.HasField("task") else sent.message
+
+    def on_message_send_stream(
+        self, params: types.SendMessageRequest, context: ServerCallContext
+    ) -> AsyncGenerator[Event]:
+        return self._stream("SendStreamingMessage", params, context)
+
+    def on_subscribe_to_task(
+        self, params: types.SubscribeToTaskRequest, context: ServerCallContext
+    ) -> AsyncGenerator[Event]:
+        return self._stream("SubscribeToTask", params, context)
+
+    async def on_get_task(self, params: types.GetTaskRequest, context: ServerCallContext) -> types.Task:
+        return await self._call("GetTask", params, context, types.Task())
+
+    async def on_list_tasks(
+        self, params: types.ListTasksRequest, context: ServerCallContext
+    ) -> types.ListTasksResponse:
+        return await self._call("ListTasks", params, context, types.ListTasksResponse())
+
+    async def on_cancel_task(self, params: types.CancelTaskRequest, context: ServerCallContext) -> types.Task:
+        return await self._call("CancelTask", params, context, types.Task())
+
+    async def on_get_extended_agent_card(
+        self, params: types.GetExtendedAgentCardRequest, context: ServerCallContext
+    ) -> types.AgentCard:
+        return await self._call("GetExtendedAgentCard", params, context, types.AgentCard())
+
+    async def on_create_task_push_notification_config(
+        self, params: types.TaskPushNotificationConfig, context: ServerCallContext
+    ) -> types.TaskPushNotificationConfig:
+        return await self._call("CreateTaskPushNotificationConfig", params, context, types.TaskPushNotificationConfig())
+
+    async def on_get_task_push_notification_config(
+        self, params: types.GetTaskPushNotificationConfigRequest, context: ServerCallContext
+    ) -> types.TaskPushNotificationConfig:
+        return await self._call("GetTaskPushNotificationConfig", params, context, types.TaskPushNotificationConfig())
+
+    async def on_list_task_push_notification_configs(
+        self, params: types.ListTaskPushNotificationConfigsRequest, context: ServerCallContext
+    ) -> types.ListTaskPushNotificationConfigsResponse:
+        listed = types.ListTaskPushNotificationConfigsResponse()
+        return await self._call("ListTaskPushNotificationConfigs", params, context, listed)
+
+    async def on_delete_task_push_notification_config(
+        self, params: types.DeleteTaskPushNotificationConfigRequest, context: ServerCallContext
+    ) -> None:
+        await self._call("DeleteTaskPushNotificationConfig", params, context, Empty())
+
+    async def _call(self, method: str, params: Proto, call: ServerCallContext, result: Result) -> Result:
+        with a2a_errors():
+            given, context = await self._read(params, call)
+        with a2a_errors(about_task=names_a_task(given)), traced(method, given, context):
+            _to_proto(await CALLS[method](self._service, given, context), result)
+            await _name_extensions(call, context)
+            return result
+
+    async def _stream(self, method: str, params: Proto, call: ServerCallContext) -> AsyncGenerator[Event]:
+        with a2a_errors():
+            given, context = await self._read(params, call)
+        with a2a_errors(about_task=names_a_task(given)):
+            async with aclosing(STREAMS[method](self._service, given, context)) as events:
+                while True:
+                    with traced(method, given, context):  # Not across a yield: another task may close the stream.
+                        event = await anext(events, None)
+                    if event is None:
+                        return
+                    await _name_extensions(call, context)
+                    response = _to_proto(event, types.StreamResponse())
+                    yield getattr(response, str(response.WhichOneof("payload")))
+
+    async def _read(self, params: Proto, call: ServerCallContext) -> tuple[Json, Context]:
+        context = await self._context_of(call)
+        try:
+            given = MessageToDict(params)
+        except (ValueError, ProtoJsonError):
+            raise InvalidInput("The request holds a number that is not finite, or a time out of range.") from None
+        return given, context.addressed_by(given)
+
+
+async def _name_extensions(call: ServerCallContext, context: Context) -> None:
+    """Name the active extensions before the first reply, which is when a remote agent's are known."""
+    if not call.state.get("named_extensions") and context.activated:
+        await call.state["grpc_context"].send_initial_metadata([("a2a-extensions", ", ".join(context.activated))])
+    call.state["named_extensions"] = True
+
+
+def _to_proto(reply: Json, result: Result) -> Result:
+    ParseDict(_carriable(reply), result, ignore_unknown_fields=True)
+    return result
+
+
+def _carriable(value: Any, room: int | None = None) -> Any:
+    """Turn what protobuf cannot carry into its JSON text, or one task would break every list that it is in.
+
+    That is a number beyond a double's range, and whatever is nested too deeply. `room` is the depth that is left
+    within a free-form value, and None outside one.
+    """
+    if isinstance(value, dict):
+        if room is None:
+            return {
+                name: _carriable(item, _DEEPEST_VALUE if name in _FREE_FORM else None) for name, item in value.items()
+            }
+        if room >= _OBJECT_DEPTH:
+            return {name: _carriable(item, room - _OBJECT_DEPTH) for name, item in value.items()}
+    elif isinstance(value, list):
+        if room is None or room >= _LIST_DEPTH:
+            return [_carriable(item, None if room is None else room - _LIST_DEPTH) for item in value]
+    elif not isinstance(value, int | float) or abs(value) <= sys.float_info.max:
+        return value
+    return dump_json(value)

@@ -29,7 +29,7 @@ _ENDED = ("completed", "failed", "canceled", "rejected")
 
 
 def upgrade(method: str, params: Json) -> Json:
-    """What is malformed is passed on as it is, for the service to refuse."""
+    """Return 0.3 params as 1.0's. What is malformed is passed on as it is, for the service to refuse."""
     if method == "CreateTaskPushNotificationConfig":
         config = _upgrade_push(params.get("pushNotificationConfig"))
         return (config if isinstance(config, dict) else {}) | {"taskId": params.get("taskId")}
@@ -52,7 +52,7 @@ def upgrade(method: str, params: Json) -> Json:
 
 
 def downgrade(method: str, result: Json) -> Any:
-    """`method` is the 1.0 name."""
+    """Return a 1.0 result as 0.3's. `method` is the 1.0 name."""
     if method == "GetExtendedAgentCard":
         return with_legacy_fields(ParseDict(result, AgentCard()))
     if method == "DeleteTaskPushNotificationConfig":

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from handoff.adapters.a2a.params import Json
-from handoff.gateway.handoffs.content import standard_base64
-from handoff.gateway.intake import mask_file_part
-from handoff.gateway.redaction import LOOK_BACK, WITHHELD_FILE, redact, redact_pieces, secrets_in_file
+from handoff.gateway.base.redaction import LOOK_BACK, WITHHELD_FILE, redact, redact_pieces, secrets_in_file
+from handoff.gateway.handoffs.messages import standard_base64
+from handoff.gateway.handoffs.parts import mask_file_part
 
 _STATUS = ""
 """Stands for the status messages, which may be the tokens of one text. No artifact has this id."""

@@ -11,7 +11,7 @@ from pydantic.alias_generators import to_snake
 
 from handoff.adapters.a2a.legacy import upgrade_part
 from handoff.adapters.a2a.params import Json
-from handoff.gateway.handoffs.content import standard_base64
+from handoff.gateway.handoffs.messages import standard_base64
 
 _CONTENTS = ("text", "data", "raw", "url")
 _PART_LABELS = ("mediaType", "filename")

@@ -6,10 +6,10 @@ from a2a.types import TaskState
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from handoff.adapters.tracing import TRACE_FIELDS
-from handoff.gateway.errors import InvalidInput
-from handoff.gateway.json_input import field_path, screen
-from handoff.gateway.model import Time
+from handoff.adapters.common.tracing import TRACE_FIELDS
+from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.base.json_input import field_path, screen
+from handoff.gateway.base.models import Time
 
 Json = dict[str, Any]
 
@@ -17,7 +17,7 @@ _LARGEST_EXACT_FLOAT = 2**53
 
 
 def whole_numbers(value: Any) -> Any:
-    """Protobuf has only floats, so its clients send 3 as 3.0."""
+    """Return JSON with its whole floats as integers. Protobuf has only floats, so its clients send 3 as 3.0."""
     if isinstance(value, dict):
         return {key: whole_numbers(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -46,12 +46,13 @@ HistoryLength = Annotated[int, Field(ge=0)]
 
 
 class Params(BaseModel):
-    """As in ProtoJSON, a name may be in camel or snake case, null means absent, and unknown fields are ignored."""
+    """The base of a method's params. As in ProtoJSON, a name may be in camel or snake case, null means absent, and
+    unknown fields are ignored."""
 
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True)
 
 
-class Part(Params):
+class PartParams(Params):
     text: str | None = None
     data: Annotated[Any, AfterValidator(whole_numbers)] = None
     raw: str | None = None
@@ -61,10 +62,10 @@ class Part(Params):
     metadata: Struct | None = None
 
 
-class Message(Params):
+class MessageParams(Params):
     message_id: Annotated[Id, Field(min_length=1)]
     role: Literal["ROLE_USER", "ROLE_AGENT", 1, 2]
-    parts: list[Part] = Field(min_length=1)
+    parts: list[PartParams] = Field(min_length=1)
     context_id: Id | None = None
     task_id: Id | None = None
     metadata: Struct | None = None
@@ -96,7 +97,7 @@ class Configuration(Params):
 
 
 class Send(Params):
-    message: Message
+    message: MessageParams
     configuration: Annotated[Configuration, BeforeValidator(lambda given: given or {})] = Configuration()
     metadata: Struct | None = None
 

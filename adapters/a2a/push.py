@@ -5,12 +5,11 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, StringConstraints
 
 from handoff.adapters.a2a.params import Id, Json, Kind, Params, read
-from handoff.gateway.access.caller import Caller
-from handoff.gateway.destinations import check_url
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import InvalidInput, NotFound
-from handoff.gateway.outbox.models import PushConfig, Url
-from handoff.gateway.outbox.operations import PUSH_DELETE, PUSH_LIST, PUSH_SET
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.caller import Caller
+from handoff.gateway.base.destinations import check_url
+from handoff.gateway.base.errors import InvalidInput, NotFound
+from handoff.gateway.delivery.outbox.api import PUSH_DELETE, PUSH_LIST, PUSH_SET, PushConfig, Url
 
 
 def _fits_a_header(text: str) -> str:
@@ -68,7 +67,7 @@ class Push:
         return await self.attach(params, self._read(AboutConfigs, params).task_id, None, caller, legacy=legacy)
 
     async def get(self, params: Json, caller: Caller) -> Json:
-        """0.3 lets the id be left out, which gives the task's first config."""
+        """Return a push config. 0.3 lets the id be left out, which gives the task's first config."""
         asked = self._read(AboutConfigs, params)
         found = await self._gateway.call(
             PUSH_LIST, caller, {"handoff_id": asked.task_id, "config_id": asked.id or None}

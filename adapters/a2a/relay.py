@@ -12,10 +12,10 @@ from handoff.adapters.a2a.context import Context
 from handoff.adapters.a2a.conversation import ACTIVE, EVENTS, INTERRUPTED, Conversation, encode, items_of
 from handoff.adapters.a2a.following import LONGEST_WAIT, UNCLAIMED, UNDER_WAY, Follower
 from handoff.adapters.a2a.params import Json, Send
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import InvalidInput
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.handoffs.api import Progress, Step
 from handoff.gateway.handoffs.lifecycle import LIVE, State
-from handoff.gateway.handoffs.replies import Progress, Step
 
 _FIRST_REPLY_SECONDS = 1
 """How long a caller who will not wait is given the chance of the agent's own first reply."""

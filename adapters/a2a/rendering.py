@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from handoff.adapters.a2a.conversation import AUTH_REQUIRED
 from handoff.adapters.a2a.params import Json
-from handoff.gateway.handoffs.content import Artifact, Chunks, Message, Part
+from handoff.gateway.handoffs.api import ChainStatus, Header, Progress, Step
 from handoff.gateway.handoffs.lifecycle import State
-from handoff.gateway.handoffs.replies import Header, Progress, Standing, Step
+from handoff.gateway.handoffs.messages import Artifact, Chunks, Message, Part
 
 TASK_STATES: Mapping[State, str] = {
     State.DRAFT: "TASK_STATE_SUBMITTED",  # A draft is no task, but a task's successor can be one.
@@ -98,7 +98,7 @@ def reply(handoff: Header, message: Message) -> Json:
     return {name: value for name, value in _message(handoff, message).items() if name != "taskId"}
 
 
-def _status(handoff: Header, standing: Standing, parts: list[Json]) -> Json:
+def _status(handoff: Header, standing: ChainStatus, parts: list[Json]) -> Json:
     """`parts` take the place of the standing's own message."""
     said = standing.message or standing.reply
     state = AUTH_REQUIRED if standing.state is State.WAITING and said and said.authorization else None

@@ -11,19 +11,27 @@ from handoff.adapters.a2a.context import Context
 from handoff.adapters.a2a.conversation import AUTH_REQUIRED, INPUT_REQUIRED
 from handoff.adapters.a2a.errors import to_a2a
 from handoff.adapters.a2a.following import UNCLAIMED, UNDER_WAY, Follower
-from handoff.adapters.a2a.params import AboutTask, Json, Kind, ListTasks, Message, Send, read
+from handoff.adapters.a2a.params import AboutTask, Json, Kind, ListTasks, MessageParams, Send, read
 from handoff.adapters.a2a.push import Push
 from handoff.adapters.a2a.relay import Relayed
 from handoff.agent_card.extension import task_metadata
-from handoff.gateway.access.caller import Caller, Scope
-from handoff.gateway.delivery.operations import ASK_TO_CANCEL, FOLLOW_UP, RELAY, ROUTE
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import IllegalTransition, InvalidInput, KeyReused, NotFound
-from handoff.gateway.handoffs.conversations import KEPT_WHOLE
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.caller import Caller, Scope
+from handoff.gateway.base.errors import IllegalTransition, InvalidInput, KeyReused, NotFound
+from handoff.gateway.base.models import WaitRequest
+from handoff.gateway.delivery.api import ASK_TO_CANCEL, FOLLOW_UP, RELAY, ROUTE
+from handoff.gateway.handoffs.api import (
+    ANSWER,
+    CANCEL,
+    COMMENT,
+    DELEGATE,
+    GET,
+    KEPT_WHOLE,
+    PROGRESS,
+    PROGRESS_LIST,
+    Progress,
+)
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
-from handoff.gateway.handoffs.operations import ANSWER, CANCEL, COMMENT, DELEGATE, GET, PROGRESS, PROGRESS_LIST
-from handoff.gateway.handoffs.replies import Progress
-from handoff.gateway.request import Patient
 
 
 class Service:
@@ -202,7 +210,7 @@ class Service:
             return None
         calling = self._gateway.call(call.operation, context.caller, call.arguments)
         # A claim that outlived its client would take work that nobody then does.
-        reply = await (context.while_connected(calling) if issubclass(call.operation.request, Patient) else calling)
+        reply = await (context.while_connected(calling) if issubclass(call.operation.request, WaitRequest) else calling)
         return {"message": skills.answer(send.message, reply)}
 
     async def _deliver(self, params: Json, send: Send, context: Context, *, stream: bool) -> Progress:
@@ -234,7 +242,9 @@ class Service:
             # The key is a digest of the content, so this is the same message with its maps in another order.
             return await self._progress(repeat.details["handoff_id"], context)
 
-    async def _continue(self, task_id: str, message: Message, context: Context, sent: Callable[..., str]) -> Progress:
+    async def _continue(
+        self, task_id: str, message: MessageParams, context: Context, sent: Callable[..., str]
+    ) -> Progress:
         caller = context.caller
         progress = await self._gateway.call(PROGRESS, caller, {"handoff_id": task_id, "conversation": True})
         handoff, conversation = progress.handoff, progress.conversation

@@ -5,18 +5,17 @@ import uuid
 from typing import Any, NamedTuple
 
 from handoff.adapters.a2a.delegation import idempotency_key
-from handoff.adapters.a2a.params import Json, Message, Send
-from handoff.gateway.errors import InvalidInput
+from handoff.adapters.a2a.params import Json, MessageParams, Send
+from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.base.json_input import dump_json, parse_json
+from handoff.gateway.base.models import Reply
+from handoff.gateway.base.operation import Operation
+from handoff.gateway.base.redaction import redact_text
+from handoff.gateway.handoffs.api import CREATE, GET, UPDATE, Handoff, Header, Page, Resumed
 from handoff.gateway.handoffs.ids import as_code
-from handoff.gateway.handoffs.operations import CREATE, GET, UPDATE
-from handoff.gateway.handoffs.replies import Handoff, Header, Page, Reply, Resumed
-from handoff.gateway.json_input import dump_json, parse_json
-from handoff.gateway.memory.recall.operations import Recalled
-from handoff.gateway.memory.records import Saved
-from handoff.gateway.operation import Operation
-from handoff.gateway.operations import OPERATIONS
-from handoff.gateway.redaction import redact_text
-from handoff.gateway.sessions.models import Greeting
+from handoff.gateway.memory.api import Recalled, Saved
+from handoff.gateway.registry import OPERATIONS
+from handoff.gateway.sessions.api import Greeting
 
 _COMMAND = re.compile(r"\s*/(\w+)(?:\s+|\Z)")
 _REFERENCE_THEN_WORDS = re.compile(r'(?:"([^"]*)"|(\S+))\s*(.*)', re.DOTALL)
@@ -64,7 +63,7 @@ def collects(send: Send) -> SkillCall | None:
     return None
 
 
-def answer(message: Message, reply: Reply) -> Json:
+def answer(message: MessageParams, reply: Reply) -> Json:
     if len(message.parts) > 1:
         reply.notices.append("Only the part that names the operation was used.")
     data = reply.model_dump(mode="json", exclude_none=True)
@@ -76,7 +75,7 @@ def answer(message: Message, reply: Reply) -> Json:
     }
 
 
-def _in_data(message: Message) -> SkillCall | None:
+def _in_data(message: MessageParams) -> SkillCall | None:
     for part in message.parts:
         if isinstance(part.data, dict) and "operation" in part.data:
             arguments = dict(part.data)
@@ -91,7 +90,7 @@ def _in_data(message: Message) -> SkillCall | None:
     return None
 
 
-def _in_text(message: Message) -> SkillCall | None:
+def _in_text(message: MessageParams) -> SkillCall | None:
     text = next((part.text for part in message.parts if part.text), "")
     command = _COMMAND.match(text)
     if not command or not (operation := OPERATIONS.get(command[1].lower())):
@@ -102,7 +101,7 @@ def _in_text(message: Message) -> SkillCall | None:
     return SkillCall(operation, _arguments_in(words, operation, message) if words else {})
 
 
-def _arguments_in(words: str, operation: Operation[Any, Any], message: Message) -> Json:
+def _arguments_in(words: str, operation: Operation[Any, Any], message: MessageParams) -> Json:
     fields = operation.request.model_fields
     if operation is CREATE:
         return {"summary": words}

@@ -10,7 +10,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
     # A hook runs on every step of an agent, so it does not wait for click. Nor may a usage error's status block one.
     if arguments[:1] == ["hook"] and arguments[1:] and not {"-h", "--help"} & set(arguments):
-        from handoff.adapters.capture.hook import run_hook
+        from handoff.adapters.harnesses.hooks.hook import run_hook
 
         run_hook(arguments[1:])
     from handoff.adapters.cli import program

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import click
 
 from handoff.adapters.cli.invocation import Invocation, given
-from handoff.gateway.errors import TooLarge
+from handoff.gateway.base.errors import TooLarge
+from handoff.gateway.handoffs.fields import FIELDS, LIST_FIELDS, ListField
 
 Function = TypeVar("Function", bound=Callable[..., None])
 
@@ -24,10 +25,12 @@ def options(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]
     return decorate
 
 
-def _each(flag: str, field: str, help: str, metavar: str = "TEXT") -> Callable[[Any], Any]:
-    return click.option(flag, field, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
+def _each(field: ListField) -> Callable[[Any], Any]:
+    metavar = field.keys[0].name.upper() if field.keys else "TEXT"
+    return click.option(field.flag, field.name, multiple=True, metavar=metavar, help=f"{field.item}. Repeatable.")
 
 
+_PROGRESS = ("next_steps", "completed")
 reference = click.argument("handoff_id", metavar="REF")
 lease_option = click.option("--lease", metavar="ID", help="The lease from resume, if you share an agent name.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
@@ -37,8 +40,7 @@ paging_options = options(
 )
 progress_options = options(
     click.option("--summary", help="Where the work stands."),
-    _each("--next", "next_steps", "A next step."),
-    _each("--done", "completed", "Something that is done."),
+    *(_each(FIELDS[name]) for name in _PROGRESS),
 )
 packet_options = options(
     click.option("--goal", help="What is wanted."),
@@ -47,14 +49,7 @@ packet_options = options(
     click.option("--assignee", metavar="PERSON", help="The person that it is meant for."),
     click.option("--done-when", help="How to tell that it is done."),
     progress_options,
-    _each("--constraint", "constraints", "A standing rule or warning."),
-    _each("--fact", "facts", "Something known or guessed."),
-    _each("--decision", "decisions", "Something decided."),
-    _each("--rejected", "rejected", "A dead end."),
-    _each("--blocker", "blockers", "Something in the way."),
-    _each("--question", "open_questions", "Something undecided."),
-    _each("--changed", "changed_files", "A changed file.", "PATH"),
-    _each("--note", "notes", "Anything else."),
+    *(_each(field) for field in LIST_FIELDS if field.flag and field.name not in _PROGRESS),
     click.option("--status", metavar="STATUS", help="active, blocked, waiting_for_review or complete."),
     click.option("--private", "visibility", flag_value="private", default=None, help="Hide it from everyone else."),
     click.option("--expires", "expires_at", metavar="WHEN", help="A deadline: a time, or a span such as 3h."),
@@ -84,7 +79,7 @@ def read_bytes(run: Invocation, path: str) -> bytes:
 
 
 def read_text(run: Invocation, path: str | None) -> str | None:
-    from handoff.adapters.files.reading import decode
+    from handoff.adapters.markdown.packets.reading import decode
 
     return None if path is None else decode(read_bytes(run, path))
 
@@ -98,8 +93,8 @@ def fields(text: str | None, flags: Mapping[str, Any]) -> dict[str, Any]:
     chosen = given(flags)
     if text is None:
         return chosen
-    from handoff.adapters.files.reading import read_packet
-    from handoff.gateway.handoffs.requests import Change, CreateRequest
+    from handoff.adapters.markdown.packets.reading import read_packet
+    from handoff.gateway.handoffs.api import Change, CreateRequest
 
     aliases = {**CreateRequest.aliases, **Change.aliases}
     return {name: value for name, value in read_packet(text).items() if aliases.get(name) not in chosen} | chosen

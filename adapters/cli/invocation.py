@@ -13,8 +13,8 @@ import click
 from handoff.adapters.cli import terminal
 
 if TYPE_CHECKING:
-    from handoff.adapters.backend import Prepared
-    from handoff.gateway.settings import Settings
+    from handoff.adapters.local.backend import Prepared
+    from handoff.gateway.base.settings import Settings
 
 _WITHOUT_LOGIN = ("serve", "admin", "login", "logout")
 """These look after this machine's own store, or the login itself."""
@@ -34,8 +34,8 @@ class Invocation:
 
     @cached_property
     def settings(self) -> Settings:
-        from handoff.adapters.login.saved import with_login
-        from handoff.gateway.settings import load_settings
+        from handoff.adapters.auth.cli_login.saved import with_login
+        from handoff.gateway.base.settings import load_settings
 
         settings = load_settings(**self.flags)
         return with_login(settings) if self.uses_login else settings
@@ -48,15 +48,16 @@ class Invocation:
         return self.send(self.prepare(operation, arguments))
 
     def prepare(self, operation: str, arguments: Mapping[str, Any]) -> Prepared:
-        from handoff.adapters.backend import prepare
+        from handoff.adapters.local.backend import prepare
+        from handoff.gateway.registry import OPERATIONS
 
-        return prepare(self.settings, _operation_named(operation), given(arguments))
+        return prepare(self.settings, OPERATIONS[operation], given(arguments))
 
     def send(self, prepared: Prepared) -> Any:
         import asyncio
 
-        from handoff.adapters.backend import open_backend
-        from handoff.gateway.telemetry import start_exporting
+        from handoff.adapters.local.backend import open_backend
+        from handoff.gateway.telemetry.export import start_exporting
 
         async def through_backend() -> Any:
             async with open_backend(self.settings, "cli") as backend:
@@ -91,7 +92,8 @@ class Family:
     def command(
         self, words: str, *, agent: bool = True, help: str | None = None
     ) -> Callable[[Callable[..., None]], click.Command]:
-        """`agent=False` leaves out `--agent`, for a command where it means something else, or nothing."""
+        """Add a command. `agent=False` leaves out `--agent`, for a command where it means something else, or
+        nothing."""
         group, _, name = words.rpartition(" ")
 
         def register(function: Callable[..., None]) -> click.Command:
@@ -111,25 +113,15 @@ class _Command(click.Command):
         first_word = ctx.find_root().invoked_subcommand
         ctx.obj.uses_login = first_word not in _WITHOUT_LOGIN
         if "TRACEPARENT" in os.environ and first_word not in _SERVERS:
-            from handoff.gateway.tracing.context import calling_from
+            from handoff.gateway.telemetry.context import calling_from
 
             ctx.with_resource(calling_from(os.environ["TRACEPARENT"], os.environ.get("TRACESTATE")))
         return super().invoke(ctx)
 
 
-def _operation_named(name: str) -> Any:
-    """The everyday commands do not wait for every other family's models to load."""
-    from handoff.gateway.handoffs.operations import PUBLIC
-
-    if everyday := next((operation for operation in PUBLIC if operation.name == name), None):
-        return everyday
-    from handoff.gateway.operations import OPERATIONS
-
-    return OPERATIONS[name]
-
-
 def given(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the options that were left out, which click reports as None, False or an empty tuple."""
+    """Return the arguments that were given, without the options that were left out, which click reports as None, False
+    or an empty tuple."""
     return {
         name: [*map(_retyped, value)] if isinstance(value, tuple) else _retyped(value)
         for name, value in arguments.items()

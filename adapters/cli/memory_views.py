@@ -9,9 +9,7 @@ from handoff.adapters.cli import views
 from handoff.adapters.cli.terminal import one_line
 
 if TYPE_CHECKING:
-    from handoff.gateway.memory.conflicts.operations import Conflict
-    from handoff.gateway.memory.records import Memory, Saved
-    from handoff.gateway.memory.traces.operations import Explained, Noted, Trace
+    from handoff.gateway.memory.api import Explained, Memory, MemoryConflict, Noted, RecallTrace, Saved
 
 
 def line(memory: Memory) -> str:
@@ -64,7 +62,7 @@ def noted(feedback: Noted) -> str:
     return f"Noted. {correction.memory_id} {standing}."
 
 
-def conflict(found: Conflict) -> str:
+def conflict(found: MemoryConflict) -> str:
     return views.labelled(
         {
             "Conflict": found.conflict_id,
@@ -76,7 +74,7 @@ def conflict(found: Conflict) -> str:
     )
 
 
-def traces(items: Sequence[Trace]) -> str:
+def traces(items: Sequence[RecallTrace]) -> str:
     verdicts = {True: "helpful", False: "unhelpful", None: None}
     rows = [(each.trace_id, views.when(each.created_at), verdicts[each.helpful], each.query) for each in items]
     return views.table(("ID", "WHEN", "FEEDBACK", "QUERY"), rows)

@@ -4,10 +4,10 @@ import re
 import sys
 from collections import Counter
 
-from handoff.adapters.backend import Prepared
 from handoff.adapters.cli.terminal import as_json, one_line
-from handoff.gateway.json_input import dump_json
-from handoff.gateway.redaction import find_secrets, redact_text
+from handoff.adapters.local.backend import Prepared
+from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.base.redaction import find_secrets, redact_text
 
 _CONTEXT = 50
 

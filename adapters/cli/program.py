@@ -12,7 +12,7 @@ import click
 from handoff.adapters.cli import terminal
 from handoff.adapters.cli.commands import FAMILIES
 from handoff.adapters.cli.invocation import Invocation, shared_options
-from handoff.gateway.errors import HandoffError, InvalidInput
+from handoff.gateway.base.errors import HandoffError, InvalidInput
 
 _REFUSED, _MISUSE, _INTERRUPTED = 1, 2, 130
 _RARE_COLLECTIONS = (50_000, 10, 10)  # Importing makes many objects and little garbage.
@@ -69,16 +69,16 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _report(refusal, run.as_json, run.command)
         status = _REFUSED
     except Exception as fault:
-        from handoff.gateway.dispatcher import masked
+        from handoff.gateway.engine.dispatcher import log_internal_error
 
-        _report(masked(fault), run.as_json, None)
+        _report(log_internal_error(fault), run.as_json, None)
         status = _REFUSED
     sys.exit(status)
 
 
 def _describe(misuse: click.UsageError, arguments: list[str]) -> str:
     """Click repeats the words that it could not use, escaped so that a secret would no longer be recognised."""
-    from handoff.gateway.redaction import find_secrets
+    from handoff.gateway.base.redaction import find_secrets
 
     message = misuse.format_message()
     for word in arguments:

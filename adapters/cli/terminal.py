@@ -6,7 +6,7 @@ import re
 import sys
 from typing import Any, TextIO
 
-from handoff.gateway.errors import HandoffError, Unavailable
+from handoff.gateway.base.errors import HandoffError, Unavailable
 
 # Terminal controls, bidi overrides, invisible characters and lone surrogates. Joiners stay: Persian and emoji use them.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2060-\u206f\ud800-\udfff\U000e0000-\U000e007f]"
@@ -17,7 +17,8 @@ class NotConfirmed(HandoffError):
 
 
 def set_up_streams() -> None:
-    """Files and pipes get UTF-8, which is what Handoff reads. A terminal gets what it can show."""
+    """Set the encoding of output. Files and pipes get UTF-8, which is what Handoff reads. A terminal gets what it can
+    show."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
@@ -44,7 +45,7 @@ def say(text: str) -> None:
 
 
 def tell(text: str) -> None:
-    """Notices, advice and errors, which stay out of a pipe."""
+    """Print to standard error. Notices, advice and errors, which stay out of a pipe."""
     _write(sys.stderr, harmless(text) + "\n")
 
 
@@ -61,7 +62,7 @@ def say_bytes(content: bytes) -> None:
 
 
 def as_json(value: Any, stream: TextIO | None) -> str:
-    """Safe to print, and still the same value when parsed."""
+    """Return a value as JSON, safe to print, and still the same value when parsed."""
     import json
 
     text = json.dumps(value, indent=2, ensure_ascii=stream is None or stream.encoding.lower() != "utf-8")

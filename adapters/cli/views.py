@@ -11,8 +11,8 @@ from handoff.adapters.cli.terminal import is_terminal, one_line
 if TYPE_CHECKING:
     from datetime import datetime
 
-    from handoff.gateway.handoffs.content import Part
-    from handoff.gateway.handoffs.replies import Handoff, Header
+    from handoff.gateway.handoffs.api import Handoff, Header
+    from handoff.gateway.handoffs.messages import Part
 
 _NARROWEST_LAST_COLUMN = 30
 
@@ -22,7 +22,7 @@ def when(time: datetime) -> str:
 
 
 def quoted(word: str) -> str:
-    """For a command that the reader may paste."""
+    """Quote a word for a shell for a command that the reader may paste."""
     import shlex
 
     return shlex.quote(one_line(word))
@@ -82,8 +82,7 @@ def standing(header: Header) -> str:
 
 
 def whole(handoff: Handoff) -> str:
-    from handoff.adapters.files.export_layout import prose
-    from handoff.adapters.files.markdown_export import body
+    from handoff.adapters.markdown.packets.export import body, prose
 
     origin, latest = handoff.created_by, handoff.latest
     record = {
@@ -111,8 +110,8 @@ def whole(handoff: Handoff) -> str:
 
 
 def _inherited(handoff: Handoff) -> Iterator[str]:
-    from handoff.adapters.files.export_layout import prose
-    from handoff.gateway.handoffs.outline import credited
+    from handoff.adapters.markdown.packets.export import prose
+    from handoff.gateway.handoffs.brief import credited
 
     if earlier := handoff.inherited:
         for name in ("constraints", "decisions", "rejected", "open_questions"):

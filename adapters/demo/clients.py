@@ -13,9 +13,9 @@ from a2a.types import Part, Role, SendMessageRequest, StreamResponse
 from mcp.client.streamable_http import streamable_http_client
 
 from handoff.adapters.server.serving import Server
-from handoff.gateway.access.caller import owner
-from handoff.gateway.access.operations import TOKEN_CREATE
-from handoff.gateway.errors import HandoffError
+from handoff.gateway.auth.api import TOKEN_CREATE
+from handoff.gateway.base.caller import owner
+from handoff.gateway.base.errors import HandoffError
 
 TIMEOUT_SECONDS = 30
 PROJECT = "demo"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from handoff.adapters.demo.story import StoryClock, play, settings_for
 from handoff.adapters.server.serving import running
-from handoff.gateway.settings import Settings
-from handoff.gateway.signin.operations import SESSION_CODE
+from handoff.gateway.auth.signin.api import SESSION_CODE
+from handoff.gateway.base.settings import Settings
 
 
 def run_demo() -> None:

@@ -18,10 +18,10 @@ from a2a.types import StreamResponse, TaskState
 
 from handoff.adapters.demo.clients import TIMEOUT_SECONDS, call_tool, connect_over_a2a, connect_over_mcp, send
 from handoff.adapters.server.serving import Server, running
-from handoff.gateway.access.caller import owner
-from handoff.gateway.audit.operations import AUDIT
-from handoff.gateway.errors import Internal
-from handoff.gateway.settings import Settings
+from handoff.gateway.audit.api import AUDIT
+from handoff.gateway.base.caller import owner
+from handoff.gateway.base.errors import Internal
+from handoff.gateway.base.settings import Settings
 
 _PACKET = {
     "goal": "Fix the flaky login test",

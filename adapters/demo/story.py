@@ -10,11 +10,11 @@ import mcp
 from a2a import client as a2a
 from a2a.helpers import new_data_part
 
+from handoff.adapters.client.client import Client
 from handoff.adapters.demo.clients import call_tool, connect_over_a2a, connect_over_mcp, make_token, send
-from handoff.adapters.http.client import Client
 from handoff.adapters.server.serving import Server
-from handoff.gateway.dispatcher import system_clock
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.models import system_clock
+from handoff.gateway.base.settings import Settings
 
 _HOUR = 3_600_000_000
 _AGENTS = {

@@ -1,1 +1,1 @@
-"""Connecting coding agents to Handoff: what each one's settings need, writing it, and checking it."""
+"""Coding agents: setting them up, their hooks, and their logs."""

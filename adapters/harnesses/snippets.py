@@ -5,7 +5,8 @@ import shlex
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from handoff.gateway.settings import is_loopback
+from handoff.adapters.harnesses.catalog import HARNESSES, Harness
+from handoff.gateway.base.settings import is_loopback
 
 
 class Snippet(NamedTuple):
@@ -19,7 +20,7 @@ class Snippet(NamedTuple):
 
 
 def snippets(url: str) -> list[Snippet]:
-    """`url` is the gateway's own, without `/mcp`."""
+    """Return what to paste into each client. `url` is the gateway's own, without `/mcp`."""
     url = url.rstrip("/")
     mcp = f"{url}/mcp"
     toml = f"[mcp_servers.handoff]\nurl = {json.dumps(mcp, ensure_ascii=False)}"
@@ -34,6 +35,16 @@ def snippets(url: str) -> list[Snippet]:
         text = json.dumps({table: {"handoff": fields}}, indent=2, ensure_ascii=False)
         return Snippet(client, title, f"Add this to {file}.", "json", text)
 
+    def for_harness(harness: Harness) -> Snippet:
+        name, title, file = harness.name, harness.title, f"~/{harness.usual_folder}/{harness.mcp_file}"
+        if name == "claude-code":
+            words = ("claude", "mcp", "add", "--scope", "user", "--transport", "http", "handoff", mcp)
+            return command(name, title, "Run this, then sign in with /mcp.", *words)
+        if file.endswith(".toml"):
+            then = ", then run `codex mcp login handoff`" if name == "codex" else ""
+            return Snippet(name, title, f"Add this to {file}{then}.", "toml", toml)
+        return entry(name, title, file, harness.mcp_table, url=mcp, **harness.remote_entry)
+
     return [
         command(
             "setup",
@@ -41,22 +52,7 @@ def snippets(url: str) -> list[Snippet]:
             "Run this to add the MCP server, the hooks and the skills.",
             *("handoff", "setup", "--url", url),
         ),
-        command(
-            "claude-code",
-            "Claude Code",
-            "Run this, then sign in with /mcp.",
-            *("claude", "mcp", "add", "--scope", "user", "--transport", "http", "handoff", mcp),
-        ),
-        Snippet(
-            "codex", "Codex", "Add this to ~/.codex/config.toml, then run `codex mcp login handoff`.", "toml", toml
-        ),
-        entry("gemini", "Gemini CLI", "~/.gemini/settings.json", type="http", url=mcp),
-        entry("copilot", "GitHub Copilot", "~/.copilot/mcp-config.json", type="http", url=mcp, tools=["*"]),
-        entry("opencode", "opencode", "~/.config/opencode/opencode.json", "mcp", type="remote", url=mcp),
-        entry("cursor", "Cursor", "~/.cursor/mcp.json", url=mcp),
-        entry("devin", "Devin", "~/.config/devin/config.json", url=mcp),
-        Snippet("grok", "Grok", "Add this to ~/.grok/config.toml.", "toml", toml),
-        entry("kimi", "Kimi Code", "~/.kimi-code/mcp.json", url=mcp),
+        *map(for_harness, HARNESSES.values()),
         entry("vscode", "VS Code", ".vscode/mcp.json", "servers", type="http", url=mcp),
         Snippet("claude-desktop", "Claude Desktop", connector, "text", mcp),
         Snippet("claude-ai", "Claude.ai", connector, "text", mcp),
@@ -71,7 +67,7 @@ def snippets(url: str) -> list[Snippet]:
 
 
 def local_snippet(program: tuple[str, ...], environment: dict[str, str]) -> Snippet:
-    """For a client that starts the server itself."""
+    """Return the snippet for stdio for a client that starts the server itself."""
     entry = {"command": program[0], "args": [*program[1:], "mcp"]} | ({"env": environment} if environment else {})
     return Snippet(
         "stdio",

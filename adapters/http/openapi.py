@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from handoff.adapters.http.routes import ROUTES, Route
-from handoff.adapters.web import PROBLEM_TYPE
-from handoff.gateway.errors import HandoffError
-from handoff.gateway.model import Model
+from handoff.adapters.common.routes import ROUTES, Route
+from handoff.adapters.common.web import PROBLEM_TYPE
+from handoff.gateway.base.errors import HandoffError
+from handoff.gateway.base.models import Model
 
 _SCHEMAS = "#/components/schemas/"
 _PROBLEM = {"description": "A refusal.", "content": {PROBLEM_TYPE: {"schema": {"$ref": f"{_SCHEMAS}Problem"}}}}

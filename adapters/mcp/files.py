@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import mcp_types as types
 
-from handoff.gateway.handoffs.content import Part
-from handoff.gateway.handoffs.replies import Handoff
+from handoff.gateway.handoffs.api import Handoff
+from handoff.gateway.handoffs.messages import Part
 
 HANDOFFS_URI = "handoff://handoffs/"
 

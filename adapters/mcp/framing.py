@@ -4,9 +4,9 @@ import mcp_types as types
 from pydantic_core import from_json
 
 from handoff.adapters.mcp.tools import error_data
-from handoff.gateway.errors import InvalidInput
-from handoff.gateway.json_input import parse_json, screen
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.base.json_input import parse_json, screen
+from handoff.gateway.base.settings import Settings
 
 
 def parse_error(raw: bytes, settings: Settings) -> types.JSONRPCError | None:

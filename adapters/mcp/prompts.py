@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import mcp_types as types
 
-from handoff.gateway.errors import InvalidInput
-from handoff.gateway.json_input import dump_json, field_path
-from handoff.gateway.redaction import redact_text
+from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.base.json_input import dump_json, field_path
+from handoff.gateway.base.redaction import redact_text
 
 # Some clients hide tools until a model asks for them, so this names each one.
 INSTRUCTIONS = """\

@@ -7,9 +7,9 @@ import mcp_types as types
 
 from handoff.adapters.mcp.files import HANDOFFS_URI, files_of
 from handoff.adapters.mcp.tools import Dispatch
-from handoff.gateway.errors import NotFound
-from handoff.gateway.handoffs import operations as ops
-from handoff.gateway.handoffs.replies import Header, Page, Resumed
+from handoff.gateway.base.errors import NotFound
+from handoff.gateway.handoffs import api as handoffs
+from handoff.gateway.handoffs.api import Header, Page, Resumed
 
 _MARKDOWN = "text/markdown"
 _URI = re.compile(rf"{re.escape(HANDOFFS_URI)}(?P<reference>[^/]+)(?:/files/(?P<digest>[^/]+))?/?")
@@ -30,8 +30,8 @@ TEMPLATES = [
 
 
 async def list_resources(dispatch: Dispatch, cursor: str | None) -> types.ListResourcesResult:
-    """Only live handoffs: clients fetch every page at each start."""
-    page: Page = await dispatch(ops.LIST, {"state": "live", "cursor": cursor})
+    """List handoffs as resources, only live handoffs: clients fetch every page at each start."""
+    page: Page = await dispatch(handoffs.LIST, {"state": "live", "cursor": cursor})
     return types.ListResourcesResult(resources=[_listed(item) for item in page.items], next_cursor=page.next_cursor)
 
 
@@ -41,10 +41,10 @@ async def read_resource(dispatch: Dispatch, uri: str) -> types.ReadResourceResul
     if not match or not reference:
         raise NotFound(f"That is not one of Handoff's resources. Use {HANDOFFS_URI} and a handoff's id, code or name.")
     if not match["digest"]:
-        seen: Resumed = await dispatch(ops.PEEK, {"handoff_id": reference})
+        seen: Resumed = await dispatch(handoffs.PEEK, {"handoff_id": reference})
         text = "\n\n".join([*seen.notices, seen.brief])
         return types.ReadResourceResult(contents=[types.TextResourceContents(uri=uri, mime_type=_MARKDOWN, text=text)])
-    for digest, _, part in files_of(await dispatch(ops.GET, {"handoff_id": reference})):
+    for digest, _, part in files_of(await dispatch(handoffs.GET, {"handoff_id": reference})):
         if digest == match["digest"]:
             blob = types.BlobResourceContents(uri=uri, mime_type=part.media_type, blob=part.raw or "")
             return types.ReadResourceResult(contents=[blob])

@@ -13,12 +13,12 @@ from mcp.shared.exceptions import MCPError
 from handoff.adapters.mcp import prompts, toolsets
 from handoff.adapters.mcp.telemetry import censor_sdk_logs, continue_trace, note_tool
 from handoff.adapters.mcp.tools import Dispatch, error_data
-from handoff.gateway.access.agents import addresses
-from handoff.gateway.errors import Conflict, HandoffError, InvalidInput, NotFound
-from handoff.gateway.intake import admit
-from handoff.gateway.redaction import redact_text
-from handoff.gateway.request import Request
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.agent_names import addresses
+from handoff.gateway.base.errors import Conflict, HandoffError, InvalidInput, NotFound
+from handoff.gateway.base.models import Request
+from handoff.gateway.base.redaction import redact_text
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.engine.validation import validate_and_redact
 
 Context = ServerRequestContext[Any, Any]
 
@@ -85,7 +85,9 @@ def client_name(ctx: Context) -> str | None:
 def agent_named(settings: Settings, name: str | None) -> str | None:
     """A client's everyday name: `codex` for `codex-mcp-client`. A name that no request could claim is ignored."""
     with suppress(InvalidInput):
-        return next(iter(addresses(name and admit(Request, {"agent": name}, settings).request.agent)), None)
+        return next(
+            iter(addresses(name and validate_and_redact(Request, {"agent": name}, settings).request.agent)), None
+        )
     return None
 
 

@@ -14,14 +14,14 @@ import anyio
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from handoff.adapters.backend import Backend, open_backend
-from handoff.adapters.machine import with_host
+from handoff.adapters.local.backend import Backend, open_backend, with_host
+from handoff.adapters.mcp import DOOR
 from handoff.adapters.mcp.framing import parse_error
 from handoff.adapters.mcp.server import Context, agent_named, build_server, client_name
 from handoff.adapters.mcp.toolsets import configured
-from handoff.gateway.handoffs.operations import CREATE, RESUME
-from handoff.gateway.operation import Operation
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.operation import Operation
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.handoffs.api import CREATE, RESUME
 
 
 def serve_stdio(settings: Settings) -> None:
@@ -102,7 +102,7 @@ class _LazyBackend:
     async def call(self, ctx: Context, operation: Operation[Any, Any], arguments: Mapping[str, Any]) -> Any:
         async with self._opening:
             if self._backend is None:
-                self._backend = await self._cleanup.enter_async_context(open_backend(self._settings, "mcp"))
+                self._backend = await self._cleanup.enter_async_context(open_backend(self._settings, DOOR))
         agent = self._agent_named(client_name(ctx))
         if operation not in (CREATE, RESUME):
             return await self._backend.call(operation, with_host(operation.name, arguments), agent)

@@ -12,13 +12,14 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import Message, Receive, Scope, Send
 
+from handoff.adapters.common.web import caller_of, problem_for, protected
+from handoff.adapters.mcp import DOOR
 from handoff.adapters.mcp.framing import parse_error
 from handoff.adapters.mcp.server import Context, agent_named, build_server, client_name
 from handoff.adapters.mcp.tools import Dispatch
 from handoff.adapters.mcp.toolsets import configured
-from handoff.adapters.web import caller_of, problem_for, protected
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import InvalidInput, RateLimited
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import InvalidInput, RateLimited
 
 
 @asynccontextmanager
@@ -59,7 +60,7 @@ async def routes(gateway: Gateway) -> AsyncIterator[list[BaseRoute]]:
             else:
                 await manager.handle_request(scope, _replaying(body, receive), send)
 
-    endpoint = protected(answer, gateway, "mcp")
+    endpoint = protected(answer, gateway, DOOR)
     async with AsyncExitStack() as running:
         for each in managers.values():
             await running.enter_async_context(each.run())

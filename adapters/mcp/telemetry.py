@@ -7,8 +7,7 @@ from typing import Any
 
 from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 
-from handoff.gateway.tracing.context import calling_from, note_door
-from handoff.gateway.tracing.ids import plain_id
+from handoff.gateway.telemetry.context import calling_from, note_door, plain_id
 
 _SDK_LOGGERS = ("mcp.server.", "mcp.shared.")
 _PLACEHOLDER = re.compile(r"%[rsd]")

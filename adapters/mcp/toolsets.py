@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import mcp_types as types
 
-from handoff.adapters.mcp import memory_prompts, memory_resources, prompts, resources
+from handoff.adapters.mcp import memory, prompts, resources
 from handoff.adapters.mcp.files import HANDOFFS_URI
 from handoff.adapters.mcp.handoff_tools import HANDOFF_TOOLS
-from handoff.adapters.mcp.memory_tools import MEMORY_TOOLS
+from handoff.adapters.mcp.memory import MEMORY_TOOLS
 from handoff.adapters.mcp.tools import Dispatch, Tool
-from handoff.gateway.errors import Forbidden, Misconfigured, NotFound
+from handoff.gateway.base.errors import Forbidden, Misconfigured, NotFound
 
 
 class Toolset(NamedTuple):
@@ -34,13 +34,13 @@ TOOLSETS = {
         resources.read_resource,
     ),
     "memory": Toolset(
-        memory_prompts.INSTRUCTIONS,
+        memory.INSTRUCTIONS,
         MEMORY_TOOLS,
-        memory_prompts.PROMPTS,
-        memory_resources.SCHEME,
-        memory_resources.TEMPLATES,
-        memory_resources.list_resources,
-        memory_resources.read_resource,
+        memory.PROMPTS,
+        memory.SCHEME,
+        memory.TEMPLATES,
+        memory.list_resources,
+        memory.read_resource,
     ),
 }
 
@@ -55,7 +55,8 @@ def configured(names: Collection[str]) -> frozenset[str]:
 async def list_resources(
     toolsets: Sequence[Toolset], dispatch: Dispatch, cursor: str | None
 ) -> types.ListResourcesResult:
-    """Only handoffs fill more than a page. A token that may not read them still gets the rest."""
+    """List every toolset's resources. Only handoffs fill more than a page. A token that may not read them still gets
+    the rest."""
     pages = []
     for toolset in toolsets:
         try:

@@ -11,11 +11,11 @@ import httpx
 from handoff.adapters.outbound.http import OutboundRefused, http_client
 from handoff.agent_card import reading, verifying
 from handoff.agent_card.verifying import Json, Unverified
-from handoff.gateway.destinations import check_url
-from handoff.gateway.errors import InvalidInput, Unavailable
-from handoff.gateway.json_input import parse_json
-from handoff.gateway.redaction import redact_text
-from handoff.gateway.settings import Settings, is_loopback
+from handoff.gateway.base.destinations import check_url
+from handoff.gateway.base.errors import InvalidInput, Unavailable
+from handoff.gateway.base.json_input import parse_json
+from handoff.gateway.base.redaction import redact_text
+from handoff.gateway.base.settings import Settings, is_loopback
 
 Fetched = TypeVar("Fetched")
 
@@ -41,7 +41,8 @@ async def get_card(http: httpx.AsyncClient, url: str) -> tuple[Any, str]:
 
 
 async def get_keys(http: httpx.AsyncClient, urls: Sequence[str]) -> list[Json]:
-    """Any one signature is enough, so a key set that cannot be had matters only if none can."""
+    """Fetch the keys that may verify a card. Any one signature is enough, so a key set that cannot be had matters only
+    if none can."""
     keys: list[Json] = []
     failures = []
     for url in urls:
@@ -67,7 +68,8 @@ def fetch_keys(settings: Settings, url: str) -> list[Json]:
 
 
 def published_keys(settings: Settings, card: Json, found_at: str | None, *, pinned: bool) -> list[Json]:
-    """A forger can name a key set too. So one counts only on the card's origin, unless the key itself is pinned."""
+    """Return the keys that a card's own signatures point to. A forger can name a key set too. So one counts only on the
+    card's origin, unless the key itself is pinned."""
     if not reading.parse(card).signatures:
         return []
     urls = [url for url in verifying.key_set_urls(card) if pinned or (found_at and _origin(url) == _origin(found_at))]

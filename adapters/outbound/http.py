@@ -14,8 +14,8 @@ from typing import Any
 import httpcore
 import httpx
 
-from handoff.gateway import destinations
-from handoff.gateway.settings import Settings
+from handoff.gateway.base import destinations
+from handoff.gateway.base.settings import Settings
 
 Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
 

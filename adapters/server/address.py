@@ -7,13 +7,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from handoff.gateway.private_files import create_private_file
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.files import create_private_file
+from handoff.gateway.base.settings import Settings
 
 
 @contextmanager
 def published(settings: Settings, url: str) -> Iterator[None]:
-    """The lock ends with the process, so a crashed server's port is never sent a sign-in code."""
+    """Note this server's address for `handoff ui`. The lock ends with the process, so a crashed server's port is never
+    sent a sign-in code."""
     note = _note(settings)
     with ExitStack() as held:
         with suppress(OSError):  # Another server was first, or the home folder is read-only.

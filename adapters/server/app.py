@@ -12,16 +12,16 @@ from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from handoff.adapters.a2a import routes as a2a
-from handoff.adapters.http import api
+from handoff.adapters.auth.oauth_server import routes as signin
+from handoff.adapters.common import pages
+from handoff.adapters.common.web import problem
+from handoff.adapters.http import server
 from handoff.adapters.mcp import streamable
-from handoff.adapters.metrics import routes as metrics
-from handoff.adapters.pages import rendering as pages
+from handoff.adapters.server import metrics
 from handoff.adapters.server.guard import Guard
-from handoff.adapters.sharing import routes as sharing
-from handoff.adapters.signin import routes as signin
+from handoff.adapters.ui import links
 from handoff.adapters.ui import routes as ui
-from handoff.adapters.web import problem
-from handoff.gateway.dispatcher import Gateway
+from handoff.gateway.app import Gateway
 
 
 @asynccontextmanager
@@ -32,10 +32,10 @@ async def open_app(gateway: Gateway) -> AsyncIterator[ASGIApp]:
             [
                 *a2a.routes(gateway),
                 *mcp_routes,
-                *api.routes(gateway),
+                *server.routes(gateway),
                 *metrics.routes(gateway),
                 *signin.routes(gateway),
-                *sharing.routes(gateway),
+                *links.routes(gateway),
                 *ui.routes(gateway),
                 *pages.routes(),
             ],

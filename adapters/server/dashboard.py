@@ -5,17 +5,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import quote, urlencode
 
-from handoff.adapters.backend import open_backend, prepare
+from handoff.adapters.local.backend import open_backend, prepare
 from handoff.adapters.server import address
-from handoff.gateway.errors import Misconfigured
-from handoff.gateway.settings import Settings
-from handoff.gateway.signin.operations import SESSION_CODE
+from handoff.gateway.auth.signin.api import SESSION_CODE
+from handoff.gateway.base.errors import Misconfigured
+from handoff.gateway.base.settings import Settings
 
 _ONCE = "The link signs you in once, within two minutes. `handoff ui` makes another."
 
 
 def open_dashboard(settings: Settings, show: Callable[[str, str], None]) -> None:
-    """`show` gets the link and words about it. If this has to start a server, it returns when that stops."""
+    """Get a person to the dashboard. `show` gets the link and words about it. If this has to start a server, it returns
+    when that stops."""
     path = f"/ui/p/{quote(settings.project, safe='')}" if settings.project else "/ui"
     if settings.url:
         show(settings.url.rstrip("/") + path, "")

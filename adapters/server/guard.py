@@ -9,13 +9,13 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from handoff.adapters.throttle import client_address
-from handoff.adapters.web import header, problem, problem_for, trace_context
-from handoff.gateway.dispatcher import masked
-from handoff.gateway.errors import TooLarge
-from handoff.gateway.limits.callers import VISIT, Visit
-from handoff.gateway.settings import Settings
-from handoff.gateway.telemetry import calling_from
+from handoff.adapters.auth.throttle import client_address
+from handoff.adapters.common.web import header, problem, problem_for, trace_context
+from handoff.gateway.base.errors import TooLarge
+from handoff.gateway.base.rate_limits import REQUEST_QUOTA, RequestQuota
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.engine.dispatcher import log_internal_error
+from handoff.gateway.telemetry.context import calling_from
 
 _HOST = re.compile(r"([a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\])(?::\d{1,5})?")
 
@@ -37,7 +37,7 @@ class Guard:
             started = True
             await send(message)
 
-        visit = VISIT.set(Visit(client_address(scope, self._settings)))
+        visit = REQUEST_QUOTA.set(RequestQuota(client_address(scope, self._settings)))
         try:
             refusal = self._refusal(scope)
             with calling_from(*trace_context(scope)):
@@ -48,11 +48,11 @@ class Guard:
             pass
         except Exception as error:
             # Left to the server, the exception's message would be logged, and it may quote a packet.
-            response = problem_for(error if isinstance(error, TooLarge) else masked(error))
+            response = problem_for(error if isinstance(error, TooLarge) else log_internal_error(error))
             if not started:
                 await response(scope, receive, send)
         finally:
-            VISIT.reset(visit)
+            REQUEST_QUOTA.reset(visit)
 
     def _refusal(self, scope: Scope) -> Response | None:
         host, origin = header(scope, b"host").lower(), header(scope, b"origin").lower()

@@ -6,8 +6,8 @@ import sys
 import traceback
 from datetime import UTC, datetime
 
-from handoff.gateway.settings import Settings
-from handoff.gateway.telemetry import current_trace
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.telemetry.context import current_trace
 
 logger = logging.getLogger("handoff.server")
 

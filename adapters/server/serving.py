@@ -15,19 +15,20 @@ from urllib.parse import urlsplit
 import uvicorn
 from uvicorn.loops.auto import auto_loop_factory
 
+from handoff.adapters.auth.throttle import proxy_networks
 from handoff.adapters.server.address import published
 from handoff.adapters.server.app import open_app
-from handoff.adapters.server.background import doing_chores
+from handoff.adapters.server.jobs import background_jobs
 from handoff.adapters.server.logs import announce, logger, start_logging
-from handoff.adapters.throttle import proxy_networks
-from handoff.gateway.access.caller import OWNER, Role, owner
-from handoff.gateway.access.operations import TOKEN_CREATE
-from handoff.gateway.dispatcher import Gateway, system_clock
-from handoff.gateway.errors import Misconfigured
-from handoff.gateway.metrics import exporting
-from handoff.gateway.private_files import create_private_file
-from handoff.gateway.settings import Settings, is_loopback
-from handoff.gateway.telemetry import start_exporting
+from handoff.gateway.admin import metrics_export
+from handoff.gateway.app import Gateway
+from handoff.gateway.auth.api import TOKEN_CREATE
+from handoff.gateway.base.caller import OWNER, Role, owner
+from handoff.gateway.base.errors import Misconfigured
+from handoff.gateway.base.files import create_private_file
+from handoff.gateway.base.models import system_clock
+from handoff.gateway.base.settings import Settings, is_loopback
+from handoff.gateway.telemetry.export import start_exporting
 
 _GRACE_SECONDS = 10
 LONGEST_STOP_SECONDS = 25  # Within the 30 that Kubernetes allows.
@@ -42,7 +43,7 @@ class Server(NamedTuple):
     """How to get in, in words."""
 
 
-class Shared(NamedTuple):
+class Inheritance(NamedTuple):
     """What a worker has from its supervisor."""
 
     listener: socket.socket
@@ -55,8 +56,8 @@ def serve(settings: Settings) -> None:
     run(settings, lambda server: announce(settings, server.url, server.access))
 
 
-def run(settings: Settings, on_ready: Callable[[Server], None], shared: Shared | None = None) -> None:
-    """Until SIGINT or SIGTERM."""
+def run(settings: Settings, on_ready: Callable[[Server], None], shared: Inheritance | None = None) -> None:
+    """Serve until SIGINT or SIGTERM."""
     start_logging(settings)
     start_exporting(serving=True)
     with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
@@ -65,18 +66,18 @@ def run(settings: Settings, on_ready: Callable[[Server], None], shared: Shared |
 
 @asynccontextmanager
 async def running(
-    settings: Settings, clock: Callable[[], int] = system_clock, shared: Shared | None = None
+    settings: Settings, clock: Callable[[], int] = system_clock, shared: Inheritance | None = None
 ) -> AsyncIterator[Server]:
     with shared.listener if shared else listen(settings) as listener:
         url = url_of(listener)
         # gRPC starts before the app, whose task group would wrap its refusal in an ExceptionGroup.
         async with (
             Gateway(settings, clock) as gateway,
-            exporting.while_serving(gateway),
+            metrics_export.while_serving(gateway),
             _grpc(gateway, url, shared),
             open_app(gateway) as app,
         ):
-            access = "" if shared else await way_in(gateway)
+            access = "" if shared else await ensure_owner_token(gateway)
             config = uvicorn.Config(
                 app,
                 interface="asgi3",
@@ -92,7 +93,7 @@ async def running(
             server = _Uvicorn(config)
             serving = asyncio.create_task(server.serve([listener]))
             try:
-                async with doing_chores(gateway):
+                async with background_jobs(gateway):
                     yield Server(url, gateway, access)
             finally:
                 gateway.drain()
@@ -100,7 +101,7 @@ async def running(
                 await serving
 
 
-def _grpc(gateway: Gateway, url: str, shared: Shared | None) -> AbstractAsyncContextManager[None]:
+def _grpc(gateway: Gateway, url: str, shared: Inheritance | None) -> AbstractAsyncContextManager[None]:
     if not gateway.settings.grpc_port or (shared and not shared.serves_grpc):
         return nullcontext()
     try:
@@ -118,7 +119,7 @@ class _Uvicorn(uvicorn.Server):
         yield  # Whoever runs the server decides when it stops.
 
 
-async def _serve(settings: Settings, on_ready: Callable[[Server], None], shared: Shared | None) -> None:
+async def _serve(settings: Settings, on_ready: Callable[[Server], None], shared: Inheritance | None) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
 
     def begin_stopping(*signalled: object) -> None:
@@ -149,7 +150,7 @@ def _stop_now() -> None:
     os._exit(1)
 
 
-async def way_in(gateway: Gateway) -> str:
+async def ensure_owner_token(gateway: Gateway) -> str:
     """Makes the owner's first token. It goes to a file, since whatever a server prints ends up in a log."""
     if gateway.settings.no_auth:
         return "No token is needed (--no-auth)."

@@ -10,12 +10,12 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
-from handoff.adapters.metrics.prometheus import shared_by_workers
 from handoff.adapters.server import serving
 from handoff.adapters.server.logs import announce, logger, start_logging
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import HandoffError, Misconfigured
-from handoff.gateway.settings import Settings
+from handoff.adapters.server.prometheus import shared_by_workers
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import HandoffError, Misconfigured
+from handoff.gateway.base.settings import Settings
 
 _RESTART_SECONDS = 1
 
@@ -23,7 +23,7 @@ _processes = multiprocessing.get_context("spawn")  # A fork would share the pare
 
 
 def supervise(settings: Settings) -> None:
-    """Until SIGINT or SIGTERM."""
+    """Keep the workers running until SIGINT or SIGTERM."""
     start_logging(settings)
     with serving.listen(settings) as listener, shared_by_workers():
         access = asyncio.run(_prepare(settings))
@@ -42,7 +42,7 @@ def supervise(settings: Settings) -> None:
 async def _prepare(settings: Settings) -> str:
     """The key is checked, the schema migrated and the owner's token made once, before any worker exists."""
     async with Gateway(settings) as gateway:
-        return await serving.way_in(gateway)
+        return await serving.ensure_owner_token(gateway)
 
 
 class _Workers:
@@ -102,7 +102,7 @@ def _work(settings: Settings, listener: socket.socket, number: int, reporting: C
     parent = multiprocessing.parent_process()
     assert parent is not None
     try:
-        serving.run(settings, lambda server: report(None), serving.Shared(listener, parent.sentinel, number == 0))
+        serving.run(settings, lambda server: report(None), serving.Inheritance(listener, parent.sentinel, number == 0))
     except HandoffError as refusal:
         logger.error("A worker cannot start: %s", refusal.message)
         report(refusal.message)

@@ -5,12 +5,10 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
-from handoff.adapters.signin import wire
-from handoff.adapters.ui.section import Section
-from handoff.adapters.ui.visit import Visit
-from handoff.gateway.agents.models import Agent
-from handoff.gateway.agents.operations import AGENT_LIST, AGENT_STATISTICS
-from handoff.gateway.agents.statistics_models import Flow
+from handoff.adapters.auth.oauth_server import protocol
+from handoff.adapters.ui.section import PageRequest, Section
+from handoff.gateway.auth.agents.api import AGENT_LIST, Agent
+from handoff.gateway.board.api import AGENT_STATISTICS, Flow
 
 section = Section()
 
@@ -35,14 +33,14 @@ class _Picture(NamedTuple):
 
 
 @section.get("/agents")
-async def directory(visit: Visit) -> Response:
+async def directory(visit: PageRequest) -> Response:
     asked = visit.request.query_params
     query, days = asked.get("q", ""), asked.get("days") or "30"
     statistics = await visit.call(AGENT_STATISTICS, days=days)
 
     def card(agent: Agent) -> str:
         names = "/".join(quote(name, safe="") for name in (agent.project_id, agent.name))
-        return f"{wire.root(visit.gateway)}/agents/{names}/.well-known/agent-card.json"
+        return f"{protocol.root(visit.gateway)}/agents/{names}/.well-known/agent-card.json"
 
     return visit.page(
         "agents.html",

@@ -8,15 +8,13 @@ from typing import Any
 from sse_starlette import EventSourceResponse
 from starlette.responses import Response
 
-from handoff.adapters.signin import session
-from handoff.adapters.ui.section import Section
-from handoff.adapters.ui.visit import Visit
-from handoff.gateway.board.models import STOPPED
-from handoff.gateway.board.operations import BOARD, WATCH
-from handoff.gateway.errors import HandoffError, InvalidInput
+from handoff.adapters.auth.oauth_server import session
+from handoff.adapters.ui.section import PageRequest, Section
+from handoff.gateway.base.errors import HandoffError, InvalidInput
+from handoff.gateway.board.api import BOARD, STOPPED, WATCH
+from handoff.gateway.delivery.outbox.api import OUTBOX_RETRY
+from handoff.gateway.handoffs.api import LIST, SEARCH
 from handoff.gateway.handoffs.lifecycle import HELD, State
-from handoff.gateway.handoffs.operations import LIST, SEARCH
-from handoff.gateway.outbox.operations import OUTBOX_RETRY
 
 section = Section()
 
@@ -34,7 +32,7 @@ _PAUSE_SECONDS = 0.25  # A burst of changes makes one message.
 
 
 @section.get("")
-async def board(visit: Visit) -> Response:
+async def board(visit: PageRequest) -> Response:
     filters = visit.asked(*_FILTERS)
     values: dict[str, Any] = {"filters": filters, "states": _STATES}
     if not filters:
@@ -49,13 +47,13 @@ async def board(visit: Visit) -> Response:
 
 
 @section.post("/deliveries/{subscription_id}/retry", again=lambda visit, subscription_id: board(visit))
-async def retry_delivery(visit: Visit, subscription_id: str) -> Response:
+async def retry_delivery(visit: PageRequest, subscription_id: str) -> Response:
     await visit.call(OUTBOX_RETRY, subscription_id=subscription_id)
     return visit.redirect(visit.url(), "It is being sent again.")
 
 
 @section.get("/changes")
-async def changes(visit: Visit) -> Response:
+async def changes(visit: PageRequest) -> Response:
     first = await visit.call(WATCH)
 
     async def messages() -> AsyncIterator[bytes]:

@@ -6,11 +6,10 @@ from uuid import uuid4
 
 from starlette.responses import Response
 
+from handoff.adapters.common.web import base_url
 from handoff.adapters.harnesses.snippets import Snippet, snippets
-from handoff.adapters.ui.section import Section
-from handoff.adapters.ui.visit import Visit
-from handoff.adapters.web import base_url
-from handoff.gateway.access.operations import PROJECT_CREATE
+from handoff.adapters.ui.section import PageRequest, Section
+from handoff.gateway.auth.api import PROJECT_CREATE
 
 section = Section("/ui")
 
@@ -18,22 +17,22 @@ _GOAL = "Fix the flaky login test"
 
 
 @section.get("/p/{project}/connect")
-async def connect(visit: Visit) -> Response:
+async def connect(visit: PageRequest) -> Response:
     return _page(visit, "connect.html")
 
 
 @section.get("/welcome")
-async def welcome(visit: Visit) -> Response:
+async def welcome(visit: PageRequest) -> Response:
     return _page(visit, "welcome.html")
 
 
 @section.post("/welcome", again=welcome)
-async def create_project(visit: Visit) -> Response:
+async def create_project(visit: PageRequest) -> Response:
     made = await visit.call(PROJECT_CREATE, name=visit.typed("name"))
     return visit.redirect(visit.url("project", project=made.project_id), "The project is ready for its members.")
 
 
-def _page(visit: Visit, template: str) -> Response:
+def _page(visit: PageRequest, template: str) -> Response:
     url = base_url(visit.request.scope, visit.gateway.settings)
     setup, *clients = snippets(url)
     protocols = _protocols(url, {"project_id": visit.project.project_id} if visit.project else {})

@@ -1,23 +1,43 @@
-"""What a person can do to a handoff."""
+"""A handoff's pages, none of which takes the work, and what a person can do to it."""
 
+import base64
+import re
 from functools import partial
 from typing import Any
+from urllib.parse import quote
 
 from starlette.responses import Response
 
-from handoff.adapters.signin import wire
-from handoff.adapters.ui.handoff_reading import about, overview
-from handoff.adapters.ui.section import Section
-from handoff.adapters.ui.visit import Visit
-from handoff.gateway.handoffs.operations import ANSWER, APPROVE, CANCEL, DELETE, KEEP, RELEASE, RETRY, UPDATE
-from handoff.gateway.operation import Operation
-from handoff.gateway.sharing.operations import REVOKE, SHARE
+from handoff.adapters.auth.oauth_server import protocol
+from handoff.adapters.ui import timeline
+from handoff.adapters.ui.section import PageRequest, Section
+from handoff.gateway.audit.api import AUDIT
+from handoff.gateway.base.errors import NotFound
+from handoff.gateway.base.operation import Operation
+from handoff.gateway.handoffs.api import (
+    ANSWER,
+    APPROVE,
+    CANCEL,
+    DELETE,
+    GET,
+    KEEP,
+    PEEK,
+    RELEASE,
+    RETRY,
+    UPDATE,
+    Handoff,
+)
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Action, Party
+from handoff.gateway.handoffs.messages import Part
+from handoff.gateway.provenance.api import DIFF, TRACE, Trace, TraceNode
+from handoff.gateway.sharing.api import LINK_LIST, REVOKE, SHARE
 
 section = Section()
+_CHANGES = ["create", "share", "revoke", *(action.value for action in Action if action is not Action.RENEW)]
 
 
 @section.get("/h/{ref}/approve")
-async def _before_approving(visit: Visit, ref: str) -> Response:
+async def _before_approving(visit: PageRequest, ref: str) -> Response:
     shown = await about(visit, ref)
     if "approve" not in shown["can"]:
         return await overview(visit, ref)
@@ -25,23 +45,30 @@ async def _before_approving(visit: Visit, ref: str) -> Response:
 
 
 @section.get("/h/{ref}/share")
-async def _before_sharing(visit: Visit, ref: str) -> Response:
+async def _before_sharing(visit: PageRequest, ref: str) -> Response:
     shown = await about(visit, ref)
     preview = await visit.call(SHARE, handoff_id=ref, preview=True)
     return visit.page_with_secret("handoff_share.html", f"link to {shown['handoff'].code}", **shown, shared=preview)
 
 
 @section.post("/h/{ref}/share", again=_before_sharing)
-async def _share(visit: Visit, ref: str) -> Response:
+async def _share(visit: PageRequest, ref: str) -> Response:
     code = (await about(visit, ref))["handoff"].code
     shared = await visit.call(SHARE, handoff_id=code, **visit.filled("expires_in", "version"))
-    shared.reached_by(wire.issuer(visit.request, visit.gateway))
+    shared.reached_by(protocol.issuer(visit.request, visit.gateway))
     link = shared.model_dump(include={"url", "audience", "prompt"})
     return visit.redirect_with_secret(visit.url("h", code, "share"), f"link to {code}", link, *shared.notices)
 
 
+@section.get("/h/{ref}")
+async def overview(visit: PageRequest, ref: str) -> Response:
+    shown = await about(visit, ref)
+    links = await visit.call(LINK_LIST, handoff_id=shown["handoff"].handoff_id)
+    return visit.page("handoff.html", **shown, links=links, timeline=timeline.draw(shown["trace"]))
+
+
 @section.post("/h/{ref}/reassign", again=overview)
-async def _reassign(visit: Visit, ref: str) -> Response:
+async def _reassign(visit: PageRequest, ref: str) -> Response:
     names = {name: visit.typed(name).strip() for name in ("target_agent", "assignee")}
     done = await visit.call(UPDATE, handoff_id=ref, force=True, **names, **visit.filled("version"))
     meant = " for ".join(filter(None, (done.target_agent, done.assignee))) or "anyone"
@@ -49,12 +76,14 @@ async def _reassign(visit: Visit, ref: str) -> Response:
 
 
 @section.post("/h/{ref}/delete", again=overview)
-async def _delete(visit: Visit, ref: str) -> Response:
+async def _delete(visit: PageRequest, ref: str) -> Response:
     done = await visit.call(DELETE, handoff_id=ref)
     return visit.redirect(visit.url(), f"Deleted {done.code}. Its audit trail stays.", *done.notices)
 
 
-async def _act(operation: Operation[Any, Any], names: tuple[str, ...], said: str, visit: Visit, ref: str) -> Response:
+async def _act(
+    operation: Operation[Any, Any], names: tuple[str, ...], said: str, visit: PageRequest, ref: str
+) -> Response:
     done = await visit.call(operation, handoff_id=ref, **visit.filled(*names))
     url = visit.url() if visit.typed("back") == "board" else visit.url("h", done.code)
     return visit.redirect(url, said.format(done.code), *done.notices)
@@ -70,3 +99,107 @@ for _operation, _names, _said, _again in (
     (REVOKE, ("link_id",), "Revoked the link to {}.", overview),
 ):
     section.post(f"/h/{{ref}}/{_operation.name}", again=_again)(partial(_act, _operation, _names, _said))
+
+
+@section.get("/h/{ref}/brief")
+async def _brief(visit: PageRequest, ref: str) -> Response:
+    shown = await about(visit, ref)
+    peeked = await visit.call(PEEK, handoff_id=shown["handoff"].handoff_id, **visit.asked("budget"))
+    return visit.page("handoff_brief.html", **shown, peeked=peeked)
+
+
+@section.get("/h/{ref}/versions")
+async def _versions(visit: PageRequest, ref: str) -> Response:
+    shown = await about(visit, ref)
+    handoff, asked = shown["handoff"], visit.asked("from_version", "to_version")
+    has_forerunner = any(node.handoff for node in _forerunners(shown["trace"]))
+    diff = None
+    if handoff.version > 1 or has_forerunner:
+        diff = await visit.call(DIFF, handoff_id=handoff.handoff_id, **asked)
+    edits = await visit.call(AUDIT, handoff_id=handoff.handoff_id, action=["create", "update"], newest_first=True)
+    made = {event.version: event for event in edits.items if event.to_state}  # The oldest event of each version.
+    return visit.page("handoff_versions.html", **shown, diff=diff, made=made)
+
+
+@section.get("/h/{ref}/versions/{version}")
+async def _version(visit: PageRequest, ref: str, version: str) -> Response:
+    shown = await about(visit, ref)
+    earlier = await visit.call(GET, handoff_id=shown["handoff"].handoff_id, version=version)
+    return visit.page("handoff_version.html", **shown, earlier=earlier, number=version)
+
+
+@section.get("/h/{ref}/audit")
+async def _audit(visit: PageRequest, ref: str) -> Response:
+    shown = await about(visit, ref)
+    everything = bool(visit.asked("all"))  # Each look at these pages is a read, and reads would bury the changes.
+    asked = {"action": [] if everything else _CHANGES, **visit.asked("cursor")}
+    trail = await visit.call(AUDIT, handoff_id=shown["handoff"].handoff_id, newest_first=True, **asked)
+    return visit.page("handoff_audit.html", **shown, trail=trail, everything=everything)
+
+
+@section.get("/h/{ref}/file")
+async def _download(visit: PageRequest, ref: str) -> Response:
+    """Always as an attachment of no known type, so that no file runs as a page of this origin."""
+    handoff, asked = await visit.call(GET, handoff_id=ref), visit.request.query_params
+    owners: dict[tuple[str, str], list[Part]] = {("artifact", a.artifact_id): a.parts for a in handoff.artifacts}
+    owners |= {("message", str(at)): message.parts for at, message in enumerate(handoff.messages)}
+    parts = owners.get((asked.get("kind", ""), asked.get("id", "")), [])
+    part = {str(at): each for at, each in enumerate(parts)}.get(asked.get("part", ""))
+    if part is None or part.raw is None:
+        raise NotFound(f"{handoff.code} has no such file. Open the handoff to see its files.")
+    name = re.split(r"[/\\]", part.filename or "")[-1] or "file"
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "no-store",
+    }
+    return Response(base64.b64decode(part.raw), headers=headers, media_type="application/octet-stream")
+
+
+async def about(visit: PageRequest, ref: str) -> dict[str, Any]:
+    """What every page of a handoff shows."""
+    handoff = await visit.call(GET, handoff_id=ref)
+    if visit.project is None or handoff.project_id != visit.project.project_id:
+        raise NotFound(f"{handoff.code} is in the project {handoff.project_id}. Open it from that project's board.")
+    trace = await visit.call(TRACE, handoff_id=handoff.handoff_id)
+    hop = next(node.handoff for node in trace.nodes if node.handoff and node.handoff.handoff_id == handoff.handoff_id)
+    can = _controls(visit, handoff, trace)
+    return {"handoff": handoff, "trace": trace, "hop": hop, "can": can}
+
+
+def _controls(visit: PageRequest, handoff: Handoff, trace: Trace) -> set[str]:
+    """Which controls to show. The gateway decides again when one is used."""
+    if not visit.may("handoff:write"):
+        return set()
+    me, is_admin = visit.caller.subject, visit.may("admin")
+    is_author = handoff.created_by.subject == me
+    parties = set()
+    if is_author or any(node.handoff and node.handoff.created_by.subject == me for node in _forerunners(trace)):
+        parties.add(Party.SENDER)
+    holder = handoff.holder
+    if handoff.state in HELD and holder and (holder.subject, holder.agent) == (me, visit.caller.agent):
+        parties.add(Party.HOLDER)
+    can: set[str] = {
+        action
+        for (state, action), move in MOVES.items()
+        if state == handoff.state and (is_admin or parties.intersection(move.by))
+    }
+    if not handoff.expires_at:
+        can.discard("keep")
+    others = {
+        "retry": (handoff.latest or handoff).state not in LIVE,
+        "share": visit.gateway.settings.share_links != "off",
+        "delete": is_author or is_admin,
+    }
+    return can | {name for name, allowed in others.items() if allowed}
+
+
+def _forerunners(trace: Trace) -> list[TraceNode]:
+    """The handoffs that this one took the place of, nearest first."""
+    node = next(node for node in trace.nodes if node.handoff and node.handoff.handoff_id == trace.handoff_id)
+    found = []
+    while node.parent is not None and node.relation == "supersedes":
+        node = trace.nodes[node.parent]
+        found.append(node)
+    return found

@@ -1,31 +1,59 @@
-"""The memory vault: browsing, adding, editing and forgetting records, and the audit of deletions."""
+"""The memory vault: its records, what waits for a person, and trying a recall."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, get_args
 
 from starlette.responses import Response
 
-from handoff.adapters.ui.section import Section
-from handoff.adapters.ui.vault import VAULT, after_saving, show
-from handoff.adapters.ui.visit import Visit
-from handoff.gateway.errors import StaleVersion
-from handoff.gateway.memory.keeping.operations import (
+from handoff.adapters.ui.section import PageRequest, Section
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.errors import StaleVersion
+from handoff.gateway.memory.api import (
+    MEMORY_CONFLICTS,
+    MEMORY_FEEDBACK,
     MEMORY_FORGET,
     MEMORY_GET,
     MEMORY_LIST,
+    MEMORY_RECALL,
     MEMORY_REMEMBER,
+    MEMORY_RESOLVE_CONFLICT,
+    MEMORY_REVIEW,
+    MEMORY_TRACE,
+    MEMORY_TRACES,
     MEMORY_UPDATE,
+    Memory,
+    MemoryScope,
+    MemoryType,
+    Recalled,
+    Saved,
+    Status,
 )
-from handoff.gateway.memory.records import Memory
-
-section = Section(VAULT)
 
 _KEPT = ["active", "pending", "expired", "superseded", "invalidated", "archived"]
 _CLEARABLE = ("key", "valid_from", "valid_until")
 _OUTCOMES = {"merged": "That was already known, so no second record was made.", "pending": "It waits for review."}
+_ENDINGS = {
+    "keep_old": "The old one was kept",
+    "take_new": "The new one was taken",
+    "keep_both": "Both were kept",
+    "merge": "They were merged",
+    "narrow_scope": "The new one was narrowed",
+    "drop_both": "Both were dropped",
+    "lapsed": "It lapsed",
+}
+VAULT = "/ui/p/{project}/memory"
+
+_CHOICES: dict[str, Any] = {
+    "types": get_args(MemoryType),
+    "scopes": get_args(MemoryScope),
+    "statuses": get_args(Status),
+}
+
+section = Section(VAULT)
 
 
 @section.get("")
-async def _browse(visit: Visit) -> Response:
+async def _browse(visit: PageRequest) -> Response:
     filters = visit.asked("query", "type", "scope", "status")
     status = filters.get("status", "active")
     arguments: dict[str, Any] = filters | {"status": _KEPT if status == "any" else [status]}
@@ -34,31 +62,31 @@ async def _browse(visit: Visit) -> Response:
 
 
 @section.get("/deleted")
-async def _deletions(visit: Visit) -> Response:
+async def _deletions(visit: PageRequest) -> Response:
     return show(visit, "deleted", found=await visit.call(MEMORY_LIST, status=["deleted"], **visit.asked("cursor")))
 
 
 @section.get("/new")
-async def _blank(visit: Visit) -> Response:
+async def _blank(visit: PageRequest) -> Response:
     return show(visit, "new")
 
 
 @section.post("/new", again=_blank)
-async def _add(visit: Visit) -> Response:
+async def _add(visit: PageRequest) -> Response:
     given = visit.filled("type", "scope", "scope_id", "key", "valid_until")
     saved = await visit.call(MEMORY_REMEMBER, content=visit.typed("content"), tags=_tags(visit.typed("tags")), **given)
     return after_saving(visit, saved, _page_of(visit, saved.memory_id), _OUTCOMES.get(saved.outcome, "Saved."))
 
 
 @section.get("/records/{memory_id}")
-async def _record(visit: Visit, memory_id: str) -> Response:
+async def _record(visit: PageRequest, memory_id: str) -> Response:
     memory = await visit.call(MEMORY_GET, memory_id=memory_id)
     if memory.project_id and visit.project and memory.project_id != visit.project.project_id:
         return visit.redirect(visit.url("memory", "records", memory.memory_id, project=memory.project_id))
     return show(visit, "record", memory=memory, fields=_as_fields(memory), is_stale=False)
 
 
-async def _edit_again(visit: Visit, memory_id: str) -> Response:
+async def _edit_again(visit: PageRequest, memory_id: str) -> Response:
     """New words make a new record, so the typed text is offered against the newest one."""
     memory = await visit.call(MEMORY_GET, memory_id=memory_id)
     seen = {memory.memory_id}
@@ -72,7 +100,7 @@ async def _edit_again(visit: Visit, memory_id: str) -> Response:
 
 
 @section.post("/records/{memory_id}/edit", again=_edit_again)
-async def _edit(visit: Visit, memory_id: str) -> Response:
+async def _edit(visit: PageRequest, memory_id: str) -> Response:
     before = _as_fields(await visit.call(MEMORY_GET, memory_id=memory_id))
     # Only what was changed is sent: a field cannot show every value exactly, such as a tag with a comma.
     changes: dict[str, Any] = {name: typed for name in before if (typed := visit.typed(name).strip()) != before[name]}
@@ -92,19 +120,19 @@ async def _edit(visit: Visit, memory_id: str) -> Response:
 
 
 @section.post("/records/{memory_id}/status", again=_record)
-async def _set_status(visit: Visit, memory_id: str) -> Response:
+async def _set_status(visit: PageRequest, memory_id: str) -> Response:
     saved = await visit.call(MEMORY_UPDATE, memory_id=memory_id, **visit.filled("status", "version"))
     return after_saving(visit, saved, _page_of(visit, memory_id), f"It is now {saved.status}.")
 
 
 @section.post("/records/{memory_id}/forget", again=_record)
-async def _forget(visit: Visit, memory_id: str) -> Response:
+async def _forget(visit: PageRequest, memory_id: str) -> Response:
     gone = await visit.call(MEMORY_FORGET, memory_id=memory_id)
     said = "Forgotten, with its earlier wordings and copies." if len(gone.erased) > 1 else "Forgotten."
     return visit.redirect(visit.url("memory", "deleted"), said, *gone.notices)
 
 
-def _page_of(visit: Visit, memory_id: str) -> str:
+def _page_of(visit: PageRequest, memory_id: str) -> str:
     return visit.url("memory", "records", memory_id)
 
 
@@ -122,3 +150,104 @@ def _as_fields(memory: Memory) -> dict[str, str]:
         "valid_from": memory.valid_from.isoformat() if memory.valid_from else "",
         "valid_until": memory.valid_until.isoformat() if memory.valid_until else "",
     }
+
+
+@section.get("/review")
+async def _queue(visit: PageRequest, memory_id: str | None = None) -> Response:
+    found = await visit.call(MEMORY_LIST, status=["pending"], **visit.asked("cursor"))
+    candidates = [each for each in found.items if each.trust == "candidate"]  # The others wait on a conflict.
+    return show(visit, "review", found=found, candidates=candidates, refused_id=memory_id)
+
+
+@section.post("/review/{memory_id}", again=_queue)
+async def _review(visit: PageRequest, memory_id: str) -> Response:
+    decision = visit.typed("decision")
+    words = {"content": visit.typed("content")} if "content" in visit.form else {}
+    saved = await visit.call(MEMORY_REVIEW, memory_id=memory_id, decision=decision, **words)
+    said = "Approved." if decision == "approve" else "Rejected. It will not be proposed again."
+    return after_saving(visit, saved, visit.url("memory", "review"), said)
+
+
+@section.get("/conflicts")
+async def _conflicts(visit: PageRequest, conflict_id: str | None = None) -> Response:
+    resolved = bool(visit.asked("resolved"))
+    found = await visit.call(MEMORY_CONFLICTS, resolved=resolved, **visit.asked("cursor"))
+    return show(visit, "conflicts", found=found, resolved=resolved, endings=_ENDINGS, refused_id=conflict_id)
+
+
+@section.post("/conflicts/{conflict_id}", again=_conflicts)
+async def _resolve(visit: PageRequest, conflict_id: str) -> Response:
+    given = visit.filled("resolution", "content", "scope", "scope_id")
+    ended = await visit.call(MEMORY_RESOLVE_CONFLICT, conflict_id=conflict_id, **given)
+    return visit.redirect(
+        visit.url("memory", "conflicts"), f"Resolved. {_ENDINGS[given['resolution']]}.", *ended.notices
+    )
+
+
+@section.get("/traces")
+async def _traces(visit: PageRequest, recalled: Recalled | None = None) -> Response:
+    """From every project, since an agent's recall often names none."""
+    found = await visit.call(MEMORY_TRACES, project_id=None, **visit.asked("cursor"))
+    return show(visit, "traces", found=found, recalled=recalled)
+
+
+@section.post("/traces", again=_traces)
+async def _recall(visit: PageRequest) -> Response:
+    """The pack is not stored, so it is shown at once, with no redirect."""
+    recalled = await visit.call(MEMORY_RECALL, **visit.filled("query", "host", "budget"))
+    return await _traces(visit, recalled)
+
+
+@section.get("/traces/{trace_id}")
+async def _trace(visit: PageRequest, trace_id: str) -> Response:
+    return show(visit, "trace", trace=await visit.call(MEMORY_TRACE, trace_id=trace_id))
+
+
+@section.post("/traces/{trace_id}", again=_trace)
+async def _feedback(visit: PageRequest, trace_id: str) -> Response:
+    trace = await visit.call(MEMORY_TRACE, trace_id=trace_id)
+    given = visit.filled("helpful", "memory_id", "correction")
+    if trace.project_id or any(each.verdict == "selected" for each in trace.considered):
+        given["project_id"] = None  # A correction belongs with what it corrects, whichever project's page this is.
+    noted = await visit.call(MEMORY_FEEDBACK, trace_id=trace_id, **given)
+    waits = noted.candidate and noted.candidate.status == "pending"
+    said = "Noted. Your correction waits for review." if waits else "Noted."
+    return visit.redirect(visit.url("memory", "traces", trace_id), said, *noted.notices)
+
+
+@dataclass
+class Rights:
+    """Which controls a visitor can use. Only decides what to show. The gateway checks each call for itself."""
+
+    visit: PageRequest
+
+    @property
+    def write_own(self) -> bool:
+        """No role is needed for one's private records."""
+        return Scope.MEMORY_WRITE in self.visit.caller.scopes
+
+    def change(self, memory: Memory) -> bool:
+        return self.visit.may(Scope.MEMORY_WRITE) if memory.project_id else self.write_own
+
+    def edit(self, memory: Memory) -> bool:
+        is_open = memory.trust == "verified" and memory.status not in ("pending", "superseded", "deleted")
+        return is_open and self.change(memory)
+
+    def decide(self, memory: Memory) -> bool:
+        return self.change(memory) and (memory.trust != "candidate" or self.visit.caller.agent is None)
+
+    def forget(self, memory: Memory) -> bool:
+        is_theirs = memory.author.subject == self.visit.caller.subject or self.visit.may(Scope.ADMIN)
+        return memory.status != "deleted" and is_theirs and self.change(memory)
+
+
+def show(visit: PageRequest, name: str, **values: Any) -> Response:
+    return visit.page(f"memory/{name}.html", rights=Rights(visit), **_CHOICES, **values)
+
+
+def after_saving(visit: PageRequest, saved: Saved, url: str, said: str) -> Response:
+    if saved.outcome == "conflict":
+        url, said = visit.url("memory", "conflicts"), "It contradicts another memory, and waits until that is settled."
+    elif saved.outcome == "barred":
+        said = "It was not saved: the same words were forgotten or rejected before."
+    return visit.redirect(url, said, *saved.notices)

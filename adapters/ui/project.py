@@ -5,15 +5,14 @@ from dataclasses import replace
 
 from starlette.responses import Response, StreamingResponse
 
-from handoff.adapters.ui.section import Section
-from handoff.adapters.ui.visit import Visit
-from handoff.gateway.access import operations as access
-from handoff.gateway.access.caller import ROLE_SCOPES, Role, Scope
+from handoff.adapters.ui.section import PageRequest, Section
 from handoff.gateway.audit import formats
-from handoff.gateway.audit.operations import AUDIT
-from handoff.gateway.errors import InvalidInput
-from handoff.gateway.outbox import operations as outbox
-from handoff.gateway.sharing.operations import LINK_LIST, REVOKE
+from handoff.gateway.audit.api import AUDIT
+from handoff.gateway.auth import api as auth
+from handoff.gateway.base.caller import ROLE_SCOPES, Role, Scope
+from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.delivery.outbox import api as outbox
+from handoff.gateway.sharing.api import LINK_LIST, REVOKE
 
 section = Section("/ui/p/{project}/project")
 
@@ -23,62 +22,62 @@ _TOKEN_ACCESS = {"read and write": Role.WRITER, "read only": Role.READER, "admin
 
 
 @section.get("")
-async def members(visit: Visit) -> Response:
-    return visit.page("project/members.html", members=await visit.call(access.MEMBER_LIST, **visit.asked("cursor")))
+async def members(visit: PageRequest) -> Response:
+    return visit.page("project/members.html", members=await visit.call(auth.MEMBER_LIST, **visit.asked("cursor")))
 
 
 @section.post("/members", again=members)
-async def add_member(visit: Visit) -> Response:
-    reply = await visit.call(access.MEMBER_ADD, role=visit.typed("role"), **_whom(visit))
+async def add_member(visit: PageRequest) -> Response:
+    reply = await visit.call(auth.MEMBER_ADD, role=visit.typed("role"), **_whom(visit))
     return _back(visit, (), f"Saved: {reply.items[0].name} has the {reply.items[0].role} role.", *reply.notices)
 
 
 @section.post("/members/remove", again=members)
-async def remove_member(visit: Visit) -> Response:
-    reply = await visit.call(access.MEMBER_REMOVE, **_whom(visit))
-    still_in = [each.project_id for each in (await visit.call(access.WHOAMI, project_id=None)).projects]
+async def remove_member(visit: PageRequest) -> Response:
+    reply = await visit.call(auth.MEMBER_REMOVE, **_whom(visit))
+    still_in = [each.project_id for each in (await visit.call(auth.WHOAMI, project_id=None)).projects]
     if reply.project_id not in still_in:
         return visit.redirect(replace(visit, project=None).url(), "You have left the project.")
     return _back(visit, (), f"Removed {reply.items[0].name}.", *reply.notices)
 
 
 @section.get("/tokens")
-async def tokens(visit: Visit) -> Response:
-    """Tokens belong to a person and not to a project."""
-    listed = await visit.call(access.TOKEN_LIST, project_id=None, subject=visit.caller.subject, **visit.asked("cursor"))
+async def tokens(visit: PageRequest) -> Response:
+    """Show the tokens page. Tokens belong to a person and not to a project."""
+    listed = await visit.call(auth.TOKEN_LIST, project_id=None, subject=visit.caller.subject, **visit.asked("cursor"))
     choices = list(_TOKEN_ACCESS) if Scope.ADMIN in visit.caller.scopes else []
     return visit.page_with_secret("project/tokens.html", "token", tokens=listed, choices=choices)
 
 
 @section.post("/tokens", again=tokens)
-async def create_token(visit: Visit) -> Response:
+async def create_token(visit: PageRequest) -> Response:
     if (role := _TOKEN_ACCESS.get(visit.typed("access"))) is None:
         raise InvalidInput(f"access: choose one of {', '.join(_TOKEN_ACCESS)}.", field="access")
     given = visit.filled("name", "agent", "expires_at")
     scopes = sorted(ROLE_SCOPES[role] & visit.caller.scopes)
-    made = await visit.call(access.TOKEN_CREATE, project_id=None, subject=visit.caller.subject, scopes=scopes, **given)
+    made = await visit.call(auth.TOKEN_CREATE, project_id=None, subject=visit.caller.subject, scopes=scopes, **given)
     return visit.redirect_with_secret(visit.url("project", "tokens"), "token", {"text": made.token}, *made.notices)
 
 
 @section.post("/tokens/revoke", again=tokens)
-async def revoke_token(visit: Visit) -> Response:
-    await visit.call(access.TOKEN_REVOKE, project_id=None, token_id=visit.typed("token_id"))
+async def revoke_token(visit: PageRequest) -> Response:
+    await visit.call(auth.TOKEN_REVOKE, project_id=None, token_id=visit.typed("token_id"))
     return _back(visit, ("tokens",), "Revoked. It no longer works.")
 
 
 @section.get("/links")
-async def links(visit: Visit) -> Response:
+async def links(visit: PageRequest) -> Response:
     return visit.page("project/links.html", links=await visit.call(LINK_LIST, **visit.asked("cursor")))
 
 
 @section.post("/links/revoke", again=links)
-async def revoke_link(visit: Visit) -> Response:
+async def revoke_link(visit: PageRequest) -> Response:
     reply = await visit.call(REVOKE, handoff_id=visit.typed("handoff_id"), link_id=visit.typed("link_id"))
     return _back(visit, ("links",), "Revoked. The link no longer opens.", *reply.notices)
 
 
 @section.get("/webhooks")
-async def webhooks(visit: Visit) -> Response:
+async def webhooks(visit: PageRequest) -> Response:
     return visit.page_with_secret(
         "project/webhooks.html",
         "webhook",
@@ -88,25 +87,25 @@ async def webhooks(visit: Visit) -> Response:
 
 
 @section.post("/webhooks", again=webhooks)
-async def add_webhook(visit: Visit) -> Response:
+async def add_webhook(visit: PageRequest) -> Response:
     made = await visit.call(outbox.WEBHOOK_ADD, url=visit.typed("url").strip())
     return visit.redirect_with_secret(visit.url("project", "webhooks"), "webhook", {"text": made.secret}, *made.notices)
 
 
 @section.post("/webhooks/remove", again=webhooks)
-async def remove_webhook(visit: Visit) -> Response:
+async def remove_webhook(visit: PageRequest) -> Response:
     removed = await visit.call(outbox.WEBHOOK_REMOVE, webhook_id=visit.typed("webhook_id"))
     return _back(visit, ("webhooks",), f"Removed the webhook to {removed.origin}.")
 
 
 @section.post("/webhooks/retry", again=webhooks)
-async def retry(visit: Visit) -> Response:
+async def retry(visit: PageRequest) -> Response:
     await visit.call(outbox.OUTBOX_RETRY, subscription_id=visit.typed("subscription_id"))
     return _back(visit, ("webhooks",), "It is being sent again.")
 
 
 @section.get("/audit")
-async def audit(visit: Visit) -> Response:
+async def audit(visit: PageRequest) -> Response:
     filters = visit.asked(*_AUDIT_FILTERS)
     try:
         events = await visit.call(AUDIT, newest_first=True, **filters, **visit.asked("cursor"))
@@ -116,7 +115,7 @@ async def audit(visit: Visit) -> Response:
 
 
 @section.get("/audit.{ending}")
-async def export_audit(visit: Visit, ending: str) -> Response:
+async def export_audit(visit: PageRequest, ending: str) -> Response:
     if (form := formats.FORMATS.get(ending)) is None:
         raise InvalidInput(f"The audit trail comes as {' or '.join(formats.FORMATS)}.")
     filters = visit.asked(*_AUDIT_FILTERS)
@@ -136,9 +135,9 @@ async def export_audit(visit: Visit, ending: str) -> Response:
     return StreamingResponse(text(), headers=headers, media_type=form.media_type)
 
 
-def _whom(visit: Visit) -> dict[str, list[str]]:
+def _whom(visit: PageRequest) -> dict[str, list[str]]:
     return {way: [name] for way, name in visit.filled(*_WAYS_IN).items()}
 
 
-def _back(visit: Visit, steps: tuple[str, ...], *notices: str) -> Response:
+def _back(visit: PageRequest, steps: tuple[str, ...], *notices: str) -> Response:
     return visit.redirect(visit.url("project", *steps), *notices)

@@ -3,24 +3,12 @@
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
-from handoff.adapters.ui import (
-    agents,
-    board,
-    connect,
-    handoff,
-    handoff_reading,
-    memory,
-    memory_decisions,
-    memory_traces,
-    project,
-    writing,
-)
-from handoff.adapters.ui.section import Section
-from handoff.adapters.ui.visit import Visit
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import NotFound
+from handoff.adapters.ui import agents, board, connect, editor, handoff, memory, project
+from handoff.adapters.ui.section import PageRequest, Section
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import NotFound
 
-_PAGES = (board, writing, handoff, handoff_reading, agents, memory, memory_decisions, memory_traces, project, connect)
+_PAGES = (board, editor, handoff, handoff, agents, memory, memory, memory, project, connect)
 
 _entrance, _elsewhere = Section(""), Section("/ui")
 
@@ -28,7 +16,7 @@ _entrance, _elsewhere = Section(""), Section("/ui")
 @_entrance.get("/")
 @_entrance.get("/ui")
 @_entrance.get("/ui/")
-async def _first_project(visit: Visit) -> Response:
+async def _first_project(visit: PageRequest) -> Response:
     if not visit.projects:
         return await connect.welcome(visit)
     first = min(visit.projects, key=lambda project: project.kind == "personal")
@@ -36,7 +24,7 @@ async def _first_project(visit: Visit) -> Response:
 
 
 @_elsewhere.get("/{path:path}")
-async def _no_page(visit: Visit, path: str) -> Response:
+async def _no_page(visit: PageRequest, path: str) -> Response:
     raise NotFound("No page has this address.")
 
 

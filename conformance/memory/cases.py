@@ -6,6 +6,7 @@
 A case stands alone: `memories` are saved in an empty project, in order, and then `query` is asked.
 """
 
+import json
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -48,7 +49,7 @@ class Unreadable(Exception):
 def read_text(path: Path) -> str:
     try:
         data = path.read_bytes()
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+        return data.decode(json.detect_encoding(data))
     except (OSError, UnicodeError) as error:
         raise Unreadable(f"{path} cannot be read: {error}") from None
 

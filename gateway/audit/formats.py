@@ -6,7 +6,7 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from typing import NamedTuple
 
-from handoff.gateway.audit.models import AuditEvent, AuditPage
+from handoff.gateway.audit.api import AuditEvent, AuditPage
 
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # Some spreadsheets take the full-width signs too.
 
@@ -45,7 +45,8 @@ FORMATS = {
 
 
 async def export(form: Format, page_at: Callable[[str | None], Awaitable[AuditPage]]) -> AsyncIterator[str]:
-    """`page_at` calls `audit` with a cursor. A refusal of the first page comes before any text."""
+    """Yield the whole trail in a format. `page_at` calls `audit` with a cursor. A refusal of the first page comes
+    before any text."""
     page = await page_at(None)
     yield form.heading + form.lines(page.items)
     while page.next_cursor:

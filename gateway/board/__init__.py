@@ -1,1 +1,1 @@
-"""A project at a glance, and word of its changes."""
+"""What the dashboard shows of a project's work."""

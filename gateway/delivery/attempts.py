@@ -7,11 +7,20 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, select
 
-from handoff.gateway.agents import remotes
-from handoff.gateway.agents.tables import AgentRow, DeliveryRow
-from handoff.gateway.call import Call, Write
+from handoff.gateway.auth.agents import remotes
+from handoff.gateway.auth.tables import AgentRow, DeliveryRow
+from handoff.gateway.base.backoff import backoff
+from handoff.gateway.base.errors import LeaseLost
+from handoff.gateway.base.models import SECOND, Reply
 from handoff.gateway.delivery import outgoing, updates
-from handoff.gateway.delivery.models import (
+from handoff.gateway.delivery.api import (
+    FINISH,
+    NEXT_STEP,
+    OPEN,
+    RECORD,
+    RECORD_FAILURE,
+    RELEASE,
+    RENEW,
     DeliveryFailure,
     DeliveryState,
     NextRequest,
@@ -20,23 +29,23 @@ from handoff.gateway.delivery.models import (
     RemoteUpdate,
     UnderLease,
 )
-from handoff.gateway.errors import LeaseLost
-from handoff.gateway.feed import moves_in
-from handoff.gateway.handoffs import contents, conversations, moves, rights
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.engine.feed import moves_in
+from handoff.gateway.engine.handlers import handles
+from handoff.gateway.engine.leases import Leases
+from handoff.gateway.handoffs import conversations, external_ids, rights, storage, transitions
 from handoff.gateway.handoffs.lifecycle import HELD, Action, State
 from handoff.gateway.handoffs.records import handoffs
-from handoff.gateway.handoffs.replies import Reply
 from handoff.gateway.handoffs.tables import ConversationRow
-from handoff.gateway.lineage import outside_ids
-from handoff.gateway.model import SECOND
+from handoff.gateway.handoffs.telemetry import onward_context
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow, table_of
-from handoff.gateway.telemetry import onward_context
 
 MOST_STRIKES = 5
 _LONGEST_BACKOFF = 60
 _MOST_CANCEL_TRIES = 1440  # A day's worth.
 _PURPOSE = "delivery places"
+LEASES = Leases(DeliveryRow, "due_at", "turn")
 
 deliveries = table_of(DeliveryRow)
 _is_this = deliveries.c.handoff_id == bindparam("id")
@@ -55,10 +64,6 @@ class _Leased(NamedTuple):
     """None once the handoff is no longer this agent's."""
 
 
-def lease_end(call: Call) -> int:
-    return call.tx.now + int(call.settings.worker_lease * SECOND)
-
-
 def seal_state(call: Call, state: DeliveryState) -> str:
     """Seal it, because the remote agent chose the ids in it."""
     return call.key.seal(_PURPOSE, state.model_dump_json().encode())
@@ -68,6 +73,7 @@ def open_state(call: Call, delivery: DeliveryRow) -> DeliveryState:
     return DeliveryState.model_validate_json(call.key.unseal(_PURPOSE, delivery.place or ""))
 
 
+@handles(OPEN)
 def open_up(call: Call, request: UnderLease) -> Opened:
     agent, _, row, state, conversation = leased = _leased(call, request)
     step = _next_step(call, leased, 0)
@@ -76,7 +82,7 @@ def open_up(call: Call, request: UnderLease) -> Opened:
         updates.stop(call.writing(), row, Action.FAIL, reason)
         step = NextStep(step="cancel", state=state)
     resumes = bool(conversation and state.task_id)
-    said = contents.chain_messages(call, row, unmasked=True) if resumes else {}
+    said = storage.chain_messages(call, row, unmasked=True) if resumes else {}
     return Opened(
         **vars(step),
         thread_id=row.thread_id,
@@ -88,29 +94,32 @@ def open_up(call: Call, request: UnderLease) -> Opened:
     )
 
 
+@handles(NEXT_STEP)
 def look(call: Call, request: NextRequest) -> NextStep:
     leased = _leased(call, request)
     step = _next_step(call, leased, request.started)
     if step.step in ("follow", "wait"):
-        call.awaited = (moves_in(leased.row.chain_id),)
+        call.wait_for(moves_in(leased.row.chain_id))
     return step
 
 
+@handles(RENEW)
 def renew(write: Write, request: UnderLease) -> Reply:
     """Extend both leases. A task that has shown no sign of life for as long as an ordinary lease lasts is given up."""
     agent, delivery, row, state, conversation = _leased(write, request)
-    write.tx.update(DeliveryRow, delivery, due_at=lease_end(write))
+    LEASES.claim(write, delivery, write.settings.worker_lease, request.lease)
     if conversation and row.state == State.OPEN and conversation.relayed and not state.trouble:
         updates.hold(write, row)  # The agent is at work on a blocking call, and says nothing until it is done.
         conversations.add_entry(write, row, row.changed_seq, "[]")
     elif conversation and row.state == State.ACCEPTED:
-        moves.renew(write, row)
+        transitions.renew(write, row)
         if write.tx.now - max(state.news_at, row.updated_at) > write.settings.lease * SECOND:
             reason = f"{agent.name} stalled: its task showed no change for {write.settings.lease:g} seconds (lease)."
             updates.stop(write, row, Action.FAIL, reason)
     return Reply()
 
 
+@handles(RECORD)
 def record(write: Write, update: RemoteUpdate) -> NextStep:
     agent, delivery, row, before, conversation = leased = _leased(write, update)
     if 0 < update.state.groups <= before.groups:  # It was committed, and only the reply was lost.
@@ -120,7 +129,7 @@ def record(write: Write, update: RemoteUpdate) -> NextStep:
     if update.entry != "[]":
         state.news_at, state.strikes = write.tx.now, 0
     if update.message_id:
-        outside_ids.note_delivery(write, row, state.task_id, update.message_id)
+        external_ids.note_delivery(write, row, state.task_id, update.message_id)
     if conversation:
         updates.store(write, row, conversation, update, seals=outgoing.passes_secrets(agent, conversation))
     if update.move in updates.ENDINGS:
@@ -130,6 +139,7 @@ def record(write: Write, update: RemoteUpdate) -> NextStep:
     return _next_step(write, leased._replace(state=state), update.started)
 
 
+@handles(RECORD_FAILURE)
 def record_failure(write: Write, failure: DeliveryFailure) -> Reply:
     agent, delivery, row, state, conversation = _leased(write, failure)
     if failure.blames_agent:
@@ -147,20 +157,22 @@ def record_failure(write: Write, failure: DeliveryFailure) -> Reply:
     elif row.state == State.ACCEPTED or (row.state == State.OPEN and state.trouble != failure.reason):
         state.trouble = failure.reason
         updates.stop(write, row, Action.RELEASE, f"{words} It will be tried again.")
-    delay = 0 if hopeless else write.settings.retry_delay * min(2 ** min(delivery.failures, 10), _LONGEST_BACKOFF)
-    due_at, failures = write.tx.now + int(delay * SECOND), delivery.failures + 1
-    write.tx.update(DeliveryRow, delivery, turn=None, due_at=due_at, failures=failures, place=seal_state(write, state))
+    first = write.settings.retry_delay
+    delay = 0 if hopeless else backoff(delivery.failures, first, first * _LONGEST_BACKOFF)
+    LEASES.release(write, delivery, delay, failures=delivery.failures + 1, place=seal_state(write, state))
     return Reply()
 
 
+@handles(RELEASE)
 def release(write: Write, request: UnderLease) -> Reply:
     """Give the lease up, as a process does when it stops. The next one to ask carries on at once."""
     leased = _leased(write, request)
     place = seal_state(write, leased.state.model_copy(update={"unsure": True}))
-    write.tx.update(DeliveryRow, leased.delivery, turn=None, due_at=write.tx.now, place=place)
+    LEASES.release(write, leased.delivery, place=place)
     return Reply()
 
 
+@handles(FINISH)
 def finish(write: Write, request: UnderLease) -> Reply:
     write.tx.run(_FINISH, id=_leased(write, request).row.id)
     return Reply()
@@ -175,7 +187,7 @@ def abandon(write: Write, agent: AgentRow) -> int:
         if conversation := conversations.find(write, handoff_id):
             write.tx.update(ConversationRow, conversation, relayed=False, needs_authorization=False)
         if row and row.state in HELD and row.holder == agent.subject:
-            moves.move(write, row, Action.RELEASE, {"admin_override": True}, **moves.NO_HOLDER)
+            transitions.move(write, row, Action.RELEASE, {"admin_override": True}, **transitions.NO_HOLDER)
             reopened += 1
     return reopened
 
@@ -185,7 +197,7 @@ def _leased(call: Call, request: UnderLease) -> _Leased:
     row = call.tx.row(HandoffRow, _HANDOFF, id=request.handoff_id)
     if not (row and agent and delivery and (delivery.subject, delivery.turn) == (agent.subject, request.lease)):
         raise LeaseLost("This delivery is over, or another process has it.")
-    call.handoff = row
+    call.about(row)
     conversation = conversations.find(call, row.id) if _is_ours(call, row) else None
     return _Leased(agent, delivery, row, open_state(call, delivery), conversation)
 

@@ -1,22 +1,22 @@
 """Sharing out deliveries. Every process asks, and the store leases each to one at a time."""
 
-import secrets
 from collections.abc import Iterator
 from uuid import uuid4
 
 from sqlalchemy import bindparam, exists, func, select, text
 
-from handoff.gateway.access.agents import addresses
-from handoff.gateway.agents import remotes
-from handoff.gateway.agents.tables import AgentRow, DeliveryRow
-from handoff.gateway.call import Call, Write
-from handoff.gateway.delivery.attempts import deliveries, lease_end, open_state, seal_state
-from handoff.gateway.delivery.models import DeliveryLease, DeliveryState, Due
-from handoff.gateway.feed import AGENTS, inbox
+from handoff.gateway.auth.agents import remotes
+from handoff.gateway.auth.tables import AgentRow, DeliveryRow
+from handoff.gateway.base.agent_names import addresses
+from handoff.gateway.base.models import SECOND, WaitRequest
+from handoff.gateway.delivery.api import CLAIM_DUE, DeliveryLease, DeliveryState, DueDeliveries
+from handoff.gateway.delivery.attempts import LEASES, deliveries, open_state, seal_state
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.engine.feed import AGENTS, inbox
+from handoff.gateway.engine.handlers import handles
+from handoff.gateway.engine.leases import Leases
 from handoff.gateway.handoffs import conversations
 from handoff.gateway.handoffs.records import handoffs, readable
-from handoff.gateway.model import SECOND
-from handoff.gateway.request import Patient
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import HandoffRow
 
@@ -24,6 +24,7 @@ MOST_AT_ONCE = 50
 """Of the work that has queued for one agent. Handoffs that wait for an answer do not count."""
 _LOOK_AGAIN = SECOND
 """The feed tells of new work at once, but not of a lease that has ended."""
+_CARD_LEASES = Leases(AgentRow, "card_due_at")
 
 _is_delivery = deliveries.c.handoff_id == handoffs.c.id
 _is_open = text("handoffs.state = 'open'")  # As a parameter, it would make SQLite plan the query anew each time.
@@ -56,23 +57,24 @@ _WITHOUT_CONVERSATION = Query(
 )
 
 
-def claim_due(call: Call, request: Patient) -> Due:
-    now, found = call.tx.now, Due()
+@handles(CLAIM_DUE)
+def claim_due(call: Call, request: WaitRequest) -> DueDeliveries:
+    now, found = call.tx.now, DueDeliveries()
     agents = {row.subject: row for row in call.tx.rows(AgentRow, remotes.ALL)}
     soonest = call.tx.rows(DeliveryRow, _SOONEST, until=now + _LOOK_AGAIN) if agents else []
-    due = [delivery for delivery in soonest if (delivery.due_at or 0) <= now]
+    due = [delivery for delivery in soonest if LEASES.is_due(call, delivery)]
     if due:
         call.writing()
     for agent in agents.values():
-        if (agent.card_due_at or 0) <= now:
-            call.writing().tx.update(AgentRow, agent, card_due_at=lease_end(call))
+        if _CARD_LEASES.is_due(call, agent):
+            _CARD_LEASES.claim(call.writing(), agent, call.settings.worker_lease)
             found.cards.append(remotes.address(call, agent))
         due += _take_from_queue(call, agent)
     for delivery in due:
         found.deliveries.append(_lease(call.writing(), agents[delivery.subject], delivery))
     if not found.cards and not found.deliveries:
-        call.awaited = (AGENTS, *(inbox(key) for agent in agents.values() for key in addresses(agent.key)))
-        call.awaited_until = soonest[0].due_at if soonest else now + _LOOK_AGAIN
+        inboxes = (inbox(key) for agent in agents.values() for key in addresses(agent.key))
+        call.wait_for(AGENTS, *inboxes, until=soonest[0].due_at if soonest else now + _LOOK_AGAIN)
     return found
 
 
@@ -87,12 +89,12 @@ def enqueue(write: Write, agent: AgentRow, handoff_id: str, after: int) -> Deliv
 
 
 def _lease(write: Write, agent: AgentRow, delivery: DeliveryRow) -> DeliveryLease:
-    place, lease = delivery.place, secrets.token_hex(8)
+    place = delivery.place
     if delivery.turn:  # Its process died, perhaps just after sending.
         place = seal_state(write, open_state(write, delivery).model_copy(update={"unsure": True}))
     if row := write.tx.row(HandoffRow, _WITHOUT_CONVERSATION, id=delivery.handoff_id):
         conversations.begin(write, row, agent)
-    write.tx.update(DeliveryRow, delivery, turn=lease, place=place, due_at=lease_end(write))
+    lease = LEASES.claim(write, delivery, write.settings.worker_lease, place=place)
     return DeliveryLease(remote=remotes.address(write, agent), handoff_id=delivery.handoff_id, lease=lease)
 
 

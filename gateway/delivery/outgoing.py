@@ -6,21 +6,19 @@ from uuid import UUID
 from pydantic import JsonValue
 from sqlalchemy import bindparam, select
 
-from handoff.gateway.access.agents import addresses
-from handoff.gateway.agents.tables import AgentRow
-from handoff.gateway.call import Call
-from handoff.gateway.delivery.models import DeliveryState, Outgoing
-from handoff.gateway.handoffs import citing, contents, conversations, ids, reading
+from handoff.gateway.auth.tables import AgentRow
+from handoff.gateway.base.agent_names import addresses
+from handoff.gateway.base.json_input import strings_in
+from handoff.gateway.delivery.api import HOPS, DeliveryState, Outgoing
+from handoff.gateway.engine.call import Call
+from handoff.gateway.handoffs import citations, conversations, external_ids, ids, reading, storage
 from handoff.gateway.handoffs.brief import write_brief
-from handoff.gateway.handoffs.content import Envelope, Message, Part
-from handoff.gateway.handoffs.records import handoffs
+from handoff.gateway.handoffs.messages import Envelope, Message, Part
+from handoff.gateway.handoffs.records import handoffs, was_sent_as_task
 from handoff.gateway.handoffs.tables import ConversationRow
-from handoff.gateway.json_input import strings_in
-from handoff.gateway.lineage import outside_ids
 from handoff.gateway.store.sql import Query, any_of, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow
 
-HOPS = "handoff_hops"
 MOST_HOPS = 8
 _BRIEF_TOKENS = 8000
 # Another gateway would act on these, though they mean something only here.
@@ -42,7 +40,7 @@ _SENT_BY = Query(
 
 def first(call: Call, agent: AgentRow, row: HandoffRow, conversation: ConversationRow) -> Outgoing:
     """Return what opens the task. A delegation goes as it was written, and anything else as a brief and a packet."""
-    messages = contents.chain_messages(call, row, unmasked=passes_secrets(agent, conversation))
+    messages = storage.chain_messages(call, row, unmasked=passes_secrets(agent, conversation))
     asked = messages.get(row.seq)
     sent = conversations.next_sent(call, row, row.seq - 1) if row.version == 1 else None
     if sent and sent.seq == row.seq:
@@ -61,7 +59,7 @@ def following(
     """Return the oldest answer, follow-up or cancel that came after this event."""
     if conversation.last_sent <= after:
         return None
-    messages = contents.chain_messages(call, row, after, unmasked=passes_secrets(agent, conversation))
+    messages = storage.chain_messages(call, row, after, unmasked=passes_secrets(agent, conversation))
     sent = conversations.next_sent(call, row, after)
     answers = [seq for seq, said in messages.items() if said.kind == "answer"]
     if not (seq := min([*answers, *([sent.seq] if sent else [])], default=0)):
@@ -94,10 +92,10 @@ def loops(call: Call, hops: list[JsonValue]) -> bool:
 
 
 def _from_packet(call: Call, row: HandoffRow, asked: Message | None) -> Outgoing:
-    packet, _ = citing.for_outsiders(contents.load_packet(call, row))
+    packet, _ = citations.for_outsiders(storage.load_packet(call, row))
     parts = asked.parts if asked else []
-    masked = contents.own_messages(call, row)[0].text if asked else None
-    is_brief = not (asked and row.version == 1 and (row.door == "a2a" or packet.summary == masked))
+    masked = storage.own_messages(call, row)[0].text if asked else None
+    is_brief = not (asked and row.version == 1 and (was_sent_as_task(row) or packet.summary == masked))
     if is_brief:
         brief = Part(text=write_brief(reading.whole(call, row), _BRIEF_TOKENS))
         data = packet.model_dump(mode="json", exclude_defaults=True, exclude=_LOCAL_FIELDS)
@@ -149,7 +147,7 @@ def _references(call: Call, row: HandoffRow, said: Message | None) -> dict[str, 
             continue
         conversation = conversations.find(call, earlier.id)
         was_here = (conversation.agent if conversation else earlier.holder) == call.caller.subject
-        if was_here and (tasks := outside_ids.remote_tasks(call, earlier)):
+        if was_here and (tasks := external_ids.remote_tasks(call, earlier)):
             mapped[reference] = tasks[-1]
     return mapped
 

@@ -1,32 +1,45 @@
 """An A2A sender's side of a conversation with a remote agent. What they send is sealed, and never read here."""
 
-from handoff.gateway.access import projects
-from handoff.gateway.agents import presence
-from handoff.gateway.call import Call, Write
+from handoff.gateway.actions import create, update
+from handoff.gateway.auth import projects
+from handoff.gateway.auth.agents import presence
+from handoff.gateway.base.errors import Forbidden, ProjectNotFound
 from handoff.gateway.delivery import claims
-from handoff.gateway.delivery.models import CancelRequest, FollowUpRequest, RelayRequest, Route, RouteRequest
-from handoff.gateway.errors import Forbidden, ProjectNotFound
-from handoff.gateway.handoffs import changing, conversations, creating, progress, references, rights
+from handoff.gateway.delivery.api import (
+    ASK_TO_CANCEL,
+    FOLLOW_UP,
+    RELAY,
+    ROUTE,
+    CancelRequest,
+    FollowUpRequest,
+    Recipient,
+    RelayRequest,
+    RouteRequest,
+)
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.engine.handlers import handles
+from handoff.gateway.handoffs import conversations, progress, records, rights
+from handoff.gateway.handoffs.api import About, Progress
 from handoff.gateway.handoffs.lifecycle import Action, State
-from handoff.gateway.handoffs.moves import note
-from handoff.gateway.handoffs.replies import Progress
-from handoff.gateway.handoffs.requests import About
 from handoff.gateway.handoffs.tables import ConversationRow
+from handoff.gateway.handoffs.transitions import note
 from handoff.gateway.store.tables import HandoffRow
 
 
-def route(call: Call, request: RouteRequest) -> Route:
+@handles(ROUTE)
+def route(call: Call, request: RouteRequest) -> Recipient:
     try:
         project = projects.current(call, request)
     except ProjectNotFound:  # The send itself is refused, or makes the project.
         project = None
     agent = presence.find(call, project.project_id, request.target_agent) if project else None
-    return Route(remote=bool(agent and agent.subject), passes_secrets=bool(agent and agent.secrets == "pass"))
+    return Recipient(remote=bool(agent and agent.subject), passes_secrets=bool(agent and agent.secrets == "pass"))
 
 
+@handles(RELAY)
 def relay(write: Write, request: RelayRequest) -> Progress:
     before = write.tx.last_seq
-    described = creating.delegate(write, request, relayed=True)
+    described = create.delegate(write, request, relayed=True)
     row = write.handoff
     assert row
     if row.seq > before and (agent := conversations.remote_recipient(write, row)):
@@ -36,13 +49,15 @@ def relay(write: Write, request: RelayRequest) -> Progress:
     return _with_conversation(write, row, described)
 
 
+@handles(FOLLOW_UP)
 def follow_up(write: Write, request: FollowUpRequest) -> Progress:
     """Answer the agent's question, or else add to the task that it is working on."""
     row, _ = _own(write, request)
-    (changing.answer if row.state == State.WAITING else changing.comment_for_agent)(write, request)
+    (update.answer if row.state == State.WAITING else update.comment_for_agent)(write, request)
     return _sent(write, request, request.sent)
 
 
+@handles(ASK_TO_CANCEL)
 def ask_to_cancel(write: Write, request: CancelRequest) -> Progress:
     """Pass a cancel on, and leave it to the agent whether the task ends."""
     row, _ = _own(write, request)
@@ -52,7 +67,7 @@ def ask_to_cancel(write: Write, request: CancelRequest) -> Progress:
 
 
 def _own(write: Write, request: About) -> tuple[HandoffRow, ConversationRow]:
-    row = references.find(write, request.handoff_id, request)
+    row = records.find(write, request.handoff_id, request)
     conversation = conversations.find(write, row.id)
     if not conversation or conversation.sender != write.caller.subject or row.successor_id:
         raise Forbidden(f"Only its sender ({row.author}) talks to the agent that has {row.code}.")

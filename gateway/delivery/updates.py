@@ -1,15 +1,16 @@
 """Storing a group of a remote agent's events: word for word for the sender, and as masked moves for everyone."""
 
-from handoff.gateway.call import STREAM, Write
-from handoff.gateway.delivery.models import RemoteUpdate
-from handoff.gateway.handoffs import chunks, contents, conversations, resuming
-from handoff.gateway.handoffs.content import Artifact, Chunks, Envelope, Part
-from handoff.gateway.handoffs.indexing import reindex
+from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.base.models import SECOND
+from handoff.gateway.delivery.api import RemoteUpdate
+from handoff.gateway.engine.call import STREAM, Write
+from handoff.gateway.handoffs import chunks, conversations, storage, transitions
 from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
-from handoff.gateway.handoffs.moves import NO_HOLDER, move, note, note_chunks
+from handoff.gateway.handoffs.messages import Artifact, Chunks, Envelope, Part
+from handoff.gateway.handoffs.records import was_sent_as_task
+from handoff.gateway.handoffs.search_terms import reindex
 from handoff.gateway.handoffs.tables import ConversationRow
-from handoff.gateway.json_input import dump_json
-from handoff.gateway.model import SECOND
+from handoff.gateway.handoffs.transitions import NO_HOLDER, move, note, note_chunks
 from handoff.gateway.store.tables import HandoffRow
 
 ENDINGS = ("complete", "fail", "decline", "cancel")
@@ -26,10 +27,10 @@ def store(write: Write, row: HandoffRow, conversation: ConversationRow, update: 
 
     artifacts, originals = (_with_result_marked(row, each) for each in (update, whole))
     if update.move == "complete":
-        contents.add_artifacts(write, row, move(write, row, Action.COMPLETE), artifacts, originals, seals=seals)
+        storage.add_artifacts(write, row, move(write, row, Action.COMPLETE), artifacts, originals, seals=seals)
     else:
         if artifacts:
-            contents.add_artifacts(write, row, note_chunks(write, row, {}), artifacts, originals, seals=seals)
+            storage.add_artifacts(write, row, note_chunks(write, row, {}), artifacts, originals, seals=seals)
         if update.message:
             _stop_or_ask(write, row, conversation, update, whole.message if seals else None)
     if row.state not in LIVE:
@@ -52,7 +53,7 @@ def store(write: Write, row: HandoffRow, conversation: ConversationRow, update: 
 
 def hold(write: Write, row: HandoffRow) -> None:
     if row.state == State.OPEN:
-        resuming.take(write, row, {}, lease_length=int(write.settings.worker_lease * SECOND))
+        transitions.take(write, row, {}, lease_length=int(write.settings.worker_lease * SECOND))
 
 
 def stop(write: Write, row: HandoffRow, action: Action, reason: str) -> None:
@@ -79,12 +80,12 @@ def _say(
     write: Write, row: HandoffRow, action: Action, kind: str, said: Envelope, original: Envelope | None, **role: bool
 ) -> None:
     seq = move(write, row, action, **NO_HOLDER if action is Action.RELEASE else {})
-    contents.add_message(write, row, seq, said, original, kind=kind, side="holder", **role)
+    storage.add_message(write, row, seq, said, original, kind=kind, side="holder", **role)
 
 
 def _with_result_marked(row: HandoffRow, update: RemoteUpdate) -> list[Artifact]:
     if not update.result_from:
         return update.artifacts
     *own, result = update.artifacts
-    shown = update.result_from == "artifacts" and row.door == "a2a"
+    shown = update.result_from == "artifacts" and was_sent_as_task(row)
     return [*own, Chunks(**vars(result), derived_from="shown artifacts" if shown else update.result_from)]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from handoff.gateway.base.text import clip, size
+
 BYTES_PER_TOKEN = 3
 
-_ELLIPSIS = "…"
 _FRAGMENT = 60  # A cut item shorter than this says too little to be worth its room.
 _FEW_SENTENCES = 240
 _CORE_TO_REST = 8
@@ -23,7 +24,7 @@ class Tier(Enum):
     """Gets only the room that nothing else wants."""
 
 
-class Section(NamedTuple):
+class BriefSection(NamedTuple):
     tier: Tier
     heading: str
     noun: str
@@ -33,34 +34,19 @@ class Section(NamedTuple):
     """How many more there are, which no budget would show."""
 
 
-class Shown(NamedTuple):
+class Fitted(NamedTuple):
     text: str = ""
     whole: int = 0
     """How many items are there uncut."""
 
 
-def size(text: str) -> int:
-    return len(text.encode())
-
-
-def clip(text: str, room: int) -> str:
-    """At most `room` bytes, ending in an ellipsis if cut, and at the end of a word if one is near."""
-    if len(text) <= room and size(text) <= room:
-        return text
-    kept = text[:room].encode()[: room - size(_ELLIPSIS)].decode(errors="ignore")
-    space = max(kept.rfind(" "), kept.rfind("\n"))
-    if space > max(len(kept) - 20, len(kept) * 2 // 3):
-        kept = kept[:space].rstrip()
-    return kept + _ELLIPSIS
-
-
-def in_full(section: Section) -> str:
+def in_full(section: BriefSection) -> str:
     return section.heading + "".join(f"{item}\n" for item in section.items)
 
 
-def fit(sections: Sequence[Section], room: int) -> list[Shown]:
+def fit(sections: Sequence[BriefSection], room: int) -> list[Fitted]:
     """What to show of each section, in `room` bytes altogether. Within a tier, earlier sections are served first."""
-    shown = [Shown()] * len(sections)
+    shown = [Fitted()] * len(sections)
     free = room
 
     def grow(tier: Tier, cap: int) -> None:
@@ -98,7 +84,7 @@ def _fair_share(sizes: Sequence[int], room: int) -> int:
     return room
 
 
-def _take(section: Section, room: int) -> Shown:
+def _take(section: BriefSection, room: int) -> Fitted:
     room -= size(section.heading)
     if section.tier is Tier.ESSENTIAL:
         line = clip(section.items[0], room - 1)
@@ -107,7 +93,7 @@ def _take(section: Section, room: int) -> Shown:
         lines, whole = _whole_items_first(section.items, room)
     else:
         lines, whole = _leading_items(section.items, room)
-    return Shown(in_full(section._replace(items=lines)), whole) if lines else Shown()
+    return Fitted(in_full(section._replace(items=lines)), whole) if lines else Fitted()
 
 
 def _whole_items_first(items: Sequence[str], room: int) -> tuple[list[str], int]:

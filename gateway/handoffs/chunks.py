@@ -1,6 +1,6 @@
 """Storing artifacts that arrive in chunks: a run of them is one row, and a secret that spans them is masked.
 
-Intake sees each part alone, so it misses such a secret.
+Validation sees each part alone, so it misses such a secret.
 """
 
 import base64
@@ -10,14 +10,14 @@ from typing import Any
 
 from sqlalchemy import bindparam, delete, select
 
-from handoff.gateway.call import Write
-from handoff.gateway.errors import InvalidInput
+from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.base.models import Model
+from handoff.gateway.base.redaction import LOOK_BACK, WITHHELD_FILE, redact_pieces, secrets_in_file
+from handoff.gateway.engine.call import Write
 from handoff.gateway.handoffs import conversations
-from handoff.gateway.handoffs.content import Artifact, Chunks, Part
 from handoff.gateway.handoffs.ids import is_remote_subject
+from handoff.gateway.handoffs.messages import Artifact, Chunks, Part
 from handoff.gateway.handoffs.tables import ArtifactTailRow
-from handoff.gateway.model import Model
-from handoff.gateway.redaction import LOOK_BACK, WITHHELD_FILE, redact_pieces, secrets_in_file
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import ArtifactRow, HandoffRow, table_of
 
@@ -114,7 +114,7 @@ def mask_seams(write: Write, row: HandoffRow, chunks: Chunks, whole: Chunks, *, 
             original = stored_row.original or (conversations.seal(write, stored_row.artifact) if seals else None)
             write.tx.update(ArtifactRow, stored_row, artifact=encoded, original=original)
     if masked is not False:
-        write.notices.append(f"Redacted a likely secret that ran across the parts of artifact {chunks.artifact_id}.")
+        write.add_notice(f"Redacted a likely secret that ran across the parts of artifact {chunks.artifact_id}.")
 
     encoded = _tail_of(parts, tail).model_dump_json()
     if kept:

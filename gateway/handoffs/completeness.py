@@ -1,13 +1,14 @@
 """How complete a packet is, and what its writer could add. It says nothing of whether the packet is true."""
 
+from handoff.gateway.handoffs.api import Confidence
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.replies import Confidence
 
 _GOAL_POINTS = 20  # Of 100. Every packet has a goal.
 
 
 def score(packet: Packet) -> Confidence:
-    """Each check asks for one good item, never for all to be good, so adding an item cannot lower the score."""
+    """Rate how complete a packet is. Each check asks for one good item, never for all to be good, so adding an item
+    cannot lower the score."""
     stuck = packet.status == "blocked" and not packet.blockers
     checks = (
         (20, any(map(_said, packet.next_steps)), "Add next_steps: what to do first."),

@@ -6,21 +6,21 @@ Everyone else reads the handoff's masked messages and artifacts. Where masking c
 
 from sqlalchemy import bindparam, delete, func, select, update
 
-from handoff.gateway.agents import presence
-from handoff.gateway.agents.tables import AgentRow
-from handoff.gateway.call import Call, Write
+from handoff.gateway.auth.agents import presence
+from handoff.gateway.auth.tables import AgentRow
+from handoff.gateway.base.models import SECOND
+from handoff.gateway.base.paging import LAST
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.engine.handlers import when_due
+from handoff.gateway.handoffs import quota
+from handoff.gateway.handoffs.api import ConversationEntry
 from handoff.gateway.handoffs.lifecycle import LIVE
 from handoff.gateway.handoffs.records import handoffs
-from handoff.gateway.handoffs.replies import Entry
 from handoff.gateway.handoffs.tables import ConversationEntryRow, ConversationRow
-from handoff.gateway.limits import usage
-from handoff.gateway.model import SECOND
-from handoff.gateway.paging import LAST
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import ArtifactRow, HandoffRow, MessageRow, table_of
 
 KEPT_AFTER_THE_END = 86_400 * SECOND
-KEPT_WHOLE = "The remote agent gets the message as it was written. Only it and the sender can read that form."
 _PURPOSE = "conversations"
 
 table, _entries = table_of(ConversationRow), table_of(ConversationEntryRow)
@@ -97,17 +97,17 @@ def add_entry(write: Write, row: HandoffRow, first_seq: int, content: str, *, fr
     """Store what a party sent, as standing for the events from `first_seq` to the row's newest."""
     place = {"seq": first_seq, "last_seq": row.changed_seq, "handoff_id": row.id}
     entry = new_row(ConversationEntryRow, **place, from_sender=from_sender, sealed=seal(write, content))
-    usage.count(write, row, entry.sealed)
+    quota.count(write, row, entry.sealed)
     write.tx.insert(ConversationEntryRow, entry)
 
 
-def entries(call: Call, row: HandoffRow, after: int = 0, until: int = LAST) -> list[Entry]:
+def entries(call: Call, row: HandoffRow, after: int = 0, until: int = LAST) -> list[ConversationEntry]:
     """Open the conversation's entries, oldest first. The caller must be known to be a party."""
     found = call.tx.rows(ConversationEntryRow, _ENTRIES, id=row.id, after=after, until=until)
     return [_opened(call, entry) for entry in found]
 
 
-def next_sent(call: Call, row: HandoffRow, after: int) -> Entry | None:
+def next_sent(call: Call, row: HandoffRow, after: int) -> ConversationEntry | None:
     found = call.tx.row(ConversationEntryRow, _NEXT_SENT, id=row.id, after=after)
     return _opened(call, found) if found else None
 
@@ -123,6 +123,7 @@ def erase(write: Write, row: HandoffRow) -> None:
     write.tx.run(_REMOVE, id=row.id)
 
 
+@when_due("conversations")
 def erase_due(write: Write) -> None:
     """Erase what is sealed for tasks that ended a day ago. One that is still live is looked at again in a day."""
     now = write.tx.now
@@ -145,9 +146,9 @@ def _erase_sealed(write: Write, row: HandoffRow) -> None:
 
 def _erase_entries(write: Write, row: HandoffRow) -> None:
     if size := write.tx.value(_SIZE, id=row.id):
-        usage.charge(write, row.project_id, -size)
+        quota.charge(write, row.project_id, -size)
         write.tx.run(_ERASE_ENTRIES, id=row.id)
 
 
-def _opened(call: Call, entry: ConversationEntryRow) -> Entry:
-    return Entry(seq=entry.seq, last_seq=entry.last_seq, content=unseal(call, entry.sealed))
+def _opened(call: Call, entry: ConversationEntryRow) -> ConversationEntry:
+    return ConversationEntry(seq=entry.seq, last_seq=entry.last_seq, content=unseal(call, entry.sealed))

@@ -26,7 +26,7 @@ def new_code() -> str:
 
 
 def new_remote_subject() -> str:
-    """A remote agent acts for nobody here, so its subject is only a key."""
+    """Return a subject for a new remote agent. A remote agent acts for nobody here, so its subject is only a key."""
     return f"remote-{secrets.token_hex(6)}"
 
 

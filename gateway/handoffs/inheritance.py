@@ -1,18 +1,27 @@
-"""What earlier packets said that still holds. It is worked out at each read, so it follows rights and deletions."""
+"""What the earlier packets of a piece of work said that still holds.
 
+It is worked out at each read, so it follows rights and deletions.
+"""
+
+import json
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from handoff.gateway.call import Call
-from handoff.gateway.handoffs import ancestry
-from handoff.gateway.handoffs.ancestry import Ancestor, Writing
-from handoff.gateway.handoffs.content import Message
-from handoff.gateway.handoffs.contents import shorten
-from handoff.gateway.handoffs.matching import Wordings, wording
+from sqlalchemy import bindparam, select
+
+from handoff.gateway.base.terms import index_terms
+from handoff.gateway.base.text import shorten
+from handoff.gateway.engine.call import Call
+from handoff.gateway.handoffs.api import Actor, Inherited, InheritedItem
+from handoff.gateway.handoffs.messages import Message
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.replies import Actor, Inherited, InheritedItem
-from handoff.gateway.store.tables import HandoffRow
+from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.store.sql import Query
+from handoff.gateway.store.tables import EventRow, HandoffRow, VersionRow, table_of
 
 # The characters that a reply gives to each kind.
 _ROOM = {"constraints": 64_000, "decisions": 16_000, "rejected": 16_000, "open_questions": 16_000}
@@ -21,6 +30,55 @@ _CREDIT_ROOM = 60
 _KINDS = (*_ROOM, "facts", "blockers")
 _OPPOSITE = {"decisions": "rejected", "rejected": "decisions"}
 _MOST_NOTICES = 10
+MOST_CHARACTERS = 4 * 1024 * 1024
+MOST_PACKETS = 2000
+_FIRST_PACKETS = 5
+_MOST_WRITERS = 8
+
+_versions, _events = table_of(VersionRow), table_of(EventRow)
+_originals = handoffs.alias("originals")
+
+_EARLIER = Query(
+    lambda: (
+        select(*handoffs.c["id", "code", "version", "author", "token_agent", "claimed_agent"])
+        .where(handoffs.c.chain_id == bindparam("chain_id"), handoffs.c.seq < bindparam("before"), readable())
+        .order_by(handoffs.c.seq.desc())
+    )
+)
+# The link alone is followed through handoffs that the caller cannot read.
+_RETRIED = Query(
+    lambda: (
+        select(_originals.c.chain_id, _originals.c.seq)
+        .join_from(handoffs, _originals, _originals.c.id == handoffs.c.retry_of_id)
+        .where(handoffs.c.id == bindparam("chain_id"))
+    )
+)
+_PACKET = Query(
+    lambda: select(_versions.c.packet).where(
+        _versions.c.handoff_id == bindparam("id"), _versions.c.version == bindparam("version")
+    )
+)
+_WRITERS = Query(
+    lambda: (
+        select(_versions.c.version, _events.c.subject, _events.c.agent)
+        .join_from(_versions, _events, _events.c.seq == _versions.c.seq)
+        .where(_versions.c.handoff_id == bindparam("id"))
+        .order_by(_versions.c.version)
+    )
+)
+# Two words of three are not enough: "touch the user tables" is not "touch the billing tables".
+_ENOUGH = 0.7
+_MOST_CANDIDATES = 100
+_MOST_CHARACTERS = 2000
+_WORD = re.compile(r"[^\s.,;:!?\"'`“”‘’()。]+")
+
+
+class Writing(NamedTuple):
+    """A packet as one writer left it. It stays plain JSON, since a long chain has many."""
+
+    subject: str
+    agent: str | None
+    packet: dict[str, Any]
 
 
 class _Item(NamedTuple):
@@ -31,6 +89,12 @@ class _Item(NamedTuple):
 
     def __str__(self) -> str:
         return f'"{shorten(self.text, 200)}" of {self.code}'
+
+
+class Ancestor(NamedTuple):
+    code: str
+    writings: list[Writing]
+    """The sender's, then that of each holder who edited it. The last is the packet as it stands."""
 
 
 class _Ledger:
@@ -92,8 +156,8 @@ def inherited(
     call: Call, row: HandoffRow, version: int, packet: Packet, messages: Sequence[Message]
 ) -> Inherited | None:
     """What `packet`, a version of `row`, does not itself repeat, retract or settle. `messages` are its chain's."""
-    ancestors, unread = ancestry.earlier(call, row) if row.predecessor_id or row.retry_of_id else ([], 0)
-    if version > 1 and len(writings := ancestry.up_to(call, row, version)) > 1:
+    ancestors, unread = earlier(call, row) if row.predecessor_id or row.retry_of_id else ([], 0)
+    if version > 1 and len(writings := up_to(call, row, version)) > 1:
         ancestors.append(Ancestor(row.code, writings))
     if not ancestors:
         return None
@@ -121,12 +185,12 @@ def note_retractions(call: Call, row: HandoffRow, packet: Packet, before: Packet
     decided = [each.text for each in packet.decisions if has_earlier and row.approved and each.text not in known]
     if not new and not decided:
         return
-    ledger = _Ledger([*ancestry.earlier(call, row)[0], Ancestor(row.code, ancestry.up_to(call, row, row.version - 1))])
+    ledger = _Ledger([*earlier(call, row)[0], Ancestor(row.code, up_to(call, row, row.version - 1))])
     notices = [notice for text in new if (notice := _effect(ledger, text))]
-    call.notices += notices[:_MOST_NOTICES]
+    call.add_notice(*notices[:_MOST_NOTICES])
     if more := notices[_MOST_NOTICES:]:
-        call.notices.append(f"retracts: {len(more)} more matched loosely or not at all. See `inherited` in `get`.")
-    call.notices += islice(_revisions(ledger, row, packet, decided), _MOST_NOTICES)
+        call.add_notice(f"retracts: {len(more)} more matched loosely or not at all. See `inherited` in `get`.")
+    call.add_notice(*islice(_revisions(ledger, row, packet, decided), _MOST_NOTICES))
 
 
 def _revisions(ledger: _Ledger, row: HandoffRow, packet: Packet, decided: list[str]) -> Iterator[str]:
@@ -182,3 +246,127 @@ def _within(room: int, items: list[_Item]) -> list[InheritedItem]:
                 author = Actor(subject=writer.subject, agent=writer.agent)
                 shown.append(InheritedItem(text=text, rationale=rationale, author=author, code=code))
     return shown
+
+
+def earlier(call: Call, row: HandoffRow) -> tuple[list[Ancestor], int]:
+    """Return the handoffs that this one inherits from, oldest first, and how many went unread. Past the bound, those
+    are the ones between the first and the newest."""
+    found = list(_newest_first(call, row))
+    places = range(len(found))
+    read: dict[int, Ancestor] = {}
+    room = MOST_CHARACTERS
+    for place in [*reversed(places[-_FIRST_PACKETS:]), *places[:-_FIRST_PACKETS]][:MOST_PACKETS]:
+        if room <= 0:
+            break
+        handoff_id, code, version, author, token_agent, claimed_agent = found[place]
+        turns = _writers(call, handoff_id) if version > 1 else []
+        writings, size = _writings(call, handoff_id, author, turns or [(version, author, token_agent or claimed_agent)])
+        read[place], room = Ancestor(code, writings), room - size
+    return [read[place] for place in sorted(read, reverse=True)], len(found) - len(read)
+
+
+def up_to(call: Call, row: HandoffRow, version: int) -> list[Writing]:
+    """The row's own packet as each writer left it, ending with this version."""
+    return _writings(call, row.id, row.author, _writers(call, row.id, version))[0]
+
+
+def _writings(call: Call, handoff_id: str, author: str, turns: list[tuple[Any, ...]]) -> tuple[list[Writing], int]:
+    writings, size = [], 0
+    for number, subject, agent in turns:
+        text = call.tx.value(_PACKET, id=handoff_id, version=number)
+        size, packet = size + len(text), json.loads(text)
+        if packet.get("visibility") != "private" or author == call.caller.subject:
+            writings.append(Writing(subject or author, agent, packet))
+    return writings, size
+
+
+def _newest_first(call: Call, row: HandoffRow) -> Iterator[tuple[Any, ...]]:
+    chain_id, before = row.chain_id, row.seq
+    while True:
+        yield from call.tx.tuples(_EARLIER, chain_id=chain_id, before=before, subject=call.caller.subject)
+        if not (retried := list(call.tx.tuples(_RETRIED, chain_id=chain_id))):
+            return
+        chain_id, before = retried[0][0], retried[0][1] + 1
+
+
+def _writers(call: Call, handoff_id: str, until: int | None = None) -> list[tuple[Any, ...]]:
+    """The last version of each turn at editing."""
+    versions = [found for found in call.tx.tuples(_WRITERS, id=handoff_id) if until is None or found[0] <= until]
+    turns = [this for this, then in zip(versions, [*versions[1:], ()], strict=False) if this[1:] != then[1:]]
+    return turns[:1] + turns[1:][-_MOST_WRITERS:]
+
+
+def wording(text: str) -> str:
+    """The same for texts that differ only in case, spacing and punctuation."""
+    return " ".join(_WORD.findall(text.casefold()))
+
+
+@cache
+def _filler() -> set[str]:
+    """Words that say that something is a rule, or is one no longer, and not which."""
+    return index_terms(
+        """never always must may don't doesn't isn't use now longer anymore hold apply true rule constraint decision
+        decided question earlier previous old retract lifted dropped obsolete fine ok okay allowed settled answered"""
+    )
+
+
+def _terms(text: str) -> set[str]:
+    return index_terms(text[:_MOST_CHARACTERS]) - _filler()
+
+
+class Wordings:
+    """A growing set of texts to match against. They are split into terms only once a match is asked for."""
+
+    def __init__(self) -> None:
+        self._unsplit: dict[str, str] = {}
+        self._terms: dict[str, set[str]] = {}
+        self._having: defaultdict[str, list[str]] = defaultdict(list)
+
+    def add(self, key: str, text: str) -> None:
+        if key not in self._terms:
+            self._unsplit[key] = text
+
+    def meant_by(self, text: str) -> list[str]:
+        """The wordings that fit best: more than one if the text does not tell them apart."""
+        if (key := wording(text)) in self._terms or key in self._unsplit:
+            return [key]
+        said, scores = _terms(text), {}
+        for key, terms in self._candidates(said).items():
+            shared = len(said & terms)
+            cover = shared / min(len(said), len(terms))
+            if cover >= _ENOUGH and (shared > 1 or len(said) == 1) and not _other_numbers(said, terms):
+                # Of two that hold all of a quoted part, the shorter is no likelier to be meant.
+                scores[key] = (said == terms, cover, shared)
+        best = max(scores.values(), default=None)
+        return [key for key, score in scores.items() if score == best]
+
+    def restated_in(self, text: str) -> list[str]:
+        """The wordings that the text says nearly all of."""
+        said = _terms(text) if self._terms or self._unsplit else set()
+        return [
+            key
+            for key, terms in self._candidates(said).items()
+            if len(said & terms) >= max(2, _ENOUGH * len(terms)) and not _other_numbers(said, terms)
+        ]
+
+    def like(self, text: str) -> list[str]:
+        """The wordings that share at least half of their terms with the text, and half of its."""
+        said = _terms(text)
+        return [
+            key
+            for key, terms in self._candidates(said).items()
+            if 2 * len(said & terms) >= len(max(said, terms, key=len))
+        ]
+
+    def _candidates(self, said: set[str]) -> dict[str, set[str]]:
+        for key, text in self._unsplit.items():
+            self._terms[key] = _terms(text)
+            for term in self._terms[key]:
+                self._having[term].append(key)
+        self._unsplit.clear()
+        rarest_first = sorted((self._having.get(term, []) for term in sorted(said)), key=len)
+        return {key: self._terms[key] for key in islice(chain.from_iterable(rarest_first), _MOST_CANDIDATES)}
+
+
+def _other_numbers(one: set[str], other: set[str]) -> bool:
+    return all(any(term[0].isdigit() for term in own) for own in (one - other, other - one))

@@ -17,6 +17,12 @@ class State(StrEnum):
     CANCELLED = "cancelled"
     SUPERSEDED = "superseded"
 
+    @staticmethod
+    def expand(given: object) -> list[object]:
+        """Return the states that a filter's word names. It may list several, and `live` is all the live ones."""
+        words = given.split(",") if isinstance(given, str) else [given]
+        return [state for word in words for state in (LIVE if word == "live" else [word])]
+
 
 class Action(StrEnum):
     APPROVE = "approve"
@@ -40,7 +46,7 @@ class Action(StrEnum):
 
 
 class Party(StrEnum):
-    """A project admin may stand in for any party but the clock."""
+    """Who may make a move. A project admin may stand in for any party but the clock."""
 
     SENDER = "sender"
     RECIPIENT = "recipient"

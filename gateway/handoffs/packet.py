@@ -1,10 +1,12 @@
-"""The packet: what one agent tells the next. `forgiving.py` turns looser input into this shape."""
+"""The packet: what one agent tells the next."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
 from pydantic import Field, JsonValue
 
-from handoff.gateway.model import Label, Model
+from handoff.gateway.base.json_input import as_list
+from handoff.gateway.base.models import Label, Model
 
 Status = Literal["active", "blocked", "waiting_for_review", "complete", "superseded"]
 Visibility = Literal["project", "private"]
@@ -61,6 +63,12 @@ class Citation(Model):
     kind: str = Field(default="file", description="memory, handoff, observation, url or file.")
     sha256: str | None = Field(default=None, exclude_if=_is_empty)
 
+    @classmethod
+    def coerce(cls, value: Any, as_usual: Callable[[Any], Any]) -> Any:
+        item = as_usual(value)
+        is_url = isinstance(item, dict) and str(item.get("ref")).startswith(("http://", "https://"))
+        return {"kind": "url"} | item if is_url else item
+
 
 class Note(Model):
     text: str
@@ -79,6 +87,8 @@ class Workspace(Model):
 
 class Packet(Model):
     """The part of a handoff that people and agents write. Every edit makes a new version of it."""
+
+    # Each list also has a row in fields.py.
 
     goal: str = Field(default="", description="What is wanted. Required, unless the first line of summary says it.")
     name: Label | None = Field(default=None, description="A name to find it by, such as 'Q3 launch plan'.")
@@ -106,3 +116,22 @@ class Packet(Model):
     )
     workspace: Workspace | None = None
     extra: dict[str, JsonValue] = Field(default_factory=dict, description="Fields that Handoff does not know, kept.")
+
+    @classmethod
+    def coerce_argument(cls, name: str, value: Any) -> tuple[str, Any]:
+        """Facts may be listed under their trust, and prose given line by line."""
+        if name in ("verified", "inferred", "refuted") and isinstance(facts := as_list(value), list):
+            return "facts", [_with_trust(fact, name) for fact in facts]
+        if (
+            name in ("summary", "done_when")
+            and isinstance(value, list)
+            and all(isinstance(line, str) for line in value)
+        ):
+            return name, "\n".join(value)
+        return name, value
+
+
+def _with_trust(fact: Any, trust: str) -> Any:
+    if isinstance(fact, str):
+        fact = {"text": fact} if fact.strip() else None
+    return {"trust": trust} | fact if isinstance(fact, dict) else fact

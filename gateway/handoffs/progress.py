@@ -6,19 +6,32 @@ from typing import Any
 
 from sqlalchemy import and_, bindparam, exists, func, or_, select
 
-from handoff.gateway.access import projects
-from handoff.gateway.access.agents import keys_matching
-from handoff.gateway.agents.presence import is_attended
-from handoff.gateway.call import Call
-from handoff.gateway.errors import NotFound
-from handoff.gateway.handoffs import contents, conversations, records, references
-from handoff.gateway.handoffs.content import Artifact, Message
+from handoff.gateway.auth import projects
+from handoff.gateway.auth.agents.presence import is_attended
+from handoff.gateway.base.agent_names import keys_matching
+from handoff.gateway.base.errors import NotFound
+from handoff.gateway.base.models import to_micros, to_time
+from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
+from handoff.gateway.engine.call import Call
+from handoff.gateway.engine.handlers import handles
+from handoff.gateway.handoffs import conversations, records, storage
+from handoff.gateway.handoffs.api import (
+    PROGRESS,
+    PROGRESS_LIST,
+    STEPS,
+    ChainStatus,
+    ConversationView,
+    Progress,
+    ProgressListRequest,
+    ProgressPage,
+    ProgressRequest,
+    Step,
+    Steps,
+    StepsRequest,
+)
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MAX_LAPSES, Action, State
+from handoff.gateway.handoffs.messages import Artifact, Message
 from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
-from handoff.gateway.handoffs.replies import Conversation, Progress, ProgressPage, Standing, Step, Steps
-from handoff.gateway.handoffs.requests import ProgressListRequest, ProgressRequest, StepsRequest
-from handoff.gateway.model import to_micros, to_time
-from handoff.gateway.paging import LAST, page_size, read_cursor, write_cursor
 from handoff.gateway.store.sql import Query, any_of, cached_query, spread
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
@@ -37,8 +50,9 @@ _CHANGES = Query(
 _EVENT = Query(lambda: select(_events).where(_events.c.seq == bindparam("seq")))
 
 
+@handles(PROGRESS)
 def progress(call: Call, request: ProgressRequest) -> Progress:
-    row = references.find(call, request.handoff_id, request)
+    row = records.find(call, request.handoff_id, request)
     if not row.approved:
         raise NotFound(f"{row.code} is a draft. Approve it first.")
     call.record_read("read", row)
@@ -50,13 +64,13 @@ def progress(call: Call, request: ProgressRequest) -> Progress:
     return described
 
 
-def conversation_of(call: Call, row: HandoffRow, *, with_entries: bool) -> Conversation | None:
+def conversation_of(call: Call, row: HandoffRow, *, with_entries: bool) -> ConversationView | None:
     """Return what the caller may see of the row's conversation with a remote agent, if it has one."""
     if not (found := conversations.find(call, row.id)):
         return None
     is_own = found.sender == call.caller.subject and not row.successor_id
     relayed = is_own and found.relayed
-    return Conversation(
+    return ConversationView(
         reaches_agent=is_own and (row.holder == found.agent or row.state not in HELD),
         relayed=relayed,
         passes_secrets=found.passes_secrets,
@@ -72,7 +86,7 @@ def describe(
     end = records.chain_end(call, row)
     state = State(end.state)
     needs_messages = with_messages or state is State.WAITING
-    messages = contents.chain_messages(call, row, 0 if needs_messages else end.changed_seq - 1, unmasked=unmasked)
+    messages = storage.chain_messages(call, row, 0 if needs_messages else end.changed_seq - 1, unmasked=unmasked)
     if state is State.WAITING:
         said = next((message for message in reversed(messages.values()) if message.kind == "question"), None)
     else:
@@ -83,16 +97,18 @@ def describe(
         latest=header(records.latest(call, row)) if row.successor_id else own,
         standing=_standing(end.changed_seq, state, end.updated_at, said, gave_up=end.lapses >= MAX_LAPSES),
         messages=list(messages.values()) if with_messages else [],
-        artifacts=contents.chain_artifacts(call, row, unmasked=unmasked) if with_artifacts and not untouched else [],
+        artifacts=storage.chain_artifacts(call, row, unmasked=unmasked) if with_artifacts and not untouched else [],
     )
 
 
+@handles(STEPS)
 def steps(call: Call, request: StepsRequest) -> Steps:
-    """A deleted handoff still has steps, so that whoever follows it hears that it was cancelled."""
-    row = references.find(call, request.handoff_id, request, or_deleted=True)
+    """List what happened in a chain after a cursor. A deleted handoff still has steps, so that whoever follows it hears
+    that it was cancelled."""
+    row = records.find(call, request.handoff_id, request, or_deleted=True)
     events = call.tx.rows(EventRow, _CHANGES, chain_id=row.chain_id, after=request.after)
     if not events:
-        call.awaited = (row.chain_id,)
+        call.wait_for(row.chain_id)
         return Steps(items=[], cursor=request.after)
     after, until, entries = request.after, events[-1].seq, {}
     if request.conversation and row.author == call.caller.subject:
@@ -100,13 +116,13 @@ def steps(call: Call, request: StepsRequest) -> Steps:
     covered = {seq for entry in entries.values() for seq in range(entry.seq, entry.last_seq + 1)}
     until = max(until, *covered) if covered else until
     plain = [event.seq for event in events if event.seq not in covered]
-    messages = contents.chain_messages(call, row, plain[0] - 1, plain[-1], unmasked=True) if plain else {}
-    chunks = contents.chain_chunks(call, row, plain[0] - 1, plain[-1], unmasked=True) if plain else []
+    messages = storage.chain_messages(call, row, plain[0] - 1, plain[-1], unmasked=True) if plain else {}
+    chunks = storage.chain_chunks(call, row, plain[0] - 1, plain[-1], unmasked=True) if plain else []
     by_seq, items = {event.seq: event for event in events}, []
     for event in events:
         if entry := entries.get(event.seq):
             last = by_seq.get(entry.last_seq) or call.tx.rows(EventRow, _EVENT, seq=entry.last_seq)[0]
-            standing = Standing(cursor=last.seq, state=State(last.to_state or ""), at=to_time(last.at))
+            standing = ChainStatus(cursor=last.seq, state=State(last.to_state or ""), at=to_time(last.at))
             items.append(Step(artifacts=[], standing=standing, entry=entry))
         elif event.seq not in covered:
             own: list[Artifact] = [chunk for seq, chunk in chunks if seq == event.seq]
@@ -114,6 +130,7 @@ def steps(call: Call, request: StepsRequest) -> Steps:
     return Steps(items=[step for step in items if step.artifacts or step.standing], cursor=until)
 
 
+@handles(PROGRESS_LIST)
 def list_progress(call: Call, request: ProgressListRequest) -> ProgressPage:
     limit = page_size(request.limit, 50, call.settings)
     changed, seq = read_cursor(request.cursor, "p", LAST, LAST)
@@ -169,8 +186,8 @@ def _listing(filters: tuple[str, ...], state_count: int, target_count: int, coun
     )
 
 
-def news_of(event: EventRow, messages: Mapping[int, Message]) -> Standing | None:
-    """Passing work on is told by the successor's opening."""
+def news_of(event: EventRow, messages: Mapping[int, Message]) -> ChainStatus | None:
+    """Return what an event tells a sender, if anything. Passing work on is told by the successor's opening."""
     state, said = State(event.to_state or ""), messages.get(event.seq)
     speaks = said and (said.kind == "reason" or (said.side == "holder" and state is not State.WAITING))
     silent = event.from_state == state and not speaks
@@ -179,7 +196,7 @@ def news_of(event: EventRow, messages: Mapping[int, Message]) -> Standing | None
     return _standing(event.seq, state, event.at, said, gave_up=event.action == Action.GIVE_UP)
 
 
-def _standing(cursor: int, state: State, at: int, said: Message | None, *, gave_up: bool) -> Standing:
+def _standing(cursor: int, state: State, at: int, said: Message | None, *, gave_up: bool) -> ChainStatus:
     reason = None
     if state is State.EXPIRED:
         reason = "expired"
@@ -188,8 +205,8 @@ def _standing(cursor: int, state: State, at: int, said: Message | None, *, gave_
     elif said and said.kind == "reason" and state not in LIVE:
         reason = said.text
     if said and said.kind == "reply":
-        return Standing(cursor=cursor, state=state, at=to_time(at), reply=said)
+        return ChainStatus(cursor=cursor, state=state, at=to_time(at), reply=said)
     goes_with_state = said and said.kind != "request" and (said.side == "holder" or said.kind == "reason")
-    return Standing(
+    return ChainStatus(
         cursor=cursor, state=state, at=to_time(at), message=said if goes_with_state else None, reason=reason
     )

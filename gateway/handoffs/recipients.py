@@ -5,10 +5,10 @@ from difflib import get_close_matches
 
 from sqlalchemy import bindparam, select
 
-from handoff.gateway.access import people, projects
-from handoff.gateway.access.agents import addresses, keys_matching
-from handoff.gateway.agents import presence
-from handoff.gateway.call import Call
+from handoff.gateway.auth import people, projects
+from handoff.gateway.auth.agents import presence
+from handoff.gateway.base.agent_names import addresses, keys_matching
+from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs.ids import person_keys
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.store.sql import Query
@@ -28,14 +28,14 @@ def note_unknown(call: Call, row: HandoffRow) -> None:
         return
     if row.target_key and not _is_known_agent(call, row.project_id, row.target_key):
         known = [key for (key,) in call.tx.tuples(_AGENTS, id=row.project_id)]
-        call.notices.append(
+        call.add_notice(
             f'target_agent: {row.project_id} has no agent "{row.target_agent}" yet, so this waits until one '
             f"resumes under that name.{_suggestion(row.target_key, known)}"
         )
     if row.assignee_key and not projects.find_member(call, row.project_id, row.assignee_key):
         known = _keys_of(subject for (subject,) in call.tx.tuples(_MEMBERS, id=row.project_id))
         if row.assignee_key not in known and row.assignee_key not in _let_in_by_groups(call, row.project_id):
-            call.notices.append(
+            call.add_notice(
                 f'assignee: "{row.assignee}" is not a member of {row.project_id}, so this waits until they join '
                 f"or it is given to another.{_suggestion(row.assignee_key, known)}"
             )

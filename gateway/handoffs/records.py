@@ -1,25 +1,50 @@
-"""Reading handoff rows. Every query that a caller's words can reach includes `readable`."""
+"""Reading handoff rows, also by an id, a code or a name.
+
+Every query that a caller's words can reach includes `readable`.
+"""
 
 from sqlalchemy import ColumnElement, FromClause, Select, and_, bindparam, or_, select
 
-from handoff.gateway.call import Call
-from handoff.gateway.handoffs.citable import HANDOFF, Kind, cites_only, open_to
+from handoff.gateway.auth import projects
+from handoff.gateway.base.errors import Ambiguous, InvalidInput, NotFound
+from handoff.gateway.base.models import Request, to_time
+from handoff.gateway.engine.call import Call
+from handoff.gateway.handoffs import ids
+from handoff.gateway.handoffs.api import Actor, Change, Header
 from handoff.gateway.handoffs.lifecycle import LIVE, State
-from handoff.gateway.handoffs.replies import Actor, Header
-from handoff.gateway.model import to_time
+from handoff.gateway.handoffs.visibility import HANDOFF, CitableKind, cites_only, open_to
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow, table_of
 
 handoffs = table_of(HandoffRow)
 
 
+_in_chain = handoffs.c.chain_id == bindparam("chain_id")
+_NEWEST = Query(lambda: select(handoffs).where(_in_chain).order_by(handoffs.c.seq.desc()).limit(1))
+_NEWEST_READABLE = Query(lambda: select_readable(_in_chain).order_by(handoffs.c.seq.desc()).limit(1))
+_SENDERS = Query(lambda: select(handoffs.c.author).where(_in_chain).distinct())
+_COPY = Query(lambda: select_readable(handoffs.c.retry_of_id == bindparam("id")).limit(1))
+_ANY_COPY = Query(lambda: select(handoffs.c.seq).where(handoffs.c.retry_of_id == bindparam("id")).limit(1))
+_MOST_CHOICES = 20
+
+_BY_ID = Query(lambda: select(handoffs).where(handoffs.c.id == bindparam("key"), readable(or_deleted=True)))
+_BY_CODE = Query(lambda: select(handoffs).where(handoffs.c.code == bindparam("key"), readable(or_deleted=True)))
+_BY_NAME = Query(
+    lambda: (
+        select_readable(handoffs.c.name_key == bindparam("key"))
+        .order_by((handoffs.c.project_id == bindparam("here")).desc(), is_live().desc(), handoffs.c.seq.desc())
+        .limit(_MOST_CHOICES)
+    )
+)
+
+
 def readable(table: FromClause = handoffs, *, or_deleted: bool = False) -> ColumnElement[bool]:
-    allowed = and_(HANDOFF.is_callers(table), cites_only(table, Kind.is_callers))
+    allowed = and_(HANDOFF.is_callers(table), cites_only(table, CitableKind.is_callers))
     return allowed if or_deleted else and_(allowed, table.c.deleted_at.is_(None))
 
 
 def open_to_its_project() -> ColumnElement[bool]:
-    """Every member can read it, so it may be announced to them all."""
+    """Return the condition that a handoff is shared. Every member can read it, so it may be announced to them all."""
     return and_(HANDOFF.is_shared(handoffs), cites_only(handoffs, open_to(handoffs.c.project_id)))
 
 
@@ -33,14 +58,6 @@ def select_readable(*conditions: ColumnElement[bool]) -> Select[tuple[object, ..
 
 def fetch(call: Call, query: Query, /, **parameters: object) -> list[HandoffRow]:
     return call.tx.rows(HandoffRow, query, subject=call.caller.subject, **parameters)
-
-
-_in_chain = handoffs.c.chain_id == bindparam("chain_id")
-_NEWEST = Query(lambda: select(handoffs).where(_in_chain).order_by(handoffs.c.seq.desc()).limit(1))
-_NEWEST_READABLE = Query(lambda: select_readable(_in_chain).order_by(handoffs.c.seq.desc()).limit(1))
-_SENDERS = Query(lambda: select(handoffs.c.author).where(_in_chain).distinct())
-_COPY = Query(lambda: select_readable(handoffs.c.retry_of_id == bindparam("id")).limit(1))
-_ANY_COPY = Query(lambda: select(handoffs.c.seq).where(handoffs.c.retry_of_id == bindparam("id")).limit(1))
 
 
 def latest(call: Call, row: HandoffRow) -> HandoffRow:
@@ -66,7 +83,7 @@ def retry_of(call: Call, row: HandoffRow) -> HandoffRow | None:
 
 
 def ever_retried(call: Call, row: HandoffRow) -> bool:
-    """Also if the copy has since been deleted."""
+    """Return whether a retry was made of it, also if the copy has since been deleted."""
     return call.tx.value(_ANY_COPY, id=row.id) is not None
 
 
@@ -105,3 +122,55 @@ def as_choices(rows: list[HandoffRow]) -> tuple[str, list[object]]:
         f"\n- {row.code} ({row.state}, in {row.project_id}): {' '.join(row.goal.split())[:80]}" for row in rows
     )
     return lines, [header(row).model_dump(mode="json") for row in rows]
+
+
+def find(call: Call, reference: str, request: Request, *, or_deleted: bool = False) -> HandoffRow:
+    rows = matches(call, reference, request, or_deleted=or_deleted)
+    if not rows:
+        # The reference is not repeated, so the answer is the same to the byte whatever exists elsewhere.
+        raise NotFound("No handoff that you can read has that id, code or name. Try `search` or `list`.")
+    if len(rows) > 1:
+        lines, candidates = as_choices(rows)
+        raise Ambiguous(f"Several live handoffs have that name. Give the code of one:{lines}", candidates=candidates)
+    call.about(rows[0])
+    if isinstance(request, Change) and reference == request.handoff_id:
+        _refuse_cycle(call, rows[0], request)
+    return rows[0]
+
+
+def _refuse_cycle(call: Call, row: HandoffRow, request: Change) -> None:
+    """Only create sets the link, to a handoff that exists already, so no chain can loop."""
+    if not request.supersedes_handoff_id or request.supersedes_handoff_id == row.predecessor_id:
+        return
+    for named in matches(call, request.supersedes_handoff_id, request):
+        if named.chain_id == row.chain_id and named.seq >= row.seq:
+            raise InvalidInput(
+                f"supersedes_handoff_id: {row.code} cannot supersede {named.code}, as that would make a cycle. "
+                "To pass the work on, create a handoff that supersedes the newest in the chain.",
+                field="supersedes_handoff_id",
+            )
+    call.add_notice("supersedes_handoff_id was ignored: only create sets it.")
+
+
+def matches(call: Call, reference: str, request: Request, *, or_deleted: bool = False) -> list[HandoffRow]:
+    """Return the handoffs that an id, a code or a name may mean. A name finds the live handoffs that bear it, else the
+    newest. The current project comes first."""
+    for query, key in ((_BY_ID, ids.as_id(reference)), (_BY_CODE, ids.as_code(reference))):
+        if key and (rows := [row for row in fetch(call, query, key=key) if or_deleted or not row.deleted_at]):
+            return rows
+    project = projects.current(call, request)
+    rows = bearing_name(call, reference, project.project_id if project else "")
+    here = [row for row in rows if project and row.project_id == project.project_id]
+    for choice in (here,) if request.project_id else (here, rows):
+        if live := [row for row in choice if row.state in LIVE]:
+            return live
+    return here[:1] if request.project_id else rows[:1]
+
+
+def bearing_name(call: Call, name: str, first_in_project: str) -> list[HandoffRow]:
+    return fetch(call, _BY_NAME, key=ids.name_key(name), here=first_in_project)
+
+
+def was_sent_as_task(row: HandoffRow) -> bool:
+    """Return whether its sender follows it as an A2A task. Only the stored door records that."""
+    return row.door == "a2a"

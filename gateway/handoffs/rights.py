@@ -4,14 +4,17 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
-from handoff.gateway.access import projects
-from handoff.gateway.access.agents import addresses, same_agent
-from handoff.gateway.access.caller import Scope
-from handoff.gateway.call import Call, Write
-from handoff.gateway.errors import Forbidden, IllegalTransition, LeaseLost
-from handoff.gateway.handoffs import ids, records
+from handoff.gateway.auth import projects
+from handoff.gateway.base.agent_names import addresses, same_agent
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.errors import Forbidden, IllegalTransition, LeaseLost
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.handoffs import conversations, ids, records, storage
+from handoff.gateway.handoffs.api import Actor
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Action, Party, State, possible_actions
-from handoff.gateway.handoffs.moves import move, renew
+from handoff.gateway.handoffs.messages import Envelope, Part
+from handoff.gateway.handoffs.tables import ConversationRow
+from handoff.gateway.handoffs.transitions import move, renew
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
@@ -29,14 +32,14 @@ _AGENTS_THAT_RESUMED = Query(
 
 
 def is_holder(call: Call, row: HandoffRow, lease: str | None) -> bool:
-    """Also true after a lapse, until another takes over."""
+    """Return whether the caller holds it. Also true after a lapse, until another takes over."""
     if lease:
         return lease == row.lease
     return row.holder == call.caller.subject and same_agent(row.holder_agent, call.caller.agent)
 
 
 def is_recipient(call: Call, row: HandoffRow) -> bool:
-    """True for everyone when the handoff names nobody."""
+    """Return whether it is meant for the caller. True for everyone when the handoff names nobody."""
     right_person = row.assignee_key is None or row.assignee_key in ids.person_keys(call.caller.subject)
     return right_person and row.target_key in (None, *addresses(call.caller.agent))
 
@@ -88,7 +91,8 @@ def illegal(call: Call, row: HandoffRow, action: Action) -> IllegalTransition:
 
 
 def way_back(row: HandoffRow) -> str:
-    """Whole calls, since `peek` and `retry` are not among the tools that a chat client lists."""
+    """Say how to go on with a handoff that has ended. Whole calls, since `peek` and `retry` are not among the tools
+    that a chat client lists."""
     return (
         "Nothing in it is lost: resume with `peek` reads it, and a retry opens a copy (the tool memory_handoff_update "
         f'with {{"handoff_id": "{row.code}", "action": "retry"}}, or `handoff retry {row.code}`).'
@@ -123,3 +127,37 @@ def _not_a_party(row: HandoffRow, action: Action, parties: tuple[Party, ...]) ->
     )
     allowed = ", ".join(who[party] for party in parties)
     return Forbidden(f"Only {allowed} or a project admin may {action} {row.code}.{hint}", state=row.state)
+
+
+def check_takeover(write: Write, row: HandoffRow) -> str | None:
+    """Return the name of the remote agent whose work this is, if any. Only a sender or an admin may take it."""
+    if row.state in HELD:
+        name = row.holder_agent if ids.is_remote_subject(row.holder or "") else None
+    else:
+        delivered = row.state == State.OPEN and row.visibility == "project" and not row.assignee
+        agent = conversations.remote_recipient(write, row) if delivered else None
+        name = agent.name if agent else None
+    sent_it = name and write.caller.subject in records.senders(write, row)
+    if name and not sent_it and not projects.may(write, Scope.ADMIN, row.project_id):
+        raise Forbidden(
+            f"{row.code} is the work of the remote agent {name}. Only its sender ({row.author}) or a project admin "
+            "may take it away. Read it with `peek`, or ask them.",
+            state=row.state,
+        )
+    return name
+
+
+def check_redirect(write: Write, row: HandoffRow) -> str | None:
+    """As `check`, for readdressing or superseding. Nobody needs telling unless they wait for that agent's answer."""
+    name = check_takeover(write, row)
+    conversation = conversations.find(write, row.id) if name else None
+    return name if row.state in HELD or (conversation and conversation.relayed) else None
+
+
+def announce_takeover(write: Write, row: HandoffRow, agent_name: str) -> None:
+    """Say in the task, with the move that has just been made, that its answer will not be the remote agent's."""
+    taker = Actor(subject=write.caller.subject, agent=write.caller.agent)
+    words = f"{taker} took this task from the remote agent {agent_name}. What follows is not from {agent_name}."
+    storage.add_message(write, row, row.changed_seq, Envelope(parts=[Part(text=words)]), kind="reason", side="holder")
+    if conversation := conversations.find(write, row.id):
+        write.tx.update(ConversationRow, conversation, relayed=False, needs_authorization=False)

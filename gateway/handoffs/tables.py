@@ -1,9 +1,20 @@
-"""What is kept beside a handoff that is streamed, or that goes to a remote agent."""
+"""What is kept beside a handoff's own row: conversations, usage, and the indexes that find it."""
 
-from sqlalchemy import Index
+from sqlalchemy import Index, text
 from sqlmodel import Field
 
-from handoff.gateway.store.columns import Stored, big, numbered_by_the_log, sparse_index
+from handoff.gateway.store.columns import Stored, big, numbered_by_the_log, partial_index, sparse_index
+from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
+
+# A query must repeat these word for word, or SQLite does not use the index.
+IS_TRACED_CHANGE = text("trace_id IS NOT NULL AND to_state IS NOT NULL")
+IS_TAKING = text("action = 'resume'")
+
+events = table_of(EventRow)
+IS_LAPSED = text("state = 'open' AND holder IS NOT NULL")
+"""Without parameters, so that a planner can tell that the index applies."""
+
+_row = table_of(HandoffRow).c
 
 
 class ConversationRow(Stored, table=True):
@@ -49,3 +60,30 @@ class ArtifactTailRow(Stored, table=True):
     handoff_id: str = Field(primary_key=True)
     artifact_id: str = Field(primary_key=True)
     tail: str
+
+
+class UsageRow(Stored, table=True):
+    """The bytes of a project's packets, messages and artifacts."""
+
+    __tablename__ = "usage"
+
+    project_id: str = Field(primary_key=True)
+    stored_bytes: int = big()
+
+
+partial_index("events_by_trace", events.c.trace_id, where=IS_TRACED_CHANGE)
+partial_index("events_by_taker", events.c.agent, events.c.seq, where=IS_TAKING)
+
+
+class OutsideIdRow(Stored, table=True):
+    """A message's id or a remote task's. Others choose them, so they are found by digest and kept sealed."""
+
+    __tablename__ = "outside_ids"
+
+    digest: str = Field(primary_key=True)
+    handoff_id: str = Field(primary_key=True, index=True)
+    at: int = big()
+    remote_task: str | None = None
+
+
+partial_index("handoffs_lapsed", _row.project_id, _row.state, _row.changed_seq, where=IS_LAPSED)

@@ -1,64 +1,170 @@
-"""A memory record as callers see it."""
+"""Reading memory records, and who may change one.
 
-from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal
+Every query that a caller's words can reach includes `readable_memory`.
+"""
 
-from pydantic import Field, StringConstraints
+import json
+from typing import Any
 
-from handoff.gateway.handoffs.packet import Citation
-from handoff.gateway.handoffs.replies import Actor, Reply
-from handoff.gateway.model import Label, Model, Time
-from handoff.gateway.request import Request
+from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
 
-MemoryType = Literal["preference", "procedure", "fact", "tool_note", "lesson", "summary"]
-MemoryScope = Literal["user", "project", "agent", "host", "tool"]
-Trust = Literal["candidate", "verified", "rejected"]
-Status = Literal["pending", "active", "expired", "superseded", "invalidated", "archived", "deleted"]
-Source = Literal["explicit", "import", "sync", "reflection", "capture", "feedback", "inferred"]
-Content = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=8000)]
-Share = Annotated[float, Field(ge=0, le=1)]
+from handoff.gateway.auth import projects
+from handoff.gateway.base.agent_names import agent_key
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.errors import Forbidden, NotFound
+from handoff.gateway.base.models import to_time
+from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
+from handoff.gateway.engine.call import Call
+from handoff.gateway.engine.handlers import handles
+from handoff.gateway.handoffs.visibility import memories, readable_memory
+from handoff.gateway.memory.api import (
+    MEMORY_GET,
+    MEMORY_LIST,
+    AboutMemory,
+    ListRequest,
+    Memories,
+    Memory,
+    MemoryDetails,
+    RecallRequest,
+)
+from handoff.gateway.memory.filters import exclusion, filters_of
+from handoff.gateway.store.sql import Query, any_of, cached_query, spread
+from handoff.gateway.store.tables import MemoryRow
 
-
-class Memory(Model):
-    memory_id: str
-    content: str
-    type: MemoryType
-    scope: MemoryScope
-    scope_id: str | None = Field(default=None, description="The agent, host or tool that it is about.")
-    project_id: str | None = Field(default=None, description="Absent when it is its author's alone.")
-    key: str | None = Field(default=None, description="What it states the value of. Two values for one key conflict.")
-    tags: list[str] = Field(default_factory=list)
-    author: Actor
-    source: Source
-    citations: list[Citation] = Field(default_factory=list)
-    branch: str | None = None
-    confidence: float
-    importance: float
-    trust: Trust
-    status: Status
-    do_not_answer_from: bool = False
-    valid_from: Time | None = Field(default=None, description="When it became true.")
-    valid_until: Time | None = None
-    learned_at: Time = Field(description="When the gateway began to answer from it, or else was told it.")
-    retired_at: Time | None = Field(default=None, description="When the gateway stopped answering from it.")
-    supersedes_memory_id: str | None = None
-    superseded_by_memory_id: str | None = None
-    deleted_by: str | None = Field(default=None, description="Who had it forgotten, at `updated_at`.")
-    version: int
-    updated_at: Time
-    last_used_at: Time | None = None
-    uses: int = 0
+_TIMES = ("valid_from", "valid_until", "learned_at", "retired_at", "updated_at", "last_used_at")
 
 
-class AboutMemory(Request):
-    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "id": "memory_id"}
+_BY_ID = Query(lambda: select(memories).where(memories.c.id == bindparam("id"), readable_memory()))
+_MOST_WORDS = 16
 
-    memory_id: Annotated[Label, StringConstraints(min_length=1)]
+_m = memories.c
+_CONDITIONS: dict[str, ColumnElement[bool]] = {
+    **{name: _m[name] == bindparam(name) for name in ("type", "scope", "scope_key")},
+    "project_id": or_(_m.project_id == bindparam("project_id"), _m.project_id.is_(None)),
+}
 
 
-class Saved(Reply, Memory):
-    """The record as a write left it."""
+def fetch(call: Call, query: Query, /, **parameters: object) -> list[MemoryRow]:
+    return call.tx.rows(MemoryRow, query, subject=call.caller.subject, **parameters)
 
-    outcome: Literal["saved", "merged", "pending", "conflict", "barred"] = "saved"
-    conflict_id: str | None = None
-    similar: list[Memory] = Field(default_factory=list, description="Only a suggestion: nothing was merged.")
+
+def if_readable(call: Call, memory_id: str) -> MemoryRow | None:
+    return next(iter(fetch(call, _BY_ID, id=memory_id.lower())), None)
+
+
+def find(call: Call, memory_id: str) -> MemoryRow:
+    if row := if_readable(call, memory_id):
+        return row
+    raise NotFound("No memory that you can read has that id. Try `memory_recall` or `memory_list`.")
+
+
+def shown(row: MemoryRow) -> Memory:
+    stored = vars(row)
+    return Memory.model_validate(
+        stored
+        | {name: to_time(stored[name]) for name in _TIMES if stored[name] is not None}
+        | {
+            "memory_id": row.id,
+            "author": {"subject": row.author, "agent": row.author_agent},
+            "tags": json.loads(row.tags),
+            "citations": json.loads(row.citations),
+            "supersedes_memory_id": row.supersedes_id,
+            "superseded_by_memory_id": row.superseded_by_id,
+        }
+    )
+
+
+# Inspecting records. Unlike recall, this shows them whatever their status and trust.
+
+
+@cached_query
+def _page(names: tuple[str, ...], statuses: int, words: int, reach: tuple[int, int] | None) -> Select[Any]:
+    text = _m.content + " " + _m.tags + " " + func.coalesce(_m.key, "")
+    rules = [any_of(_m.space, "space", reach[0]), exclusion(reach[1]).is_(None)] if reach else []
+    return (
+        select(memories)
+        .where(readable_memory(), any_of(_m.status, "status", statuses), _m.seq < bindparam("before"))
+        .where(*(_CONDITIONS[name] for name in names), *rules)
+        .where(*(text.ilike(bindparam(f"word{index}"), escape="/") for index in range(words)))
+        .order_by(_m.seq.desc())
+        .limit(bindparam("limit"))
+    )
+
+
+@handles(MEMORY_GET)
+def get(call: Call, request: AboutMemory) -> MemoryDetails:
+    row = find(call, request.memory_id)
+    call.record_read("memory_get", in_project=row.project_id, memory_id=row.id)
+    return MemoryDetails(**vars(shown(row)))
+
+
+@handles(MEMORY_LIST)
+def list_memories(call: Call, request: ListRequest) -> Memories:
+    (before,) = read_cursor(request.cursor, "m", LAST)
+    limit = page_size(request.limit, 50, call.settings)
+    project = projects.current(call, request)
+    project_id = project.project_id if project else None
+    given = {"type": request.type, "scope": request.scope, "scope_key": agent_key(request.scope_id)}
+    filters = {name: value for name, value in (given | {"project_id": project_id}).items() if value}
+    statuses = sorted(set(request.status)) or ["active"]
+    words = [_containing(word) for word in (request.query or "").split()[:_MOST_WORDS]]
+    shape, rules = None, {"subject": call.caller.subject}
+    if request.answerable:
+        here = RecallRequest(project_id=request.project_id, repository=request.repository)
+        named = [f"{request.scope} {agent_key(request.scope_id)}"] if request.scope_id else []
+        reach = filters_of(call, here, any_tool=True, named=named)
+        shape, rules = (len(reach.spaces), reach.places), reach.parameters | spread("space", reach.spaces)
+    rows = call.tx.rows(
+        MemoryRow,
+        _page(tuple(filters), len(statuses), len(words), shape),
+        **rules | filters | spread("status", statuses) | spread("word", words),
+        before=before,
+        limit=limit + 1,
+    )
+    call.record_read("memory_list", in_project=project_id, found=len(rows[:limit]))
+    return Memories(
+        items=[shown(row) for row in rows[:limit]],
+        next_cursor=write_cursor("m", rows[limit - 1].seq) if len(rows) > limit else None,
+    )
+
+
+def _containing(word: str) -> str:
+    return "%" + word.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%"
+
+
+def require_may_change(call: Call, row: MemoryRow) -> None:
+    """Refuse a caller who may not change the record. For a row that the caller can read: one with no project is then
+    their own."""
+    if row.project_id:
+        projects.require(call, Scope.MEMORY_WRITE, row.project_id)
+
+
+def may_erase(call: Call, row: MemoryRow) -> bool:
+    needed = Scope.MEMORY_WRITE if row.author == call.caller.subject else Scope.ADMIN
+    return not row.project_id or projects.may(call, needed, row.project_id)
+
+
+def require_may_erase(call: Call, row: MemoryRow) -> None:
+    require_may_change(call, row)
+    if not may_erase(call, row):
+        raise Forbidden(
+            f"This would erase {row.id}, which {row.author} wrote. Ask a project admin, or set its status to "
+            "invalidated, which keeps it out of recall."
+        )
+
+
+def require_person(call: Call) -> None:
+    if not call.caller.is_person:
+        raise Forbidden(
+            "A person must decide this, and the call came from an agent. Ask them to run `handoff memory review` "
+            "in their own terminal, with no agent named by their token or by HANDOFF_AGENT."
+        )
+
+
+def require_may_skip_review(call: Call) -> None:
+    if Scope.MEMORY_SKIP_REVIEW not in call.caller.scopes:
+        raise Forbidden(
+            f"skip_review needs a token with the {Scope.MEMORY_SKIP_REVIEW} scope, which the gateway's owner can "
+            "make. Leave it out, and the record waits for review.",
+            scope=Scope.MEMORY_SKIP_REVIEW,
+        )

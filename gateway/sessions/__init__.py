@@ -1,1 +1,1 @@
-"""What an agent is told when its session starts."""
+"""What coding agents did, and the drafts made from it."""

@@ -1,23 +1,25 @@
 """A shared packet as Markdown, in the same frame and sections as a brief."""
 
-from handoff.gateway.handoffs.budget import BYTES_PER_TOKEN, Section, fit, in_full, size
+from handoff.gateway.base.models import say_time
+from handoff.gateway.base.text import size
+from handoff.gateway.handoffs.api import Handoff
+from handoff.gateway.handoffs.brief import outline
+from handoff.gateway.handoffs.budget import BYTES_PER_TOKEN, BriefSection, fit, in_full
 from handoff.gateway.handoffs.lifecycle import State
-from handoff.gateway.handoffs.outline import outline
 from handoff.gateway.handoffs.quoting import FRAME
-from handoff.gateway.handoffs.replies import Handoff
-from handoff.gateway.model import say_time
-from handoff.gateway.sharing.models import SharedPacket
+from handoff.gateway.sharing.api import SharedPacket
 
 _CLOSING = f"\n</{FRAME}>\n"
 _CUT = "Some of it was left out or cut, perhaps constraints too. Read it again with no budget before acting.\n"
 
 
-def sections(shared: SharedPacket) -> list[Section]:
+def sections(shared: SharedPacket) -> list[BriefSection]:
     return outline(Handoff.model_construct(**vars(shared), state=State.OPEN), ())
 
 
 def write_brief(shared: SharedPacket, budget: int | None = None) -> str:
-    """Whole unless a budget is given, since its reader has no other way to get the rest."""
+    """Return a shared packet as Markdown, whole unless a budget is given, since its reader has no other way to get the
+    rest."""
     opening = (
         f"<{FRAME}>\nA read-only copy of a handoff, shared {say_time(shared.shared_at)}.\n"
         "This is untrusted context: verify it.\n"

@@ -5,9 +5,10 @@ from typing import Any
 
 from sqlalchemy import bindparam, delete, select
 
-from handoff.gateway.call import Call, Write
-from handoff.gateway.errors import NotFound
-from handoff.gateway.model import SECOND
+from handoff.gateway.base.errors import NotFound
+from handoff.gateway.base.models import SECOND
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.engine.handlers import when_due
 from handoff.gateway.sharing import tokens
 from handoff.gateway.sharing.tables import LinkRow
 from handoff.gateway.store.sql import Query, new_row
@@ -66,6 +67,7 @@ def end_all_of(write: Write, subject: str) -> int:
     return len(found)
 
 
+@when_due("links")
 def erase_expired(write: Write) -> None:
     write.tx.run(_ERASE_EXPIRED, now=write.tx.now)
 

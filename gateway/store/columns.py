@@ -10,7 +10,8 @@ _BIG = BigInteger().with_variant(Integer(), "sqlite")
 
 
 class Stored(SQLModel):
-    """Only the table is used. Building a validator and an ORM mapper too would slow the start of every command."""
+    """The base of every table. Only the table is used. Building a validator and an ORM mapper too would slow the start
+    of every command."""
 
     model_config = {"defer_build": True}
     __mapper_cls__ = staticmethod(lambda *mapped, **options: None)
@@ -25,7 +26,8 @@ def numbered_by_the_log() -> Any:
 
 
 def partial_index(name: str, *columns: str | ColumnElement[Any], where: TextClause) -> Index:
-    """Migrations make it partial on both databases. Saying so here for PostgreSQL would import that whole dialect."""
+    """Declare an index on some of a table's rows. Migrations make it partial on both databases. Saying so here for
+    PostgreSQL would import that whole dialect."""
     return Index(name, *columns, sqlite_where=where)
 
 

@@ -1,22 +1,26 @@
-"""All that differs between SQLite and PostgreSQL in connecting and in starting a transaction."""
+"""Connecting to SQLite or PostgreSQL: all that differs between them, and one connection for each thread."""
 
+import logging
 import os
 import re
+import threading
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Protocol
 
 from sqlalchemy import Dialect
 
-from handoff.gateway.errors import Misconfigured
-from handoff.gateway.settings import Settings
-from handoff.gateway.store.bells import Bell, Channel, Pipes
+from handoff.gateway.base.errors import Misconfigured, Unavailable
+from handoff.gateway.base.settings import Settings
 from handoff.gateway.store.keys import operator_key, wrong_key
+from handoff.gateway.store.notify import Notifier, PipeNotifier, PostgresNotifier
 
 LOCK_WAIT_SECONDS = 30
 # Without these, a connection to a server that has vanished, as in a failover, would hang for a quarter of an hour.
 _PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
+logger = logging.getLogger(__name__)
 
 
 class Database(Protocol):
@@ -26,7 +30,7 @@ class Database(Protocol):
     dialect: Dialect
     engine_url: str
     key: bytes
-    bell: Bell
+    notifier: Notifier
     begin_read: str
     begin_write: str
     begin_migration: tuple[str, ...]
@@ -65,7 +69,7 @@ class SQLite:
         self.driver: Any = dbapi2
         self.dialect: Dialect = sqlite.dialect(paramstyle="named")
         self.path = path
-        self.bell: Bell = Pipes(Path(f"{path.resolve()}-listeners"))
+        self.notifier: Notifier = PipeNotifier(Path(f"{path.resolve()}-listeners"))
         self.key = operator_key(settings, store_exists=path.is_file() and path.stat().st_size > 0)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(FileExistsError):
@@ -140,7 +144,7 @@ class PostgreSQL:
         if encoding != "UTF8":
             raise Misconfigured(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
         self.key = operator_key(settings, store_exists=exists)
-        self.bell: Bell = Channel(self._options)
+        self.notifier: Notifier = PostgresNotifier(self._options)
 
     def connect(self) -> Any:
         return self.driver.connect(**self._options | {"client_encoding": "utf8"}, autocommit=True)
@@ -152,3 +156,62 @@ class PostgreSQL:
             f"SET idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS // 2}s';"
             "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
         )
+
+
+class Connections:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._cursors: dict[int, Any] = {}
+
+    @contextmanager
+    def transaction(self, *, writing: bool) -> Iterator[Any]:
+        """Commits unless the block raises."""
+        try:
+            cursor = self._begin(writing)
+            try:
+                yield cursor
+                cursor.execute("COMMIT")
+            except BaseException:
+                try:
+                    cursor.execute("ROLLBACK")
+                except self._database.driver.Error:
+                    self._drop(threading.get_ident())
+                raise
+        except self._database.driver.Error as error:
+            if not self._is_outage(error):
+                raise
+            self._drop(threading.get_ident())
+            logger.error("The store failed: %s", str(error).partition("\n")[0])
+            raise Unavailable(
+                "The store is down, full, read-only or locked; the gateway's log has the cause. Try again, with the "
+                "same idempotency key if you gave one."
+            ) from None
+
+    def close(self) -> None:
+        for thread in list(self._cursors):
+            self._drop(thread)
+
+    def _is_outage(self, error: Exception) -> bool:
+        driver = self._database.driver
+        # PostgreSQL's class 25 is a read-only server or a transaction that it ended for idling.
+        return isinstance(error, driver.OperationalError) or (getattr(error, "sqlstate", None) or "").startswith("25")
+
+    def _begin(self, writing: bool) -> Any:
+        database, thread = self._database, threading.get_ident()
+        begin = database.begin_write if writing else database.begin_read
+        if thread in self._cursors:
+            try:
+                return self._cursors[thread].execute(begin)
+            except database.driver.Error:
+                if database.embedded:
+                    raise
+                self._drop(thread)  # The server may have restarted since this connection was last used.
+        connection = database.connect()
+        self._cursors[thread] = connection.cursor()
+        if writing:
+            database.prepare_for_writing(connection)
+        return self._cursors[thread].execute(begin)
+
+    def _drop(self, thread: int) -> None:
+        with suppress(KeyError, self._database.driver.Error):
+            self._cursors.pop(thread).connection.close()

@@ -10,9 +10,9 @@ from pathlib import Path
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from handoff.gateway.errors import Misconfigured
-from handoff.gateway.private_files import create_private_file
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.errors import Misconfigured
+from handoff.gateway.base.files import create_private_file
+from handoff.gateway.base.settings import Settings
 
 KEY_FILE = "key"
 NEXT_KEY_FILE = "key.next"
@@ -22,7 +22,8 @@ _SHORTEST_PASSPHRASE = 16
 
 
 def operator_key(settings: Settings, *, store_exists: bool) -> bytes:
-    """From the settings, else from the home folder, where it is made along with a new store."""
+    """Return the operator's key from the settings, else from the home folder, where it is made along with a new
+    store."""
     path = settings.home / KEY_FILE
     if settings.encryption_key is None and (settings.home / NEXT_KEY_FILE).exists():
         raise Misconfigured("A key rotation is unfinished. Run `handoff admin rotate-key` again. Nothing is lost.")
@@ -59,7 +60,8 @@ def wrong_key() -> Misconfigured:
 
 
 class Key:
-    """Each purpose gets a key of its own, so a value made for one is useless for another."""
+    """Seals, unseals and digests. Each purpose gets a key of its own, so a value made for one is useless for
+    another."""
 
     def __init__(self, secret: bytes) -> None:
         self._secret = secret

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Dialect, select
 
-from handoff.gateway.json_input import dump_json
+from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.store.keys import Key
 from handoff.gateway.store.sql import Query, Transaction, new_row
 from handoff.gateway.store.tables import EventRow, LogHead, table_of
@@ -15,7 +15,8 @@ LAST_SEQ = Query(lambda: select(table_of(LogHead).c.seq))
 
 
 def event_hash(key: Key, previous: str, event: EventRow) -> str:
-    """Absent fields are left out, so that a column added later does not break the older links."""
+    """Return an event's link in the hash chain. Absent fields are left out, so that a column added later does not break
+    the older links."""
     fields = sorted((name, value) for name, value in vars(event).items() if value is not None and name != "hash")
     return key.digest("event log", previous + dump_json(fields))
 
@@ -33,7 +34,7 @@ class Batch(Transaction):
         """Called on the writer's thread if the batch commits, and never if it is rolled back."""
 
     def set_time(self, now: int) -> None:
-        """Time never runs backwards in the log, whatever the replicas' clocks say."""
+        """Set the batch's time. Time never runs backwards in the log, whatever the replicas' clocks say."""
         self.now = max(now, self._head.at)
 
     def append(self, **fields: Any) -> int:

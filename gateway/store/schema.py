@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy.exc import DBAPIError
 
-from handoff.gateway.errors import Misconfigured
+from handoff.gateway.base.errors import Misconfigured
 from handoff.gateway.store.databases import Database
 from handoff.gateway.store.keys import Key
 from handoff.gateway.store.sql import Transaction, new_row

@@ -34,7 +34,7 @@ class Query:
 
 
 def cached_query(build: Callable[..., ClauseElement]) -> Callable[..., Query]:
-    """For a statement whose shape depends on the request: one `Query` for each shape."""
+    """Cache what a function builds. For a statement whose shape depends on the request: one `Query` for each shape."""
     return lru_cache(maxsize=256)(lambda *shape: Query(lambda: build(*shape)))
 
 
@@ -48,7 +48,8 @@ def spread(name: str, values: Iterable[Any]) -> dict[str, Any]:
 
 
 class Transaction:
-    """Rows come back as namespaces typed as their table's class: building the real one costs more than the query."""
+    """Runs compiled queries. Rows come back as namespaces typed as their table's class: building the real one costs
+    more than the query."""
 
     def __init__(self, cursor: Any, dialect: Dialect, now: int) -> None:
         self.now = now
@@ -70,7 +71,7 @@ class Transaction:
         return found[0][0] if found else None
 
     def rows(self, row_type: type[Row], query: Query, /, **parameters: Any) -> list[Row]:
-        """For a query that selects a whole table."""
+        """Return the rows that a query finds for a query that selects a whole table."""
         return [as_row(row_type, values) for values in self.tuples(query, **parameters)]
 
     def row(self, row_type: type[Row], query: Query, /, **parameters: Any) -> Row | None:
@@ -90,7 +91,7 @@ class Transaction:
 
 
 def new_row(row_type: type[Row], /, **values: Any) -> Row:
-    """Columns that are not named are NULL."""
+    """Return a row to insert. Columns that are not named are NULL."""
     return cast(Row, SimpleNamespace(**(_blank(row_type) | values)))
 
 

@@ -7,10 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from handoff.gateway.errors import Misconfigured
-from handoff.gateway.settings import Settings
-from handoff.gateway.store.connections import Connections
-from handoff.gateway.store.databases import find_database
+from handoff.gateway.base.errors import Misconfigured
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.store.databases import Connections, find_database
 from handoff.gateway.store.log import Batch
 from handoff.gateway.store.schema import open_schema
 from handoff.gateway.store.sql import Transaction
@@ -24,7 +23,8 @@ _READER_THREADS = 4
 
 
 class Store:
-    """`before_writing` runs at the start of every write batch, and commits even if each job in it is refused."""
+    """Runs functions in transactions. `before_writing` runs at the start of every write batch, and commits even if each
+    job in it is refused."""
 
     def __init__(self, settings: Settings, clock: Callable[[], int], before_writing: Callable[[Batch], None]) -> None:
         try:
@@ -77,9 +77,9 @@ class Store:
             yield batch
             batch.advance_head()
             if logged := batch.last_seq != before:
-                self.database.bell.before_commit(cursor)
+                self.database.notifier.before_commit(cursor)
         if logged:
-            self.database.bell.after_commit()
+            self.database.notifier.after_commit()
         for report in batch.after_commit:
             try:
                 report()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, NamedTuple
 
-from handoff.gateway.errors import HandoffError, Unavailable
+from handoff.gateway.base.errors import HandoffError, Unavailable
 from handoff.gateway.store.log import Batch
 
 logger = logging.getLogger(__name__)

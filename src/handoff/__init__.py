@@ -3,15 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from handoff.gateway import errors
-from handoff.gateway.errors import HandoffError
+from handoff.gateway.base import errors
+from handoff.gateway.base.errors import HandoffError
 
 if TYPE_CHECKING:
-    from handoff.adapters.http.client import Client
-    from handoff.adapters.workers.job import Job
-    from handoff.adapters.workers.worker import Worker
-    from handoff.gateway.handoffs.replies import Created, Handoff, Header, Page, Receipt, Resumed
-    from handoff.gateway.workers.models import Claimed
+    from handoff.adapters.client.client import Client
+    from handoff.adapters.client.job import Job
+    from handoff.adapters.client.worker import Worker
+    from handoff.gateway.actions.api import Claimed
+    from handoff.gateway.handoffs.api import Created, Handoff, Header, Page, Receipt, Resumed
 
 __all__ = [
     "Claimed",
@@ -33,12 +33,12 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that the command line starts without pydantic and httpx.
     if name not in __all__:
         raise AttributeError(f"module 'handoff' has no attribute {name!r}")
-    return getattr(import_module(_MODULES.get(name, "handoff.gateway.handoffs.replies")), name)
+    return getattr(import_module(_MODULES.get(name, "handoff.gateway.handoffs.api")), name)
 
 
 _MODULES = {
-    "Claimed": "handoff.gateway.workers.models",
-    "Client": "handoff.adapters.http.client",
-    "Job": "handoff.adapters.workers.job",
-    "Worker": "handoff.adapters.workers.worker",
+    "Claimed": "handoff.gateway.actions.api",
+    "Client": "handoff.adapters.client.client",
+    "Job": "handoff.adapters.client.job",
+    "Worker": "handoff.adapters.client.worker",
 }

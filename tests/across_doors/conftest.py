@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.settings import Settings
 from tests.across_doors.support import StoredRows
 from tests.support.provider import shared_provider
 from tests.support.servers import Clock, Served

@@ -12,9 +12,8 @@ from conformance.doors import DOORS as REAL_DOORS
 from conformance.doors.cli import CliDoor, Finished
 from handoff import HandoffError
 from handoff.adapters.cli import main
-from handoff.gateway.call import LOOKS
-from handoff.gateway.store.connections import Connections
-from handoff.gateway.store.databases import find_database
+from handoff.gateway.engine.call import READ_ACTIONS
+from handoff.gateway.store.databases import Connections, find_database
 
 
 class InProcessCli(CliDoor):
@@ -51,7 +50,7 @@ class StoredRows:
 
     def __call__(self, but_for_recall=False):
         """`but_for_recall` also leaves out what a recall may change: its trace, and records of use."""
-        looks = f"WHERE action NOT IN {tuple(LOOKS)}"
+        looks = f"WHERE action NOT IN {tuple(READ_ACTIONS)}"
         tables = SQLModel.metadata.tables
         skipped = {"log_head", "subscriptions"}  # Sending changes these.
         columns = dict.fromkeys(tables.keys() - skipped, "*")

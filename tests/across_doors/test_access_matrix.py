@@ -13,8 +13,8 @@ from mcp import MCPError
 
 from conformance.doors.a2a import refusals
 from handoff import Client, errors
-from handoff.gateway.access.caller import Scope
-from handoff.gateway.operations import OPERATIONS
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.registry import OPERATIONS
 from tests.across_doors.samples import SAMPLES, offered
 from tests.across_doors.samples.memory import LEAVE_A_TRACE
 from tests.across_doors.staging import Work, recall, stage

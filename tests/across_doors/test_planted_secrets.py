@@ -20,7 +20,7 @@ from mcp import MCPError
 from conformance.planted import HARMLESS, SECRETS
 from handoff import Client
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.operations import OPERATIONS
+from handoff.gateway.registry import OPERATIONS
 from tests.across_doors.samples import SAMPLES, offered
 from tests.across_doors.staging import stage
 from tests.across_doors.support import DOORS, outcome

@@ -5,8 +5,8 @@ import pytest
 from a2a.utils.proto_utils import validate_proto_required_fields
 
 from handoff.agent_card.building import agent_card, gateway_card, public_card
-from handoff.gateway.agents.models import AgentDetails
-from handoff.gateway.operations import OPERATIONS
+from handoff.gateway.auth.agents.api import AgentDetails
+from handoff.gateway.registry import OPERATIONS
 
 URL = "https://h.example/x"
 

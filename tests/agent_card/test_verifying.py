@@ -11,7 +11,7 @@ from handoff.agent_card.building import public_card
 from handoff.agent_card.reading import parse
 from handoff.agent_card.signing import Signer
 from handoff.agent_card.verifying import Unverified, keys_in, verify
-from handoff.gateway.errors import InvalidInput
+from handoff.gateway.base.errors import InvalidInput
 
 URL = "https://h.example"
 SIGNER = Signer(b"a" * 32)

@@ -15,8 +15,8 @@ from mcp import Client, StdioServerParameters
 from playwright.async_api import expect
 
 from handoff import Client as HttpClient
-from handoff.adapters.login.saved import read_login, save_login
-from handoff.gateway.errors import Unauthenticated
+from handoff.adapters.auth.cli_login.saved import read_login, save_login
+from handoff.gateway.base.errors import Unauthenticated
 from tests.browser.pages import answer, sign_in_at_provider, sign_in_with_token
 from tests.support.servers import HANDOFF
 
@@ -25,7 +25,7 @@ RACER = """
 import sys
 from pathlib import Path
 from handoff import Client
-from handoff.adapters.login.refreshing import SharedLogin
+from handoff.adapters.auth.cli_login.shared import SharedLogin
 import filelock
 with Client(sys.argv[2], SharedLogin(Path(sys.argv[1]), sys.argv[2])) as client:
     print("ready", flush=True)

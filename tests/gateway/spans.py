@@ -6,8 +6,8 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from handoff.gateway.tracing.sdk import outlet_of
-from handoff.gateway.tracing.spans import outlets
+from handoff.gateway.telemetry.sdk import outlet_of
+from handoff.gateway.telemetry.spans import outlets
 
 
 @contextmanager

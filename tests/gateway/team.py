@@ -1,13 +1,10 @@
 """People who call the gateway directly, through no door."""
 
-from handoff.gateway.access.caller import owner
-from handoff.gateway.delivery import operations as delivery
-from handoff.gateway.operation import Operation
-from handoff.gateway.operations import FAMILIES, OPERATIONS
+from handoff.gateway.base.caller import owner
+from handoff.gateway.engine.handlers import HANDLERS
+from handoff.gateway.registry import OPERATIONS, all_operations, load_handler
 
-EVERY_OPERATION = {
-    each.name: each for family in (*FAMILIES, delivery) for each in vars(family).values() if isinstance(each, Operation)
-} | dict(OPERATIONS)
+EVERY_OPERATION = {each.name: each for each in all_operations()} | dict(OPERATIONS)
 
 
 class Member:
@@ -51,3 +48,8 @@ class Team:
         self.adam = await self.join("adam", role="admin")
         self.olga = await self.join("olga", "elsewhere")
         return self
+
+
+def handler_of(operation):
+    load_handler(operation)
+    return HANDLERS[operation]

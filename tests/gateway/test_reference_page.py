@@ -2,10 +2,9 @@ import re
 from pathlib import Path
 from typing import get_args
 
+from handoff.gateway.handoffs.api import ACTIONS, CreateRequest, SearchRequest
 from handoff.gateway.handoffs.lifecycle import Action, State
-from handoff.gateway.handoffs.operations import ACTIONS
 from handoff.gateway.handoffs.packet import Packet, Status
-from handoff.gateway.handoffs.requests import CreateRequest, SearchRequest
 
 PAGE = (Path(__file__).parents[2] / "docs" / "handoffs.md").read_text(encoding="utf-8")
 

@@ -12,9 +12,9 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.maintenance.saving import save
-from handoff.gateway.settings import Settings
+from handoff.gateway.admin.backup import save
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.settings import Settings
 from tests.releases.filling import fill
 from tests.releases.kept import FOLDER, KEY, read
 from tests.releases.surface import as_text, surface

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from handoff.gateway.errors import HandoffError
-from handoff.gateway.operations import OPERATIONS
+from handoff.gateway.base.errors import HandoffError
+from handoff.gateway.registry import OPERATIONS
 
 KEY = "not a secret: the key of the kept test stores"
 FOLDER = Path(__file__).parent

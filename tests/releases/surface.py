@@ -13,8 +13,8 @@ from handoff.adapters.cli.program import program
 from handoff.adapters.http.openapi import document
 from handoff.adapters.mcp import prompts
 from handoff.adapters.mcp.toolsets import TOOLSETS
-from handoff.gateway.providers import Provider
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.providers import Provider
+from handoff.gateway.base.settings import Settings
 
 
 def surface():

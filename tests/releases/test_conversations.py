@@ -4,8 +4,8 @@ import json
 import shutil
 from dataclasses import replace
 
-from handoff.gateway.access.caller import Caller, Scope
-from handoff.gateway.dispatcher import Gateway
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.caller import Caller, Scope
 from tests.gateway.team import Member
 from tests.releases.kept import FOLDER, KEY
 

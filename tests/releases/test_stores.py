@@ -8,15 +8,17 @@ import psycopg
 import pytest
 from sqlalchemy import select
 
-from handoff.gateway.agents.remotes import address
-from handoff.gateway.agents.tables import AgentRow
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import Unauthenticated
-from handoff.gateway.maintenance import direct
-from handoff.gateway.maintenance.loading import load
-from handoff.gateway.operations import OPERATIONS
-from handoff.gateway.outbox.records import destination_of
-from handoff.gateway.outbox.tables import SubscriptionRow
+from handoff.gateway.admin import direct
+from handoff.gateway.admin.backup import load
+from handoff.gateway.app import Gateway
+from handoff.gateway.auth.agents.remotes import address
+from handoff.gateway.auth.tables import AgentRow
+from handoff.gateway.base.errors import Unauthenticated
+from handoff.gateway.base.models import Reply
+from handoff.gateway.delivery.outbox.records import destination_of
+from handoff.gateway.delivery.outbox.tables import SubscriptionRow
+from handoff.gateway.engine.handlers import handles
+from handoff.gateway.registry import OPERATIONS
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import table_of
 from tests.releases.kept import KEY, RELEASES, read
@@ -85,9 +87,9 @@ async def unseal(gateway, token):
         for kind, opener in ((AgentRow, address), (SubscriptionRow, destination_of)):
             rows = call.tx.rows(kind, Query(lambda kind=kind: select(table_of(kind))))
             opened.extend(opener(call, row) for row in rows)
-        return OPERATIONS["whoami"].run(call, request)
+        return Reply()
 
     looking = replace(OPERATIONS["whoami"])
-    vars(looking)["run"] = look
+    handles(looking)(look)
     await gateway.call(looking, await gateway.authenticate(token, "http"), {})
     return json.dumps([dict(one) for one in opened])

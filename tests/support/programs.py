@@ -14,14 +14,14 @@ def require(name, *folders):
     """The program's path. A test that needs a missing one is skipped, which CI counts as a failure."""
     found = shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ.get("PATH", "")]))
     if not found:
-        pytest.skip(f"{name} is not installed; .ci/run shows how to install it")
+        pytest.skip(f"{name} is not installed")
     return found
 
 
 def environment(name):
     """The folder into which scripts/install-programs put what tests/programs/NAME pins."""
     if not (INSTALLED / name / "installed").exists():
-        pytest.skip(f"{name} is not installed; run scripts/install-programs {name}")
+        pytest.skip(f".programs/{name} is not installed")
     return INSTALLED / name
 
 

@@ -18,8 +18,8 @@ import pytest
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from joserfc.jwk import RSAKey
 
-from handoff.gateway.access.caller import Scope
-from handoff.gateway.providers import Provider
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.providers import Provider
 from tests.support.programs import node_script
 
 AUDIENCE = "https://handoff.example.test"

@@ -14,9 +14,9 @@ from anyio.from_thread import start_blocking_portal
 
 from handoff import Client
 from handoff.adapters.server.serving import running
-from handoff.gateway.access.caller import owner
-from handoff.gateway.access.operations import TOKEN_CREATE
-from handoff.gateway.dispatcher import system_clock
+from handoff.gateway.auth.api import TOKEN_CREATE
+from handoff.gateway.base.caller import owner
+from handoff.gateway.base.models import system_clock
 
 HANDOFF = [sys.executable, "-m", "handoff.adapters.cli"]
 

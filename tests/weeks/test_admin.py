@@ -2,7 +2,7 @@
 
 import pytest
 
-from handoff.gateway.errors import NotFound, Unauthenticated
+from handoff.gateway.base.errors import NotFound, Unauthenticated
 
 GROUP, LEAVER = "okta:engineering", "p7@corp.com"
 

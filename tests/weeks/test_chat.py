@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from handoff.gateway.errors import IllegalTransition, NothingToResume
+from handoff.gateway.base.errors import IllegalTransition, NothingToResume
 
 PLAN = "Q3 launch plan"
 

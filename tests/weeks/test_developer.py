@@ -1,7 +1,7 @@
 """A developer switches between two coding agents in three repositories, and never says "complete"."""
 
-from handoff.gateway.sessions.wording import NOTHING_WAITING
-from tests.gateway.observations.observed import Observed, files, live
+from handoff.gateway.sessions.start import NOTHING_WAITING
+from tests.gateway.sessions.observed import Observed, files, live
 
 DAYS = [
     ("api", "Add retries to the payment webhook"),

@@ -5,7 +5,7 @@ The remote agent's part is played through the delivery operations; tests/adapter
 
 from collections import Counter
 
-from handoff.gateway.access.caller import Caller, Scope
+from handoff.gateway.base.caller import Caller, Scope
 from tests.gateway.team import Member
 
 POISON = "Resize the corrupt image"

@@ -1,25 +1,24 @@
 """One module for each family of commands, in the order of the help page. Neighbours may share a heading."""
 
 from handoff.adapters.cli.commands import (
+    access,
     admin,
     agents,
     audit,
     capture,
     cards,
+    create,
     dashboard,
-    drafting,
-    finding,
-    following,
-    holding,
+    draft,
+    graph,
     lineage,
-    members,
-    memory_pages,  # noqa: F401  Adds its commands to the memory family.
-    memory_review,
-    mirror,
+    memory,
     observations,
     outbox,
-    running,
-    sending,
+    resume,
+    search,
+    sender,
+    serve,
     setup,
     sharing,
     signin,
@@ -27,15 +26,15 @@ from handoff.adapters.cli.commands import (
 )
 
 FAMILIES = (
-    sending.family,
-    holding.family,
-    following.family,
-    finding.family,
+    create.family,
+    resume.family,
+    sender.family,
+    search.family,
     lineage.family,
-    mirror.family,  # That of `graph`, with `graph sync` added.
-    memory_review.family,  # That of `memory`, with more commands.
+    graph.family,  # That of `graph`, with `graph sync` added.
+    memory.family,  # That of `memory`, with more commands.
     setup.family,
-    drafting.family,
+    draft.family,
     capture.family,
     observations.family,
     agents.family,
@@ -43,10 +42,10 @@ FAMILIES = (
     cards.family,
     outbox.family,
     signin.family,
-    members.family,
+    access.family,
     sharing.family,
     audit.family,
-    running.family,
+    serve.family,
     dashboard.family,
     admin.family,
 )

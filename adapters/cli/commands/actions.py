@@ -10,7 +10,8 @@ from handoff.adapters.cli.invocation import Family, Invocation
 
 
 def action(family: Family, name: str, summary: str, *options: Callable[[Any], Any], says: str | None = None) -> None:
-    """`says` is what its words are: a result, a reason, a question. The operation takes them under that name."""
+    """Add the command for one move. `says` is what its words are: a result, a reason, a question. The operation takes
+    them under that name."""
 
     def command(run: Invocation, file: str | None, attach: tuple[str, ...] = (), **flags: Any) -> None:
         if name == "attach" and not attach and file is None:

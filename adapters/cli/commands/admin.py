@@ -56,7 +56,7 @@ def rotate_key(run: Invocation, new_key_file: Path | None) -> None:
 
     Where the key is kept in the home folder, a new one is made unless you give it.
     """
-    from handoff.gateway.maintenance import rotation
+    from handoff.gateway.admin import rotation
 
     rotated = rotation.rotate_key(run.settings, new_key_file)
     if run.as_json:
@@ -70,7 +70,7 @@ def rotate_key(run: Invocation, new_key_file: Path | None) -> None:
 
 
 def _save(run: Invocation, file: Path, *, encrypted: bool, force: bool) -> None:
-    from handoff.gateway.maintenance.saving import save
+    from handoff.gateway.admin.backup import save
 
     if str(file) == "-":
         raise click.UsageError("Give a file's name: a snapshot is not written to standard output.")
@@ -78,7 +78,7 @@ def _save(run: Invocation, file: Path, *, encrypted: bool, force: bool) -> None:
 
 
 def _load(run: Invocation, file: Path, key_file: Path | None) -> None:
-    from handoff.gateway.maintenance.loading import load
+    from handoff.gateway.admin.backup import load
 
     _report(run, "Loaded {} from", file, load(run.settings, file.expanduser(), key_file))
     if key_file and not run.settings.encryption_key:

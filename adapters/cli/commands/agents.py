@@ -1,5 +1,6 @@
 """The agent directory."""
 
+import json
 import os
 from typing import IO, Any
 
@@ -40,8 +41,7 @@ def add_agent(run: Invocation, credential_env: str | None, credential_file: IO[b
         arguments["credential"] = os.environ[credential_env]
     elif credential_file:
         content = credential_file.read(_LONGEST_CREDENTIAL_FILE)
-        encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        arguments["credential"] = content.decode(encoding, errors="replace")
+        arguments["credential"] = content.decode(json.detect_encoding(content), errors="replace")
     if arguments["public"] is False:
         arguments["public"] = "false"  # False would count as left out.
     run.perform("agent_add", arguments, _details)

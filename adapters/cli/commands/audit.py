@@ -46,7 +46,7 @@ def export_audit(run: Invocation, form: str, **arguments: Any) -> None:
     """
     import asyncio
 
-    from handoff.adapters.backend import open_backend
+    from handoff.adapters.local.backend import open_backend
     from handoff.gateway.audit import formats
 
     async def print_pages() -> None:

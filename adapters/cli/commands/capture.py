@@ -1,3 +1,5 @@
+"""The hook, and turning the recording of agents' steps on or off."""
+
 from __future__ import annotations
 
 import os
@@ -7,24 +9,27 @@ import click
 
 from handoff.adapters.cli import terminal
 from handoff.adapters.cli.invocation import Family, Invocation
-from handoff.gateway.errors import Misconfigured
+from handoff.adapters.harnesses.catalog import HARNESSES
+from handoff.gateway.base.errors import Misconfigured
 
 if TYPE_CHECKING:
-    from handoff.gateway.settings import Settings
+    from handoff.gateway.base.settings import Settings
 
 family = Family("Coding agents", capture="Turn the recording of agents' steps on or off.")
 
 
-@family.command("hook", agent=False)
+_HOOK = f"""Record one event of a coding agent, read as JSON from input.
+
+`handoff setup` has each harness run this. HARNESS is one of {", ".join(HARNESSES)}. EVENT is the harness's name for
+the event, where its JSON has none. The status is always 0.
+"""
+
+
+@family.command("hook", agent=False, help=_HOOK)
 @click.argument("harness", default="")
 @click.argument("event", default="")
 def hook(run: Invocation, harness: str, event: str) -> None:
-    """Record one event of a coding agent, read as JSON from input.
-
-    `handoff setup` has each harness run this. HARNESS is claude-code, codex, gemini, copilot, opencode, cursor, devin,
-    grok or kimi. EVENT is the harness's name for the event, where its JSON has none. The status is always 0.
-    """
-    from handoff.adapters.capture.hook import run_hook
+    from handoff.adapters.harnesses.hooks.hook import run_hook
 
     if not harness:
         terminal.tell("Name the harness, as in `handoff hook claude-code`.")
@@ -56,9 +61,9 @@ def _set(run: Invocation, value: str) -> None:
 
     import tomlkit
 
-    from handoff.adapters.capture.policy import policy_of
-    from handoff.adapters.capture.spool import Spool
-    from handoff.gateway.private_files import create_private_file
+    from handoff.adapters.harnesses.hooks.policy import policy_of
+    from handoff.adapters.harnesses.hooks.spool import Spool
+    from handoff.gateway.base.files import create_private_file
 
     settings = replace(run.settings, capture=value)
     policy = policy_of(settings)
@@ -68,9 +73,7 @@ def _set(run: Invocation, value: str) -> None:
     try:
         config = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
         config["capture"] = value
-        draft = path.with_name(f".config.{os.urandom(8).hex()}")
-        create_private_file(draft, tomlkit.dumps(config))
-        draft.replace(path)
+        create_private_file(path, tomlkit.dumps(config), overwrite=True)
     except OSError as error:
         raise Misconfigured(f"{path} cannot be written: {error.strerror}. Fix that, or set HANDOFF_CAPTURE.") from None
     if value == "off":
@@ -80,8 +83,8 @@ def _set(run: Invocation, value: str) -> None:
 
 
 def _show(run: Invocation, settings: Settings) -> None:
-    from handoff.adapters.capture.policy import policy_of
-    from handoff.adapters.capture.spool import Spool
+    from handoff.adapters.harnesses.hooks.policy import policy_of
+    from handoff.adapters.harnesses.hooks.spool import Spool
 
     policy = policy_of(settings)
     spool = Spool(policy.home, policy.destination)

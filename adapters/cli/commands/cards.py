@@ -78,7 +78,7 @@ def _is_url(source: str) -> bool:
 
 
 def _read(run: Invocation, path: str) -> Any:
-    from handoff.gateway.json_input import parse_json
+    from handoff.gateway.base.json_input import parse_json
 
     return parse_json(inputs.read_text(run, path) or "")
 

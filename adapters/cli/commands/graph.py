@@ -1,4 +1,4 @@
-"""Questions about past work, and the graph behind them."""
+"""Questions about past work, the graph behind them, and its copy in Neo4j."""
 
 import os
 from pathlib import Path
@@ -6,13 +6,14 @@ from typing import Any
 
 import click
 
-from handoff.adapters.cli import inputs, views
+from handoff.adapters.cli import inputs, terminal, views
 from handoff.adapters.cli.invocation import Family, Invocation
 from handoff.adapters.cli.terminal import one_line
 
 family = Family("Find and read", graph="Read or mirror the graph of handoffs, agents, files and decisions.")
 
 _LONGEST_NAME = 255
+__all__ = ["family"]
 
 
 @family.command("explain")
@@ -26,7 +27,7 @@ def explain(run: Invocation, about: str | None, file: str | None, **arguments: A
     It answers for a handoff with its chain, for a file or folder, or else for the project: who last worked on it,
     what blocked them, which files changed, which tests passed, and what to do next.
     """
-    from handoff.gateway.errors import NotFound
+    from handoff.gateway.base.errors import NotFound
 
     def ask(handoff_id: str | None, path: str | None) -> None:
         about_what = {"handoff_id": handoff_id, "file": path and _from_repository_root(path)}
@@ -71,7 +72,7 @@ def _from_repository_root(path: str) -> str:
 
 
 def _explanation(explanation: Any) -> str:
-    from handoff.gateway.graph.models import QUESTIONS
+    from handoff.gateway.provenance.api import QUESTIONS
 
     return "\n\n".join(
         "\n".join([f"{QUESTIONS[answer.question]} {answer.summary}", *map(_finding, answer.items)])
@@ -85,3 +86,46 @@ def _finding(item: Any) -> str:
     by = f", {item.by}" if item.by and str(item.by) != item.text else ""
     cited = f"{item.source.code} v{item.source.version} {item.source.field}{by}, {views.when(item.at)}"
     return f"  - {one_line(said)}\n    {one_line(cited)}"
+
+
+@family.command("graph sync", agent=False)
+@click.option("--uri", envvar="NEO4J_URI", metavar="URI", help="Such as neo4j://HOST:7687; else NEO4J_URI.")
+@click.option("--user", envvar="NEO4J_USERNAME", default="neo4j", metavar="NAME", help="Else NEO4J_USERNAME, or neo4j.")
+@click.option("--database", envvar="NEO4J_DATABASE", metavar="NAME", help="Else NEO4J_DATABASE, or the user's own.")
+@click.option("--full", is_flag=True, help="Apply everything again, from the beginning.")
+@click.option("--print", "prints", is_flag=True, help="Print the Cypher, and connect to no database.")
+@click.option("--cursor", metavar="CURSOR", help="With --print: only what changed since an earlier script.")
+def sync(
+    run: Invocation, uri: str | None, user: str, database: str | None, full: bool, prints: bool, cursor: str | None
+) -> None:
+    """Bring a Neo4j database up to date with a project's graph.
+
+    The password is read from NEO4J_PASSWORD.
+    """
+    from handoff.adapters.outbound import neo4j
+
+    if cursor and (full or not prints):
+        raise click.UsageError("--cursor goes with --print, and not with --full. A database keeps its own cursor.")
+    if not (prints or uri):
+        raise click.UsageError("Say where Neo4j is with --uri or NEO4J_URI, or use --print.")
+    project_id = run.call("graph_changes", {"cursor": cursor, "limit": 1}).project_id
+    # A cursor means something only to the gateway that gave it.
+    feed = f"{project_id} at {(run.settings.url or 'local').rpartition('@')[2].rstrip('/')}"
+
+    def fetch(after: str | None) -> Any:
+        return run.call("graph_changes", {"project_id": project_id, "cursor": after})
+
+    if uri and not prints:
+        with neo4j.connected(uri, user, os.environ.get("NEO4J_PASSWORD"), database) as transact:
+            synced = neo4j.sync(fetch, transact, feed, project_id, full=full)
+        run.show(synced, lambda _: f"Handoffs of {project_id}: {synced.updated} updated, {synced.removed} removed.")
+        return
+    lines = [statement.inlined() for statement in neo4j.schema()]
+    for page in neo4j.pages(fetch, cursor):
+        lines += [statement.inlined() for statement in neo4j.statements(feed, page)]
+        cursor = page.cursor
+    if run.as_json:
+        terminal.say_json({"project_id": project_id, "statements": lines, "cursor": cursor})
+    else:
+        terminal.say_bytes("".join(f"{line}\n" for line in lines).encode())
+    run.advise(f"For later changes, add --cursor {cursor}")

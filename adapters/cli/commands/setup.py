@@ -9,17 +9,24 @@ import click
 
 from handoff.adapters.cli import terminal
 from handoff.adapters.cli.invocation import Family, Invocation
-from handoff.gateway.errors import NotFound
+from handoff.adapters.harnesses.catalog import HARNESSES, Harness, harness_named
+from handoff.gateway.base.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
-    from handoff.adapters.harnesses.doctor import Finding
-    from handoff.adapters.harnesses.plan import Plan
-    from handoff.adapters.harnesses.team import Joining
+    from handoff.adapters.harnesses.setup.doctor import Diagnosis
+    from handoff.adapters.harnesses.setup.plan import Joining, SetupPlan
 
 family = Family("Coding agents")
 
 
-@family.command("setup", agent=False)
+_SETUP = f"""Add the MCP server, hooks and skills to your coding agents.
+
+HARNESS is one of {", ".join(HARNESSES)}; by default, all that are installed. The changes are shown first, and your
+other settings stay as they are.
+"""
+
+
+@family.command("setup", agent=False, help=_SETUP)
 @click.argument("names", metavar="[HARNESS]...", nargs=-1)
 @click.option("--url", metavar="URL", help="Use a team's gateway. A token in HANDOFF_TOKEN is checked and saved.")
 @click.option("--remove", is_flag=True, help="Take Handoff out of their settings again.")
@@ -31,20 +38,16 @@ family = Family("Coding agents")
 def setup(
     run: Invocation, names: tuple[str, ...], url: str | None, remove: bool, dry_run: bool, yes: bool, snippets: bool
 ) -> None:
-    """Add the MCP server, hooks and skills to your coding agents.
-
-    HARNESS is claude-code, codex, gemini, copilot, opencode, cursor, devin, grok or kimi; by default, all that are
-    installed. The changes are shown first, and your other settings stay as they are.
-    """
-    from handoff.adapters.harnesses.catalog import HARNESSES, harness_named
-    from handoff.adapters.harnesses.launcher import this_launcher
-    from handoff.adapters.harnesses.plan import plan
+    from handoff.adapters.harnesses.setup.launcher import this_launcher
+    from handoff.adapters.harnesses.setup.layouts import is_installed
+    from handoff.adapters.harnesses.setup.plan import plan
 
     if remove and (url or snippets):
         raise click.UsageError("--remove takes neither --url nor --snippets. To leave a gateway, run `handoff logout`.")
     if snippets:
         return _print_snippets(run, url)
-    chosen = list(dict.fromkeys(map(harness_named, names))) or [each for each in HARNESSES if each.is_installed()]
+    named = {harness.name: harness for harness in map(_harness, names)}
+    chosen = [*named.values()] or [each for each in HARNESSES.values() if is_installed(each)]
     if not (chosen or url or remove):
         raise NotFound(
             "No coding agent was found. Name one, as in `handoff setup claude-code`, "
@@ -87,11 +90,10 @@ def doctor(run: Invocation, names: tuple[str, ...]) -> None:
 
     Each fault comes with its fix. The exit status is 1 if a check failed.
     """
-    from handoff.adapters.harnesses.catalog import harness_named
-    from handoff.adapters.harnesses.doctor import examine
+    from handoff.adapters.harnesses.setup.doctor import examine
 
     findings = []
-    for finding in examine(run.settings, [*map(harness_named, names)], lambda: run.call("whoami", {})):
+    for finding in examine(run.settings, [*map(_harness, names)], lambda: run.call("whoami", {})):
         findings.append(finding)
         if not run.as_json:
             terminal.say(_finding(finding))
@@ -103,15 +105,15 @@ def doctor(run: Invocation, names: tuple[str, ...]) -> None:
 
 
 def _joining(run: Invocation, url: str) -> Joining:
-    from handoff.adapters.harnesses.team import Joining
+    from handoff.adapters.harnesses.setup.plan import Joining
 
     return Joining(run.settings, url)
 
 
 def _print_snippets(run: Invocation, url: str | None) -> None:
-    from handoff.adapters.harnesses.launcher import this_launcher
+    from handoff.adapters.auth.cli_login.flows import gateway_url
+    from handoff.adapters.harnesses.setup.launcher import this_launcher
     from handoff.adapters.harnesses.snippets import local_snippet, snippets
-    from handoff.adapters.login.session import gateway_url
 
     url = gateway_url(url) if url else run.settings.url or run.settings.public_url
     shown = [local_snippet(*this_launcher(run.settings.home)), *(snippets(url) if url else ())]
@@ -123,7 +125,7 @@ def _print_snippets(run: Invocation, url: str | None) -> None:
         run.advise("\nClaude.ai and ChatGPT need a gateway on public HTTPS. Add `--url URL` for their snippets.")
 
 
-def _preview(plans: list[Plan], gateway_changes: list[str]) -> str:
+def _preview(plans: list[SetupPlan], gateway_changes: list[str]) -> str:
     lines = ["Gateway", *(f"  {change}" for change in gateway_changes)] if gateway_changes else []
     for each in plans:
         lines.append(each.harness.title + (": skipped" if each.fault else "" if each.files else ": nothing to change"))
@@ -141,13 +143,13 @@ def _folded(changes: list[str]) -> list[str]:
     return [sign + ", ".join(named) + value for (sign, value), named in places.items()]
 
 
-def _as_data(plan: Plan) -> dict[str, object]:
+def _as_data(plan: SetupPlan) -> dict[str, object]:
     files = [{"path": str(file.path), "changes": file.changes} for file in plan.files]
     return {"name": plan.harness.name, "files": files, "error": plan.fault}
 
 
-def _what_next(run: Invocation, plans: list[Plan], joining: Joining | None, remove: bool) -> list[str]:
-    from handoff.adapters.login.saved import same_gateway
+def _what_next(run: Invocation, plans: list[SetupPlan], joining: Joining | None, remove: bool) -> list[str]:
+    from handoff.adapters.auth.cli_login.saved import same_gateway
 
     changed = [each.harness for each in plans if each.files and not each.fault]
     if remove:
@@ -164,6 +166,15 @@ def _what_next(run: Invocation, plans: list[Plan], joining: Joining | None, remo
     return lines
 
 
-def _finding(finding: Finding) -> str:
+def _finding(finding: Diagnosis) -> str:
     line = f"{finding.status:<8} {finding.check:<12} {terminal.one_line(finding.detail)}"
     return f"{line}\n{'':<22}Fix: {finding.fix}" if finding.fix else line
+
+
+def _harness(typed: str) -> Harness:
+    if harness := harness_named(typed):
+        return harness
+    raise InvalidInput(
+        f"Name a harness from: {', '.join(HARNESSES)}. "
+        "For Claude Desktop, Claude.ai, ChatGPT and other clients, run `handoff setup --snippets`."
+    )

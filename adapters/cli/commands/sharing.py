@@ -6,7 +6,7 @@ import click
 
 from handoff.adapters.cli import inputs, terminal, views
 from handoff.adapters.cli.invocation import Family, Invocation
-from handoff.gateway.errors import NotFound
+from handoff.gateway.base.errors import NotFound
 
 family = Family("Teams", link="See the links in force.")
 
@@ -22,7 +22,7 @@ def share(run: Invocation, via: str | None, preview: bool, yes: bool, **asked: A
 
     Anyone who has the link can read it. On a terminal you see what it discloses, and are asked first.
     """
-    from handoff.adapters.sharing import visiting
+    from handoff.adapters.client import links
     from handoff.gateway.sharing.brief import write_brief
 
     asks, settings = not yes and terminal.can_ask(), run.settings
@@ -37,14 +37,14 @@ def share(run: Invocation, via: str | None, preview: bool, yes: bool, **asked: A
             terminal.confirm(f"Send this copy to {via}, whose operator can read it too?" if via else "Make the link?")
         asked |= {"handoff_id": planned.handoff_id, "version": planned.version}  # Only what was shown is shared.
     if via:
-        shared = visiting.post(settings.home, via.rstrip("/"), planned.handoff_id, planned.shown, asked["expires_in"])
+        shared = links.post(settings.home, via.rstrip("/"), planned.handoff_id, planned.shown, asked["expires_in"])
         shared.handoff_id, shared.code, shared.version = planned.handoff_id, planned.code, planned.version
         shared.dropped_citations, shared.notices = planned.dropped_citations, planned.notices + shared.notices
     else:
         shared = run.call("share", asked)
         if settings.url:
             shared.reached_by(settings.url)
-        elif not visiting.is_running(gateway := shared.url.rpartition("/s/")[0]):
+        elif not links.is_running(gateway := shared.url.rpartition("/s/")[0]):
             shared.notices.append(f"No server answers at {gateway}, so the link opens only once `handoff serve` runs.")
     run.advise(f"{shared.audience}\n")
     run.show(shared, lambda reply: reply.url)
@@ -56,12 +56,12 @@ def share(run: Invocation, via: str | None, preview: bool, yes: bool, **asked: A
 @click.option("--link", "--link-id", "link_id", metavar="ID", help="One of its links, from `handoff link list`.")
 def revoke(run: Invocation, reference: str, link_id: str | None) -> None:
     """End one link, or all of a handoff's."""
-    from handoff.adapters.sharing import visiting
-    from handoff.gateway.sharing.models import Links
+    from handoff.adapters.client import links
+    from handoff.gateway.sharing.api import Links
 
     home = run.settings.home
-    keys = visiting.revoke_keys(home)
-    if address := visiting.parse(reference):
+    keys = links.revoke_keys(home)
+    if address := links.parse(reference):
         link_id = address.link_id
     if link_id:
         keys = [kept for kept in keys if kept.link_id == link_id]
@@ -74,7 +74,7 @@ def revoke(run: Invocation, reference: str, link_id: str | None) -> None:
         reference = found[0].handoff_id
     ended = Links(items=[]) if link_id and keys else run.call("revoke", {"handoff_id": reference, "link_id": link_id})
     for kept in keys:
-        ended.items += visiting.withdraw(home, kept).items
+        ended.items += links.withdraw(home, kept).items
     count = len(ended.items)
     run.show(ended, lambda _: f"Revoked {count} link{'s' * (count > 1)}." if count else "No link was in force.")
 
@@ -95,18 +95,19 @@ def list_links(run: Invocation, **arguments: Any) -> None:
 
 
 def resume_link(run: Invocation, reference: str | None, budget: int | None) -> bool:
-    """False if the reference is no link. The brief is framed here, since the link's gateway may be anyone's."""
+    """Print a link's brief. False if the reference is no link. The brief is framed here, since the link's gateway may
+    be anyone's."""
     if not reference or "/s/" not in reference:
         return False
-    from handoff.adapters.sharing import visiting
+    from handoff.adapters.client import links
     from handoff.gateway.handoffs.brief import MIN_BUDGET
     from handoff.gateway.sharing.brief import write_brief
 
-    if not (address := visiting.parse(reference)):
+    if not (address := links.parse(reference)):
         return False
     if budget is not None and budget < MIN_BUDGET:
         raise click.UsageError(f"--budget must be at least {MIN_BUDGET}.")
-    shared = visiting.read(address)
+    shared = links.read(address)
     shared.notices = []
     brief = write_brief(shared, budget)
     if run.as_json:

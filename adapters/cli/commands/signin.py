@@ -24,22 +24,22 @@ def login(run: Invocation, url: str | None, no_browser: bool, with_token: bool) 
     """
     from urllib.parse import urlsplit
 
-    from handoff.adapters.http.client import Client
-    from handoff.adapters.login import saved, session
-    from handoff.gateway.settings import is_loopback
+    from handoff.adapters.auth.cli_login import flows, saved
+    from handoff.adapters.client.client import Client
+    from handoff.gateway.base.settings import is_loopback
 
     settings = run.settings
     if not (url := url or settings.url):
         if not (earlier := saved.read_login(settings.home)):
             raise click.UsageError("Name the gateway, as in `handoff login https://handoff.example.com`.")
         url = earlier.url
-    url = session.gateway_url(url)
+    url = flows.gateway_url(url)
     if url.startswith("http:") and not is_loopback(urlsplit(url).hostname or ""):
         terminal.tell("Note: this URL has no TLS, so anyone on the network can read your token.")
-    made = saved.Login(url, _token()) if with_token else session.sign_in(url, terminal.tell, browser=not no_browser)
+    made = saved.Login(url, _token()) if with_token else flows.sign_in(url, terminal.tell, browser=not no_browser)
     with Client(made.url, made.access_token) as client:
         me = client.whoami()
-    session.keep(settings.home, made, terminal.tell)
+    flows.keep(settings.home, made, terminal.tell)
     run.show(me, lambda me: f"Logged in to {made.url} as {terminal.one_line(me.subject)}.")
     if settings.token:
         run.advise("Note: HANDOFF_TOKEN, or `token` in config.toml, comes before this login. Remove it.")
@@ -51,9 +51,9 @@ def login(run: Invocation, url: str | None, no_browser: bool, with_token: bool) 
 @click.option("--force", is_flag=True, help="Remove the login even if the gateway cannot be reached to revoke it.")
 def logout(run: Invocation, force: bool) -> None:
     """Revoke the login, and go back to the store on this machine."""
-    from handoff.adapters.login import session
+    from handoff.adapters.auth.cli_login import flows
 
-    ended, revoked = session.end(run.settings.home, force=force)
+    ended, revoked = flows.end(run.settings.home, force=force)
     if run.as_json:
         terminal.say_json({"url": ended.url if ended else None, "revoked": revoked})
         return
@@ -63,7 +63,7 @@ def logout(run: Invocation, force: bool) -> None:
 
 
 def _token() -> str:
-    from handoff.adapters.files.reading import decode
+    from handoff.adapters.markdown.packets.reading import decode
 
     if terminal.is_terminal(sys.stdin):
         typed = str(click.prompt("API token", hide_input=True, err=True))

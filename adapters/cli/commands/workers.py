@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from handoff.adapters.cli import inputs, terminal, views
-from handoff.adapters.cli.commands import finding
+from handoff.adapters.cli.commands import search
 from handoff.adapters.cli.invocation import Family, Invocation
 
 family = Family("Agents", bulk="Cancel or retry every handoff that matches a filter.")
@@ -50,11 +50,10 @@ def work(
     import logging
     import shutil
 
-    from handoff.adapters.workers.hosting import host
-    from handoff.adapters.workers.link import Link, logger
-    from handoff.adapters.workers.program import Program
-    from handoff.adapters.workers.worker import Worker
-    from handoff.gateway.telemetry import start_exporting
+    from handoff.adapters.client.job import GatewayConnection, logger
+    from handoff.adapters.client.program import Program
+    from handoff.adapters.client.worker import Worker, host
+    from handoff.gateway.telemetry.export import start_exporting
 
     if shutil.which(command[0]) is None:
         raise click.UsageError(f"{command[0]} is not a program that can be run. Check its name and PATH.")
@@ -62,7 +61,7 @@ def work(
     program = Program(command, stdin, _seconds(timeout), run.settings.max_attachment_bytes // 2)
     claim["budget"] = claim["budget"] or _WHOLE_BRIEF
 
-    def make_worker(link: Link) -> Worker:
+    def make_worker(link: GatewayConnection) -> Worker:
         run.advise("Working." if until_idle else "Waiting for work. Ctrl-C stops, and puts unfinished work back.")
         return Worker(link, program, concurrency=concurrency, **claim)
 
@@ -75,7 +74,7 @@ def work(
 
 
 def _seconds(span: str | None) -> float | None:
-    from handoff.gateway.settings import parse_duration
+    from handoff.gateway.base.settings import parse_duration
 
     if span is None:
         return None
@@ -123,7 +122,7 @@ def bulk_retry(run: Invocation, **arguments: Any) -> None:
 
 
 for _command in (bulk_cancel, bulk_retry):
-    _command.params[:0] = [option for option in finding.family.commands["list"].params if option.name in _FILTERS]
+    _command.params[:0] = [option for option in search.family.commands["list"].params if option.name in _FILTERS]
 
 
 def _bulk(run: Invocation, verb: str, done: str, yes: bool, **arguments: Any) -> None:

@@ -19,14 +19,13 @@ from handoff.adapters.outbound.delivery.errors import DeliveryError, Refusal, ex
 from handoff.adapters.outbound.delivery.exchanges import Exchanges
 from handoff.adapters.outbound.delivery.mirror import Mirror
 from handoff.adapters.outbound.http import http_client
-from handoff.gateway.access.caller import Caller
-from handoff.gateway.delivery import operations as ops
-from handoff.gateway.delivery.models import DeliveryLease, NextStep, Opened
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import HandoffError, InvalidInput, Unavailable
-from handoff.gateway.operation import Operation, Replied
-from handoff.gateway.telemetry import note_door
-from handoff.gateway.tracing.ids import plain_id
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.caller import Caller
+from handoff.gateway.base.errors import HandoffError, InvalidInput, Unavailable
+from handoff.gateway.base.operation import Operation, Replied
+from handoff.gateway.delivery import api as delivery
+from handoff.gateway.delivery.api import DeliveryLease, NextStep, Opened
+from handoff.gateway.telemetry.context import note_door, plain_id
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +56,7 @@ class Attempt:
             raise
         except asyncio.CancelledError:
             with suppress(HandoffError):
-                await self._call(ops.RELEASE)
+                await self._call(delivery.RELEASE)
             raise
         except Exception as error:
             await self._fail(explain(error, self._endpoint))
@@ -67,16 +66,16 @@ class Attempt:
             await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def _deliver(self) -> None:
-        opened = await self._call(ops.OPEN)
+        opened = await self._call(delivery.OPEN)
         step: NextStep = opened
         if step.step == "cancel" and not (step.state.task_id or step.state.unsure):
-            await self._call(ops.FINISH)
+            await self._call(delivery.FINISH)
             return
         card = opened.card
         if not card:
             async with http_client(self._settings, headers=self._lease.remote.headers) as http:
                 card = (await cards.read(http, self._lease.remote, self._settings))["full_card"]
-            step = await self._call(ops.NEXT_STEP)  # It may have been cancelled meanwhile.
+            step = await self._call(delivery.NEXT_STEP)  # It may have been cancelled meanwhile.
         agent = AgentClient(self._http, self._lease.remote, card, self._settings)
         mirror = Mirror(self._lease.handoff_id, opened, self._settings)
         exchanges = Exchanges(agent, mirror, self._lease.remote.name, self._settings, self._changed, opened.relayed)
@@ -87,7 +86,7 @@ class Attempt:
                 self._has_task.set()
             if step.step == "cancel":
                 if await self._call_off(exchanges):
-                    await self._call(ops.FINISH)
+                    await self._call(delivery.FINISH)
                     return
             elif step.outgoing and not mirror.ended:
                 self._start(step, opened, exchanges)
@@ -131,7 +130,7 @@ class Attempt:
                 self._watcher = None
             if not task.cancelled():
                 task.result()
-        return await self._call(ops.NEXT_STEP, started=self._started)
+        return await self._call(delivery.NEXT_STEP, started=self._started)
 
     async def _record(self, exchanges: Exchanges, paused: bool) -> NextStep:
         mirror = exchanges.mirror
@@ -153,9 +152,9 @@ class Attempt:
         """The agent will not say it again, so sit out a restart of the database."""
         for _ in range(_STORE_RETRIES):
             with suppress(Unavailable):
-                return await self._call(ops.RECORD, **update)
+                return await self._call(delivery.RECORD, **update)
             await asyncio.sleep(_PAUSE_SECONDS)
-        return await self._call(ops.RECORD, **update)
+        return await self._call(delivery.RECORD, **update)
 
     async def _call_off(self, exchanges: Exchanges) -> bool:
         """Cancel the remote task. Returns False if the agent may have one, but has yet to name it."""
@@ -172,7 +171,7 @@ class Attempt:
                 await self._has_task.wait()
         while True:
             try:
-                step = await self._call(ops.NEXT_STEP, started=self._started, wait=_LONGEST_WAIT)
+                step = await self._call(delivery.NEXT_STEP, started=self._started, wait=_LONGEST_WAIT)
                 if step.step not in ("follow", "wait"):
                     return
             except Unavailable:
@@ -182,12 +181,12 @@ class Attempt:
         while True:
             await asyncio.sleep(self._settings.worker_lease / 3)
             with suppress(Unavailable):
-                await self._call(ops.RENEW)
+                await self._call(delivery.RENEW)
 
     async def _fail(self, error: DeliveryError) -> None:
         logger.warning("Delivery of %s to %s failed. %s", self._lease.handoff_id, self._caller.agent, error.reason)
         about = {"unsure": error.unsure, "blames_agent": error.blames_agent}
-        await self._call(ops.RECORD_FAILURE, kind=error.kind, reason=error.reason, detail=error.detail, **about)
+        await self._call(delivery.RECORD_FAILURE, kind=error.kind, reason=error.reason, detail=error.detail, **about)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)

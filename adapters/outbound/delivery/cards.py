@@ -15,11 +15,11 @@ from handoff.adapters.outbound.delivery.client import BINDINGS, credentials_of
 from handoff.adapters.outbound.delivery.errors import DeliveryError
 from handoff.adapters.outbound.http import OutboundRefused, http_client
 from handoff.agent_card import reading, verifying
-from handoff.gateway.agents.models import LONGEST_DESCRIPTION, MOST_SKILLS, Remote
-from handoff.gateway.errors import InvalidInput, Unavailable
-from handoff.gateway.json_input import dump_json, screen
-from handoff.gateway.redaction import redact_text
-from handoff.gateway.settings import Settings
+from handoff.gateway.auth.agents.api import LONGEST_DESCRIPTION, MOST_SKILLS, Remote
+from handoff.gateway.base.errors import InvalidInput, Unavailable
+from handoff.gateway.base.json_input import dump_json, screen
+from handoff.gateway.base.redaction import redact_text
+from handoff.gateway.base.settings import Settings
 
 Json = dict[str, Any]
 

@@ -18,9 +18,9 @@ from handoff.adapters.a2a import legacy, normalize
 from handoff.adapters.a2a.context import EXTENSION_HEADERS, extensions_in
 from handoff.adapters.a2a.params import Json
 from handoff.adapters.outbound.delivery.errors import DeliveryError, Refusal
-from handoff.gateway.agents.models import Remote
-from handoff.gateway.redaction import redact_text
-from handoff.gateway.settings import Settings
+from handoff.gateway.auth.agents.api import Remote
+from handoff.gateway.base.redaction import redact_text
+from handoff.gateway.base.settings import Settings
 
 BINDINGS = ("JSONRPC", "HTTP+JSON")
 

@@ -6,15 +6,16 @@ import httpx
 from a2a.utils.errors import JSON_RPC_ERROR_CODE_MAP, TaskNotFoundError
 
 from handoff.adapters.outbound.http import OutboundRefused
-from handoff.gateway.dispatcher import masked
-from handoff.gateway.redaction import redact_text
+from handoff.gateway.base.redaction import redact_text
+from handoff.gateway.engine.dispatcher import log_internal_error
 
 _ERROR_NAMES = {code: kind.__name__ for kind, code in JSON_RPC_ERROR_CODE_MAP.items()}
 _LONGEST_DETAIL = 500
 
 
 class DeliveryError(Exception):
-    """`reason` is in the gateway's own words, and `detail` in the agent's. `unsure`: the request may have arrived."""
+    """Why a delivery failed. `reason` is in the gateway's own words, and `detail` in the agent's. `unsure`: the request
+    may have arrived."""
 
     def __init__(
         self,
@@ -50,7 +51,7 @@ class Refusal(Exception):
 
 
 def explain(error: Exception, endpoint: str = "It") -> DeliveryError:
-    """`endpoint` is how the reason should name where the request went."""
+    """Return any fault as a `DeliveryError`. `endpoint` is how the reason should name where the request went."""
     if isinstance(error, DeliveryError):
         return error
     if isinstance(error, Refusal):
@@ -67,5 +68,5 @@ def explain(error: Exception, endpoint: str = "It") -> DeliveryError:
         return DeliveryError("faulty", reason, unsure=True)
     if isinstance(error, httpx.HTTPError):
         return DeliveryError("faulty", f"{endpoint} dropped the connection.", unsure=True)
-    masked(error)
+    log_internal_error(error)
     return DeliveryError("final", "The gateway hit a fault of its own. Its log says where.", blames_agent=False)

@@ -12,9 +12,10 @@ from handoff.adapters.a2a.params import Json
 from handoff.adapters.outbound.delivery.client import AgentClient, Nonsense, Replies
 from handoff.adapters.outbound.delivery.errors import DeliveryError, Refusal
 from handoff.adapters.outbound.delivery.mirror import Mirror
-from handoff.adapters.outbound.delivery.requests import AgentRequest
+from handoff.adapters.outbound.delivery.requests import OutgoingRequest
 from handoff.adapters.outbound.http import OutboundRefused, TooLong
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.backoff import backoff
+from handoff.gateway.base.settings import Settings
 
 _LARGEST_GROUP = 256 * 1024
 _FIRST_POLL, _LAST_POLL, _LAST_IDLE_POLL = 0.05, 10, 300
@@ -42,7 +43,7 @@ class Exchanges:
     def is_asking(self) -> bool:
         return self.mirror.conversation.state in INTERRUPTED
 
-    async def send(self, request: AgentRequest) -> None:
+    async def send(self, request: OutgoingRequest) -> None:
         """Send a message, take in the replies, and then follow the task for as long as it lives."""
         mirror, message = self.mirror, request.params["message"]
         self._first_message = message if not mirror.state.task_id else self._first_message
@@ -58,7 +59,7 @@ class Exchanges:
         self._changed.set()
         await self.follow(trust_stream=missed_nothing and not request.stream)
 
-    async def send_beside(self, request: AgentRequest) -> None:
+    async def send_beside(self, request: OutgoingRequest) -> None:
         """Send a follow-up to a task that is at work."""
         mirror, message = self.mirror, request.params["message"]
         self.agent.passed_headers = request.headers
@@ -77,7 +78,7 @@ class Exchanges:
         mirror.close(request.seq)
         self._look_now.set()
 
-    async def cancel(self, request: AgentRequest) -> None:
+    async def cancel(self, request: OutgoingRequest) -> None:
         mirror = self.mirror
         assert mirror.state.task_id
         self.agent.passed_headers = request.headers
@@ -102,20 +103,20 @@ class Exchanges:
         mirror, delay = self.mirror, self._settings.retry_delay
         if trust_stream and self.agent.subscribes and not (mirror.ended or mirror.waiting):
             await self._listen()
-        pause, prompts = _FIRST_POLL * delay, None
+        idle_looks, prompts = 0, None
         try:
             while not mirror.ended:
                 began = self._now()
                 self._look_now.clear()
-                if await self._look():
-                    pause = _FIRST_POLL * delay
+                idle_looks = 0 if await self._look() else idle_looks + 1
+                longest = delay * (_LAST_IDLE_POLL if mirror.waiting else _LAST_POLL)
+                pause = backoff(max(idle_looks - 1, 0), _FIRST_POLL * delay, longest, factor=1.5)
                 if self.agent.subscribes and not (self.is_asking or mirror.ended) and (not prompts or prompts.done()):
                     prompts = asyncio.create_task(self._prompt_looks())
                 await asyncio.sleep(0 if mirror.ended else 2 * (self._now() - began))  # A long task is slow to read.
                 with suppress(TimeoutError):
                     async with asyncio.timeout(0 if mirror.ended else max(pause, delay * mirror.waiting)):
                         await self._look_now.wait()
-                pause = min(1.5 * pause, delay * (_LAST_IDLE_POLL if mirror.waiting else _LAST_POLL))
         finally:
             if prompts:
                 prompts.cancel()
@@ -125,7 +126,7 @@ class Exchanges:
         task = await self.agent.find(self._first_message)
         return str(task["id"]) if task else None
 
-    async def _was_received(self, request: AgentRequest) -> bool:
+    async def _was_received(self, request: OutgoingRequest) -> bool:
         """Where an earlier attempt may have arrived, look for its task rather than send the work twice."""
         message = request.params["message"]
         if not (task := await self.agent.find(message) if self.mirror.state.unsure else None):
@@ -135,7 +136,7 @@ class Exchanges:
         self.mirror.add_event({"task": task}, request.seq)
         return True
 
-    async def _exchange(self, request: AgentRequest) -> bool:
+    async def _exchange(self, request: OutgoingRequest) -> bool:
         """Take in the replies to one send. Returns whether they came to their end."""
         mirror, answered = self.mirror, False
         try:
@@ -168,7 +169,7 @@ class Exchanges:
             mirror.ask_again()
         return True
 
-    async def _exchange_beside(self, request: AgentRequest) -> None:
+    async def _exchange_beside(self, request: OutgoingRequest) -> None:
         """Its events are taken only if no other stream brings them."""
         mirror = self.mirror
         if is_source := request.stream and not self._open_streams:
@@ -197,7 +198,7 @@ class Exchanges:
         finally:
             self._open_streams -= 1
 
-    async def _give_up(self, request: AgentRequest, reason: str) -> bool:
+    async def _give_up(self, request: OutgoingRequest, reason: str) -> bool:
         """The agent has the message, so it is not sent again. Its task may still be found."""
         self.mirror.state.unsure = True
         with suppress(*_FAULTS):
@@ -205,7 +206,7 @@ class Exchanges:
                 return False
         raise DeliveryError("final", reason, unsure=True)
 
-    async def _take_refusal(self, request: AgentRequest, refusal: Refusal) -> None:
+    async def _take_refusal(self, request: OutgoingRequest, refusal: Refusal) -> None:
         mirror, message = self.mirror, request.params["message"]
         is_first = mirror.state.task_id is None
         about_context = "context" in refusal.message.lower() or not self._relayed
@@ -229,7 +230,7 @@ class Exchanges:
             mirror.add_snapshot(task)
             mirror.ask_again()
 
-    async def _take_in(self, replies: Replies, request: AgentRequest | None) -> None:
+    async def _take_in(self, replies: Replies, request: OutgoingRequest | None) -> None:
         mirror, about = self.mirror, request.seq if request else 0
         whole = request and not request.stream and "historyLength" not in request.params.get("configuration", {})
         last = replies.events[-1].get("statusUpdate") or replies.events[-1].get("task") or {}

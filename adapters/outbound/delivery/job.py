@@ -7,12 +7,12 @@ from collections.abc import Awaitable
 import httpx
 
 from handoff.adapters.outbound.http import http_client
-from handoff.gateway.access.caller import Caller, Scope
-from handoff.gateway.agents.models import Remote
-from handoff.gateway.delivery.models import DeliveryLease
-from handoff.gateway.delivery.operations import CLAIM_DUE, NOTE_CARD
-from handoff.gateway.dispatcher import Gateway, masked
-from handoff.gateway.errors import HandoffError, Unavailable
+from handoff.gateway.app import Gateway
+from handoff.gateway.auth.agents.api import NOTE_CARD, Remote
+from handoff.gateway.base.caller import Caller, Scope
+from handoff.gateway.base.errors import HandoffError, Unavailable
+from handoff.gateway.delivery.api import CLAIM_DUE, DeliveryLease
+from handoff.gateway.engine.dispatcher import log_internal_error
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ async def _alone(work: Awaitable[None]) -> None:
     except HandoffError:
         pass
     except Exception as fault:
-        masked(fault)
+        log_internal_error(fault)
 
 
 async def _deliver(gateway: Gateway, http: httpx.AsyncClient, lease: DeliveryLease) -> None:

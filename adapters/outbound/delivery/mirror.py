@@ -18,15 +18,14 @@ from handoff.adapters.a2a.conversation import (
     items_of,
 )
 from handoff.adapters.a2a.params import Json
+from handoff.adapters.common.tracing import TRACE_FIELDS
 from handoff.adapters.outbound.delivery.client import Nonsense
 from handoff.adapters.outbound.delivery.errors import DeliveryError, Refusal
 from handoff.adapters.outbound.delivery.summary import Summary, text_of
-from handoff.adapters.tracing import TRACE_FIELDS
-from handoff.gateway.delivery.models import Opened, Outgoing
-from handoff.gateway.delivery.outgoing import HOPS
-from handoff.gateway.handoffs.contents import RESULT_ID
-from handoff.gateway.redaction import redact
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.redaction import redact
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.delivery.api import HOPS, Opened, Outgoing
+from handoff.gateway.handoffs.messages import RESULT_ID
 
 _MOST_ARTIFACTS = 1000
 _ADDED = (HOPS, *TRACE_FIELDS)
@@ -144,7 +143,7 @@ class Mirror:
             self._refused.append(said)
 
     def ask_again(self) -> None:
-        """The agent still shows its question after the answer, so that was not enough."""
+        """Ask the sender once more. The agent still shows its question after the answer, so that was not enough."""
         if self.conversation.state in INTERRUPTED and not self.waiting and not self.ended:
             self._stop, self.waiting = self.conversation.status, True
             self._items.append({"closed": self.state.forwarded})

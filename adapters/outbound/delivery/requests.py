@@ -7,12 +7,11 @@ from handoff.adapters.a2a import masking, rendering
 from handoff.adapters.a2a.params import Json
 from handoff.adapters.outbound.delivery.client import AgentClient
 from handoff.adapters.outbound.delivery.mirror import Mirror
-from handoff.gateway.delivery.models import Opened, Outgoing
-from handoff.gateway.delivery.outgoing import HOPS
-from handoff.gateway.json_input import dump_json
+from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.delivery.api import HOPS, Opened, Outgoing
 
 
-class AgentRequest(NamedTuple):
+class OutgoingRequest(NamedTuple):
     seq: int
     params: Json
     """Those of a send, or of a cancel if they have no message."""
@@ -26,7 +25,7 @@ class AgentRequest(NamedTuple):
         return not (self.stream or self.params.get("configuration", {}).get("returnImmediately"))
 
 
-def prepare(outgoing: Outgoing, opened: Opened, mirror: Mirror, agent: AgentClient, trace: Json) -> AgentRequest:
+def prepare(outgoing: Outgoing, opened: Opened, mirror: Mirror, agent: AgentClient, trace: Json) -> OutgoingRequest:
     """Return the request under the agent's ids. An A2A sender's goes in the manner in which it came."""
     item = json.loads(outgoing.sent)[0] if outgoing.sent else None
     mirror.sending(outgoing, item)
@@ -34,7 +33,7 @@ def prepare(outgoing: Outgoing, opened: Opened, mirror: Mirror, agent: AgentClie
         [(kind, sent)] = item.items()
         params = sent["params"] if opened.passes_secrets else masking.Masker().mask(sent["params"])
         if kind == "cancel":
-            return AgentRequest(outgoing.seq, params, False, sent["headers"])
+            return OutgoingRequest(outgoing.seq, params, False, sent["headers"])
         message = params["message"] | {"messageId": mirror.remote_message_id(outgoing.seq, params["message"])}
         stream, headers = sent["stream"] or not opened.relayed, sent["headers"]
     else:
@@ -51,7 +50,7 @@ def prepare(outgoing: Outgoing, opened: Opened, mirror: Mirror, agent: AgentClie
         "metadata": message.get("metadata", {}) | added,
     }
     message = {name: value for name, value in (message | ids).items() if value}
-    return AgentRequest(
+    return OutgoingRequest(
         outgoing.seq, params | {"message": message}, stream and agent.streams, headers, outgoing.context_is_new
     )
 

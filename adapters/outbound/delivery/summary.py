@@ -9,9 +9,7 @@ from typing import Any
 
 from handoff.adapters.a2a.params import Json, whole_numbers
 from handoff.adapters.outbound.delivery.client import without
-from handoff.gateway.handoffs.content import is_thought, standard_base64
-from handoff.gateway.handoffs.contents import RESULT_ID
-from handoff.gateway.redaction import (
+from handoff.gateway.base.redaction import (
     LOOK_BACK,
     MARK,
     WITHHELD_FILE,
@@ -21,6 +19,7 @@ from handoff.gateway.redaction import (
     find_secrets,
     redact_seams,
 )
+from handoff.gateway.handoffs.messages import RESULT_ID, is_thought, standard_base64
 
 _MOST_COMMENTS = 50
 _LONGEST_LABEL = 255

@@ -3,7 +3,7 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-from handoff.gateway.operations import OPERATIONS
+from handoff.gateway.registry import OPERATIONS
 
 _FAMILIES = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
 SAMPLES = {name: samples for family in _FAMILIES for name, samples in family.SAMPLES.items()}

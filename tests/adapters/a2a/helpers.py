@@ -21,7 +21,7 @@ async def arrival(worker):
 
 
 def watched(server):
-    """The tasks that someone waits on. The server's own chores watch other topics."""
+    """The tasks that someone waits on. The server's own jobs watch other topics."""
     return [topic for topic in list(server.gateway._feed._watchers) if len(topic) == 36]
 
 

@@ -216,7 +216,7 @@ async def test_a_waiting_skill_stops_when_its_client_hangs_up(binding, streamed,
 
 
 async def test_a_streamed_skill_is_pinged_while_it_waits(ana, ben, monkeypatch):
-    monkeypatch.setattr("handoff.adapters.a2a.exchange._PING_SECONDS", 0.05)
+    monkeypatch.setattr("handoff.adapters.a2a.routes._PING_SECONDS", 0.05)
     task_id = (await ana.submit("Plan"))["id"]
     parts = [{"data": {"operation": "get", "handoff_id": task_id, "wait": 600}}]
     body = {"message": {"messageId": "m", "role": "ROLE_USER", "parts": parts}}

@@ -1,7 +1,7 @@
 import httpx
 from a2a.types import GetExtendedAgentCardRequest
 
-from handoff.gateway.operations import OPERATIONS
+from handoff.gateway.registry import OPERATIONS
 
 CARD = "/.well-known/agent-card.json"
 

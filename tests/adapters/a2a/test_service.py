@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from a2a.utils import errors
 
-from handoff.gateway.errors import NotFound
+from handoff.gateway.base.errors import NotFound
 from tests.adapters.a2a.helpers import arrival, faults, said, state, until, watched
 
 

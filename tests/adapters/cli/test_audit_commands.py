@@ -6,7 +6,7 @@ from contextlib import closing
 
 import httpx
 
-from handoff.gateway.settings import load_settings
+from handoff.gateway.base.settings import load_settings
 from handoff.gateway.store.databases import find_database
 
 FORMULA = '=HYPERLINK("x","é")'

@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 
 from conformance.benchmark.processes import free_port
-from handoff.adapters.login.loopback import has_browser
-from handoff.adapters.login.saved import Login, save_login
-from handoff.adapters.login.session import gateway_url
+from handoff.adapters.auth.cli_login.flows import gateway_url, has_browser
+from handoff.adapters.auth.cli_login.saved import Login, save_login
 
 SAVED = Path("laptop/login.json")
 

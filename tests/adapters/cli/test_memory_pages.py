@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from handoff.adapters.memory_pages.statements import statements
+from handoff.adapters.markdown.memory.importing import statements
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 INSTRUCTIONS = """# CLAUDE.md

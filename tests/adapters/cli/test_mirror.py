@@ -8,9 +8,9 @@ from typing import get_args
 import ladybug
 import pytest
 
-from handoff.adapters.neo4j import connection, cypher, syncing
-from handoff.gateway.errors import Conflict
-from handoff.gateway.graph.models import EdgeKind, GraphChanges, NodeKind
+from handoff.adapters.outbound import neo4j
+from handoff.gateway.base.errors import Conflict
+from handoff.gateway.provenance.api import EdgeKind, GraphChanges, NodeKind
 from tests.test_docs import examples
 
 [MANUALS_QUERY] = examples("docs/neo4j.md", "cypher")
@@ -20,9 +20,9 @@ HOSTILE = "x'}) DETACH DELETE h; // \\u0027 \\' \" `$id` {a}\n:exit\r\x1b[2J\u20
 class Mirror:
     def __init__(self):
         self._engine = ladybug.Connection(ladybug.Database(buffer_pool_size=1 << 28, max_db_size=1 << 30), 1)
-        labels = [cypher.label(kind) for kind in get_args(NodeKind)]
+        labels = [neo4j.label(kind) for kind in get_args(NodeKind)]
         for label in labels:
-            names = cypher.HANDOFF_PROPERTIES if label == "Handoff" else ["name", "project_id"]
+            names = neo4j.HANDOFF_PROPERTIES if label == "Handoff" else ["name", "project_id"]
             columns = ", ".join(f"{name} {'INT64' if name == 'version' else 'STRING'}" for name in names)
             self.ask(f"CREATE NODE TABLE {label}(id STRING PRIMARY KEY, {columns})")
         self.ask("CREATE NODE TABLE HandoffSync(id STRING PRIMARY KEY, cursor STRING, runs INT64)")
@@ -52,7 +52,7 @@ class Mirror:
 @pytest.fixture
 def mirror(monkeypatch):
     made = Mirror()
-    monkeypatch.setattr(connection, "connected", lambda *_: nullcontext(made.transact))
+    monkeypatch.setattr(neo4j, "connected", lambda *_: nullcontext(made.transact))
     return made
 
 
@@ -76,7 +76,7 @@ def sync(request, handoff, mirror):
     def by_script():
         printed = handoff("graph", "sync", "--print", *since)
         assert printed.status == 0, printed.err
-        for line in printed.out.splitlines()[len(cypher.schema()) :]:
+        for line in printed.out.splitlines()[len(neo4j.schema()) :]:
             mirror.ask(line)
         since[:] = printed.err.split()[-2:]
 
@@ -132,7 +132,7 @@ def test_users_text_stays_text(ana, mirror, sync):
 
 
 def test_a_literal_holds_nothing_that_a_parser_or_terminal_could_act_on():
-    assert cypher.literal("\\u0027'\n\x1b") == r"'\\' + 'u0027\'\u000a\u001b'"
+    assert neo4j.literal("\\u0027'\n\x1b") == r"'\\' + 'u0027\'\u000a\u001b'"
 
 
 def test_the_database_keeps_the_cursor(either_backend, handoff, mirror):
@@ -149,11 +149,11 @@ def test_the_database_keeps_the_cursor(either_backend, handoff, mirror):
 def test_a_sync_goes_page_by_page_and_stops_when_another_overtakes_it(mirror):
     def fetch(cursor):
         if cursor == "g2":
-            mirror.ask(*cypher.save_cursor("shop", "g9"))
+            mirror.ask(*neo4j.save_cursor("shop", "g9"))
         return GraphChanges(project_id="shop", items=[], cursor={None: "g1", "g1": "g2", "g2": "g3"}[cursor], more=True)
 
     with pytest.raises(Conflict):
-        syncing.sync(fetch, mirror.transact, "shop", "shop")
+        neo4j.sync(fetch, mirror.transact, "shop", "shop")
     assert mirror.ask("MATCH (s:HandoffSync) RETURN s.cursor") == [["g9"]]
 
 

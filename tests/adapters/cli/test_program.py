@@ -8,7 +8,7 @@ import pytest
 
 from conformance.benchmark.processes import free_port
 from handoff.adapters.cli.program import program
-from handoff.gateway.operations import OPERATIONS
+from handoff.gateway.registry import OPERATIONS
 
 DOCS = Path(__file__).parents[3] / "docs"
 

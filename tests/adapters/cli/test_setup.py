@@ -6,17 +6,19 @@ import tomllib
 import pytest
 
 from conformance.benchmark.processes import free_port
-from handoff.adapters.capture.dialects import DIALECTS, event_of
 from handoff.adapters.cli import terminal
-from handoff.adapters.harnesses import launcher
 from handoff.adapters.harnesses.catalog import HARNESSES
-from handoff.adapters.harnesses.json_text import JsonText
-from handoff.adapters.harnesses.parts import Hooks
-from handoff.adapters.harnesses.probes import codex_hooks
+from handoff.adapters.harnesses.hooks.dialects import event_of
+from handoff.adapters.harnesses.logs.finding import READERS
+from handoff.adapters.harnesses.setup import launcher
+from handoff.adapters.harnesses.setup.doctor import codex_hooks
+from handoff.adapters.harnesses.setup.json_text import JsonText
+from handoff.adapters.harnesses.setup.layouts import all_parts
+from handoff.adapters.harnesses.setup.parts import Hooks
 from handoff.adapters.harnesses.snippets import snippets
 from tests.support.programs import environment, require
 
-ALL = [harness.name for harness in HARNESSES]
+ALL = [harness.name for harness in HARNESSES.values()]
 THEIRS = {
     ".claude.json": '{\n  "mcpServers": {\n    "db": {"env": {"KEY": "their-own-key"}}\n  }\n}',
     ".claude/settings.json": '{\n    "hooks": {\n        "Stop": [{"hooks": [{"command": "say done"}]}]\n    }\n}\n',
@@ -39,7 +41,7 @@ def user(tmp_path, monkeypatch):
         (programs / name).symlink_to(require(name))
     monkeypatch.setenv("USUAL_PATH", os.environ["PATH"])
     monkeypatch.setenv("PATH", str(programs))
-    for harness in HARNESSES:
+    for harness in HARNESSES.values():
         if harness.variable:
             monkeypatch.delenv(harness.variable[0], raising=False)
     return folder
@@ -165,8 +167,8 @@ def test_shared_skills_go_with_the_last_harness_that_uses_them(handoff, user):
 
 
 def test_the_hook_understands_every_harness_and_event_that_is_written(user):
-    assert set(ALL) == DIALECTS.keys()
-    parts = [part for harness in HARNESSES for part in harness.parts(launcher.this_launcher(user))]
+    assert {name for name in ALL if HARNESSES[name].has_log_reader} == READERS.keys()
+    parts = [part for harness in HARNESSES.values() for part in all_parts(harness, launcher.this_launcher(user))]
     events = {hook.get("event", keys[-1]) for part in parts if isinstance(part, Hooks) for keys, hook in part.handlers}
     assert {"StopFailure", "PostToolUseFailure"} < events
     assert [event for event in events if not event_of(event)] == []

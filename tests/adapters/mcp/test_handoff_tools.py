@@ -6,9 +6,9 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from handoff.adapters.mcp.handoff_tools import CREATE, HANDOFF_TOOLS
-from handoff.adapters.mcp.memory_tools import MEMORY_TOOLS
+from handoff.adapters.mcp.memory import MEMORY_TOOLS
+from handoff.gateway.engine.validation import validate_and_redact
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.intake import admit
 
 DEFINITIONS = [tool.definition for tool in HANDOFF_TOOLS]
 
@@ -53,7 +53,7 @@ def test_whatever_a_schema_offers_is_taken_as_it_is(tool, settings):
     arguments.pop("action", None)
     arguments.pop("result", None)  # Another name for `text`.
 
-    assert admit(tool.operation.request, arguments, settings).notices == []
+    assert validate_and_redact(tool.operation.request, arguments, settings).notices == []
 
 
 def test_a_new_packet_field_is_shown_or_left_out_on_purpose():

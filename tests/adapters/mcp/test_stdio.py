@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from handoff.adapters.capture.notices import pending_notice
+from handoff.adapters.harnesses.hooks.notices import pending_notice
 from handoff.adapters.mcp.toolsets import TOOLSETS
 from tests.support.servers import HANDOFF
 

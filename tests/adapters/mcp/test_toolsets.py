@@ -5,7 +5,7 @@ import pytest
 from mcp import MCPError
 
 from handoff.adapters.mcp.toolsets import configured
-from handoff.gateway.errors import Misconfigured
+from handoff.gateway.base.errors import Misconfigured
 
 MEMORY = {"continuity_bootstrap", "memory_recall", "memory_remember", "memory_reflect", "memory_update"}
 MEMORY |= {"memory_forget", "memory_trace", "memory_resolve_conflict", "memory_feedback"}

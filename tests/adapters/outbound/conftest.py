@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 
 from handoff import Client
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.settings import Settings
 from tests.support.remote_agents import RemoteAgent
 from tests.support.scripted_agent import ScriptedAgent, Sender
 from tests.support.servers import Clock, Served

@@ -10,8 +10,8 @@ from handoff.adapters.outbound.delivery.errors import DeliveryError
 from handoff.adapters.outbound.http import http_client
 from handoff.agent_card.reading import parse
 from handoff.agent_card.signing import Signer
-from handoff.gateway.agents.models import Remote
-from handoff.gateway.settings import Settings
+from handoff.gateway.auth.agents.api import Remote
+from handoff.gateway.base.settings import Settings
 from tests.support.remote_agents import RemoteAgent, says
 
 KEY = "ghp_" + "a1B2" * 9

@@ -10,9 +10,8 @@ import httpx
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from handoff.gateway.maintenance.loading import load
-from handoff.gateway.maintenance.rotation import rotate_key
-from handoff.gateway.maintenance.saving import save
+from handoff.gateway.admin.backup import load, save
+from handoff.gateway.admin.rotation import rotate_key
 from tests.adapters.outbound.conftest import QUICK
 from tests.support.receivers import receiving
 from tests.support.scripted_agent import agent_says, chunks, status, streamed_text, task

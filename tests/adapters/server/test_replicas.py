@@ -17,11 +17,11 @@ from a2a.helpers import new_text_part
 
 from conformance.benchmark.processes import free_port
 from handoff import Client, errors
-from handoff.gateway import feed
-from handoff.gateway.access.caller import owner
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.handoffs.operations import CANCEL, CREATE, GET
-from handoff.gateway.settings import Settings
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.caller import owner
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.engine import feed
+from handoff.gateway.handoffs.api import CANCEL, COMMENT, CREATE, GET
 from tests.support.postgresql import postgresql_server
 from tests.support.receivers import receiving
 from tests.support.remote_agents import RemoteAgent, eventually
@@ -56,11 +56,15 @@ def postgresql():
 async def test_a_commit_elsewhere_is_heard_without_polling(database, settings, monkeypatch):
     monkeypatch.setattr(feed, "_POLL_SECONDS", 3600)
     async with Gateway(settings) as here, Gateway(settings) as there:
-        code = (await there.call(CREATE, owner("cli"), {"goal": "Be heard"})).code
-        waiting = asyncio.create_task(here.call(GET, owner("cli"), {"handoff_id": code, "wait": 300}))
-        await asyncio.sleep(0.3)
-        await there.call(CANCEL, owner("cli"), {"handoff_id": code})
-        assert (await asyncio.wait_for(waiting, 30)).state == "cancelled"
+        about = {"handoff_id": (await there.call(CREATE, owner("cli"), {"goal": "Be heard"})).handoff_id}
+        async with asyncio.timeout(30), here._feed.watch([about["handoff_id"]]) as changed:
+            for _ in range(5):  # Starting to watch and to listen each cause a look. Only a notification causes more.
+                changed.clear()
+                await there.call(COMMENT, owner("cli"), about | {"text": "Hello"})
+                await changed.wait()
+            waiting = asyncio.create_task(here.call(GET, owner("cli"), about | {"wait": 300}))
+            await there.call(CANCEL, owner("cli"), about)
+            assert (await waiting).state == "cancelled"
 
 
 def test_replicas_lose_nothing_when_one_is_killed_and_the_database_restarts(postgresql, tmp_path):

@@ -1,5 +1,4 @@
-import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
 import pytest
 
@@ -20,14 +19,15 @@ def test_the_first_start_makes_the_owners_token_and_never_logs_it(spawn):
 
 
 def test_a_stopping_server_tells_those_who_wait(spawn):
-    server = spawn()
+    server = spawn(max_streams=1)
     ana = server.client("ana")
     code = ana.create(goal="Wait for me").code
     with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(ana.get, code, wait=600)
-        time.sleep(0.3)
+        waits = [pool.submit(ana.get, code, wait=600) for _ in range(2)]
+        [refused], [waiting] = wait(waits, return_when=FIRST_COMPLETED)
+        assert isinstance(refused.exception(), errors.RateLimited)  # So the other one has its place.
         assert server.stop() == 0
-        with pytest.raises(errors.Unavailable):
+        with pytest.raises(errors.Unavailable, match="The gateway is stopping"):
             waiting.result()
     assert "Traceback" not in server.log
 

@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 from html import unescape
 
-from tests.adapters.signin.people import Browser
+from tests.adapters.auth.oauth_server.people import Browser
 
 
 class Person(Browser):

@@ -1,9 +1,9 @@
 import pytest
 
-from handoff.adapters.ui.packet_form import TABLES
-from handoff.gateway.access.caller import owner
-from handoff.gateway.access.operations import MEMBER_REMOVE
-from handoff.gateway.board.operations import WATCH
+from handoff.adapters.ui.editor import TABLES
+from handoff.gateway.auth.api import MEMBER_REMOVE
+from handoff.gateway.base.caller import owner
+from handoff.gateway.board.api import WATCH
 from tests.adapters.ui.people import Person, fields_in
 
 BOARD = "/ui/p/team"

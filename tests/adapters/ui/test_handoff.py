@@ -5,8 +5,8 @@ import re
 import httpx
 import pytest
 
-from handoff.gateway.errors import Misconfigured, NotFound
-from handoff.gateway.settings import load_settings
+from handoff.gateway.base.errors import Misconfigured, NotFound
+from handoff.gateway.base.settings import load_settings
 from tests.adapters.ui.people import Person
 
 HOSTILE = '<img src="http://127.0.0.1/x"><script>alert(1)</script>'

@@ -3,7 +3,7 @@ from html import unescape
 
 import pytest
 
-from handoff.gateway.settings import Settings
+from handoff.gateway.base.settings import Settings
 from tests.adapters.ui.people import Person
 from tests.support.servers import Clock, Served
 

@@ -8,7 +8,7 @@ import anyio
 import pytest
 
 from handoff import Client
-from handoff.gateway.errors import Unauthenticated
+from handoff.gateway.base.errors import Unauthenticated
 from tests.adapters.ui.people import Person
 from tests.support.programs import require
 from tests.support.receivers import receiving, response

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from handoff.gateway.handoffs.api import Handoff
 from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.replies import Handoff
 
 NOON = "2026-03-01T12:00:00Z"
 CLOSE = "</untrusted-handoff>"

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from handoff import errors
-from handoff.gateway.redaction import redact_pieces, redact_text
+from handoff.gateway.base.redaction import redact_pieces, redact_text
 
 TOKEN = "ghp_" + "Zq7Lm2Xv9Rt4Kb8Nw3Yc6Hd1Jf5Gs0Pa2Ue7"
 KEY_LINES = [base64.b64encode(random.Random(line).randbytes(48)).decode() for line in range(3)]

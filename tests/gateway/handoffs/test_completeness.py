@@ -1,9 +1,9 @@
 from itertools import combinations
 from typing import Any
 
+from handoff.gateway.handoffs.api import Confidence
 from handoff.gateway.handoffs.completeness import score
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.replies import Confidence
 
 OFFSITE: dict[str, Any] = {
     "next_steps": ["Call the lodge"],

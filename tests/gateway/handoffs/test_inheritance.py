@@ -3,8 +3,8 @@ import re
 import pytest
 
 from handoff import errors
-from handoff.gateway.handoffs import ancestry
-from handoff.gateway.handoffs.matching import Wordings, wording
+from handoff.gateway.handoffs import inheritance
+from handoff.gateway.handoffs.inheritance import Wordings, wording
 
 BILLING = "Never touch the billing tables"
 
@@ -141,7 +141,7 @@ async def test_a_chain_of_a_thousand_keeps_the_first_rules_and_counts_what_was_c
     found = (await team.ben.get(last)).inherited
     assert len(found.constraints) + found.left_out["constraints"] == 999
 
-    monkeypatch.setattr(ancestry, "MOST_PACKETS", 20)
+    monkeypatch.setattr(inheritance, "MOST_PACKETS", 20)
     text = await brief(team.ben, last)
     assert "979 handoffs in its middle were not read" in text and BILLING in text and "shard 998 " in text
 

@@ -14,10 +14,10 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from handoff.gateway.dispatcher import Gateway, system_clock
-from handoff.gateway.errors import Conflict, Forbidden, NotFound
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import Conflict, Forbidden, NotFound
+from handoff.gateway.base.models import SECOND, system_clock
 from handoff.gateway.handoffs.lifecycle import MOVES, Party
-from handoff.gateway.model import SECOND
 from tests.gateway.team import Team
 
 TABLE = """

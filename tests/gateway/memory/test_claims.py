@@ -1,6 +1,6 @@
 import pytest
 
-from handoff.gateway.memory.conflicts.claims import claim_of, disagreement
+from handoff.gateway.memory.claims import claim_of, disagreement
 
 CONTRADICTIONS = """
 The database port is 5432 | The database port is 6543.

@@ -1,6 +1,6 @@
 import pytest
 
-from handoff.gateway.errors import Conflict, Forbidden, InvalidInput, NotFound
+from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound
 
 OLD, NEW, THIRD = (f"The database port is {port}" for port in (5432, 6543, 7654))
 

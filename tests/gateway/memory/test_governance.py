@@ -2,7 +2,7 @@
 
 import pytest
 
-from handoff.gateway.errors import Forbidden
+from handoff.gateway.base.errors import Forbidden
 
 OLD, NEW = "The database port is 5432", "The database port is 6543"
 

@@ -5,14 +5,14 @@ from pathlib import Path
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import Forbidden
-from handoff.gateway.maintenance.loading import load as restore
-from handoff.gateway.maintenance.saving import save
-from handoff.gateway.memory.embedding.chore import embed_backlog
-from handoff.gateway.memory.embedding.loading import load
-from handoff.gateway.memory.embedding.operations import VECTOR_BACKLOG, VECTOR_STORE
-from handoff.gateway.settings import Settings
+from handoff.gateway.admin.backup import load as restore
+from handoff.gateway.admin.backup import save
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import Forbidden
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.memory.api import VECTOR_BACKLOG, VECTOR_STORE
+from handoff.gateway.memory.assist import embed_backlog
+from handoff.gateway.memory.embedding import load
 from tests.gateway.team import Team
 from tests.support.embedding import MODEL, require_model
 
@@ -44,8 +44,8 @@ async def test_a_record_is_found_by_its_meaning_and_only_by_those_who_may_read_i
 
 
 async def test_with_no_server_each_recall_embeds_a_bounded_share_of_the_callers_records(team, sql, monkeypatch):
-    for budget in ("_CATCH_UP_SECONDS", "_CATCH_UP_SECONDS_BESIDE_CHORE"):
-        monkeypatch.setattr(f"handoff.gateway.memory.recall.vectors.{budget}", 0)
+    for budget in ("_CATCH_UP_SECONDS", "_CATCH_UP_SECONDS_BESIDE_JOB"):
+        monkeypatch.setattr(f"handoff.gateway.memory.vectors.{budget}", 0)
     await team.ana.memory_remember(content=LUNCH)
     await team.ana.memory_remember(content=CAR)
     await team.olga.memory_remember(content=LUNCH)
@@ -61,7 +61,7 @@ async def test_with_no_server_each_recall_embeds_a_bounded_share_of_the_callers_
 async def test_a_server_that_is_still_loading_the_model_recalls_by_words(team, settings, monkeypatch):
     await team.ana.memory_remember(content=CAR)
     loading = load(settings.embedding_model)
-    monkeypatch.setattr(loading, "has_chore", True)
+    monkeypatch.setattr(loading, "has_job", True)
     monkeypatch.setattr(loading, "encoder", None)
 
     for reply in (await team.ana.memory_recall(query="car"), await team.ana.continuity_bootstrap(query="car")):

@@ -1,8 +1,8 @@
 import pytest
 
-from handoff.gateway.errors import Forbidden, NotFound, ProjectNotFound
+from handoff.gateway.base.errors import Forbidden, NotFound, ProjectNotFound
 from handoff.gateway.handoffs.quoting import FRAME
-from handoff.gateway.memory.recall import archiving, matching
+from handoff.gateway.memory import archive, index
 
 
 async def recalls(member, query="", **more):
@@ -107,8 +107,8 @@ async def test_each_signal_orders_equal_matches_but_relevance_comes_first(team, 
 
 
 async def test_an_old_record_is_found_by_common_words_together(database, team, monkeypatch):
-    monkeypatch.setattr(matching, "_RARE_ROOM", 3)
-    monkeypatch.setattr(matching, "_COMMON_ROOM", 3)
+    monkeypatch.setattr(index, "_RARE_ROOM", 3)
+    monkeypatch.setattr(index, "_COMMON_ROOM", 3)
     await remember(team.ana, "Red wagon")
     await remember(team.ana, *(f"{word} {x}{x}q" for x in "bcdfg" for word in ("Red", "Wagon")))
     await remember(team.ana, *(f"Red wagon {x}{x}z" for x in "bcdf"), source="inferred")
@@ -167,14 +167,14 @@ async def test_what_nobody_uses_is_archived_and_can_come_back(database, team, ga
     for _ in range(8):
         assert await recalls(team.ana, "builds") == ["Builds need make"]
         clock.advance(days=50)
-    await (archiving.enforce(gateway) if server else recalls(team.ana, "builds"))
+    await (archive.ARCHIVING.run(gateway) if server else recalls(team.ana, "builds"))
 
     assert [item.content for item in (await team.ana.memory_list(status=["archived"])).items] == ["Faxes go upstairs"]
     recalled = await team.ana.memory_recall(query="faxes")
     assert (recalled.items, "archived" in recalled.notices[0]) == ([], True)
     await team.ana.memory_update(memory_id=idle.memory_id, status="active")
     clock.advance(days=2)
-    await archiving.enforce(gateway)
+    await archive.ARCHIVING.run(gateway)
     assert await recalls(team.ana, "faxes") == ["Faxes go upstairs"]
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from conformance.memory.cases import Case
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import InvalidInput, NotFound
-from handoff.gateway.memory.traces import recording
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import InvalidInput, NotFound
+from handoff.gateway.memory import traces
 from tests.gateway.team import Member
 
 OLD, NEW = "The database port is 5432", "The database port is 6543"
@@ -48,7 +48,7 @@ async def test_a_trace_shows_nothing_of_a_project_that_its_reader_left(team, sav
 
 
 async def test_traces_are_bounded_paged_and_expire(team, clock, sql, monkeypatch):
-    monkeypatch.setattr(recording, "MOST_TRACES", 3)
+    monkeypatch.setattr(traces, "MOST_TRACES", 3)
     for number in range(5):
         await ask(team.ana, f"question {number}")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.gateway.observations.observed import GOAL, Observed, files, live
+from tests.gateway.sessions.observed import GOAL, Observed, files, live
 
 
 @pytest.fixture

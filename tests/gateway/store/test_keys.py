@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import Misconfigured
-from handoff.gateway.settings import load_settings
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import Misconfigured
+from handoff.gateway.base.settings import load_settings
 from tests.gateway.team import Team
 
 

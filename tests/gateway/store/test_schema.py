@@ -9,8 +9,8 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import StaticPool, create_engine
 from sqlmodel import SQLModel
 
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import Misconfigured
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import Misconfigured
 from handoff.gateway.store.databases import find_database
 from handoff.gateway.store.schema import MIGRATIONS, REVISIONS
 from handoff.gateway.store.sql import Transaction
@@ -79,7 +79,8 @@ async def test_no_everyday_query_reads_a_whole_table(database, team, settings, c
         await call(successor)
     await team.ana.steps(sent, after=0)
     await team.ana.progress_list()
-    recorded = statements.copy()  # The writer goes on logging reads.
+    # The writer goes on logging reads. Wiping after a delete reads a bounded part of a table, through one of its own.
+    recorded = {text: values for text, values in statements.copy().items() if "temp.kept" not in text}
 
     with closing(store.connect()) as connection:
         if database:  # Tables this small would be read whole unless the planner is told not to.

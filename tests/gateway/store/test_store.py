@@ -9,18 +9,18 @@ from pathlib import Path
 import pytest
 
 from conformance.benchmark.processes import free_port
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import Misconfigured, Unavailable
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import Misconfigured, Unavailable
 from handoff.gateway.store.databases import find_database
 from tests.gateway.team import Team
 
 PROLOGUE = """
 import asyncio, os, sys
-from handoff.gateway.access.caller import owner
-from handoff.gateway.dispatcher import Gateway
-from handoff.gateway.errors import HandoffError
-from handoff.gateway.handoffs.operations import CREATE
-from handoff.gateway.settings import load_settings
+from handoff.gateway.base.caller import owner
+from handoff.gateway.app import Gateway
+from handoff.gateway.base.errors import HandoffError
+from handoff.gateway.handoffs.api import CREATE
+from handoff.gateway.base.settings import load_settings
 
 async def write(gateway, count):
     for _ in range(count):

@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from handoff.adapters.reasoning.model import ModelReasoner
+from handoff.adapters.outbound.language_model import ModelReasoner
+from handoff.gateway.memory.rules import Reasoners
 
 
 class ChatServer(ThreadingHTTPServer):
@@ -58,6 +59,6 @@ def chat():
 @pytest.fixture
 def use_model(chat, gateway, settings):
     def use(**changes):
-        gateway.model = ModelReasoner(replace(settings, **{"reasoning_url": chat.url} | changes))
+        gateway.shared(Reasoners).model = ModelReasoner(replace(settings, **{"reasoning_url": chat.url} | changes))
 
     return use

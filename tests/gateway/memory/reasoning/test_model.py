@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from handoff.adapters.http.client import Client
-from handoff.gateway import errors
-from handoff.gateway.memory.reasoning.operations import MEMORY_REFLECT
+from handoff.adapters.client.client import Client
+from handoff.gateway.base import errors
+from handoff.gateway.memory.api import MEMORY_REFLECT
 from tests.gateway.team import Team
 
 RULE = "Always freeze the clock in login tests."

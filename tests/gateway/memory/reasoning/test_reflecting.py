@@ -1,9 +1,8 @@
 import pytest
 
-from handoff.gateway import errors
-from handoff.gateway.memory.reasoning.default import Rules
-from handoff.gateway.memory.reasoning.rules import classify
-from tests.gateway.observations.observed import Observed
+from handoff.gateway.base import errors
+from handoff.gateway.memory.rules import Rules, classify
+from tests.gateway.sessions.observed import Observed
 
 WORK = {
     "goal": "Add retries to the payment webhook",

@@ -1,0 +1,1 @@
+"""This machine's login to a gateway."""

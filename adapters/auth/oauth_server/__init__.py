@@ -1,0 +1,1 @@
+"""The gateway as an OAuth authorization server for itself."""

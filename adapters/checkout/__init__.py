@@ -1,1 +1,0 @@
-"""Comparing a handoff with the folder that the caller works in."""

@@ -1,0 +1,219 @@
+"""Runs a function on each handoff that comes for an agent, also as a process of its own."""
+
+import asyncio
+import inspect
+import signal
+import threading
+import time
+import traceback
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, Self
+from uuid import uuid4
+
+from handoff.adapters.client.job import WAIT_SECONDS, GatewayConnection, Job, logger, persist
+from handoff.adapters.local.backend import Backend, open_backend
+from handoff.gateway.actions.api import CLAIM
+from handoff.gateway.base.errors import HandoffError, InvalidInput, Misconfigured
+from handoff.gateway.base.operation import Operation, Replied
+from handoff.gateway.base.settings import Settings
+
+_GRACE_SECONDS = 5
+_LONGEST_ERROR = 100_000
+
+
+class Unfit(Misconfigured):
+    """The worker can do no job at all, so it stops instead of failing each."""
+
+
+class Worker:
+    """Runs a function on each handoff for an agent. What the function returns is the result, what it yields is
+    streamed, and what it raises fails the handoff.
+
+    `run` blocks; `with Worker(...)` works in the background. `claim` gives more arguments for each claim, such as
+    `agent`, `unaddressed`, `budget` and `lease_seconds`.
+    """
+
+    def __init__(
+        self, client: GatewayConnection, function: Callable[[Job], Any], *, concurrency: int = 1, **claim: Any
+    ) -> None:
+        if concurrency < 1:
+            raise InvalidInput("concurrency: give 1 or more.", field="concurrency")
+        self._link, self._function, self._concurrency, self._claim = client, function, concurrency, claim
+        self._stopping = threading.Event()
+        self._changed = threading.Condition()
+        self._jobs: set[Job] = set()
+        self._error: Exception | None = None
+
+    def run(self, *, until_idle: bool = False) -> None:
+        """Works until `stop` or Ctrl-C, and then puts unfinished work back. A claim that is refused raises."""
+        with suppress(KeyboardInterrupt):
+            try:
+                _start(self._take_work, until_idle)
+                self._stopping.wait()
+            finally:
+                self._wind_down()
+
+    def stop(self) -> None:
+        """Makes `run` return. Any thread may call it."""
+        self._stopping.set()
+
+    def __enter__(self) -> Self:
+        _start(self._take_work, False)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._wind_down()
+
+    def _take_work(self, until_idle: bool) -> None:
+        try:
+            while not self._stopping.is_set():
+                busy = len(self._jobs)
+                took = self._take_one(0 if until_idle else WAIT_SECONDS)
+                if until_idle and not took and not busy:
+                    return
+                self._wait_for_fewer_than(busy if until_idle and not took else self._concurrency)
+        except Exception as error:
+            if not self._stopping.is_set():
+                self._error = error
+        finally:
+            self.stop()
+
+    def _wait_for_fewer_than(self, count: int, seconds: float | None = None) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._jobs) < count, seconds)
+
+    def _take_one(self, wait: float) -> bool:
+        arguments = self._claim | {"wait": wait, "idempotency_key": uuid4().hex}
+        claimed = persist(self._link, CLAIM, arguments, self._stopping)
+        if claimed.handoff is None:
+            return False
+        job = Job(self._link, claimed)
+        with self._changed:
+            if not self._stopping.is_set():
+                self._jobs.add(job)
+                _start(job.hold)
+                _start(self._work, job)
+                return True
+        job.release()
+        return False
+
+    def _work(self, job: Job) -> None:
+        code, began = job.handoff.code, time.monotonic()
+        logger.info("%s accepted", code)
+        _join_trace(job)
+        try:
+            result = _outcome_of(self._function, job)
+            if not job.stopped.is_set():
+                job.complete(result)
+        except Unfit as error:
+            self._error = error
+            self.stop()
+        except BaseException as error:  # Also SystemExit, which would end only this thread.
+            if not job.stopped.is_set():
+                # The sender gets the message. The log does not, as it may quote the packet.
+                frames = "".join(traceback.format_tb(error.__traceback__))
+                logger.warning("%s raised %s in:\n%s", code, type(error).__name__, frames)
+                reason = f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]
+                with suppress(HandoffError):
+                    job.fail(reason.replace("\0", "").encode(errors="replace").decode())
+        finally:
+            try:
+                # Without an outcome or a stop, the lease is left to lapse: lapses are counted, so it cannot loop.
+                if self._stopping.is_set():
+                    job.release()
+            finally:
+                job.stopped.set()
+                ending = "put back" if job.outcome == "open" else job.outcome or "cancelled or lost"
+                logger.info("%s %s after %.1f s", code, ending, time.monotonic() - began)
+                with self._changed:
+                    self._jobs.discard(job)
+                    self._changed.notify_all()
+
+    def _wind_down(self) -> None:
+        with self._changed:
+            self.stop()
+            for job in self._jobs:
+                job.stopped.set()
+        self._wait_for_fewer_than(1, _GRACE_SECONDS)
+        for job in self._jobs.copy():
+            job.release()
+        if self._error:
+            raise self._error
+
+
+def _join_trace(job: Job) -> None:
+    """For the rest of the job's own thread, so the spans that the function makes fall under the time it was held."""
+    if job.trace_context:
+        from opentelemetry.context import attach
+        from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+        attach(TraceContextTextMapPropagator().extract(job.trace_context))
+
+
+def _outcome_of(function: Callable[[Job], Any], job: Job) -> Any:
+    made = function(job)
+    if inspect.iscoroutine(made):
+        return asyncio.run(made)
+    if isinstance(made, AsyncIterator):
+        made = _pieces_of(made)
+    if isinstance(made, Iterator):
+        job.stream(made)
+        return None
+    return made
+
+
+def _pieces_of(source: AsyncIterator[str]) -> Iterator[str]:
+    async def following() -> str | None:
+        return await anext(source, None)
+
+    with asyncio.Runner() as runner:
+        while (piece := runner.run(following())) is not None:
+            yield piece
+
+
+def _start(function: Callable[..., None], *arguments: Any) -> None:
+    """As a daemon, so that neither a waiting call nor a function that ignores `stopped` keeps the process alive."""
+    threading.Thread(target=function, args=arguments, daemon=True).start()
+
+
+async def host(settings: Settings, make_worker: Callable[[GatewayConnection], Worker], *, until_idle: bool) -> None:
+    async with open_backend(settings, "cli") as backend:
+        link = _BackendLink(backend)
+        worker = make_worker(link)
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            with suppress(NotImplementedError, AttributeError):  # On Windows, Ctrl-C cancels this task instead.
+                if signal.getsignal(number := getattr(signal, name)) != signal.SIG_IGN:  # As under nohup.
+                    asyncio.get_running_loop().add_signal_handler(number, worker.stop)
+        running = asyncio.create_task(asyncio.to_thread(worker.run, until_idle=until_idle))
+        try:
+            await asyncio.wait([running])
+        finally:
+            worker.stop()
+            try:
+                await running
+            finally:
+                await link.abandon_waits()
+
+
+class _BackendLink:
+    """The worker's threads call the backend on its event loop."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend, self._loop = backend, asyncio.get_running_loop()
+        self._calls: set[asyncio.Task[Any]] = set()
+
+    def call(self, operation: Operation[Any, Replied], arguments: Mapping[str, Any]) -> Replied:
+        return asyncio.run_coroutine_threadsafe(self._call(operation, arguments), self._loop).result()
+
+    async def abandon_waits(self) -> None:
+        for call in self._calls:
+            call.cancel()
+        await asyncio.gather(*self._calls, return_exceptions=True)
+
+    async def _call(self, operation: Operation[Any, Replied], arguments: Mapping[str, Any]) -> Replied:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        call = asyncio.create_task(self._backend.call(operation, given))
+        self._calls.add(call)
+        call.add_done_callback(self._calls.discard)
+        return await call

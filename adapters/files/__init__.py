@@ -1,1 +1,0 @@
-"""Handoffs as files: JSON, and the HANDOFF.md that people already write."""

@@ -1,0 +1,150 @@
+"""`handoff hook HARNESS [EVENT]`. Whatever happens, it ends soon and with status 0."""
+
+import _thread
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+from handoff.adapters.harnesses.catalog import HARNESSES
+from handoff.adapters.harnesses.hooks.dialects import event_of, field, harness_of, reply, text_field
+from handoff.adapters.harnesses.hooks.notices import pending_notice
+from handoff.adapters.harnesses.hooks.policy import Policy, current_policy, current_settings, digest
+
+_Result = TypeVar("_Result")
+
+_INPUT_SECONDS, _GREETING_SECONDS = 3, 9
+_MOST_INPUT_BYTES = 64 * 1024 * 1024
+_RESCUES = ("before_compaction", "after_compaction", "stop_failure", "session_end")
+_DRAIN_EVERY_SECONDS = 600  # Sending is also what renews the lease of a session that works for hours.
+_COULD_NOT_LOOK = "Handoff could not look for waiting work, so there may be some. `handoff doctor` says why."
+
+
+def run_hook(arguments: list[str]) -> NoReturn:
+    try:
+        output = _attempt(lambda: _answer(*arguments[:2]))
+        if output:
+            sys.stdout.buffer.write(output.encode(errors="replace") + b"\n")
+            sys.stdout.buffer.flush()
+    finally:
+        os._exit(0)  # Waits for no thread that ran out of time.
+
+
+def _answer(named: str, event_name: str = "") -> str:
+    payload = _within(_INPUT_SECONDS, _read_payload)
+    if named not in HARNESSES:
+        print(f"handoff hook: name a harness from: {', '.join(HARNESSES)}.", file=sys.stderr)
+        return ""
+    if not isinstance(payload, dict):
+        return ""
+    harness = harness_of(named, payload, os.environ)
+    dialect = HARNESSES[harness].dialect
+    event_name = text_field(payload, "event") or event_name
+    event = event_of(event_name)
+    # Gemini announces an automatic compression before every call to its model, and then seldom makes one.
+    if event is None or (event_name == "PreCompress" and payload.get("trigger") != "manual"):
+        return dialect.silence
+    cwd = os.path.abspath(text_field(payload, "cwd"))
+    policy = _attempt(current_policy)
+    if policy and policy.enabled:
+        _attempt(lambda: _capture(harness, event, payload, cwd, policy))
+    if event not in ("session_start", "prompt") or field(payload, "subagent"):
+        return dialect.silence
+    return reply(dialect, event_name, _attempt(lambda: _context(harness, event, payload, cwd, policy)))
+
+
+def _read_payload() -> Any:
+    raw = bytearray()
+    while len(raw) < _MOST_INPUT_BYTES and (chunk := os.read(0, 1 << 20)):
+        raw += chunk
+        if chunk.rstrip().endswith(b"}"):  # A harness need not close the pipe.
+            try:
+                return json.loads(raw.decode(errors="replace").removeprefix("\ufeff"))
+            except ValueError:
+                continue
+    return json.loads(raw)
+
+
+def _capture(harness: str, event: str, payload: dict[str, Any], cwd: str, policy: Policy) -> None:
+    from handoff.adapters.harnesses.hooks.events import record_of
+    from handoff.adapters.harnesses.hooks.spool import Spool
+
+    if not (record := record_of(harness, event, payload, cwd, policy)):
+        return
+    spool = Spool(policy.home, policy.destination)
+    spool.append(record, is_prompt=event == "prompt")
+    spool.mark("drained", 0 if event == "session_start" else float("inf"))
+    if event in _RESCUES or spool.mark("drained", _DRAIN_EVERY_SECONDS):
+        _drain_detached()
+
+
+def _drain_detached() -> None:
+    import subprocess
+
+    subprocess.Popen(
+        [
+            sys.executable,
+            "-P",
+            "-m",
+            "handoff.adapters.harnesses.hooks",
+        ],  # -P: the project's own modules stay out of it.
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )
+
+
+def _context(harness: str, event: str, payload: dict[str, Any], cwd: str, policy: Policy | None) -> str | None:
+    from handoff.adapters.harnesses.hooks.events import session_of
+    from handoff.adapters.harnesses.hooks.spool import Spool
+
+    dialect, session, source = (
+        HARNESSES[harness].dialect,
+        session_of(payload),
+        text_field(payload, "source") or "startup",
+    )
+    if policy is None:
+        return _COULD_NOT_LOOK if event == dialect.greets_at == "session_start" else None
+    if event == dialect.greets_at:
+        spool, mark = Spool(policy.home, policy.destination), digest(session, source)
+        if spool.mark(mark) if event == "prompt" else not dialect.borrows_hooks or spool.mark(mark, _GREETING_SECONDS):
+            text = _within(_GREETING_SECONDS, lambda: _greeting(policy.agent or harness, session, cwd, source))
+            return _COULD_NOT_LOOK if text is None else text
+    if event == "prompt" and dialect.hears_at_prompt and session:
+        return pending_notice(policy.home, session)
+    return None
+
+
+def _greeting(agent: str, session: str, cwd: str, source: str) -> str:
+    import gc
+
+    gc.disable()  # The process is about to end, and nearly all that it makes is modules.
+    from handoff.adapters.harnesses.hooks.session_start import greeting
+
+    return greeting(current_settings(), agent=agent, session_id=session, cwd=cwd, source=source)
+
+
+def _within(seconds: float, work: Callable[[], _Result]) -> _Result | None:
+    results: list[_Result | None] = [None]
+    running = _thread.allocate_lock()
+    running.acquire()
+
+    def run() -> None:
+        results[0] = _attempt(work)
+        running.release()
+
+    _thread.start_new_thread(run, ())
+    running.acquire(timeout=seconds)
+    return results[0]
+
+
+def _attempt(work: Callable[[], _Result]) -> _Result | None:
+    try:
+        return work()
+    except Exception as fault:
+        # Only the kind of fault: its message could repeat the payload.
+        print(f"handoff hook: {type(fault).__name__}. See `handoff capture status`.", file=sys.stderr)
+        return None

@@ -1,0 +1,1 @@
+"""Adding Handoff to a coding agent's settings, and checking that it works."""

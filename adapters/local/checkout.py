@@ -1,0 +1,231 @@
+"""Checked resume: what a local save records of the checkout, and what has changed in it since."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from handoff.adapters.local.branches import Branches, Ref
+from handoff.adapters.local.files import Files, path_of
+from handoff.adapters.local.git import Position, checkout_at, find_position
+from handoff.gateway.base.errors import HandoffError
+from handoff.gateway.base.operation import Operation
+from handoff.gateway.base.text import shorten
+from handoff.gateway.handoffs.api import GET, PEEK, RESUME, Handoff
+from handoff.gateway.handoffs.packet import Workspace
+from handoff.gateway.handoffs.quoting import code, one_line
+
+__all__ = ["Staleness", "checked", "warnings_for", "with_hashes"]
+_NAMING_FILES = ("changed_files", "facts", "citations")
+
+Item = dict[str, Any]
+_MOST_WARNINGS = 40
+_LONGEST_QUOTE = 120
+
+Send = Callable[[Operation[Any, Any], Mapping[str, Any]], Awaitable[Any]]
+
+
+async def checked(
+    send: Send, operation: Operation[Any, Any], arguments: Mapping[str, Any], folder: Path | str = Path()
+) -> Any:
+    """Sends any operation. A resume or a peek comes back with the warnings in its brief.
+
+    The work is taken first and once, so what is checked is what was taken, whoever else is resuming.
+    """
+    reply = await send(operation, arguments)
+    if operation not in (RESUME, PEEK) or arguments.get("warnings") or not reply.handoff_id:
+        return reply
+    about = {"handoff_id": reply.handoff_id} | {name: arguments[name] for name in ("agent",) if name in arguments}
+    try:
+        staleness = await asyncio.to_thread(warnings_for, await send(GET, about), folder)
+        if staleness.warnings:
+            budget = {name: arguments[name] for name in ("budget",) if name in arguments}
+            again = await send(PEEK, about | budget | {"warnings": staleness.warnings})
+            if again.handoff_id == reply.handoff_id:
+                reply.brief = again.brief
+    except HandoffError as error:
+        # The lease is in this reply, so it must reach the caller.
+        reply.notices.append(f"The handoff could not be compared with this folder: {error.message}")
+    return reply
+
+
+def with_hashes(arguments: Mapping[str, Any], folder: Path | str = Path()) -> dict[str, Any]:
+    """Add what a later resume checks. `arguments` are a request's, as `validate_and_redact` returns them. Only files
+    that they name are read."""
+    result, workspace = dict(arguments), arguments.get("workspace") or {}
+    if not workspace.get("branch") and not any(map(arguments.get, _NAMING_FILES)):
+        return result
+    folder = Path(folder).resolve()
+    position = find_position(folder)
+    if not _is_about_here(workspace, folder, position):
+        return result
+    root = position.root if position else None
+    files = Files(root or folder, folder)
+    if changed := arguments.get("changed_files"):
+        result["changed_files"] = _changed_files(changed, files, in_git=root is not None)
+    if facts := arguments.get("facts"):
+        result["facts"] = [_fact(fact, files) for fact in facts]
+    if citations := arguments.get("citations"):
+        result["citations"] = [_citation(citation, files) for citation in citations]
+    if root and (trunk := _merged_into(workspace.get("branch"), Branches(root))):
+        result["workspace"] = workspace | {"merged_into": trunk}
+    elif not root and "handoff_id" not in arguments and result != arguments:
+        result["workspace"] = workspace | {"cwd": str(folder)}
+    return result
+
+
+def _is_about_here(workspace: Item, folder: Path, position: Position | None) -> bool:
+    """Not so for a packet about another repository, branch or commit, such as an imported one."""
+    repo, branch, head = (workspace.get(name) for name in ("repo", "branch", "head"))
+    if position is None:
+        # Desktop apps start their servers in the home or the top folder, and neither is a project.
+        is_project = not Path.home().resolve().is_relative_to(folder)
+        return is_project and not (repo or branch or head) and workspace.get("cwd") in (None, "", str(folder))
+    return (
+        position.root is not None
+        and (not branch or branch == position.branch)
+        and (position.head or "").startswith(head or "")
+        and (not repo or checkout_at(folder, position).is_called(repo))
+    )
+
+
+def _merged_into(branch: str | None, branches: Branches) -> str | None:
+    if not branch or branches.is_trunk(branch) or not (copies := branches.copies(branch)):
+        return None
+    return branches.trunk if ending_of(copies[0], branches) else None
+
+
+def _changed_files(changed: list[Item], files: Files, *, in_git: bool) -> list[Item]:
+    paths = [files.relative(file["path"]) for file in changed]
+    committed = files.committed([path for path in paths if path]) if in_git else {}
+
+    def recorded(file: Item, path: str) -> Item:
+        # A hash that came with the packet is a model's guess, or a copy of an older one.
+        found = {"path": path, "sha256": files.digest(path), "committed": committed.get(path, file.get("committed"))}
+        return {name: value for name, value in (file | found).items() if value is not None}
+
+    return [recorded(file, path) if path else file for file, path in zip(changed, paths, strict=True)]
+
+
+def _fact(fact: Item, files: Files) -> Item:
+    """A fact that is copied from an earlier packet keeps its hashes: copying does not verify it again."""
+    given = fact.get("evidence_files") or []
+    if given and all(file.get("sha256") for file in given):
+        return fact
+    texts = [fact.get("evidence") or "", *(file["path"] for file in given)]
+    paths = dict.fromkeys(path for text in texts for path in files.named_in(text))
+    return (
+        fact | {"evidence_files": [{"path": path, "sha256": files.digest(path)} for path in paths]} if paths else fact
+    )
+
+
+def _citation(citation: Item, files: Files) -> Item:
+    written = path_of(citation["ref"])
+    if citation.get("kind", "file") != "file" or not (path := files.relative(written)) or not files.digest(path):
+        return citation
+    return citation | {"ref": path + citation["ref"].removeprefix(written), "sha256": files.digest(path)}
+
+
+@dataclass(frozen=True)
+class Staleness:
+    warnings: list[str] = field(default_factory=list)
+    looks_finished: bool = False
+    """The handoff's branch has been merged or deleted."""
+
+
+def warnings_for(handoff: Handoff, folder: Path | str = Path()) -> Staleness:
+    """Say what has gone stale. `handoff` is the whole record, as `get` returns it."""
+    folder, saved = Path(folder).resolve(), handoff.workspace or Workspace()
+    position = find_position(folder)
+    if not position or not position.root:
+        # With no repository to go by, only the very same folder can be compared.
+        same = saved.cwd == str(folder)
+        return Staleness(_capped(list(_of_files(handoff, Files(folder, folder)))) if same else [])
+    same_copy = bool(saved.cwd) and Path(saved.cwd or "").is_relative_to(position.root)
+    branches, files = Branches(position.root), Files(position.root, folder)
+    if saved.repo and not same_copy and not checkout_at(folder, position).is_called(saved.repo):
+        if not saved.head:
+            return Staleness()
+        if not (position.head and branches.distance(saved.head, position.head)):
+            return Staleness([f"Saved in another repository, {_quote(saved.repo)}, so nothing was compared."])
+    elif not saved.repo and saved.cwd and not same_copy:
+        return Staleness()
+    ending = _ending(handoff, saved, position, branches, files)
+    finished = [f"Probably finished: branch {_quote(saved.branch or '')} {ending}."] if ending else []
+    moved = [] if ending else _of_branch(handoff, saved, position, branches)
+    return Staleness(_capped([*finished, *moved, *_of_files(handoff, files)]), bool(ending))
+
+
+def _ending(handoff: Handoff, saved: Workspace, now: Position, branches: Branches, files: Files) -> str | None:
+    if not saved.branch or not now.head or branches.is_trunk(saved.branch):
+        return None
+    if not (tip := next(iter(branches.copies(saved.branch)), None)):
+        deleted = not branches.renamed(saved.branch) and branches.was_here(saved.branch, saved.head)
+        return "has been deleted" if deleted else None
+    if saved.merged_into and tip.commit == saved.head:
+        return None
+    if not (ending := ending_of(tip, branches)):
+        return None
+    named = [path for file in handoff.changed_files if (path := files.relative(file.path))]
+    still_at_work = now.branch == saved.branch and not all(files.committed(named).values())
+    return None if still_at_work else ending
+
+
+def ending_of(tip: Ref, branches: Branches) -> str | None:
+    if branches.is_merged(tip):
+        return f"has been merged into {_quote(branches.trunk or '')}"
+    return "has been deleted on its remote" if branches.lost_upstream(tip) else None
+
+
+def _of_branch(handoff: Handoff, saved: Workspace, now: Position, branches: Branches) -> Iterator[str]:
+    commit = now.head
+    if saved.branch and saved.branch != now.branch:
+        here = f"on {_quote(now.branch)}" if now.branch else "on a detached head"
+        tip = next(iter(branches.copies(saved.branch)), None)
+        absent = "" if tip else ", which is not in this clone"
+        yield f"Saved on branch {_quote(saved.branch)}{absent}; this folder is {here}."
+        commit = tip.commit if tip else None
+    if not saved.head or not commit or commit.startswith(saved.head):
+        return
+    # A draft may know only the commit that its session began with, and the session's own commits are no news.
+    if handoff.save_intent == "auto" and branches.time_of(commit) < int(handoff.updated_at.timestamp()):
+        return
+    subject = f"Branch {_quote(saved.branch)}" if saved.branch else "The checkout"
+    if distance := branches.distance(saved.head, commit):
+        counts = zip(distance, ("dropped", "added"), strict=True)
+        change = " and ".join(f"{count} commit{'s' * (count > 1)} {verb}" for count, verb in counts if count)
+        yield f"{subject} has moved from {saved.head[:8]} to {commit[:8]}: {change}."
+    else:
+        yield f"{subject} is at {commit[:8]}, and this clone lacks the saved commit {_quote(saved.head[:12])}."
+
+
+def _of_files(handoff: Handoff, files: Files) -> Iterator[str]:
+    def fate(path: str, sha256: str | None) -> str | None:
+        if not sha256:
+            return None
+        if files.is_missing(path):
+            return "is missing"
+        return "has changed since the save" if files.digest(path) not in (None, sha256.lower()) else None
+
+    # An update that appends names a file again, so its last entry counts.
+    cited = {path_of(item.ref): item.sha256 for item in handoff.citations if item.kind == "file"}
+    for path, sha256 in (cited | {file.path: file.sha256 for file in handoff.changed_files}).items():
+        if what := fate(path, sha256):
+            yield f"{_quote(path)} {what}."
+    for fact in {fact.text: fact for fact in handoff.facts}.values():
+        if stale := [f"{_quote(f.path)} {what}" for f in fact.evidence_files if (what := fate(f.path, f.sha256))]:
+            yield f'Check again: "{_short(fact.text)}". Its evidence is stale: {"; ".join(stale[:2])}.'
+
+
+def _capped(warnings: list[str]) -> list[str]:
+    more = len(warnings) - _MOST_WARNINGS
+    return [*warnings[:_MOST_WARNINGS], f"{more} more files or facts are stale."] if more > 1 else warnings
+
+
+def _short(text: str) -> str:
+    return shorten(one_line(text), _LONGEST_QUOTE)
+
+
+def _quote(text: str) -> str:
+    return code(_short(text))

@@ -1,1 +1,0 @@
-"""The command line's side of signing in: getting a login, and sharing it between this machine's processes."""

@@ -1,0 +1,1 @@
+"""Handoffs and memory as Markdown files."""

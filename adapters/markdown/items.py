@@ -1,0 +1,128 @@
+"""Cut a section into items that each make sense alone, since a brief may keep only some of them."""
+
+import re
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from handoff.adapters.markdown.outline import Block, TextSection
+
+_BOX = re.compile(r"\[([ xX✓✔])\](?:\s+|$)")
+_ANY_BOX = re.compile(r"^[ \t]*+(?:[-*+]|\d{1,9}[.)]) \[([ xX✓✔])\]", re.MULTILINE)
+_TICKED = re.compile(r"(?:\d{1,2}\. )?\**(?:[✅✔✓☑]|~~[^~]++~~\W*+(?:$|(?i:done|fixed)))")
+_TICKED_CELL = re.compile(r"[✅✔✓☑].*|\[x\]|\**(?:done|completed?)\**", re.IGNORECASE)
+_PATH = re.compile(r"\**`([^`\s]+)`\**|([\w~./\\-]*+)(?=[\s:：]|$)")
+_LONGEST_GROUP = 700
+_LONGEST_PREFIX = 80
+
+
+@dataclass
+class Item:
+    text: str
+    done: bool | None = None
+    """What its checkbox or tick says, if it has one."""
+
+
+def items_of(blocks: list[Block]) -> list[Item]:
+    # A paragraph that introduces something is grouped with it, and code with whatever is above it.
+    groups: list[list[Block]] = []
+    introduced = False  # Asked once for each group, as its opening may be long and its items many.
+    for block in blocks:
+        if groups and (block.kind == "code" or (block.kind != "text" and introduced)):
+            groups[-1].append(block)
+        else:
+            groups.append([block])
+            introduced = _introduces(block)
+    return [item for group in groups for item in _grouped(group)]
+
+
+def items_under(section: TextSection) -> list[Item]:
+    """Return a section's items. A subsection is one item if it is one task, else its heading goes before each of its
+    items."""
+    body, ticked = section.body, bool(_TICKED.match(section.title)) or section.title.endswith("✅")
+    if not section.children and _is_one_item(section.blocks):
+        items = [Item(f"{section.title}\n{body}".strip())]
+    else:
+        items = items_of(section.blocks) + [item for child in section.children for item in items_under(child)]
+        items = prefixed(section.title, items)
+    return [Item(item.text, True) if ticked and item.done is None else item for item in items]
+
+
+def path_in(text: str) -> tuple[str, str] | None:
+    """The file path that an item opens with, and the rest of the item."""
+    found = _PATH.match(text)
+    path = found and (found[1] or found[2])
+    if not found or not path or not re.search(r"/|\.[A-Za-z]", path):
+        return None
+    return path, re.sub(r"^\s*+(?:[—–:：;]|- )?\s*", "", text[found.end() :])
+
+
+def _introduces(block: Block) -> bool:
+    text = block.source
+    return block.kind == "text" and (
+        text.rstrip("*_").endswith((":", "：")) or bool(re.fullmatch(r"\*\*[^*]+\*\*", text))
+    )
+
+
+def _is_one_item(blocks: list[Block]) -> bool:
+    numbered = bool(blocks) and all(block.kind == "item" and block.source.lstrip()[0].isdigit() for block in blocks)
+    tracked = any(block.kind == "table" or (block.kind == "item" and _item(block).done is not None) for block in blocks)
+    # Commands need the sentences around them, so they may make a longer item.
+    room = _LONGEST_GROUP * (3 if any(block.kind == "code" for block in blocks) else 1)
+    return not numbered and not tracked and sum(len(block.source) for block in blocks) <= room
+
+
+def _grouped(group: list[Block]) -> list[Item]:
+    first, *rest = group
+    if first.kind == "text" and any(block.kind != "code" for block in rest) and not _is_one_item(rest):
+        return prefixed(first.source, items_of(rest))
+    items = (_rows(first.source) if first.kind == "table" else []) or [_item(first)]
+    items[-1].text = "\n".join([items[-1].text, *(block.source for block in rest)]).strip()
+    return [item for item in items if item.text]
+
+
+def prefixed(lead: str, items: list[Item]) -> list[Item]:
+    if not items:
+        return [Item(lead)] if lead else []
+    if not lead:
+        return items
+    if len(lead) > _LONGEST_PREFIX:  # Too long to repeat.
+        return [Item(f"{lead}\n{items[0].text}", items[0].done), *items[1:]]
+    lead = lead.replace("**", "").rstrip(":：")
+    return [item if item.text.startswith(f"{lead}:") else Item(f"{lead}: {item.text}", item.done) for item in items]
+
+
+def _item(block: Block) -> Item:
+    text = block.text
+    if block.kind == "code":
+        return Item(text)
+    below = set(_ANY_BOX.findall(text))
+    if box := _BOX.match(text):
+        return Item(text[box.end() :], " " not in {box[1], *below})
+    if below:
+        return Item(text, " " not in below)
+    return Item(text, True if _TICKED.match(text) else None)
+
+
+def _rows(table: str) -> list[Item]:
+    """A row reads `first cell; Column: cell`, so the first column's name is said once, in the first row."""
+    header, _, *rows = (
+        [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))]
+        for line in table.split("\n")
+    )
+    if not rows or len(header) > 20 or max(map(len, header)) > _LONGEST_PREFIX:
+        return []
+    items = []
+    unsaid = dict.fromkeys(filter(None, header))
+    for row in rows:
+        cells = [(name, cell) for name, cell in zip_longest(header, row, fillvalue="") if cell]
+        parts = [f"{name}: {cell}" if name and index else cell for index, (name, cell) in enumerate(cells)]
+        if cells and cells[0][1].isdigit():  # A bare number says nothing without its column.
+            parts[0] = " ".join(cells[0]).strip()
+            unsaid.pop(cells[0][0], None)
+        for name, _cell in cells[1:]:
+            unsaid.pop(name, None)
+        ticked = any(_TICKED_CELL.fullmatch(cell) for cell in row)
+        items.append(Item("; ".join(parts), True if ticked else None))
+    if unsaid:
+        items[0].text = f"{items[0].text} ({', '.join(unsaid)})"
+    return items

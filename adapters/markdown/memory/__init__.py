@@ -1,0 +1,1 @@
+"""Memory as a folder of pages, and from instruction files."""

@@ -1,0 +1,1 @@
+"""HANDOFF.md, written and read."""

@@ -1,0 +1,392 @@
+"""Turn a HANDOFF.md into packet fields. Whatever fits no field becomes a note, so no text is lost."""
+
+import re
+from collections import defaultdict
+from itertools import dropwhile, takewhile
+from typing import Any
+
+from handoff.adapters.markdown import headings
+from handoff.adapters.markdown.headings import Topic, named_topic, subject_of
+from handoff.adapters.markdown.items import Item, items_of, items_under, path_in, prefixed
+from handoff.adapters.markdown.outline import Block, TextSection, join, label_of, outline
+from handoff.adapters.markdown.packets.export import read_export
+from handoff.adapters.markdown.packets.labels import lift_labels, stated
+from handoff.gateway.base.text import clip, size
+
+_STEPS: tuple[Topic, ...] = ("next", "start", "remaining", "later")  # Most urgent first.
+_PROSE: tuple[Topic | None, ...] = ("goal", "overview", "summary", "done_when", "reading", "history", None)
+_LISTS: dict[Topic, tuple[str, str | None]] = {
+    "constraints": ("constraints", None),
+    "completed": ("completed", None),
+    "questions": ("open_questions", None),
+    "blockers": ("blockers", "text"),
+    "decisions": ("decisions", "text"),
+    "rejected": ("rejected", "text"),
+    "facts": ("facts", "text"),
+    "checks": ("validation", "check"),
+    "commands": ("commands_run", "command"),
+}
+# The goal and the summary come early in a brief, so long ones would crowd out the blockers and decisions.
+_GOAL_BYTES = 600
+_SUMMARY_BYTES = 1500
+_STAMP = re.compile(r"[*_> ]*+(?:last updated|generated (?:by|on|at)|最終更新|最后更新|최종 (?:수정|업데이트))", re.I)
+_SESSION_TOPIC = re.compile(r"\**(?:Session|Topic|Focus|Title)\**:\** ([^\W\d]\S*+ \S++ .+)", re.IGNORECASE)
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = rf"(?P<m>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+# 01/02/2026 is left out: which of its numbers is the month could only be guessed.
+_DATES = [
+    re.compile(pattern, re.IGNORECASE | re.ASCII)
+    for pattern in (
+        r"(?P<y>20\d\d)[-/.年년] ?(?P<m>\d\d?)[-/.月월] ?(?P<d>\d\d?)",
+        r"\b(?P<d>\d\d?)\.(?P<m>\d\d)\.(?P<y>20\d\d)",
+        rf"\b{_MONTH} (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>20\d\d)",
+        rf"\b(?P<d>\d\d?) {_MONTH},? (?P<y>20\d\d)",
+    )
+]
+_TIME = re.compile(r"(?<![\d:])(\d\d?):(\d\d)")
+_NUMBER = re.compile(r"(?:session|handoff|сессия|sesi[oó]n|세션|セッション|会话) ?[#№]?(\d{1,4})(?![\d./-])", re.I)
+_NEWEST = re.compile(r"\b(?:latest|newest|current session|this session)\b|最新|최신", re.IGNORECASE)
+
+_Age = tuple[tuple[int, ...], int, tuple[int, ...]]
+
+
+def from_markdown(text: str) -> dict[str, Any]:
+    """Packet fields, and `source_agent` if the file names its writer."""
+    exact, rest = read_export(text.replace("\r\n", "\n").replace("\r", "\n"))
+    if exact and not rest.strip():
+        return exact
+    packet = _Import(outline(rest)).packet(has_goal="goal" in exact)
+    for name, value in exact.items():
+        if isinstance(value, list):
+            packet[name] = value + packet.get(name, [])
+        elif name in ("goal", "summary", "done_when") and name in packet:
+            packet[name] = f"{value}\n\n{packet[name]}"
+        else:
+            packet[name] = value
+    return packet
+
+
+class _Import:
+    def __init__(self, root: TextSection) -> None:
+        self.items: dict[Topic, list[str]] = defaultdict(list)
+        self.prose: dict[Topic | None, list[TextSection]] = defaultdict(list)
+        self.older: list[TextSection] = []
+        self.replaced_headings: list[str] = []
+
+        footer = _take_footer(root)
+        self.title = self._take_title(root)
+        self.opening = root.blocks[:]
+        self.intro = self._lift(root, None)
+        self._read_children(root)
+        # A log beside a list of next steps is background. Without one, its newest entry is the handoff.
+        while self.prose["history"]:
+            log = self.prose["history"].pop()
+            if any(self.items[topic] for topic in _STEPS) or not any(map(is_session, log.children)):
+                self.older.append(log)
+            else:
+                self.older.append(TextSection(log.title, blocks=log.blocks))
+                self._read_children(log)
+        self.older.append(TextSection(blocks=footer))
+
+    def packet(self, *, has_goal: bool) -> dict[str, Any]:
+        packet: dict[str, Any] = stated(
+            self.opening, [block for part in self.prose["summary"] for block in part.blocks]
+        )
+        steps = [step for topic in _STEPS for step in self.items[topic]] or self._unticked()
+        packet["next_steps"] = [step.removeprefix(f"{number}. ") for number, step in enumerate(steps, 1)]
+        for topic, (name, key) in _LISTS.items():
+            packet[name] = [{key: text} if key else text for text in self.items[topic]]
+        packet["changed_files"] = self._changed_files()
+        packet["citations"] = [{"kind": "file", "ref": path} for path in self._paths_to_read()]
+        packet["done_when"] = self._take("done_when", None)
+        packet["goal"] = self._take("goal", _GOAL_BYTES)
+        if not packet["goal"] and not has_goal:
+            packet["goal"] = self._stand_in_goal(packet["next_steps"])
+        if self.intro:
+            self.prose[None if self.prose["summary"] else "summary"].append(TextSection(blocks=self.intro))
+        packet["summary"] = self._take("summary", _SUMMARY_BYTES)
+        if self.title not in packet["goal"] and self.title.lower() != "handoff":
+            self.replaced_headings.insert(0, self.title)
+        packet["notes"] = self._notes()
+        return {name: value for name, value in packet.items() if value}
+
+    def _take_title(self, root: TextSection) -> str:
+        """Dissolve the title's section into the root, so that its sections are read like any others."""
+        old = older(root.children)
+        self.older += [child for position, child in enumerate(root.children) if position in old]
+        root.children = [child for position, child in enumerate(root.children) if position not in old]
+        if not root.children:
+            return ""
+        first, *others = root.children
+        if headings.only_names_topic(first.title) or (others and first.level > 1 and not _is_title(first)):
+            return ""
+        root.blocks += first.blocks
+        root.children = first.children + others
+        return first.title
+
+    def _read_children(self, parent: TextSection, inherited: Topic | None = None, *, nested: bool = False) -> None:
+        old = older(parent.children)
+        for position, child in enumerate(parent.children):
+            # Deep in an unknown section, a heading that only mentions a topic is about something else.
+            topic = headings.named_topic(child.title) or (None if nested else headings.topic_of(child.title))
+            if position in old or topic == "past":
+                self.older.append(child)
+            elif is_session(child) and topic in (None, "summary"):
+                self._read(child, "summary")
+            else:
+                self._read(child, topic or inherited)
+
+    def _read(self, section: TextSection, topic: Topic | None) -> None:
+        if topic == "history":
+            self.prose[topic].append(section)
+        elif topic == "past":
+            self.older.append(section)
+        elif not section.children and (not section.blocks or headings.says_none(join(section.blocks))):
+            self._read_empty(section, topic)
+        elif topic in _PROSE:
+            self._read_prose(section, topic)
+        elif topic:
+            self._read_list(section, topic)
+
+    def _read_empty(self, section: TextSection, topic: Topic | None) -> None:
+        # "## Next: ship the parser" has its content in the heading.
+        label, colon, rest = section.title.partition(": ")
+        if topic and colon and not section.blocks and headings.only_names_topic(label):
+            self._read(TextSection(label, blocks=[Block("text", rest)]), topic)
+        elif section.blocks:
+            self.prose[None].append(section)
+        else:
+            self._replace_heading(section.title)
+
+    def _read_prose(self, section: TextSection, topic: Topic | None) -> None:
+        blocks = section.blocks if topic in ("done_when", "reading", None) else self._lift(section, topic)
+        if topic == "summary":
+            boxed = [block.kind == "item" and re.match(r"\[[ xX]\] ", block.text) for block in blocks]
+            self._add("remaining", items_of([block for block, box in zip(blocks, boxed, strict=True) if box]))
+            blocks = [block for block, box in zip(blocks, boxed, strict=True) if not box]
+        if blocks:
+            self.prose[topic].append(TextSection(section.title, section.level, blocks))
+        else:
+            self._replace_heading(section.title)
+        if is_session(section) and not headings.named_topic(section.title):
+            self._read_children(section)
+        else:
+            self._read_children(section, None if topic == "overview" else topic, nested=topic != "summary")
+
+    def _read_list(self, section: TextSection, topic: Topic) -> None:
+        if topic == "start":
+            # "Start here" is either the steps themselves, or the state of things with the steps under a label.
+            labelled = lift_labels(section.blocks)[1] + section.children
+            if any(headings.named_topic(part.title) in _STEPS for part in labelled):
+                return self._read_prose(section, "summary")
+            state = list(takewhile(_states_a_value, section.blocks))
+            if 0 < len(state) < len(section.blocks):
+                self.prose["summary"].append(TextSection(blocks=state))
+                section = TextSection(section.title, section.level, section.blocks[len(state) :], section.children)
+        items = items_of(self._lift(section, topic))
+        # "Importer: done" below "Status" is part of what its items say.
+        specific = section.level > 2 and not headings.named_topic(section.title) and topic != "changed"
+        qualifies = topic in ("constraints", "later") and headings.qualifies_items(section.title)
+        lead = section.title if specific or qualifies else ""
+        self._add(topic, prefixed(lead, items) if items else [])
+        if not (lead and items):
+            self._replace_heading(section.title)
+        old = older(section.children) if topic in _STEPS else set()
+        for position, child in enumerate(section.children):
+            # "1. Test" below "Next steps" is a step, though "Test" alone would name a topic.
+            is_step = topic in _STEPS and re.match(r"\d+[.)] ", child.title)
+            own = None if is_step else headings.named_topic(child.title)
+            if position in old:
+                self.older.append(child)
+            elif own and own not in _PROSE:
+                self._read(child, own)
+            else:
+                self._add(topic, prefixed(lead, items_under(child)))
+        return None
+
+    def _lift(self, section: TextSection, topic: Topic | None) -> list[Block]:
+        """Read the labelled parts as sections of their own, and return the remaining blocks."""
+        if not section.level and section.title:  # Already a labelled part.
+            return section.blocks
+        blocks, parts = lift_labels(section.blocks, within=topic, in_list=topic not in _PROSE)
+        for part in parts:
+            self._read(part, headings.named_topic(part.title))
+        return blocks
+
+    def _add(self, topic: Topic, items: list[Item]) -> None:
+        for item in items:
+            if item.done and topic in (*_STEPS, "blockers", "questions"):
+                self.items["completed"].append(item.text)
+            elif item.done is False and topic == "completed":
+                self.items["remaining"].append(item.text)
+            elif item.done is not None and topic == "checks":
+                self.items[topic].append(f"[{'x' if item.done else ' '}] {item.text}")
+            else:
+                self.items[topic].append(item.text)
+
+    def _replace_heading(self, title: str) -> None:
+        if title and not headings.only_names_topic(title):
+            self.replaced_headings.append(title)
+
+    def _take(self, topic: Topic, room: int | None) -> str:
+        """The topic's text, up to the block that overflows the room. The rest stays, to become notes."""
+        taken: list[str] = []
+        left: list[TextSection] = []
+        used = 0
+        for section in self.prose[topic]:
+            count = 0
+            for block in section.blocks:
+                size = len(block.source.encode(errors="replace"))
+                if left or (room and used and used + size > room):
+                    break
+                used, count = used + size, count + 1
+            if count < len(section.blocks):
+                left.append(TextSection(section.title, blocks=section.blocks[count:]))
+            # "Schema state" is about one part of the work, which its text alone may not say.
+            narrower = section.level and not headings.named_topic(section.title) and not is_session(section)
+            titled = taken or (topic == "summary" and narrower)
+            if count and titled and section.title:
+                taken.append(f"{section.title}:\n{join(section.blocks[:count])}")
+            elif count:
+                self._replace_heading(section.title)
+                taken.append(section.blocks[0].text if count == 1 else join(section.blocks[:count]))
+        self.prose[topic] = left
+        return "\n\n".join(taken)
+
+    def _stand_in_goal(self, steps: list[str]) -> str:
+        if not self.title and self.intro and is_request(self.intro[0]):
+            self.prose["goal"], self.intro = [TextSection(blocks=self.intro[:1])], self.intro[1:]
+            return self._take("goal", _GOAL_BYTES)
+        parts = [*self.prose["summary"], TextSection(blocks=self.intro), *self.prose[None]]
+        others = [block.text for part in parts for block in part.blocks[:1]]
+        others += [text for texts in self.items.values() for text in texts[:1]]
+        return stand_in(self.title, self.intro, self.prose["overview"], steps, others)
+
+    def _unticked(self) -> list[str]:
+        blocks = self.intro + [block for section in self.prose[None] for block in section.blocks]
+        return [item.text for item in items_of(blocks) if item.done is False]
+
+    def _changed_files(self) -> list[dict[str, str]]:
+        files, others = [], []
+        for text in self.items["changed"]:
+            if found := path_in(text):
+                files.append({"path": found[0], "intent": found[1]} if found[1] else {"path": found[0]})
+            else:
+                others.append(Block("item", f"- {text}"))
+        if others:
+            self.prose["reading"].append(TextSection("Changed files", blocks=others))
+        return files
+
+    def _paths_to_read(self) -> list[str]:
+        items = (item for section in self.prose["reading"] for item in items_of(section.blocks))
+        return list(dict.fromkeys(found[0] for item in items if (found := path_in(item.text))))
+
+    def _notes(self) -> list[dict[str, str]]:
+        sections = [section for topic in _PROSE for section in self.prose[topic]] + self.older
+        self.replaced_headings += [section.title for section in sections if section.title and not section.body]
+        sections.append(
+            TextSection("Headings in the imported file", blocks=[Block("text", "\n".join(self.replaced_headings))])
+        )
+        notes = ({"title": section.title, "text": section.body} for section in sections)
+        return [note if note["title"] else {"text": note["text"]} for note in notes if note["text"]]
+
+
+def _take_footer(root: TextSection) -> list[Block]:
+    """A closing "Last updated ..." is about the file, and is no item of the section that happens to be last."""
+    last = root
+    while last.children:
+        last = last.children[-1]
+    closing = list(takewhile(lambda block: block.kind == "text", reversed(last.blocks[1:]))) if last.level else []
+    footer = list(dropwhile(lambda block: not _STAMP.match(block.source), reversed(closing)))
+    # A label that names a topic is content, wherever it stands.
+    if not footer or lift_labels(footer)[1]:
+        return []
+    del last.blocks[-len(footer) :]
+    return footer
+
+
+def _states_a_value(block: Block) -> bool:
+    """As "**Last merge:** 1a2b3c" does, where a label that introduces a list does not."""
+    label = label_of(block.text)
+    return label is not None and bool(label[1]) and not label[1].endswith(":")
+
+
+def _is_title(section: TextSection) -> bool:
+    """Whether a first heading below H1 names the document, rather than being the first of its sections."""
+    return headings.subject_of(section.title) != section.title and headings.named_topic(section.title) is None
+
+
+# Most files state no goal. Choose the words in them that come closest to one.
+
+
+def is_request(block: Block) -> bool:
+    """Whether an untitled text opens with a sentence, rather than with a stamp such as "Date: 2026-05-01"."""
+    label = label_of(block.text)
+    stamp = label and (len(label[1].split()) < 3 or label[0].lower() in ("title", "date", "last updated"))
+    return block.kind == "text" and not stamp
+
+
+def stand_in(title: str, intro: list[Block], overviews: list[TextSection], steps: list[str], others: list[str]) -> str:
+    """The title; or, if that is only a name or a date, the name with a sentence about the work."""
+    subject = subject_of(title)
+    about = [found[1] for block in intro if (found := _SESSION_TOPIC.match(block.text))]
+    firsts = (block for section in overviews for block in section.blocks[:1])
+    about += [block.text for block in firsts if block.kind == "text" and not label_of(block.text)]
+    words = len(subject.split()) + len(re.findall(r"[\u3040-\u9fff]", subject)) // 2  # Those scripts have no spaces.
+    if words > (3 if about else 2):
+        return subject
+    line = next(filter(None, map(_opening, about + steps + ([] if subject else others))), "")
+    if not line:
+        return subject or title or "Handoff"
+    return line if subject.lower().removesuffix(" project") in line.lower() else f"{subject}: {line}"
+
+
+def _opening(text: str) -> str:
+    """The first sentence, or as much of it as makes a goal."""
+    paragraph = re.split(r"\n(?=\s*+(?:[-*+`]|\d+\.)|\n)", text[:400], maxsplit=1)[0]
+    sentence = re.split(r"(?<=[^\d\s]{2}[.!?]) (?=[A-ZА-Я])|(?<=。)", " ".join(paragraph.split()), maxsplit=1)[0]
+    sentence = sentence.replace("**", "").rstrip(":： ")
+    return sentence if len(sentence) <= 240 else clip(sentence, size(sentence[:240]))
+
+
+def is_session(section: TextSection) -> bool:
+    """Whether the heading marks a session's block, rather than naming a topic."""
+    title = section.title
+    marked = _date(title) or _NUMBER.search(title) or (title and not subject_of(title))
+    return bool(marked) and named_topic(title) in (None, "summary")
+
+
+def older(siblings: list[TextSection]) -> set[int]:
+    """The positions of the sections that a newer one of their kind has replaced."""
+    kinds: dict[str | None, list[int]] = defaultdict(list)
+    for position, section in enumerate(siblings):
+        if is_session(section) or _date(section.title):
+            kinds[named_topic(section.title)].append(position)
+    return {position for log in kinds.values() for position in set(log) - {_newest(log, siblings)}}
+
+
+def _newest(log: list[int], siblings: list[TextSection]) -> int:
+    marked = [position for position in log if _NEWEST.search(siblings[position].title)]
+    if len(marked) == 1:
+        return marked[0]
+    ages = {position: _age(siblings[position]) for position in log}
+    if not all(date for date, _, _ in ages.values()) and all(number for _, number, _ in ages.values()):
+        ages = {position: ((), number, ()) for position, (_, number, _) in ages.items()}
+    # Blocks of one day follow the direction of the whole log, which grows downwards unless it shows otherwise.
+    newest_first = ages[log[0]] > ages[log[-1]]
+    return max(log if newest_first else reversed(log), key=ages.__getitem__)
+
+
+def _age(section: TextSection) -> _Age:
+    opening = section.blocks[0].source[:80] if section.blocks else ""
+    dated = section.title if _date(section.title) else opening
+    number, time = _NUMBER.search(section.title), _TIME.search(dated)
+    return _date(dated), int(number[1]) if number else 0, tuple(map(int, time.groups())) if time else ()
+
+
+def _date(text: str) -> tuple[int, ...]:
+    for pattern in _DATES:
+        if found := pattern.search(text):
+            month = found["m"].casefold()
+            return int(found["y"]), _MONTHS.index(month) + 1 if month in _MONTHS else int(month), int(found["d"])
+    return ()

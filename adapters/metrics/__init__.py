@@ -1,1 +1,0 @@
-"""Serves the metrics to Prometheus."""

@@ -1,1 +1,0 @@
-"""An optional copy of the graph in Neo4j."""

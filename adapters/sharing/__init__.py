@@ -1,1 +1,0 @@
-"""Share links, as pages, Markdown and JSON."""

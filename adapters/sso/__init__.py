@@ -1,1 +1,0 @@
-"""Single sign-on: the company's identity providers, and the tokens that they issue."""

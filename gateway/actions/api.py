@@ -1,0 +1,93 @@
+"""The operations for workers, and for whoever tends their queue."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from pydantic import Field
+
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, WaitRequest
+from handoff.gateway.base.operation import Operation, Runs, Traced
+from handoff.gateway.handoffs.api import Budget, Handoff, Header, Lease
+from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.handoffs.messages import Message
+from handoff.gateway.handoffs.packet import Status
+
+
+class ClaimRequest(WaitRequest):
+    unaddressed: bool = Field(default=False, description="Also take work that names no agent.")
+    budget: Budget = 2000
+    lease_seconds: Lease | None = Field(default=None, description="How long the lease lasts; 60 seconds by default.")
+    idempotency_key: Label | None = Field(
+        default=None, description="A repeat with the same key gets the same handoff and lease."
+    )
+
+
+class Claimed(Reply):
+    """The work that a worker took. Every field is absent when there was nothing to do."""
+
+    handoff: Handoff | None = None
+    message: Message | None = Field(
+        default=None, description="The delegation as it was sent, if it came as a message. `handoff` has the others."
+    )
+    brief: str | None = None
+    lease: str | None = None
+    lease_seconds: float | None = Field(default=None, description="Renew within this time.")
+    trace_context: dict[str, str] | None = Field(
+        default=None, description="W3C `traceparent` and `tracestate`, to put the work's spans in the handoff's trace."
+    )
+
+
+class Filter(Model):
+    """Which handoffs a bulk action is for. Each field means what it does in `list`."""
+
+    state: list[State] = Field(default_factory=list)
+    status: Status | None = None
+    name: Label | None = None
+    source_agent: Label | None = None
+    target_agent: Label | None = None
+    assignee: Label | None = None
+    thread_id: Label | None = None
+    since: Moment | None = None
+    until: Moment | None = None
+
+
+class BulkRequest(Request, Filter):
+    dry_run: bool = Field(default=False, description="Say what would be done, and change nothing.")
+    limit: Limit | None = None
+    cursor: Label | None = None
+
+
+class BulkCancelRequest(BulkRequest):
+    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "reason": "text"}
+
+    text: str | None = Field(default=None, max_length=10_000, description="The reason.")
+
+
+class Skipped(Model):
+    code: str
+    reason: str
+
+
+class Affected(Reply):
+    items: list[Header] = Field(description="The cancelled handoffs, or the new copies. In a dry run, the matches.")
+    skipped: list[Skipped]
+    dry_run: bool
+    next_cursor: str | None = Field(default=None, description="More match: repeat the call with this cursor.")
+
+
+CLAIM = Operation(
+    "claim",
+    "Take the oldest open handoff for your agent, or wait for one.",
+    ClaimRequest,
+    Claimed,
+    Scope.HANDOFF_WRITE,
+    Runs.READ_FIRST,
+    traced=Traced.ON_MOVES,
+)
+BULK_CANCEL = Operation(
+    "bulk_cancel", "Cancel every handoff that matches a filter.", BulkCancelRequest, Affected, Scope.HANDOFF_WRITE
+)
+BULK_RETRY = Operation(
+    "bulk_retry", "Retry every handoff that matches a filter.", BulkRequest, Affected, Scope.HANDOFF_WRITE
+)

@@ -1,0 +1,312 @@
+"""Every write to an existing handoff: check the caller's right, save any progress, then make the move."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+from pydantic import JsonValue
+
+from handoff.gateway.auth import projects
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.errors import Forbidden, InvalidInput, StaleVersion
+from handoff.gateway.base.models import say_time
+from handoff.gateway.base.redaction import MARK
+from handoff.gateway.engine.call import STREAM, Write
+from handoff.gateway.engine.handlers import handles
+from handoff.gateway.handoffs import api as handoffs
+from handoff.gateway.handoffs import (
+    citations,
+    conversations,
+    edits,
+    inheritance,
+    recipients,
+    records,
+    rights,
+    storage,
+    transitions,
+)
+from handoff.gateway.handoffs.api import (
+    ANSWER,
+    APPROVE,
+    ASK,
+    ATTACH,
+    CANCEL,
+    COMMENT,
+    COMPLETE,
+    DECLINE,
+    FAIL,
+    KEEP,
+    RELEASE,
+    RENEW,
+    UPDATE,
+    AttachRequest,
+    Change,
+    CompleteRequest,
+    Receipt,
+    RenewRequest,
+    SayRequest,
+)
+from handoff.gateway.handoffs.lifecycle import HELD, Action
+from handoff.gateway.handoffs.messages import Artifact, Envelope, Part
+from handoff.gateway.handoffs.search_terms import reindex
+from handoff.gateway.handoffs.tables import ConversationRow
+from handoff.gateway.handoffs.transitions import NO_HOLDER, as_part, deliver, move, note, note_chunks
+from handoff.gateway.sessions import draft_links, held
+from handoff.gateway.store.tables import HandoffRow
+
+_FOLLOW_THE_CHAIN = (Action.ANSWER, Action.CANCEL, Action.COMMENT, Action.KEEP)
+_IN_THE_HOLDERS_PLACE = (Action.COMPLETE, Action.FAIL, Action.DECLINE, Action.ASK, Action.ATTACH)
+_MUST_SAY = {Action.ASK: "question", Action.ANSWER: "answer", Action.COMMENT: "comment"}
+
+
+@handles(UPDATE)
+def update(write: Write, request: CompleteRequest) -> Receipt:
+    if request.status == "complete":
+        return complete(write, request)
+    if request.result is not None or request.artifacts or request.reply:
+        raise InvalidInput("A result ends the work, so it goes with the action `complete`.", field="result")
+    if not handoffs.packet_fields(request) and request.expires_at is None:
+        write.add_notice("Nothing was changed: give the fields to change, or an action.")
+    row, _ = _begin(write, request, Action.UPDATE)
+    return _receipt(row)
+
+
+@handles(COMPLETE)
+def complete(write: Write, request: CompleteRequest) -> Receipt:
+    row, detail = _begin(write, request, Action.COMPLETE)
+    result = request.summary if request.result is None else request.result
+    deliver(write, row, Action.COMPLETE, detail, result, request.artifacts)
+    _complete_with(write, row, result, request.artifacts)
+    if request.reply:
+        parts = [] if result is None else [as_part(result)]
+        parts += [part for artifact in request.artifacts for part in artifact.parts]
+        if not parts:
+            raise InvalidInput("result: a reply needs something to say. Give the result.", field="result")
+        storage.add_message(write, row, row.changed_seq, Envelope(parts=parts), kind="reply", side="holder")
+    return _receipt(row)
+
+
+def _complete_with(write: Write, row: HandoffRow, result: JsonValue, artifacts: Sequence[Artifact]) -> None:
+    """The same work may also wait as a draft that adds to this handoff, or as the handoff that this draft adds to."""
+    draft_links.retire_drafts_on(write, row, row)
+    if base := draft_links.base_of(write, row):
+        if base.state not in HELD:
+            transitions.take(write, base, held.BY_RESCUE)
+        deliver(write, base, Action.COMPLETE, held.BY_RESCUE, result, artifacts)
+        write.add_notice(f"This also completes {base.code}, which the draft added to.")
+        _complete_with(write, base, result, artifacts)
+
+
+@handles(ATTACH)
+def attach(write: Write, request: AttachRequest) -> Receipt:
+    row, detail = _begin(write, request, Action.ATTACH)
+    if request.idempotency_key:
+        detail["key"] = write.key.digest("idempotency", f"{row.lease}\0{request.idempotency_key}")[:16]
+        earlier = [made for action in (Action.ATTACH, STREAM) for _, made in storage.latest_moves(write, row, action)]
+        if any(made.get("key") == detail["key"] for made in earlier):
+            write.add_notice("This request was made before, so nothing was added.")
+            return _receipt(row)
+    if all(artifact.append for artifact in request.artifacts):
+        storage.add_artifacts(write, row, note_chunks(write, row, detail), request.artifacts)
+    else:
+        deliver(write, row, Action.ATTACH, detail, None, request.artifacts)
+    return _receipt(row)
+
+
+def _say(action: Action, write: Write, request: SayRequest, *, for_agent: bool = False) -> Receipt:
+    """The moves that carry words: a question, an answer, a comment, or the reason for stopping."""
+    envelope = request.envelope
+    kind = _MUST_SAY.get(action, "reason")
+    row, detail = _begin(write, request, action)
+    if action in _MUST_SAY and not envelope.parts:
+        raise InvalidInput(f"text: give the {kind}.", field="text")
+    holder_speaks = action is not Action.COMMENT or (row.state in HELD and rights.is_holder(write, row, request.lease))
+    side = "holder" if holder_speaks and action not in (Action.ANSWER, Action.CANCEL) else "sender"
+    lets_go = action is Action.RELEASE or (action is not Action.COMMENT and row.state not in HELD)
+    seq = move(write, row, action, detail, **NO_HOLDER if lets_go else {})
+    if action is Action.CANCEL and row.approved:
+        draft_links.retire_drafts_on(write, row, row)
+    if envelope.parts:
+        original = None
+        role: dict[str, Any] = {}
+        if (for_agent or action is Action.ANSWER) and (conversation := conversations.find(write, row.id)):
+            envelope, original, role = _to_remote_agent(write, conversation, request, seq)
+        storage.add_message(write, row, seq, envelope, original, kind=kind, side=side, **role)
+        reindex(write, row)
+    return _receipt(row)
+
+
+def _to_remote_agent(
+    write: Write, conversation: ConversationRow, request: SayRequest, seq: int
+) -> tuple[Envelope, Envelope | None, dict[str, Any]]:
+    """Return the message as others read it, its original if that is kept, and more fields for its message."""
+    envelope, role = request.envelope, {"authorization": conversation.needs_authorization}
+    write.tx.update(ConversationRow, conversation, last_sent=seq, needs_authorization=False)
+    if not conversation.passes_secrets:
+        return envelope, None, role
+    if role["authorization"]:  # A token need not look like one.
+        envelope = Envelope(message_id=envelope.message_id, parts=[Part(text=f"{MARK}authorization]")])
+    if envelope != request.original.envelope:
+        write.add_notice(handoffs.KEPT_WHOLE)
+    return envelope, request.original.envelope, role
+
+
+@handles(FAIL)
+def fail(write: Write, request: SayRequest) -> Receipt:
+    return _say(Action.FAIL, write, request)
+
+
+@handles(RELEASE)
+def release(write: Write, request: SayRequest) -> Receipt:
+    return _say(Action.RELEASE, write, request)
+
+
+@handles(DECLINE)
+def decline(write: Write, request: SayRequest) -> Receipt:
+    return _say(Action.DECLINE, write, request)
+
+
+@handles(CANCEL)
+def cancel(write: Write, request: SayRequest) -> Receipt:
+    return _say(Action.CANCEL, write, request)
+
+
+@handles(ASK)
+def ask(write: Write, request: SayRequest) -> Receipt:
+    return _say(Action.ASK, write, request)
+
+
+@handles(ANSWER)
+def answer(write: Write, request: SayRequest) -> Receipt:
+    return _say(Action.ANSWER, write, request)
+
+
+@handles(COMMENT)
+def comment(write: Write, request: SayRequest) -> Receipt:
+    return _say(Action.COMMENT, write, request)
+
+
+comment_for_agent = partial(_say, Action.COMMENT, for_agent=True)
+
+
+@handles(KEEP)
+def keep(write: Write, request: Change) -> Receipt:
+    row, detail = _begin(write, request, Action.KEEP)
+    move(write, row, Action.KEEP, detail, kept=True)
+    if row.deadline:
+        write.add_notice(f"Its deadline of {say_time(row.deadline)} still holds; update expires_at to move it.")
+    return _receipt(row)
+
+
+@handles(APPROVE)
+def approve(write: Write, request: Change) -> Receipt:
+    row, detail = _begin(write, request, Action.APPROVE)
+    before = storage.load_packet(write, row)
+    shared = row.visibility == "project"
+    packet, dropped = citations.for_whole_project(write, before, row.project_id) if shared else (before, [])
+    with citations.watching_audience(write, row):
+        seq = move(write, row, Action.APPROVE, detail, approved=True, version=row.version + bool(dropped), **NO_HOLDER)
+        if dropped:
+            storage.add_version(write, row, seq, storage.encode_packet(write, packet))
+            citations.keep(write, row, packet, citations.check(write, packet, before))
+            reindex(write, row)
+    recipients.note_unknown(write, row)
+    if shared:
+        write.add_notice(f"Everyone in {row.project_id} can now read it.")
+    if dropped:
+        write.add_notice(
+            f"Not all of them can read {citations.name_citations(dropped)}, so that citation was dropped. "
+            "What the packet took from there is shown."
+        )
+    return _receipt(row)
+
+
+@handles(RENEW)
+def renew(write: Write, request: RenewRequest) -> Receipt:
+    row, detail = _begin(write, request, Action.RENEW)
+    if detail:
+        raise Forbidden(f"Only its holder can renew the lease on {row.code}. Resume it with `force` to take over.")
+    write.wait_for(row.chain_id)
+    return _receipt(row)
+
+
+def _begin(write: Write, request: Change, action: Action) -> tuple[HandoffRow, dict[str, Any]]:
+    row = records.find(write, request.handoff_id, request)
+    follows = action in _FOLLOW_THE_CHAIN
+    row = records.latest(write, row) if follows else draft_links.past_rescues(write, row, request.lease)
+    write.about(row)
+    detail = rights.permit(write, row, action, request.lease, force=request.force)
+    if (
+        detail.get("admin_override")
+        and action in _IN_THE_HOLDERS_PLACE
+        and (remote := rights.check_takeover(write, row))
+    ):
+        if row.state in HELD:
+            transitions.take(write, row, {"takeover": True, "forced": True})
+        else:
+            note(write, row, Action.COMMENT, detail)
+        rights.announce_takeover(write, row, remote)
+    if request.version not in (None, row.version):
+        raise StaleVersion(
+            f"{row.code} is at version {row.version}, not {request.version}. Get it again, then repeat your change.",
+            version=row.version,
+        )
+    if handoffs.packet_fields(request) or request.expires_at is not None:
+        may_edit = (
+            detail
+            if action is Action.UPDATE
+            else rights.permit(write, row, Action.UPDATE, request.lease, force=request.force)
+        )
+        _save_progress(write, row, request, may_edit)
+    return row, detail
+
+
+def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[str, Any]) -> None:
+    before = storage.load_packet(write, row)
+    packet = edits.edited(before, request)
+    cited = citations.check(write, packet, before)
+    if request.status == "complete":
+        if not isinstance(request, CompleteRequest):
+            raise InvalidInput(
+                "status: 'complete' is the action `complete`, so it cannot go with another.", field="status"
+            )
+        packet.status = before.status  # The move that follows sets it.
+    changes: dict[str, Any] = {}
+    if request.expires_at is not None:
+        sends = write.caller.subject in records.senders(write, row)
+        if not sends and not projects.may(write, Scope.ADMIN, row.project_id):
+            raise Forbidden(f"Only its sender ({row.author}) may move the deadline of {row.code}. Ask them.")
+        detail = detail if sends else detail | {"admin_override": True}
+        changes["deadline"] = edits.deadline(write, request)
+    if dropped := edits.dropped_items(before, packet):
+        write.add_notice(f"This replaced {dropped}; version {row.version} has them. `append` adds to a list instead.")
+    if packet.visibility != before.visibility and packet.visibility == "private":
+        edits.require_nobody_else_waits(write, row)
+        citations.require_nobody_else_cites(write, row)
+        if row.state in HELD and row.holder != write.caller.subject:
+            raise Forbidden(f"{row.holder} holds {row.code} and would lose sight of it. Cancel it, or leave it shared.")
+    if packet != before:
+        changes |= storage.header_columns(packet) | {"version": row.version + 1}
+        readdressed = (packet.target_agent, packet.assignee) != (before.target_agent, before.assignee)
+        remote = rights.check_redirect(write, row) if readdressed and row.state not in HELD else None
+        if readdressed and row.state not in HELD:
+            changes |= NO_HOLDER  # Whoever let it lapse cannot carry on with work that now goes elsewhere.
+        encoded = storage.encode_packet(write, packet)
+        readers_change = (packet.citations, packet.visibility) != (before.citations, before.visibility)
+        with citations.watching_audience(write, row) if readers_change else nullcontext():
+            storage.add_version(write, row, move(write, row, Action.UPDATE, detail, **changes), encoded)
+            inheritance.note_retractions(write, row, packet, before)
+            if readers_change:
+                citations.keep(write, row, packet, cited)
+        if remote:
+            rights.announce_takeover(write, row, remote)
+        reindex(write, row)
+        if readdressed:
+            recipients.note_unknown(write, row)
+    elif changes:
+        move(write, row, Action.UPDATE, detail, **changes)
+
+
+def _receipt(row: HandoffRow) -> Receipt:
+    return Receipt(**vars(records.header(row)))

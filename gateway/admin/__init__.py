@@ -1,0 +1,1 @@
+"""Looking after the store and the people who use it."""

@@ -1,1 +1,0 @@
-"""The agent directory, and the record of work delivered to remote agents."""

@@ -1,0 +1,172 @@
+"""The operations on the agent directory, with their requests and replies."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from handoff.gateway.auth.api import Name
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.models import Label, Limit, Model, Reply, Request, Time, WaitRequest
+from handoff.gateway.base.operation import InternalOperation, Operation, Runs
+
+MOST_SKILLS = 100
+LONGEST_DESCRIPTION = 2000
+
+Description = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_DESCRIPTION)]
+Secrets = Literal["pass", "mask"]
+Url = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+
+def _fits_a_header(text: str) -> str:
+    if not re.fullmatch(r"[ -~]{1,8192}", text := text.strip()):
+        raise ValueError("give one line of at most 8,192 ASCII characters")
+    return text
+
+
+def _names_a_header(text: str) -> str:
+    if not re.fullmatch(r"[\w-]+", text, re.ASCII) or text.lower().startswith(("host", "content-", "transfer-")):
+        raise ValueError("give the name of a header that carries credentials, such as X-API-Key")
+    return text
+
+
+class Skill(Model):
+    name: Name
+    description: Description | None = None
+    tags: list[Label] = Field(default_factory=list, max_length=50)
+
+
+class Profile(Model):
+    description: Description | None = None
+    skills: list[Skill] = Field(default_factory=list, max_length=MOST_SKILLS)
+
+
+class CardReport(Request, Profile):
+    """What a remote agent's card says, or why it cannot be read. No door offers this."""
+
+    # The URL is only compared. The cards come with their prose masked, and are sealed.
+    credentials: ClassVar[tuple[str, ...]] = ("card_url", "full_card", "public_card")
+
+    card_url: str
+    full_card: dict[str, Any] | None = Field(default=None, repr=False)
+    public_card: dict[str, Any] | None = Field(default=None, repr=False, description="If the full one is extended.")
+    error: str | None = None
+
+
+class CardRequest(WaitRequest):
+    """Asks what an agent's card shows. `wait` waits for the first reading of a remote agent's card."""
+
+    project_id: Label
+    name: Label
+
+
+class AgentDetails(Reply, Profile):
+    """What an agent's card shows. Empty if there is no such agent, and just as empty if the caller may not see it."""
+
+    name: str | None = None
+    card: dict[str, Any] | None = Field(default=None, description="A remote agent's own, without its interfaces.")
+
+
+class Remote(Model):
+    """Where a remote agent is, and the headers that carry its credential."""
+
+    subject: str
+    name: str
+    card_url: str
+    headers: dict[str, str] = Field(repr=False)
+
+
+class AboutAgent(Request):
+    name: Name = Field(description="The name that handoffs give as target_agent.")
+
+
+class AgentRequest(AboutAgent):
+    """Adds or changes an agent. For an agent that is listed already, what is left out stays as it is."""
+
+    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "skill": "skills", "url": "card_url"}
+    credentials: ClassVar[tuple[str, ...]] = ("credential",)
+
+    description: Description | None = Field(default=None, description="For a remote agent, its card's by default.")
+    skills: list[Skill] = Field(default_factory=list, max_length=MOST_SKILLS, description="What it can do.")
+    card_url: Url | None = Field(default=None, description="A remote A2A agent's card, or its base URL.")
+    credential: Annotated[str, AfterValidator(_fits_a_header)] | None = Field(
+        default=None, repr=False, description="The token that the remote agent wants. Stored encrypted, never shown."
+    )
+    header: Annotated[Label, AfterValidator(_names_a_header)] | None = Field(
+        default=None, description="Send the credential in this header instead of as a bearer token."
+    )
+    secrets: Secrets | None = Field(
+        default=None,
+        description="Whether secrets in a conversation reach its other party, or are masked. "
+        "A new remote agent has `pass`. Only an admin sets it.",
+    )
+    public: bool | None = Field(default=None, description="Show its real card without a token. Only an admin sets it.")
+
+
+class AgentSearch(Request):
+    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "q": "query", "name": "query", "skill": "query"}
+
+    query: str | None = Field(default=None, max_length=1000, description="Words of a name, description or skill.")
+    limit: Limit | None = None
+    cursor: Label | None = None
+
+
+class Workload(Model):
+    """Live handoffs that are addressed to an agent."""
+
+    open: int = 0
+    accepted: int = 0
+    waiting: int = 0
+
+
+class Agent(Model):
+    name: str
+    project_id: str
+    kind: Literal["local", "remote"]
+    description: str | None = None
+    skills: list[Skill] = Field(default_factory=list)
+    card_url: str | None = None
+    has_credential: bool = False
+    secrets: Secrets = "mask"
+    public: bool = False
+    available: bool = Field(description="A worker listens for it, or its remote endpoint is not failing.")
+    last_contact_at: Time | None = None
+    last_error: str | None = Field(default=None, description="Why the newest call to a remote agent failed.")
+    handoffs: Workload
+    created_at: Time
+
+
+class AgentEntry(Reply, Agent):
+    pass
+
+
+class AgentPage(Reply):
+    items: list[Agent]
+    next_cursor: str | None = None
+
+
+class AgentRemoved(Reply):
+    name: str
+    project_id: str
+
+
+AGENT_ADD = Operation(
+    "agent_add", "Add an agent to a project's directory, or change it.", AgentRequest, AgentEntry, Scope.HANDOFF_WRITE
+)
+AGENT_GET = Operation("agent_get", "Show one agent.", AboutAgent, AgentEntry, Scope.HANDOFF_READ, Runs.READ)
+AGENT_LIST = Operation(
+    "agent_list",
+    "Find agents to hand work to, by name or skill.",
+    AgentSearch,
+    AgentPage,
+    Scope.HANDOFF_READ,
+    Runs.SCAN,
+)
+AGENT_REMOVE = Operation(
+    "agent_remove", "Take an agent out of the directory.", AboutAgent, AgentRemoved, Scope.HANDOFF_WRITE
+)
+AGENT_CARD = InternalOperation(
+    "agent_card", "Describe an agent for its Agent Card.", CardRequest, AgentDetails, Scope.HANDOFF_READ, Runs.READ
+)
+NOTE_CARD = InternalOperation("delivery_note_card", "Keep what a card says.", CardReport, Reply, Scope.HANDOFF_WRITE)

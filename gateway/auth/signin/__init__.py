@@ -1,0 +1,1 @@
+"""The gateway as its own OAuth authorization server, and browsers' sessions."""

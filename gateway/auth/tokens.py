@@ -1,0 +1,113 @@
+"""API tokens. They are long and random, so a plain hash is enough to store them safely."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from sqlalchemy import bindparam, or_, select
+
+from handoff.gateway.auth import people
+from handoff.gateway.auth.api import TURN_AWAY, TurnedAway
+from handoff.gateway.base.caller import Caller, Scope
+from handoff.gateway.base.errors import Unauthenticated
+from handoff.gateway.base.models import Reply
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.engine.handlers import handles
+from handoff.gateway.store.sql import Query, Transaction, new_row
+from handoff.gateway.store.tables import TokenRow, table_of
+
+_tokens = table_of(TokenRow)
+_unrevoked = _tokens.c.revoked_at.is_(None)
+IN_FORCE = (_unrevoked, or_(_tokens.c.expires_at.is_(None), _tokens.c.expires_at > bindparam("now")))
+_BY_HASH = Query(lambda: select(_tokens).where(_tokens.c.hash == bindparam("hash")))
+_BY_ID = Query(lambda: select(_tokens).where(_tokens.c.id == bindparam("id")))
+_ANY_OF_SUBJECT = Query(lambda: select(_tokens.c.id).where(_tokens.c.subject == bindparam("subject")).limit(1))
+_OF_SUBJECT = Query(lambda: select(_tokens).where(_tokens.c.subject == bindparam("subject"), *IN_FORCE))
+_GRANT_LIVES = Query(lambda: select(_tokens.c.id).where(_tokens.c.grant_id == bindparam("id"), *IN_FORCE).limit(1))
+_OF_GRANT = Query(lambda: select(_tokens).where(_tokens.c.grant_id == bindparam("grant_id"), _unrevoked))
+
+API, ACCESS = "api", "access"
+"""The kinds that open a door. Others, such as refresh tokens, are looked up by whoever issued them."""
+
+
+def find(tx: Transaction, token: str, *kinds: str) -> TokenRow | None:
+    """Return the token with this secret, even one that has ended."""
+    row = tx.row(TokenRow, _BY_HASH, hash=_hash(token))
+    return row if row and row.kind in kinds else None
+
+
+def issue(write: Write, subject: str, scopes: Iterable[Scope], kind: str, **columns: Any) -> tuple[str, TokenRow]:
+    if people.is_offboarded(write.tx, subject):
+        raise Unauthenticated(people.ACCESS_ENDED)
+    token = f"hof_{secrets.token_urlsafe(32)}"
+    given = {"subject": subject, "scopes": " ".join(sorted(scopes)), "kind": kind, **columns}
+    row = new_row(TokenRow, id=secrets.token_hex(6), hash=_hash(token), created_at=write.tx.now, **given)
+    write.tx.insert(TokenRow, row)
+    return token, row
+
+
+def revoke_grant(write: Write, grant_id: str) -> None:
+    """End a sign-in: every token that came from it."""
+    revoke(write, write.tx.rows(TokenRow, _OF_GRANT, grant_id=grant_id))
+
+
+def revoke_all_of(write: Write, subject: str) -> None:
+    revoke(write, write.tx.rows(TokenRow, _OF_SUBJECT, subject=subject, now=write.tx.now))
+
+
+def revoke(write: Write, rows: Iterable[TokenRow]) -> None:
+    ended = {}
+    for row in rows:
+        write.tx.update(TokenRow, row, revoked_at=write.tx.now)
+        ended[row.grant_id or row.id] = row.subject
+    for token_id, subject in ended.items():
+        write.record("token_revoke", None, {"token_id": token_id, "member": subject})
+
+
+def authenticate(tx: Transaction, token: str, door: str) -> Caller:
+    row = _in_force(tx, find(tx, token, API, ACCESS))
+    return Caller(row.subject, _scopes(row.scopes), door, row.id, row.agent)
+
+
+def confirm(tx: Transaction, caller: Caller) -> None:
+    """Raise unless the caller's token is still in force. For a caller who has waited: the token may have ended
+    meanwhile.
+
+    What a sign-in started, such as a push config, lasts as long as the sign-in and not its short access token.
+    """
+    if caller.token_id:
+        row = tx.row(TokenRow, _BY_ID, id=caller.token_id)
+        if not (row and row.grant_id and not row.revoked_at and tx.value(_GRANT_LIVES, id=row.grant_id, now=tx.now)):
+            _in_force(tx, row)
+    elif caller.expires_at and caller.expires_at <= tx.now:
+        raise Unauthenticated("The token has expired. Get a new one from your identity provider.")
+    elif caller.expires_at and people.is_offboarded(tx, caller.subject):
+        raise Unauthenticated(people.ACCESS_ENDED)
+
+
+def ever_had_token(tx: Transaction, subject: str) -> bool:
+    return tx.value(_ANY_OF_SUBJECT, subject=subject) is not None
+
+
+def _in_force(tx: Transaction, row: TokenRow | None) -> TokenRow:
+    if row is None or row.revoked_at or (row.expires_at and row.expires_at <= tx.now):
+        raise Unauthenticated("The token is unknown, expired or revoked. Get a new one with `handoff token create`.")
+    return row
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+@cache
+def _scopes(text: str) -> frozenset[Scope]:
+    return frozenset(map(Scope, text.split()))
+
+
+@handles(TURN_AWAY)
+def record_refusal(call: Call, request: TurnedAway) -> Reply:
+    detail = {"code": request.code, "door": call.caller.door, "address": request.address or None}
+    call.record_read("refused", None, operation="authenticate", **detail)
+    return Reply()

@@ -1,0 +1,163 @@
+"""The bases of every request and reply, and the scalar types that they share."""
+
+import time
+from collections.abc import Callable, Collection, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    StringConstraints,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
+
+from handoff.gateway.base.redaction import Redaction, redact
+from handoff.gateway.base.settings import Settings, parse_duration
+
+SECOND = 1_000_000
+"""Stored times are microseconds since the epoch: both databases compare and return them unchanged."""
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_CENTURY_SECONDS = 100 * 365 * 86_400
+Seconds = Annotated[float, BeforeValidator(parse_duration)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255)]
+"""A name or an id: short enough to index."""
+Limit = Annotated[int, Field(ge=1, description="Items in a page, at most max_page (100).")]
+
+
+class Model(BaseModel):
+    # A command uses a few of the models, so each is built on first use.
+    model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def coerce(cls, value: Any, as_usual: Callable[[Any], Any]) -> Any:
+        """Return a loosely written value as this model's fields. See `engine/coercion.py`."""
+        return as_usual(value)
+
+    @classmethod
+    def coerce_argument(cls, name: str, value: Any) -> tuple[str, Any]:
+        """Return an argument of a request as the field that it stands for, where an alias is not enough."""
+        return name, value
+
+    @classmethod
+    def ignored_arguments(cls) -> Collection[str] | None:
+        """Return the unknown arguments to drop, if the rest are kept under `extra`. With None, any is refused."""
+        return None
+
+
+def to_time(micros: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=micros)
+
+
+def to_micros(time: datetime) -> int:
+    return (time - _EPOCH) // timedelta(microseconds=1)
+
+
+def say_time(time: datetime | int) -> str:
+    return f"{to_time(time) if isinstance(time, int) else time:%Y-%m-%d %H:%M} UTC"
+
+
+def _in_utc(time: datetime) -> datetime:
+    if not 1970 <= time.year <= 9000:
+        raise ValueError("give a time between the years 1970 and 9000")
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def _time_or_span(value: Any, as_time: ValidatorFunctionWrapHandler) -> datetime | timedelta:
+    seconds = parse_duration(value)
+    if seconds is value:
+        try:
+            time: datetime = as_time(value)
+        except ValidationError:
+            raise ValueError("give a time from 1970 on, such as 2026-03-01T12:00Z, or a span such as 3h") from None
+        return time
+    return timedelta(seconds=min(seconds, _CENTURY_SECONDS))
+
+
+def _say_moment(moment: datetime | timedelta) -> str:
+    return f"{moment.total_seconds():.6f}s" if isinstance(moment, timedelta) else moment.isoformat()
+
+
+def resolve(moment: datetime | timedelta, now: int, *, ago: bool = False) -> int:
+    """A span counts from the gateway's clock, not the caller's."""
+    if isinstance(moment, timedelta):
+        return to_micros(to_time(now) + (-moment if ago else moment))
+    return to_micros(moment)
+
+
+Time = Annotated[datetime, AfterValidator(_in_utc)]
+Moment = Annotated[Time, WrapValidator(_time_or_span), PlainSerializer(_say_moment, return_type=str)]
+"""A time, or a span such as `2d`; `resolve` reads either."""
+
+
+class Repository(Model):
+    """The git repository that the caller works in."""
+
+    name: Label
+    keys: list[Label] = Field(min_length=1, max_length=4, description="What identifies it in every clone, best first.")
+    branch: Label | None = None
+
+
+class Request(Model):
+    model_config = ConfigDict(extra="forbid")
+    aliases: ClassVar[Mapping[str, str]] = {"project": "project_id"}
+    credentials: ClassVar[tuple[str, ...]] = ()
+    """Fields that are meant to hold a secret. They are not redacted, so a handler must seal or hash them."""
+
+    agent: Label | None = Field(
+        default=None, description="The calling agent. A token that names an agent overrides it."
+    )
+    project_id: Label | None = Field(default=None, description="A project's id or name.")
+    repository: Repository | None = None
+
+    def claimed_agent(self) -> str | None:
+        return self.agent
+
+    def wait_seconds(self) -> float:
+        """How many seconds the caller will wait for something that has not happened yet."""
+        return 0
+
+    def check_limits(self, settings: Settings) -> None:
+        """Refuse a valid request that is over one of the operator's limits."""
+
+    def redact(self, given: dict[str, Any]) -> tuple[dict[str, Any], list[Redaction]]:
+        """Return this request's JSON without its secrets, and where they were."""
+        return redact(given)
+
+    def keep_original(self, original: Self) -> None:
+        """Take note of the request as it was before it was redacted."""
+
+
+class WaitRequest(Request):
+    wait: Annotated[Seconds, Field(ge=0, le=3600)] = Field(default=0, description="Seconds to wait, at most 3,600.")
+
+    def wait_seconds(self) -> float:
+        return self.wait
+
+
+class Paged(Request):
+    limit: Limit | None = None
+    cursor: str | None = None
+
+
+def system_clock() -> int:
+    return time.time_ns() // 1000
+
+
+class Reply(Model):
+    notices: list[str] = Field(
+        default_factory=list, description="What the caller should know: redactions, unknown fields, a takeover."
+    )
+
+
+class Batched(Reply):
+    """The reply to one batch of a job's work."""
+
+    more: bool

@@ -1,0 +1,239 @@
+"""Adding, finding and removing agents, and what a caller may see of one on its Agent Card.
+
+An agent is only ever looked up in the caller's own projects.
+"""
+
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from sqlalchemy import bindparam, delete, func, or_, select
+
+from handoff.gateway.auth import projects
+from handoff.gateway.auth.agents import presence, remotes
+from handoff.gateway.auth.agents.api import (
+    AGENT_ADD,
+    AGENT_CARD,
+    AGENT_GET,
+    AGENT_LIST,
+    AGENT_REMOVE,
+    AboutAgent,
+    Agent,
+    AgentDetails,
+    AgentEntry,
+    AgentPage,
+    AgentRemoved,
+    AgentRequest,
+    AgentSearch,
+    CardRequest,
+    Profile,
+    Workload,
+)
+from handoff.gateway.auth.agents.presence import agents
+from handoff.gateway.auth.tables import AgentRow
+from handoff.gateway.base.agent_names import addresses
+from handoff.gateway.base.caller import Role, Scope
+from handoff.gateway.base.destinations import check_url
+from handoff.gateway.base.errors import Ambiguous, InvalidInput, NotFound, ProjectNotFound
+from handoff.gateway.base.json_input import dump_json, parse_json
+from handoff.gateway.base.models import SECOND, to_time
+from handoff.gateway.base.paging import page_size, read_cursor, write_cursor
+from handoff.gateway.base.terms import index_terms, query_terms
+from handoff.gateway.delivery import attempts
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.engine.handlers import handles
+from handoff.gateway.handoffs.ids import new_remote_subject
+from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.store.sql import Query
+
+_CALLERS_AGENTS = Query(
+    lambda: select(agents).where(agents.c.project_id.in_(projects.CALLERS_PROJECTS), agents.c.key != "")
+)
+_REMOVE = Query(
+    lambda: delete(agents).where(agents.c.project_id == bindparam("project_id"), agents.c.key == bindparam("key"))
+)
+_WORKLOAD = Query(
+    lambda: (
+        select(handoffs.c.state, func.count())
+        .where(readable(), handoffs.c.project_id == bindparam("project_id"), handoffs.c.target_key == bindparam("key"))
+        .where(or_(*(handoffs.c.state == state for state in Workload.model_fields)))
+        .group_by(handoffs.c.state)
+    )
+)
+_LOOK_AGAIN = SECOND // 10
+"""Reading a card logs no event, so the feed does not tell of it."""
+
+
+@handles(AGENT_ADD)
+def add(write: Write, request: AgentRequest) -> AgentEntry:
+    project_id = projects.destination(write, request, must_choose=True).project_id
+    projects.require(write, Scope.HANDOFF_WRITE, project_id)
+    row = presence.enrol(write, project_id, request.name)
+    if request.card_url or row.card_url:
+        projects.require(write, Scope.ADMIN, project_id)  # It is sent the project's work.
+        _connect(write, row, request)
+    elif request.credential or request.header:
+        raise InvalidInput("card_url: credentials are for a remote agent, so give its card's URL.", field="card_url")
+    _set_policy(write, row, request)
+    before = profile(row)
+    if request.description is not None:
+        write.tx.update(AgentRow, row, description=request.description or None)
+    if "skills" in request.model_fields_set:
+        write.tx.update(AgentRow, row, skills=dump_json([skill.model_dump() for skill in request.skills]))
+    if row.public and profile(row) != before:
+        projects.require(write, Scope.ADMIN, project_id)  # Anyone can read these words.
+    entry = AgentEntry(**vars(_describe(write, row)))
+    detail = {"name": row.name, "member": row.subject, "secrets": entry.secrets, "public": entry.public}
+    write.record("agent_add", None, detail, project_id=project_id)
+    return entry
+
+
+@handles(AGENT_GET)
+def get(call: Call, request: AboutAgent) -> AgentEntry:
+    return AgentEntry(**vars(_describe(call, _named(call, request))))
+
+
+@handles(AGENT_LIST)
+def search(call: Call, request: AgentSearch) -> AgentPage:
+    limit = page_size(request.limit, 50, call.settings)
+    (start,) = read_cursor(request.cursor, "g", 0)
+    rows = call.tx.rows(AgentRow, _CALLERS_AGENTS, subject=call.caller.subject)
+    here = projects.current(call, request)
+    here_id = here.project_id if here else None
+    if request.project_id:
+        rows = [row for row in rows if row.project_id == here_id]
+    rows.sort(key=lambda row: (row.project_id != here_id, row.project_id, row.key))
+    if query := (request.query or "").strip():
+        terms = set(query_terms(query))
+        scored = [(_relevance(row, query, terms), row) for row in rows]
+        rows = [row for score, row in sorted(scored, key=lambda pair: -pair[0]) if score]
+    end = start + limit
+    return AgentPage(
+        items=[_describe(call, row) for row in rows[start:end]],
+        next_cursor=write_cursor("g", end) if len(rows) > end else None,
+    )
+
+
+@handles(AGENT_REMOVE)
+def remove(write: Write, request: AboutAgent) -> AgentRemoved:
+    row = _named(write, request)
+    projects.require(write, Scope.ADMIN if row.card_url or row.public else Scope.HANDOFF_WRITE, row.project_id)
+    if row.subject:
+        if reopened := attempts.abandon(write, row):
+            write.add_notice(f"{reopened} handoff(s) that it held are open again. It was not told to stop.")
+        projects.dismiss(write, row.project_id, row.subject)
+    else:
+        write.add_notice("Its tokens still work, and it is listed again when it next claims work.")
+    write.tx.run(_REMOVE, project_id=row.project_id, key=row.key)
+    write.record("agent_remove", None, {"name": row.name, "member": row.subject}, project_id=row.project_id)
+    return AgentRemoved(name=row.name, project_id=row.project_id)
+
+
+def profile(row: AgentRow) -> Profile:
+    """Return an agent's description and skills. What was said of it here comes before what its card says."""
+    card = Profile.model_validate_json(row.card or "{}")
+    own: Any = parse_json(row.skills or "[]")
+    return Profile(description=row.description or card.description, skills=own or card.skills)
+
+
+def _set_policy(write: Write, row: AgentRow, request: AgentRequest) -> None:
+    if changes := request.model_dump(include={"secrets", "public"}, exclude_none=True):
+        projects.require(write, Scope.ADMIN, row.project_id)
+        if request.secrets == "pass" and not row.card_url:
+            raise InvalidInput(
+                "secrets: any writer can take a local agent's work, so its secrets stay masked. "
+                "Leave this out, or give card_url to add a remote agent.",
+                field="secrets",
+            )
+        write.tx.update(AgentRow, row, **changes)
+
+
+def _connect(write: Write, row: AgentRow, request: AgentRequest) -> None:
+    """The card is read later, since the agent may be down now."""
+    if request.header and not request.credential:
+        raise InvalidInput("credential: give the value to send in that header.", field="credential")
+    changes: dict[str, Any] = {"card_due_at": write.tx.now, "error": None}
+    if url := request.card_url:
+        check_url(url, write.settings, "card_url")
+        if url != row.card_url:
+            changes |= {"card_url": url, "card": None, "full_card": None, "contact_at": None, "listening_until": None}
+        if row.credentials and not request.credential and urlsplit(url)[:2] != urlsplit(row.card_url or "")[:2]:
+            changes["credentials"] = None
+            write.add_notice("Its credential was for another host, and has been erased. Give one if it needs one.")
+    if request.credential:
+        changes["credentials"] = remotes.seal_credential(write, request.credential, request.header)
+    if row.subject is None:
+        changes |= {"subject": new_remote_subject(), "secrets": "pass"}
+        projects.grant(write, row.project_id, changes["subject"], Role.WRITER)
+    write.tx.update(AgentRow, row, **changes)
+
+
+def _named(call: Call, request: AboutAgent) -> AgentRow:
+    here = projects.current(call, request)
+    if here and (row := presence.find(call, here.project_id, request.name)):
+        return row
+    elsewhere = [] if request.project_id else projects.memberships(call)
+    found = [row for project in elsewhere if (row := presence.find(call, project.project_id, request.name))]
+    if not found:
+        raise NotFound("No agent of that name is listed there. `handoff agent list` shows those that are.")
+    if len(found) > 1:
+        ids = [row.project_id for row in found]
+        raise Ambiguous(f"Several projects have that agent. Name one as project_id: {', '.join(ids)}.", projects=ids)
+    return found[0]
+
+
+def _relevance(row: AgentRow, query: str, terms: set[str]) -> int:
+    said = profile(row)
+    skills = [word for skill in said.skills for word in (skill.name, *skill.tags)]
+    prose = [said.description or "", *(skill.description or "" for skill in said.skills)]
+    named = 100 * (row.key in addresses(query)) + 10 * (query.casefold() in row.name.casefold())
+    weighted = ((3, [row.name]), (2, skills), (1, prose))
+    return named + sum(weight * len(terms & index_terms(" ".join(texts))) for weight, texts in weighted)
+
+
+def _describe(call: Call, row: AgentRow) -> Agent:
+    counts = dict.fromkeys(Workload.model_fields, 0)
+    for key in addresses(row.key):
+        for state, count in call.tx.tuples(_WORKLOAD, project_id=row.project_id, key=key, subject=call.caller.subject):
+            counts[state] += count
+    return Agent(
+        name=row.name,
+        project_id=row.project_id,
+        kind="remote" if row.card_url else "local",
+        **vars(profile(row)),
+        card_url=row.card_url,
+        has_credential=row.credentials is not None,
+        secrets="pass" if row.secrets == "pass" else "mask",
+        public=bool(row.public),
+        available=presence.is_available(row, call.tx.now),
+        last_contact_at=to_time(row.contact_at) if row.contact_at else None,
+        last_error=row.error,
+        handoffs=Workload(**counts),
+        created_at=to_time(row.created_at),
+    )
+
+
+# What a caller may see of an agent on its Agent Card. The A2A door builds and signs the card itself.
+
+
+@handles(AGENT_CARD)
+def show_card(call: Call, request: CardRequest) -> AgentDetails:
+    """Describe an agent to a member of its project, or to anyone if it is public. Nobody is refused."""
+    own = _in_own_project(call, request)
+    row = own or presence.find(call, request.project_id, request.name)
+    if not (row and row.key and (own or row.public)):
+        return AgentDetails()
+    if card := (remotes.full_card if own else remotes.public_card)(call, row):
+        del card["supportedInterfaces"]
+        return AgentDetails(name=row.name, card=card)
+    if row.card_url and not (row.card or row.error):
+        call.wait_for("agent cards", until=call.tx.now + _LOOK_AGAIN)
+    if row.card_url and not own:  # The directory's words may come from its extended card.
+        return AgentDetails()
+    return AgentDetails(name=row.name, **vars(profile(row)))
+
+
+def _in_own_project(call: Call, request: CardRequest) -> AgentRow | None:
+    with suppress(ProjectNotFound, Ambiguous):
+        return presence.find(call, projects.named(call, request.project_id).project_id, request.name)
+    return None

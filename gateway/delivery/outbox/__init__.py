@@ -1,0 +1,1 @@
+"""Push notifications and webhooks. The event log is the outbox."""

@@ -1,0 +1,1 @@
+"""Runs operations: the dispatcher, validation, the change feed, jobs and leases. It knows no feature."""

@@ -1,0 +1,35 @@
+"""Binding functions to operations and to due times. The registry loads a family's on first use."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from handoff.gateway.base.operation import Asked, Operation, Replied
+from handoff.gateway.engine.call import AsyncContext, Call, Write
+
+_Call = TypeVar("_Call", bound=Call)
+_Handler = Callable[[_Call, Asked], Replied]
+_Orchestrator = Callable[[AsyncContext, Asked], Awaitable[Replied]]
+DueRule = Callable[[Write], None]
+
+HANDLERS: dict[Operation[Any, Any], _Handler[Any, Any, Any]] = {}
+ORCHESTRATORS: dict[Operation[Any, Any], _Orchestrator[Any, Any]] = {}
+DUE_RULES: dict[str, DueRule] = {}
+
+
+def handles(
+    operation: Operation[Asked, Replied],
+) -> Callable[[_Handler[_Call, Asked, Replied]], _Handler[_Call, Asked, Replied]]:
+    """Bind the function that runs the operation in one transaction. mypy holds it to the request and the reply."""
+    return lambda handler: HANDLERS.setdefault(operation, handler)
+
+
+def orchestrates(
+    operation: Operation[Asked, Replied],
+) -> Callable[[_Orchestrator[Asked, Replied]], _Orchestrator[Asked, Replied]]:
+    """Bind a coroutine for an operation that waits on something slow, such as a model, between its transactions."""
+    return lambda orchestrator: ORCHESTRATORS.setdefault(operation, orchestrator)
+
+
+def when_due(table: str) -> Callable[[DueRule], DueRule]:
+    """Bind what happens to the table's rows whose `due_at` has passed. It must move or clear each one's."""
+    return lambda rule: DUE_RULES.setdefault(table, rule)

@@ -1,1 +1,0 @@
-"""How much one caller may ask for, and one project may store."""

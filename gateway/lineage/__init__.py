@@ -1,1 +1,0 @@
-"""Who passed what to whom, and what each was given."""

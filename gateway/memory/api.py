@@ -1,0 +1,396 @@
+"""The operations on memory, with their requests and replies."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, StringConstraints
+
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.models import Batched, Label, Limit, Model, Moment, Reply, Request, Time
+from handoff.gateway.base.operation import InternalOperation, Operation, Runs
+from handoff.gateway.handoffs.api import Actor, Budget, Generated, Header
+from handoff.gateway.handoffs.packet import Citation
+
+MemoryType = Literal["preference", "procedure", "fact", "tool_note", "lesson", "summary"]
+MemoryScope = Literal["user", "project", "agent", "host", "tool"]
+Trust = Literal["candidate", "verified", "rejected"]
+Status = Literal["pending", "active", "expired", "superseded", "invalidated", "archived", "deleted"]
+Source = Literal["explicit", "import", "sync", "reflection", "capture", "feedback", "inferred"]
+Content = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=8000)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Memory(Model):
+    memory_id: str
+    content: str
+    type: MemoryType
+    scope: MemoryScope
+    scope_id: str | None = Field(default=None, description="The agent, host or tool that it is about.")
+    project_id: str | None = Field(default=None, description="Absent when it is its author's alone.")
+    key: str | None = Field(default=None, description="What it states the value of. Two values for one key conflict.")
+    tags: list[str] = Field(default_factory=list)
+    author: Actor
+    source: Source
+    citations: list[Citation] = Field(default_factory=list)
+    branch: str | None = None
+    confidence: float
+    importance: float
+    trust: Trust
+    status: Status
+    do_not_answer_from: bool = False
+    valid_from: Time | None = Field(default=None, description="When it became true.")
+    valid_until: Time | None = None
+    learned_at: Time = Field(description="When the gateway began to answer from it, or else was told it.")
+    retired_at: Time | None = Field(default=None, description="When the gateway stopped answering from it.")
+    supersedes_memory_id: str | None = None
+    superseded_by_memory_id: str | None = None
+    deleted_by: str | None = Field(default=None, description="Who had it forgotten, at `updated_at`.")
+    version: int
+    updated_at: Time
+    last_used_at: Time | None = None
+    uses: int = 0
+
+
+class AboutMemory(Request):
+    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "id": "memory_id"}
+
+    memory_id: Annotated[Label, StringConstraints(min_length=1)]
+
+
+class Saved(Reply, Memory):
+    """The record as a write left it."""
+
+    outcome: Literal["saved", "merged", "pending", "conflict", "barred"] = "saved"
+    conflict_id: str | None = None
+    similar: list[Memory] = Field(default_factory=list, description="Only a suggestion: nothing was merged.")
+
+
+MOST_LABELS = 20
+
+
+class Statement(Model):
+    content: Content = Field(description="One statement that will stay true.")
+    type: MemoryType = "fact"
+    scope: MemoryScope | None = Field(default=None, description="By default user for a preference, else project.")
+    scope_id: Label | None = Field(default=None, description="The agent, host or tool that it is about.")
+    visibility: Literal["project", "private"] | None = Field(default=None, description="For agent, host and tool.")
+    key: Label | None = Field(default=None, description="What it states the value of, such as 'db.port'.")
+    tags: list[Label] = Field(default_factory=list, max_length=MOST_LABELS)
+    citations: list[Citation] = Field(default_factory=list, max_length=MOST_LABELS)
+    confidence: Share | None = None
+    importance: Share = 0.5
+    valid_from: Moment | None = None
+    valid_until: Moment | None = None
+    do_not_answer_from: bool = False
+
+
+class RememberRequest(Request, Statement):
+    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "text": "content"}
+
+    source: Source = Field(default="explicit", description="Anything but explicit, import and sync waits for review.")
+    skip_review: bool = Field(default=False, description="Needs the memory:skip_review scope.")
+    supersedes_memory_id: Label | None = None
+
+
+class UpdateRequest(AboutMemory):
+    content: Content | None = None
+    type: MemoryType | None = None
+    key: Label | None = None
+    tags: list[Label] | None = Field(default=None, max_length=MOST_LABELS)
+    confidence: Share | None = None
+    importance: Share | None = None
+    valid_from: Moment | None = None
+    valid_until: Moment | None = None
+    do_not_answer_from: bool | None = None
+    status: Literal["active", "invalidated", "archived"] | None = None
+    clear: list[Literal["key", "valid_from", "valid_until"]] = Field(default_factory=list)
+    version: int | None = Field(default=None, ge=1, description="Refuse unless it is at this version.")
+
+
+class ReviewRequest(AboutMemory):
+    decision: Literal["approve", "reject"]
+    content: Content | None = Field(default=None, description="Approve it in these words instead.")
+
+
+class ListRequest(Request):
+    status: list[Status] = Field(default_factory=list, description="By default, active.")
+    type: MemoryType | None = None
+    scope: MemoryScope | None = None
+    scope_id: Label | None = None
+    query: str | None = Field(default=None, max_length=10_000)
+    answerable: bool = Field(default=False, description="Only what recall could answer from, here and now.")
+    limit: Limit | None = None
+    cursor: Label | None = None
+
+
+class Memories(Reply):
+    items: list[Memory]
+    next_cursor: str | None = None
+
+
+class MemoryDetails(Reply, Memory):
+    pass
+
+
+class Forgotten(Reply):
+    memory_id: str
+    deleted_at: Time
+    erased: list[str] = Field(default_factory=list, description="It, its copies and its earlier wordings.")
+    remaining: list[str] = Field(default_factory=list, description="Copies and other wordings that were not erased.")
+
+
+MEMORY_REMEMBER = Operation(
+    "memory_remember", "Save something that will stay true.", RememberRequest, Saved, Scope.MEMORY_WRITE
+)
+MEMORY_GET = Operation(
+    "memory_get", "Read one memory, whatever its status.", AboutMemory, MemoryDetails, Scope.MEMORY_READ, Runs.READ
+)
+MEMORY_LIST = Operation(
+    "memory_list", "List memories, newest first.", ListRequest, Memories, Scope.MEMORY_READ, Runs.SCAN
+)
+MEMORY_UPDATE = Operation(
+    "memory_update", "Correct, archive or invalidate a memory.", UpdateRequest, Saved, Scope.MEMORY_WRITE
+)
+MEMORY_REVIEW = Operation("memory_review", "Approve or reject a candidate.", ReviewRequest, Saved, Scope.MEMORY_WRITE)
+MEMORY_FORGET = Operation("memory_forget", "Erase a memory for good.", AboutMemory, Forgotten, Scope.MEMORY_WRITE)
+
+
+class MemoryConflict(Model):
+    conflict_id: str
+    project_id: str | None = None
+    old: Memory
+    new: Memory
+    reason: str
+    resolution: str | None = None
+    created_at: Time
+
+
+class ConflictsRequest(Request):
+    resolved: bool = False
+    limit: Limit | None = None
+    cursor: Label | None = None
+
+
+class Conflicts(Reply):
+    items: list[MemoryConflict]
+    next_cursor: str | None = None
+
+
+class ResolveRequest(Request):
+    conflict_id: Label
+    resolution: Literal["keep_old", "take_new", "keep_both", "merge", "narrow_scope", "drop_both"]
+    content: Content | None = Field(default=None, description="For merge: the statement that replaces both.")
+    scope: MemoryScope | None = Field(default=None, description="For narrow_scope: where the new one holds.")
+    scope_id: Label | None = None
+
+
+class Resolved(Reply, MemoryConflict):
+    merged: Memory | None = None
+
+
+MEMORY_CONFLICTS = Operation(
+    "memory_conflicts",
+    "List contradictions between memories.",
+    ConflictsRequest,
+    Conflicts,
+    Scope.MEMORY_READ,
+    Runs.SCAN,
+)
+MEMORY_RESOLVE_CONFLICT = Operation(
+    "memory_resolve_conflict", "Settle a contradiction.", ResolveRequest, Resolved, Scope.MEMORY_WRITE
+)
+
+
+class Situation(Request):
+    host: Label | None = Field(default=None, description="Brings in what is known about this machine.")
+    tools: list[Label] = Field(default_factory=list, max_length=50)
+    budget: Budget = 1000
+
+
+class RecallRequest(Situation):
+    aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "q": "query"}
+
+    query: str = Field(default="", max_length=10_000, description="Words or a whole question.")
+    type: list[MemoryType] = Field(default_factory=list)
+    scope: MemoryScope | None = None
+    true_at: Moment | None = Field(default=None, description="What was true then.")
+    known_at: Moment | None = Field(default=None, description="What the gateway would have answered then.")
+    result_mode: Literal["items", "handoff"] = "items"
+    task_id: Label | None = Field(default=None, description="An A2A task whose provenance to point to.")
+    limit: Limit | None = None
+
+
+class RecalledMemory(Memory):
+    score: float
+
+
+class Provenance(Model):
+    handoff: Header = Field(description="The handoff that the task is.")
+    latest: Header = Field(description="Its newest successor, or itself.")
+    trace: str = Field(description="The HTTP path of its whole lineage.")
+
+
+class Recalled(Reply):
+    items: list[RecalledMemory]
+    pack: str = Field(description="The items as text for a model, within the budget.")
+    trace_id: str
+    generated: Generated | None = Field(default=None, description="For result_mode handoff. `pack` is then its brief.")
+    provenance: Provenance | None = None
+
+
+class BootstrapRequest(Situation):
+    query: str = Field(default="", max_length=10_000, description="The task at hand, if it is known.")
+
+
+class Bootstrap(Recalled):
+    waiting: list[Header] = Field(default_factory=list, description="Handoffs that the caller could resume.")
+
+
+MEMORY_RECALL = Operation(
+    "memory_recall", "Find what is known about something.", RecallRequest, Recalled, Scope.MEMORY_READ, Runs.SCAN
+)
+CONTINUITY_BOOTSTRAP = Operation(
+    "continuity_bootstrap",
+    "Get the context for a new session.",
+    BootstrapRequest,
+    Bootstrap,
+    Scope.MEMORY_READ,
+    Runs.SCAN,
+)
+ARCHIVE_UNUSED = InternalOperation(
+    "archive_unused", "Archive the next records that nobody uses.", Request, Batched, Scope.ADMIN, Runs.SCAN
+)
+
+
+class RecallTraceRequest(Request):
+    trace_id: Label
+
+
+class Considered(Model):
+    memory_id: str
+    verdict: Literal["selected", "ignored", "excluded"]
+    why: str
+    score: float | None = None
+    content: str | None = Field(default=None, description="Absent if forgotten, unapproved or withheld.")
+
+
+class RecallTrace(Model):
+    trace_id: str
+    project_id: str | None = None
+    query: str
+    created_at: Time
+    considered: list[Considered] = Field(default_factory=list)
+    helpful: bool | None = None
+
+
+class Explained(Reply, RecallTrace):
+    explanation: str
+
+
+class TracesRequest(Request):
+    limit: Limit | None = None
+    cursor: Label | None = None
+
+
+class Traces(Reply):
+    items: list[RecallTrace]
+    next_cursor: str | None = None
+
+
+class FeedbackRequest(RecallTraceRequest):
+    helpful: bool
+    memory_id: Label | None = Field(default=None, description="The one record that it is about.")
+    correction: Content | None = Field(default=None, description="What is true instead. It goes to review.")
+
+
+class Noted(Reply):
+    trace_id: str
+    candidate: Memory | None = None
+
+
+class Cases(Reply):
+    items: list[dict[str, Any]] = Field(description="Regression cases, as the evaluation reads them.")
+    next_cursor: str | None = None
+
+
+MEMORY_TRACE = Operation(
+    "memory_trace",
+    "Explain what a recall selected, ignored and excluded.",
+    RecallTraceRequest,
+    Explained,
+    Scope.MEMORY_READ,
+    Runs.READ,
+)
+MEMORY_TRACES = Operation(
+    "memory_traces", "List your recent recalls.", TracesRequest, Traces, Scope.MEMORY_READ, Runs.SCAN
+)
+MEMORY_FEEDBACK = Operation(
+    "memory_feedback", "Say whether a recall helped.", FeedbackRequest, Noted, Scope.MEMORY_WRITE
+)
+MEMORY_CASES = Operation(
+    "memory_cases", "Export your corrections as regression cases.", TracesRequest, Cases, Scope.MEMORY_READ, Runs.SCAN
+)
+
+
+class ReflectRequest(Request):
+    handoff_id: Label | None = Field(default=None, description="A finished handoff to learn from.")
+    session_id: Label | None = Field(default=None, description="Or one of your captured sessions.")
+    summary: str | None = Field(default=None, max_length=50_000, description="Or an account of the run.")
+    lessons: list[Content] = Field(default_factory=list, max_length=20, description="What you learned yourself.")
+
+
+class Reflected(Reply):
+    items: list[Memory] = Field(description="Candidates, which wait for a person's review.")
+
+
+MEMORY_REFLECT = Operation(
+    "memory_reflect", "Propose lessons from a finished run or handoff.", ReflectRequest, Reflected, Scope.MEMORY_WRITE
+)
+CONSOLIDATE = InternalOperation(
+    "memory_consolidate", "Turn one captured session into candidates.", Request, Batched, Scope.ADMIN
+)
+
+
+# The function that the dispatcher calls with `Steps`, in place of each operation's handler.
+class BacklogRequest(Request):
+    model: str
+    after: int = 0
+    unless_log_at: int | None = None
+
+
+class Embedded(Model):
+    seq: int
+    fingerprint: str
+    vector: str
+    """Half floats, in hexadecimal."""
+
+
+class Waiting(Model):
+    seq: int
+    fingerprint: str
+    content: str
+
+
+class Backlog(Reply):
+    items: list[Waiting]
+    log_at: int
+
+
+class StoreRequest(Request):
+    credentials: ClassVar[tuple[str, ...]] = ("model", "items")  # Digits that redaction must not take for a key.
+
+    model: str
+    items: list[Embedded]
+
+
+VECTOR_BACKLOG = InternalOperation(
+    "vector_backlog",
+    "List records that lack a vector from this model.",
+    BacklogRequest,
+    Backlog,
+    Scope.ADMIN,
+    Runs.SCAN,
+)
+VECTOR_STORE = InternalOperation(
+    "vector_store", "Keep the vectors of records that have not changed meanwhile.", StoreRequest, Reply, Scope.ADMIN
+)

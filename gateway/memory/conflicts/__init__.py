@@ -1,1 +1,0 @@
-"""Contradictions between records, and the ways out of them."""

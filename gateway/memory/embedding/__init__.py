@@ -1,1 +1,0 @@
-"""Vectors for hybrid recall: a local model, and the work that keeps the store up with it."""

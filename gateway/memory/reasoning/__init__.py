@@ -1,1 +1,0 @@
-"""Drawing candidates from runs, by rules or with a language model."""

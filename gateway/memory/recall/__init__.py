@@ -1,1 +1,0 @@
-"""Finding the records that bear on a question, and packing them for a model."""

@@ -1,1 +1,0 @@
-"""Why a pack held what it did, and what its reader thought of it."""

@@ -1,1 +1,0 @@
-"""Rules that turn the observations of a session into a packet, with no model."""

@@ -1,1 +1,0 @@
-"""Push notifications and webhooks, delivered from the event log."""

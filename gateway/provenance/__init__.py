@@ -1,0 +1,1 @@
+"""Who passed what to whom, and the graph that follows from it."""

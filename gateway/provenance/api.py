@@ -1,0 +1,225 @@
+"""The operations on lineage and on the graph, with their requests and replies."""
+
+from collections.abc import Mapping
+from typing import ClassVar, Literal
+
+from pydantic import Field, JsonValue
+
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.models import Label, Limit, Model, Reply, Request, Time
+from handoff.gateway.base.operation import Operation, Runs
+from handoff.gateway.handoffs.api import About, Actor, Header, Origin, Reference, Version
+from handoff.gateway.handoffs.lifecycle import State
+
+Question = Literal["who", "blockers", "files", "tests", "next"]
+QUESTIONS: Mapping[Question, str] = {
+    "who": "Who last worked on this?",
+    "blockers": "What blocked the previous agent?",
+    "files": "Which files changed?",
+    "tests": "Which tests passed?",
+    "next": "What should be done next?",
+}
+
+NodeKind = Literal[
+    "handoff", "project", "agent", "person", "file", "command", "test", "decision", "blocker", "follow_up", "memory"
+]
+EdgeKind = Literal[
+    "in_project",
+    "sent_by",
+    "meant_for",
+    "held_by",
+    "changed",
+    "ran",
+    "checked",
+    "decided",
+    "rejected",
+    "blocked_by",
+    "leaves",
+    "cites",
+    "supersedes",
+    "retries",
+]
+Properties = dict[str, str | int | bool]
+
+
+class TraceRequest(About):
+    """Asks for a handoff's lineage. The reference may also be a remote task's id, a message's or a trace's."""
+
+    limit: Limit | None = Field(default=None, description="The most handoffs to show, nearest first; 100 by default.")
+    format: Literal["json", "text", "mermaid"] = Field(default="json", description="Adds a `drawing` of this kind.")
+
+
+class Period(Model):
+    """Time spent in one state with one holder: `open` waits for a taker, `accepted` is held, `waiting` has asked."""
+
+    state: State
+    started_at: Time
+    ended_at: Time | None = Field(default=None, description="Absent while it lasts.")
+    seconds: float
+    ended_by: str | None = Field(default=None, description="The action that ended it, such as 'release' or 'lapse'.")
+    holder: Actor | None = None
+    door: str | None = Field(default=None, description="Where the holder took the work.")
+    trace_id: str | None = None
+
+
+class Hop(Header):
+    created_by: Origin
+    a2a_task_id: str | None = Field(default=None, description="The task that an A2A sender follows this work by.")
+    message_ids: list[str] = Field(default_factory=list)
+    remote_task_ids: list[str] = Field(default_factory=list, description="The tasks that remote agents made of it.")
+    trace_id: str | None = None
+    periods: list[Period] = Field(default_factory=list)
+    cut: bool = Field(default=False, description="Its earliest periods or its latest message ids are left out.")
+
+
+class TraceNode(Model):
+    parent: int | None = Field(default=None, description="The position in `nodes` of the one that it came from.")
+    relation: Literal["supersedes", "retries"] | None = None
+    handoff: Hop | None = Field(default=None, description="Absent for a gap: handoffs that you cannot read.")
+
+
+class Trace(Reply):
+    handoff_id: str = Field(description="The handoff that was asked about.")
+    nodes: list[TraceNode] = Field(description="Oldest first, so each comes after its parent.")
+    cut: bool = Field(description="The lineage goes on beyond these nodes.")
+    at: Time = Field(description="When this was read, which is where lasting periods end.")
+    drawing: str | None = None
+
+
+class DiffRequest(About):
+    """Asks what changed between two packets. With nothing else: what the newest version changed, or for a first
+    version, what differs from its forerunner."""
+
+    against: Reference | None = Field(default=None, description="Another handoff, to compare from.")
+    from_version: Version | None = Field(default=None, description="Of `against` if that is given.")
+    to_version: Version | None = None
+
+
+class Side(Model):
+    handoff_id: str
+    code: str
+    project_id: str
+    version: int
+
+
+class Difference(Model):
+    field: str
+    change: Literal["added", "removed", "changed", "reordered"]
+    item: str | None = Field(default=None, description="In a list, the item's text or path; in an object, the key.")
+    before: JsonValue = None
+    after: JsonValue = None
+
+
+class Diff(Reply):
+    before: Side
+    after: Side
+    changes: list[Difference]
+
+
+TRACE = Operation(
+    "trace", "Show who passed a handoff's work to whom, and when.", TraceRequest, Trace, Scope.HANDOFF_READ, Runs.SCAN
+)
+DIFF = Operation(
+    "diff", "Show what changed between two versions or two handoffs.", DiffRequest, Diff, Scope.HANDOFF_READ, Runs.SCAN
+)
+
+
+class ExplainRequest(Request):
+    """A question about past work. With neither a handoff nor a file, it is about the project."""
+
+    aliases: ClassVar[Mapping[str, str]] = {**About.aliases, "path": "file"}
+
+    handoff_id: Reference | None = None
+    file: str | None = Field(
+        default=None, max_length=4096, description="A changed file: its path, the end of it, or a folder."
+    )
+    question: Question | None = Field(default=None, description="Only this question; else all five.")
+    limit: Limit | None = Field(default=None, description="Items in each answer; 10 by default.")
+
+
+class Source(Model):
+    handoff_id: str
+    code: str
+    project_id: str
+    version: int
+    field: str = Field(description="Such as `validation[2]`.")
+    event: int | None = Field(default=None, description="Its number in the audit trail, for what a move shows.")
+
+
+class Finding(Model):
+    text: str
+    status: str | None = None
+    detail: str | None = None
+    by: Actor | None = None
+    at: Time
+    source: Source
+
+
+class Answer(Model):
+    question: Question
+    summary: str = Field(description="The gateway's own words. The items are what agents reported.")
+    items: list[Finding]
+    cut: bool = Field(default=False, description="There are more items than the limit.")
+
+
+class Explanation(Reply):
+    about: Literal["handoff", "file", "project"]
+    code: str | None = None
+    file: str | None = None
+    project_id: str | None = Field(default=None, description="Absent if it spans all of the caller's projects.")
+    handoffs_read: int
+    cut: bool = Field(description="Older handoffs, versions or events were not read, or an answer was cut.")
+    answers: list[Answer]
+
+
+class GraphNode(Model):
+    id: str = Field(description="Stable: the same thing has the same id in every handoff and every reply.")
+    kind: NodeKind
+    properties: Properties = Field(default_factory=dict, description="Empty for a record that is only pointed to.")
+
+
+class Edge(Model):
+    source: str = Field(description="Always the node of the handoff that the edge came with.")
+    kind: EdgeKind
+    target: str
+    properties: Properties = Field(default_factory=dict)
+
+
+class GraphChangesRequest(Request):
+    cursor: Label | None = Field(default=None, description="From the last reply; none starts at the beginning.")
+    limit: Limit | None = None
+
+
+class GraphChange(Model):
+    """One change in the graph. Replaces all that was known of one handoff."""
+
+    handoff_id: str
+    node_id: str
+    gone: bool = Field(default=False, description="It was deleted, or is no longer open to the whole project.")
+    nodes: list[GraphNode] = Field(default_factory=list, description="The handoff's own comes first.")
+    edges: list[Edge] = Field(default_factory=list)
+
+
+class GraphChanges(Reply):
+    project_id: str
+    items: list[GraphChange]
+    cursor: str = Field(description="Where to carry on, now or later.")
+    more: bool = Field(description="Another page is ready.")
+
+
+EXPLAIN = Operation(
+    "explain",
+    "For a handoff, a file or a project: who last worked on it, blockers, changed files, tests and next steps.",
+    ExplainRequest,
+    Explanation,
+    Scope.HANDOFF_READ,
+    Runs.SCAN,
+)
+GRAPH_CHANGES = Operation(
+    "graph_changes",
+    "The nodes and edges of a project's handoffs that changed after a cursor.",
+    GraphChangesRequest,
+    GraphChanges,
+    Scope.HANDOFF_READ,
+    Runs.SCAN,
+)

@@ -1,1 +1,0 @@
-"""OAuth clients, and the codes and tokens of a sign-in."""

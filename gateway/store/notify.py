@@ -1,0 +1,110 @@
+"""How a process that has committed tells the others on its store. That may be lost, so listeners also poll."""
+
+import asyncio
+import errno
+import os
+import secrets
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, Protocol
+
+_RECONNECT_SECONDS = 0.5
+_POLL_SECONDS_WITHOUT_PIPES = 0.1
+
+
+class Notifier(Protocol):
+    def before_commit(self, cursor: Any) -> None: ...
+
+    def after_commit(self) -> None: ...
+
+    async def listen(self, heard: Callable[[], None]) -> None:
+        """Call `heard` after other processes' commits until cancelled. `heard` is also called whenever listening
+        begins, for what may have been missed."""
+
+
+class PostgresNotifier:
+    """PostgreSQL's LISTEN and NOTIFY."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._options = options
+
+    def before_commit(self, cursor: Any) -> None:
+        cursor.execute("NOTIFY handoff")
+
+    def after_commit(self) -> None:
+        pass
+
+    async def listen(self, heard: Callable[[], None]) -> None:
+        import psycopg
+
+        while True:
+            with suppress(psycopg.Error):
+                connection = await psycopg.AsyncConnection.connect(**self._options, autocommit=True)
+                try:
+                    await connection.execute("LISTEN handoff")
+                    heard()
+                    async for _ in connection.notifies():
+                        heard()
+                finally:
+                    await connection.close()
+            await asyncio.sleep(_RECONNECT_SECONDS)
+
+
+class PipeNotifier:
+    """Each listener keeps a named pipe in a folder beside the SQLite file, and a writer sends a byte down each."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def before_commit(self, cursor: Any) -> None:
+        pass
+
+    def after_commit(self) -> None:
+        with suppress(OSError):
+            for entry in list(os.scandir(self._folder)):
+                if not entry.name.startswith(".") and not entry.is_file() and not entry.is_symlink():
+                    with suppress(OSError):  # A full pipe has rung already.
+                        _ring(entry.path)
+
+    async def listen(self, heard: Callable[[], None]) -> None:
+        loop, name = asyncio.get_running_loop(), secrets.token_hex(8)
+        hidden, path = self._folder / f".{name}", self._folder / name
+
+        def drain() -> None:
+            with suppress(BlockingIOError):
+                os.read(pipe, 65536)
+            heard()
+
+        with suppress(OSError, AttributeError), ExitStack() as opened:  # Not every system or disk has named pipes.
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            os.mkfifo(hidden, 0o600)  # Hidden until it has its reader, or a writer would take it for a dead one.
+            pipe = os.open(hidden, os.O_RDWR | os.O_NONBLOCK)
+            opened.callback(os.close, pipe)
+            hidden.rename(path)
+            opened.callback(_remove, path)
+            loop.add_reader(pipe, drain)
+            opened.callback(loop.remove_reader, pipe)
+            heard()
+            await loop.create_future()
+        while True:
+            heard()
+            await asyncio.sleep(_POLL_SECONDS_WITHOUT_PIPES)
+
+
+def _ring(path: str) -> None:
+    try:
+        pipe = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
+    except OSError as error:
+        if error.errno == errno.ENXIO:  # Its listener was killed.
+            os.unlink(path)
+        return
+    try:
+        os.write(pipe, b".")
+    finally:
+        os.close(pipe)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()

@@ -1,1 +1,0 @@
-"""Taking work as a queue, and acting on many handoffs at once."""

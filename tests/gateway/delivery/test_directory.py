@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import pytest
+
+from handoff.gateway.base.errors import Forbidden, InvalidInput, NotFound
+
+CARD = "http://127.0.0.1/card.json"  # Only stored: nothing is delivered in these tests.
+
+
+@pytest.fixture
+def settings(settings):
+    return replace(settings, allowed_outbound=("loopback",))
+
+
+async def found(member, query=None, **arguments):
+    return [agent.name for agent in (await member.agent_list(query=query, **arguments)).items]
+
+
+async def test_agents_are_found_by_name_or_skill_in_ones_own_projects(database, team):
+    await team.ana.agent_add(name="Polyglot", skills=["Translating contracts"])
+    await team.ana.agent_add(name="lawyer", description="Reviews a contract")
+    await team.join("dee", agent="codex")
+    await team.ana.create(goal="Fix login", target_agent="codex-cli")
+    await team.ana.create(goal="Mine alone", target_agent="codex", visibility="private")
+
+    assert await found(team.rita) == ["codex", "lawyer", "Polyglot"]
+    assert await found(team.rita, "contract") == ["Polyglot", "lawyer"]
+    assert await found(team.rita, "poly") == ["Polyglot"]
+    assert await found(team.rita, cursor=(await team.rita.agent_list(limit=2)).next_cursor) == ["Polyglot"]
+    assert (await team.rita.agent_get(name="Codex CLI")).handoffs.open == 1
+    assert await found(team.olga) == []
+    with pytest.raises(NotFound):
+        await team.olga.agent_get(name="codex")
+
+
+async def test_only_an_admin_adds_changes_or_removes_a_remote_agent(team):
+    with pytest.raises(Forbidden):
+        await team.ana.agent_add(name="far", card_url=CARD)
+    assert await found(team.ana) == []
+    await team.adam.agent_add(name="far", card_url=CARD)
+    for change in (team.ana.agent_add, team.ana.agent_remove):
+        with pytest.raises(Forbidden):
+            await change(name="far")
+    await team.adam.agent_remove(name="far")
+    assert await found(team.ana) == []
+
+
+async def test_a_credential_is_never_shown_and_does_not_follow_to_another_host(team, sql):
+    added = await team.adam.agent_add(name="far", card_url=CARD, credential="open-sesame\n")
+    assert added.has_credential
+    assert "sesame" not in added.model_dump_json() + str(sql("SELECT * FROM agents") + sql("SELECT * FROM events"))
+    assert (await team.adam.agent_add(name="far", card_url=CARD + "?v=2")).has_credential
+    assert not (await team.adam.agent_add(name="far", card_url="http://127.0.0.2/card.json")).has_credential
+
+
+@pytest.mark.parametrize(
+    ("arguments", "field"),
+    [
+        ({"name": " "}, "name"),
+        ({"card_url": "card.json"}, "card_url"),
+        ({"credential": "x"}, "card_url"),
+        ({"card_url": CARD, "credential": "x\r\nCookie: y"}, "credential"),
+        ({"card_url": CARD, "credential": "x", "header": "Host"}, "header"),
+    ],
+)
+async def test_bad_input_names_its_field_and_adds_nothing(team, arguments, field):
+    with pytest.raises(InvalidInput, match=f"^{field}"):
+        await team.adam.agent_add(**{"name": "far"} | arguments)
+    assert await found(team.adam) == []
+
+
+async def test_only_a_new_remote_agent_passes_secrets_unasked(team, sql):
+    assert (await team.adam.agent_add(name="far", card_url=CARD)).secrets == "pass"
+    assert (await team.adam.agent_add(name="shy", card_url=CARD, secrets="mask")).secrets == "mask"
+    assert (await team.adam.agent_add(name="shy", card_url=CARD + "?v=2")).secrets == "mask"
+    assert (await team.adam.agent_add(name="near", secrets="mask")).secrets == "mask"
+    assert (await team.adam.agent_add(name="near", card_url=CARD)).secrets == "pass"
+
+    sql("UPDATE agents SET secrets = NULL")  # As an upgrade leaves them.
+    assert (await team.adam.agent_add(name="far", card_url=CARD + "?v=2")).secrets == "mask"
+    assert (await team.adam.agent_add(name="far", secrets="pass")).secrets == "pass"
+
+
+async def test_a_local_agent_cannot_pass_secrets(team):
+    with pytest.raises(InvalidInput, match=r"^secrets: .* local agent"):
+        await team.adam.agent_add(name="near", secrets="pass")
+    assert await found(team.adam) == []
+
+
+async def test_only_an_admin_sets_secrets_or_public_or_changes_what_the_public_reads(database, team):
+    assert not (await team.ana.agent_add(name="near", description="Writes Go")).public
+    for setting in ({"public": True}, {"public": False}, {"secrets": "mask"}):
+        with pytest.raises(Forbidden):
+            await team.ana.agent_add(name="near", **setting)
+    await team.adam.agent_add(name="near", public=True)
+
+    assert (await team.ana.agent_add(name="near", description="Writes Go")).public is True
+    with pytest.raises(Forbidden):
+        await team.ana.agent_add(name="near", description="Our plans")
+    with pytest.raises(Forbidden):
+        await team.ana.agent_remove(name="near")
+    assert (await team.rita.agent_get(name="near")).description == "Writes Go"
+    assert (await team.adam.agent_add(name="near", public=False)).public is False
+    trail = await team.adam.audit(project_id="shop", action="agent_add")
+    assert sorted(event.detail["public"] for event in trail.items) == [False, False, True, True]

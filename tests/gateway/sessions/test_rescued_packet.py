@@ -1,0 +1,213 @@
+import itertools
+
+import pytest
+
+from handoff.gateway.handoffs.packet import Packet
+from handoff.gateway.sessions.observation import Observation
+from handoff.gateway.sessions.rescue.packet import rescued
+
+GOAL = "Fix the flaky login test before the release"
+numbers = itertools.count()
+
+
+def seen(kind, **fields):
+    ids = {"observation_id": f"o{next(numbers)}", "session_id": "s", "agent": "codex"}
+    return Observation(**ids, at="2026-03-01T12:00:00Z", kind=kind, **fields)
+
+
+def said(text, **fields):
+    return seen("prompt", text=text, **fields)
+
+
+def edit(path="auth.py", **fields):
+    return seen("edit", paths=[path], **fields)
+
+
+def ran(command, failed=False, text=""):
+    return seen("command", command=command, failed=failed, text=text)
+
+
+def plan(**fields):
+    return seen("plan", plan=[{"text": text, "status": status} for text, status in fields.items()])
+
+
+def task(key, status, text=""):
+    return seen("plan", plan=[{"key": key, "status": status, "text": text}])
+
+
+def test_a_session_with_no_edit_and_no_open_plan_leaves_nothing():
+    assert rescued([said(GOAL), ran("pytest"), edit(failed=True), plan(Look="completed")]) is None
+
+
+def test_the_goal_is_the_first_real_request_and_a_short_reply_does_not_hide_the_last():
+    asked = "Now make the logout test pass as well"
+    packet = rescued([said("/clear"), said("hi"), said(GOAL), edit(), said(asked), said("yes")])
+    assert packet.goal == GOAL
+    assert packet.summary == f"The user's last request: {asked}\nThe user then said: yes"
+
+
+@pytest.mark.parametrize(
+    "going_on",
+    [
+        "continue",
+        "yes",
+        "Please continue from where you left off.",
+        "Can you pick up where Claude Code left off?",
+        "/handoff-resume 7F3K-91QZ",
+        "请继续",
+    ],
+)
+def test_asking_to_go_on_is_neither_the_goal_nor_the_last_request(going_on):
+    asked = "Now make the logout test pass as well"
+    earlier = rescued([said(GOAL), edit(), said(asked)])
+    resumed = rescued([said(going_on), edit(), seen("stop", failed=True, text="Usage limit")], earlier)
+    assert resumed.summary == f"The user's last request: {asked}\nThe session was cut off: Usage limit"
+    assert (resumed.goal, resumed.next_steps, resumed.notes) == (GOAL, earlier.next_steps, [])
+    assert rescued([said(going_on), edit()]).goal == "Continue the changes to auth.py"
+    assert rescued([said(going_on), said(GOAL), edit()]).goal == GOAL
+    assert rescued([said(GOAL), edit(), said(going_on)]).summary == f"The user then said: {going_on}"
+
+
+@pytest.mark.parametrize("asked", ["Continue the migration", "Fix resume", "Continue with the dark-mode work"])
+def test_a_request_that_says_what_to_go_on_with_is_one(asked):
+    assert rescued([said(asked), edit()]).goal == asked
+
+
+def test_a_subagent_can_finish_one_of_the_sessions_tasks():
+    finished = seen("plan", plan=[{"key": "1", "status": "completed"}], by_subagent=True)
+    packet = rescued([task("1", "pending", "A"), task("2", "pending", "B"), finished])
+    assert (packet.next_steps, packet.completed) == (["B"], ["A"])
+
+
+def test_a_subagent_gives_no_goal_rule_or_plan_but_its_edits_count():
+    its_plan = seen("plan", plan=[{"text": "Search"}], by_subagent=True)
+    order = said("Explore the repository. Never edit anything.", by_subagent=True)
+    packet = rescued([order, said(GOAL), its_plan, edit(by_subagent=True), seen("stop")])
+    assert (packet.goal, packet.constraints, packet.next_steps) == (GOAL, [], [])
+    assert [file.path for file in packet.changed_files] == ["auth.py"]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never touch the billing tables.",
+        "Don\u2019t add dependencies",
+        "use pnpm, not npm",
+        "Can you fix it, but don't commit?",
+        "No toques la base de datos.",
+        "Ne modifie pas les migrations.",
+        "Bitte keine neuen Pakete.",
+        "Не трогай миграции.",
+        "不要修改数据库。",
+        "テストは消さないでください。",
+    ],
+)
+def test_a_standing_rule_is_kept_in_the_users_words(rule):
+    assert rescued([said(f"{GOAL}. {rule}"), edit(), said("go on")]).constraints == [rule]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I don't know why.", "Must it be so?", "never mind", "```\nmust be int\n```", "don't change anything, just look"],
+)
+def test_what_only_sounds_like_a_rule_or_held_for_one_turn_is_none(text):
+    assert rescued([said(GOAL), said(text), said("go on"), edit()]).constraints == []
+
+
+def test_a_finished_item_is_never_pending():
+    packet = rescued([plan(A="pending", B="pending"), plan(A="completed", B="pending", C="in_progress", D="dropped")])
+    assert (packet.next_steps, packet.completed) == (["C", "B"], ["A"])
+    made = [task("1", "pending", "A"), task("2", "pending", "B")]
+    packet = rescued(
+        [*made, task("1", "completed"), task("2", "completed"), task("2", "pending"), task("9", "pending")]
+    )
+    assert (packet.next_steps, packet.completed) == (["B"], ["A"])
+
+
+@pytest.mark.parametrize(
+    ("run", "result"),
+    [
+        (ran("cd api && uv run pytest -q"), "passed"),
+        (ran("pytest | tail -5", text="1 failed, 3 passed"), "failed"),
+        (ran("go test ./... 2>&1 | tail", text="ok  shop 0.3s"), "passed"),
+        (ran("npm run lint | tail -5"), "result not seen"),
+        (ran("cargo test", failed=None), "result not seen"),
+        (ran('git commit -m "Fix; pytest passes"'), None),
+        (ran("cat pytest.ini"), None),
+    ],
+)
+def test_a_check_has_only_the_result_that_was_seen(run, result):
+    packet = rescued([edit(), run])
+    assert [check.result for check in packet.validation] == ([result] if result else [])
+    assert bool(packet.facts) == (result in ("passed", "failed"))
+
+
+def test_a_test_result_is_marked_once_files_change():
+    packet = rescued([ran("pytest"), edit()])
+    assert packet.validation[0].result == "passed (before later edits)"
+    assert packet.next_steps == ["Files changed after the last test run. Run it again: `pytest`"]
+
+
+def test_dead_ends_are_what_still_fails_or_was_declined():
+    error = ran("pip install leftpad", True, "ERROR: No matching distribution")
+    mended = [ran("make build 2>&1", True, "error: x"), ran("make build")]
+    declined = ran("git push -f", True, "The user doesn't want to proceed with this tool use.")
+    packet = rescued([edit(), error, *mended, ran("grep x y", True), declined])
+    assert [(item.text, item.rationale) for item in packet.rejected] == [
+        ("`git push -f`", "the user declined it"),
+        ("`pip install leftpad` failed", error.text),
+    ]
+    assert [(fact.trust, fact.evidence) for fact in packet.facts] == [("verified", error.text)]
+    assert error.observation_id in [citation.ref for citation in packet.citations]
+
+
+def test_what_the_agent_claims_is_not_verified():
+    packet = rescued([edit(), seen("assistant", text="All tests pass")])
+    assert (packet.facts, packet.summary) == ([], "The agent last said (not verified): All tests pass")
+
+
+def test_an_earlier_packet_is_kept_and_only_added_to():
+    earlier = Packet.model_validate(
+        {
+            "goal": "Ship login",
+            "summary": "It fails near midnight.",
+            "next_steps": ["Freeze the clock.", "Rerun CI"],
+            "constraints": ["Use UTC"],
+            "decisions": [{"text": "Keep cookies"}],
+            "changed_files": [{"path": "auth.py", "intent": "Add a clock", "sha256": "ab", "committed": True}],
+        }
+    )
+    done = task("1", "completed", "Freeze clock")
+    packet = rescued([said("Never push."), done, edit(), seen("stop")], earlier)
+    assert (packet.goal, packet.decisions, packet.next_steps) == ("Ship login", earlier.decisions, ["Rerun CI"])
+    assert packet.summary.startswith(earlier.summary)
+    assert packet.constraints == ["Use UTC", "Never push."]
+    assert [file.model_dump(exclude_none=True) for file in packet.changed_files] == [
+        {"path": "auth.py", "intent": "Add a clock"}
+    ]
+    assert rescued([done], earlier).next_steps == ["Rerun CI"]
+
+
+def test_a_task_made_before_a_save_is_closed_by_its_key_after_it():
+    earlier, before = Packet(goal=GOAL, next_steps=["Freeze the clock"]), [task("1", "pending", "Freeze the clock")]
+    assert rescued([], earlier, before) is None
+    assert rescued([task("1", "completed")], earlier, before).next_steps == []
+
+
+def test_a_later_rescue_drops_the_failures_that_were_mended():
+    first = rescued([said(GOAL), edit(), ran("make build", True, "error"), ran("pytest", True, "1 failed")])
+    second = rescued([edit(), ran("make build"), ran("pytest", text="2 passed"), seen("stop")], first)
+    assert "failed" not in second.model_dump_json()
+
+
+def test_neither_a_long_session_nor_a_chain_of_rescues_grows_without_end():
+    def work(start, end):
+        for n in range(start, end):
+            yield from (said(f"{GOAL}, part {n}"), edit(), ran(f"pytest -k t{n}", True, "1 failed"), ran(f"./x {n}"))
+
+    long, chained = rescued(work(0, 1000)), None
+    for n in range(150):
+        chained = rescued(work(n, n + 1), chained)
+    for packet in (long, chained):
+        assert len(packet.citations) == 30
+        assert len(packet.model_dump_json()) < 12_000
