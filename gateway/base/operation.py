@@ -41,6 +41,8 @@ class Operation(Generic[Asked, Replied]):
     scope: Scope
     runs: Runs = Runs.WRITE
     traced: Traced | None = None
+    erases: bool = False
+    """It wipes the store's files after its commit, so it runs to its end even if its caller leaves."""
 
     @property
     def writes(self) -> bool:

@@ -45,6 +45,7 @@ class Effects:
     finishers: dict[type, Any] = field(default_factory=dict)
     reads: list[dict[str, Any]] = field(default_factory=list)
     deferred_writes: list[Callable[["Write"], None]] = field(default_factory=list)
+    if_unwritten: str = "The store cannot be written just now, so no trace of this was kept."
     blocking_work: list[Callable[[], None]] = field(default_factory=list)
     handoff: HandoffRow | None = None
     topics: tuple[str, ...] = ()
@@ -73,8 +74,10 @@ class Call:
         place = {"at": self.tx.now} | ({"project_id": in_project} if in_project else {})
         self.effects.reads.append(event_columns(self.caller, self.trace, action, row, detail) | place)
 
-    def defer(self, work: Callable[["Write"], None]) -> None:
-        """Run `work` before the reply, in a transaction of its own, so that this one need not hold the write lock."""
+    def defer(self, work: Callable[["Write"], None], *, if_unwritten: str | None = None) -> None:
+        """Run `work` before the reply, in a transaction of its own, so that this one need not hold the write lock.
+        `if_unwritten` is the notice for a store that cannot be written by then."""
+        self.effects.if_unwritten = if_unwritten or self.effects.if_unwritten
         self.effects.deferred_writes.append(work)
 
     def defer_blocking(self, work: Callable[[], None]) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -57,12 +57,14 @@ class Dispatcher:
         self._limits = CallerLimits(settings)
         self._anonymous_refusals = Limiter(per_second=1, burst=100)  # Strangers must not be able to fill the log.
         self._services: dict[Callable[[Any], Any], Any] = {}
+        self._uninterrupted: set[asyncio.Task[Any]] = set()
         self.draining = False
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *error: object) -> None:
+        await asyncio.gather(*self._uninterrupted, return_exceptions=True)
         await self._feed.close()
         self._store.close()
 
@@ -80,7 +82,8 @@ class Dispatcher:
         started, error_code = time.perf_counter(), None
         token = under_way.set(lambda: attempt.trace.ids(attempt.handoff))
         try:
-            reply: Replied = await self._carry_out(attempt, arguments)
+            work = self._carry_out(attempt, arguments)
+            reply: Replied = await (self._to_its_end(work) if operation.erases else work)
         except HandoffError as refusal:
             error_code = refusal.code
             aim: dict[str, Any] = {}
@@ -154,6 +157,11 @@ class Dispatcher:
         detail = {"operation": operation, "code": refusal.code, "limit": limit}
         self._store.note(event_columns(caller, trace, "refused", handoff, detail) | aim | {"at": self._clock()})
 
+    async def _to_its_end(self, work: Coroutine[Any, Any, Result]) -> Result:
+        self._uninterrupted.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._uninterrupted.discard)
+        return await asyncio.shield(task)
+
     async def _carry_out(self, attempt: "_Attempt", arguments: Mapping[str, Any]) -> Any:
         self._limits.count(attempt.caller)
         operation = attempt.operation
@@ -192,7 +200,7 @@ class Dispatcher:
             for work in call.effects.deferred_writes:
                 await self._store.write(partial(run, work))
         except Unavailable:
-            call.add_notice("The store cannot be written just now, so no trace of this was kept.")
+            call.add_notice(call.effects.if_unwritten)
         for blocking in call.effects.blocking_work:
             await asyncio.to_thread(blocking)
 

@@ -24,6 +24,10 @@ _MOST_PLACES = 5
 _WAIT_FOR_READERS_MILLISECONDS = 2000
 _TRY_MILLISECONDS = 20  # Writers wait for as long as one try at emptying the log does.
 _LAST = 2**63 - 1
+_NOT_WIPED = (
+    "It is erased, but the store could not be written afterwards, so someone with its key might find stray bytes of it "
+    "in the file. A new backup, restored into a new store, has none."
+)
 
 _FIND = "SELECT max(rowid) FROM {table} WHERE {column} = :value"
 _BEFORE = "SELECT rowid, {size} FROM {table} WHERE rowid <= :place ORDER BY rowid DESC LIMIT :most"
@@ -47,7 +51,7 @@ def wipe(write: Write, places: Iterable[tuple[type[Stored], str, object]], *, if
         place = write.tx.value(_statement(_FIND, table, column), value=value) if column else _LAST
         found.setdefault(table, set()).update([place] if place else [])
     for table, rows in found.items():
-        write.defer(partial(_rewrite, table, sorted(rows)[-_MOST_PLACES:], notices))
+        write.defer(partial(_rewrite, table, sorted(rows)[-_MOST_PLACES:], notices), if_unwritten=_NOT_WIPED)
     write.defer_blocking(partial(_empty_log, write))
 
 

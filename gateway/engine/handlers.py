@@ -1,6 +1,7 @@
 """Binding functions to operations and to due times. The registry loads a family's on first use."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from handoff.gateway.base.operation import Asked, Operation, Replied
@@ -20,16 +21,22 @@ def handles(
     operation: Operation[Asked, Replied],
 ) -> Callable[[_Handler[_Call, Asked, Replied]], _Handler[_Call, Asked, Replied]]:
     """Bind the function that runs the operation in one transaction. mypy holds it to the request and the reply."""
-    return lambda handler: HANDLERS.setdefault(operation, handler)
+    return partial(_bind, HANDLERS, operation)
 
 
 def orchestrates(
     operation: Operation[Asked, Replied],
 ) -> Callable[[_Orchestrator[Asked, Replied]], _Orchestrator[Asked, Replied]]:
     """Bind a coroutine for an operation that waits on something slow, such as a model, between its transactions."""
-    return lambda orchestrator: ORCHESTRATORS.setdefault(operation, orchestrator)
+    return partial(_bind, ORCHESTRATORS, operation)
 
 
 def when_due(table: str) -> Callable[[DueRule], DueRule]:
     """Bind what happens to the table's rows whose `due_at` has passed. It must move or clear each one's."""
-    return lambda rule: DUE_RULES.setdefault(table, rule)
+    return partial(_bind, DUE_RULES, table)
+
+
+def _bind(bound: dict[Any, Any], key: object, function: Any) -> Any:
+    if bound.setdefault(key, function) is not function:
+        raise TypeError(f"{function.__name__} would replace {bound[key].__name__}, which is bound already.")
+    return function

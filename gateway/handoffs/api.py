@@ -444,7 +444,9 @@ KEEP = _change("keep", "Stop a handoff that you sent from expiring.", Change)
 APPROVE = _change("approve", "Open your draft to the project.", Change)
 RENEW = _change("renew", "Extend your lease.", RenewRequest)
 RETRY = Operation("retry", "Open a linked copy of a handoff that has ended.", Change, Created, Scope.HANDOFF_WRITE)
-DELETE = Operation("delete", "Erase a handoff; its audit trail stays.", About, Deleted, Scope.HANDOFF_WRITE)
+DELETE = Operation(
+    "delete", "Erase a handoff; its audit trail stays.", About, Deleted, Scope.HANDOFF_WRITE, erases=True
+)
 
 _ACTIONS: list[Any] = [
     COMPLETE,

@@ -152,7 +152,9 @@ MEMORY_UPDATE = Operation(
     "memory_update", "Correct, archive or invalidate a memory.", UpdateRequest, Saved, Scope.MEMORY_WRITE
 )
 MEMORY_REVIEW = Operation("memory_review", "Approve or reject a candidate.", ReviewRequest, Saved, Scope.MEMORY_WRITE)
-MEMORY_FORGET = Operation("memory_forget", "Erase a memory for good.", AboutMemory, Forgotten, Scope.MEMORY_WRITE)
+MEMORY_FORGET = Operation(
+    "memory_forget", "Erase a memory for good.", AboutMemory, Forgotten, Scope.MEMORY_WRITE, erases=True
+)
 
 
 class MemoryConflict(Model):

@@ -66,14 +66,16 @@ def client_for(url: str, **options: Any) -> Iterator[OAuth2Client]:
 
 
 def _require_oauth_answer(response: httpx2.Response) -> None:
-    status = response.status_code
-    if status in (400, 401, 403):
-        with suppress(ValueError, KeyError, TypeError):
-            answer = json.loads(response.read())
-            raise OAuthError(str(answer["error"]), str(answer.get("error_description", "")))
+    status, is_success = response.status_code, response.is_success
+    with suppress(ValueError, KeyError, TypeError):
+        answer = json.loads(response.read())
+        refusal = OAuthError(str(answer["error"]), str(answer.get("error_description", "")))
+        if status in (400, 401, 403) and response.request.method == "POST":
+            raise refusal
+        is_success = False  # authlib would take any `error` for a refusal.
     if status in (429, 503):
         raise Unavailable(f"The gateway cannot sign anyone in just now (status {status}). Try again.")
-    if not response.is_success:
+    if not is_success:
         raise Unavailable(f"{response.url} answered with status {status}, and not as a Handoff gateway does. {_CHECK}")
 
 

@@ -1,6 +1,10 @@
+import asyncio
+
 import pytest
 
+from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import Conflict, Forbidden
+from tests.gateway.team import Team
 
 FACT = "The merger with Quuxwyvern closes in March."
 
@@ -68,3 +72,21 @@ async def test_a_writer_forgets_their_own_correction_of_a_colleagues_record(team
     gone = await team.ben.memory_forget(memory_id=second.memory_id)
     assert (gone.erased, gone.remaining) == ([second.memory_id], [first.memory_id])
     assert (await team.ana.memory_get(memory_id=first.memory_id)).content == FACT
+
+
+async def test_the_files_are_wiped_although_the_caller_leaves_just_after_the_commit(settings, monkeypatch):
+    async with Gateway(settings) as gateway:
+        owner, write = Team(gateway).owner, gateway._store.write
+        saved = await owner.memory_remember(content="The quokka likes figs")
+
+        async def leaving(*job):
+            result = await write(*job)
+            forgetting.cancel()
+            return result
+
+        monkeypatch.setattr(gateway._store, "write", leaving)
+        forgetting = asyncio.create_task(owner.memory_forget(memory_id=saved.memory_id))
+        await asyncio.wait([forgetting])
+        assert forgetting.cancelled()
+        await asyncio.gather(*gateway._uninterrupted)
+        assert [log.stat().st_size for log in settings.home.glob("*-wal")] == [0]
