@@ -11,9 +11,17 @@ from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
 
 from handoff.gateway.base.caller import CLOCK, Caller
-from handoff.gateway.base.errors import Forbidden, HandoffError, Internal, InvalidInput, RateLimited, Unavailable
+from handoff.gateway.base.errors import (
+    Forbidden,
+    HandoffError,
+    Internal,
+    InvalidInput,
+    LeaseLost,
+    RateLimited,
+    Unavailable,
+)
 from handoff.gateway.base.models import SECOND, Request
-from handoff.gateway.base.operation import Operation, Replied, Runs
+from handoff.gateway.base.operation import InternalOperation, Operation, Replied, Runs
 from handoff.gateway.base.rate_limits import CallerLimits, Limiter
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import Call, NeedsWriting, Write, event_columns
@@ -86,6 +94,8 @@ class Dispatcher:
             reply: Replied = await (self._to_its_end(work) if operation.erases else work)
         except HandoffError as refusal:
             error_code = refusal.code
+            if isinstance(refusal, LeaseLost) and isinstance(operation, InternalOperation):
+                raise  # A job's step that came just after its work ended. Nobody was turned away.
             aim: dict[str, Any] = {}
             if not attempt.handoff and not isinstance(refusal, InvalidInput | Unavailable | RateLimited):
                 with suppress(Unavailable):
