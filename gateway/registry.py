@@ -120,7 +120,7 @@ DUE_TABLES: Mapping[str, Callable[[], None]] = {
     "observations": _load_sessions,
     "observed_sessions": _load_sessions,
     "memories": _load_memory,
-    "memory_traces": _load_memory,
+    "recall_traces": _load_memory,
 }
 """Each table whose `due_at` has a rule, in the order in which they are applied, with what loads the rule."""
 

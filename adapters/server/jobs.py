@@ -8,6 +8,7 @@ from handoff.adapters.outbound.language_model import connect_model
 from handoff.gateway.admin import retention
 from handoff.gateway.app import Gateway
 from handoff.gateway.engine.jobs import BackgroundJob, running_jobs
+from handoff.gateway.handoffs import indexing
 from handoff.gateway.memory.archive import ARCHIVING
 from handoff.gateway.memory.assist import EMBEDDING
 from handoff.gateway.memory.reflect import CONSOLIDATION
@@ -18,6 +19,7 @@ def background_jobs(gateway: Gateway) -> AbstractAsyncContextManager[None]:
     return running_jobs(
         gateway,
         BackgroundJob(Gateway.sweep),
+        BackgroundJob(lambda gateway: gateway.follow_up(indexing.catch_up), every=10),
         BackgroundJob(delivery.run),
         notifications.SENDING,
         notifications.TIDYING,

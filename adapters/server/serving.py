@@ -26,7 +26,6 @@ from handoff.gateway.auth.api import TOKEN_CREATE
 from handoff.gateway.base.caller import OWNER, Role, owner
 from handoff.gateway.base.errors import Misconfigured
 from handoff.gateway.base.files import create_private_file
-from handoff.gateway.base.models import system_clock
 from handoff.gateway.base.settings import Settings, is_loopback
 from handoff.gateway.telemetry.export import start_exporting
 
@@ -66,7 +65,7 @@ def run(settings: Settings, on_ready: Callable[[Server], None], shared: Inherita
 
 @asynccontextmanager
 async def running(
-    settings: Settings, clock: Callable[[], int] = system_clock, shared: Inheritance | None = None
+    settings: Settings, clock: Callable[[], int] | None = None, shared: Inheritance | None = None
 ) -> AsyncIterator[Server]:
     with shared.listener if shared else listen(settings) as listener:
         url = url_of(listener)

@@ -9,12 +9,12 @@ from conformance.faults.checker import PROMISES, check
 from conformance.faults.history import History
 from conformance.faults.run import run
 
-_DATABASES = ("sqlite", "postgresql")
+_DATABASES = ("sqlite", "postgresql", "pgbouncer")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m conformance.faults", description="Check that nothing is lost.")
-    parser.add_argument("--database", choices=_DATABASES, help="by default, each in turn")
+    parser.add_argument("--database", choices=_DATABASES, help="by default, the first two in turn")
     parser.add_argument("--kills", type=int, default=200, help="how often the gateway is killed (200)")
     parser.add_argument("--seconds", type=float, help="stop the faults after this long, even with kills to go")
     parser.add_argument("--seed", type=int, default=1)
@@ -22,7 +22,7 @@ def main() -> int:
     asked = parser.parse_args()
     logging.disable()  # The SDKs log every broken connection.
     failed = False
-    for database in [asked.database] if asked.database else _DATABASES:
+    for database in [asked.database] if asked.database else _DATABASES[:2]:
         history = asyncio.run(run(database, asked.kills, asked.seed, plant=asked.plant, seconds=asked.seconds))
         print(f"{database}, seed {asked.seed}")
         failed |= _report(history)

@@ -27,6 +27,14 @@ def lost_writes(history: History) -> Iterator[str]:
             yield f"{handoff_id} is {stored['state']}, though every holder finished or released its work"
 
 
+def unsearchable(history: History) -> Iterator[str]:
+    return (
+        f"no search finds what {_name(call)} made"
+        for call in _done(history, "create")
+        if _about(call) not in history.found
+    )
+
+
 def duplicates(history: History) -> Iterator[str]:
     written = Counter(stored["goal"] for stored in history.stored.values())
     written.update(chunk for handoff_id in history.stored for chunk in _chunks(history, handoff_id))
@@ -70,6 +78,7 @@ def wrong_answers(history: History) -> Iterator[str]:
 
 PROMISES: Mapping[str, Callable[[History], Iterator[str]]] = {
     "no acknowledged write lost": lost_writes,
+    "every write found by a search": unsearchable,
     "no duplicate from a retry": duplicates,
     "never two holders": shared_holds,
     "every push delivered": missing_posts,

@@ -37,5 +37,7 @@ class History:
     faults: Counter[str] = field(default_factory=Counter)
     stored: dict[str, Json] = field(default_factory=dict)
     """Every handoff, as `get` gave it after the last fault."""
+    found: set[str] = field(default_factory=set)
+    """Those that a search for their goal then found."""
     audits: list[Json] = field(default_factory=list)
     """The final verdicts on the audit chain: as a whole, and against each head that was seen on the way."""

@@ -3,12 +3,13 @@
 import errno
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from conformance.benchmark.processes import HANDOFF, clean_environment, free_port
 from conformance.postgresql import PostgreSQL
+from conformance.wire import Link, pgbouncer
 
 _SETTINGS = {
     "HANDOFF_ALLOWED_OUTBOUND": "loopback",
@@ -61,10 +62,14 @@ class Gateway:
     def running(self) -> bool:
         return self._process is not None and self._process.poll() is None
 
-    def start(self) -> None:
+    def start(self, **more: str) -> None:
         with self.log.open("ab") as log:
-            environment = clean_environment(**self._variables)
+            environment = clean_environment(**self._variables, **more)
             self._process = subprocess.Popen(self._command, env=environment, stdout=log, stderr=log)
+
+    def signal(self, number: int) -> None:
+        if self._process:
+            self._process.send_signal(number)
 
     def crash(self) -> None:
         if self._process:
@@ -78,13 +83,18 @@ class Machine:
     def __init__(self, database: str, folder: Path, resources: ExitStack) -> None:
         self.disk = Disk(folder / "disk", resources)
         self.postgresql: PostgreSQL | None = None
+        self.link: Link | None = None
         variables = _SETTINGS | {"HANDOFF_HOME": str(self.disk.path / "store/home")}
-        if database == "postgresql":
+        if database != "sqlite":
             folder.chmod(0o755)  # The server may run as another user.
             data, log = self.disk.path / "store/postgresql", folder / "postgresql.log"
             self.postgresql = PostgreSQL(data, log, "max_wal_size=64MB", enter=self.disk.enter)
             resources.callback(self.postgresql.stop)
-            variables["HANDOFF_DATABASE_URL"] = self.postgresql.url()
+            url = self.postgresql.url()
+            if database == "pgbouncer":
+                url = resources.enter_context(pgbouncer(url))
+            self.link = resources.enter_context(closing(Link(url)))
+            variables["HANDOFF_DATABASE_URL"] = self.link.url
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         self.owner_token = self.disk.from_outside / "store/home/owner-token"

@@ -2,9 +2,11 @@
 
 import asyncio
 import random
+import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from conformance.doors import DOORS, HttpDoor
 from conformance.faults.checker import missing_posts
@@ -19,6 +21,8 @@ _PATIENCE = 120
 """Seconds after which something that should happen by itself is taken not to."""
 _KILLS_A_ROUND = 10
 """Each round also has one restart of the database and one full disk."""
+_KILLS_BETWEEN_STALLS = 100
+_FAKE_TIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
 
 
 class Stuck(Exception):
@@ -69,6 +73,10 @@ class _Faults:
                 await self._restart_database()
                 await self._fill_disk()
                 await self._note_head(owner)
+            if number % _KILLS_BETWEEN_STALLS == 1:
+                await self._freeze_gateway()
+                await self._hang_database()
+                await self._run_with_wrong_clock()
             await asyncio.sleep(self._random.uniform(0, 0.3))
             self._machine.gateway.crash()
             self._count["gateway kills"] += 1
@@ -118,6 +126,30 @@ class _Faults:
             await self.until(database.is_ready, "get its database back")
             await self.progress()
 
+    async def _freeze_gateway(self) -> None:
+        """For longer than PostgreSQL lets it hold the write lock."""
+        self._machine.gateway.signal(signal.SIGSTOP)
+        await asyncio.sleep(12)
+        self._machine.gateway.signal(signal.SIGCONT)
+        self._count["gateway freezes"] += 1
+        await self.progress()
+
+    async def _hang_database(self) -> None:
+        if link := self._machine.link:
+            link.hangs, began = True, time.monotonic()
+            await self.until(lambda: self._team.last_unavailable > began, "give up on a hung database")
+            link.hangs = False
+            self._count["database hangs"] += 1
+            await self.progress()
+
+    async def _run_with_wrong_clock(self) -> None:
+        """The embedded store has no other clock, so there live work would expire, as after a month's sleep."""
+        if self._machine.postgresql and _FAKE_TIME:
+            self._machine.gateway.crash()
+            self._machine.gateway.start(LD_PRELOAD=str(_FAKE_TIME), FAKETIME="+30d", FAKETIME_DONT_FAKE_MONOTONIC="1")
+            self._count["runs with the clock 30 days ahead"] += 1
+            await self.progress(20)
+
     async def _fill_disk(self) -> None:
         """Files have room to spare inside, so the disk stays full until a client has been turned away."""
         disk, began = self._machine.disk, time.monotonic()
@@ -158,5 +190,7 @@ def _read_store(client: Client, history: History) -> None:
         page = client.list(project_id=_PROJECT, limit=100, cursor=cursor)
         for item in page.items:
             history.stored[item.handoff_id] = client.get(item.handoff_id).model_dump(mode="json", exclude_none=True)
+            if item.handoff_id in (each.handoff_id for each in client.search(query=item.goal).items):
+                history.found.add(item.handoff_id)
         if not (cursor := page.next_cursor):
             return

@@ -6,10 +6,11 @@ from sqlalchemy import bindparam
 
 from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import agent_key
-from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.caller import Caller, Scope
 from handoff.gateway.base.errors import IllegalTransition, InvalidInput
+from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import Write
-from handoff.gateway.engine.handlers import handles
+from handoff.gateway.engine.handlers import handles, prepares
 from handoff.gateway.handoffs import (
     completeness,
     edits,
@@ -28,10 +29,19 @@ from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
 from handoff.gateway.handoffs.transitions import note, open_row, succeed
 from handoff.gateway.sessions import draft_links
+from handoff.gateway.store.keys import Key
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow
 
 _LIVE_RETRIES = Query(lambda: select_readable(handoffs.c.retry_of_id == bindparam("id"), is_live()))
+
+
+@prepares(CREATE)
+@prepares(DELEGATE)
+def prepare(caller: Caller, settings: Settings, key: Key, request: CreateRequest) -> idempotency.Prepared:
+    packet = edits.first_packet(request)
+    encoded = storage.packet_text(settings, packet)
+    return idempotency.Prepared(packet, encoded, idempotency.keys_of(caller, settings, key, request))
 
 
 @handles(CREATE)
@@ -102,8 +112,8 @@ def _create(
     write: Write, request: CreateRequest, *, must_choose_project: bool, delegates: bool = False, relayed: bool = False
 ) -> tuple[HandoffRow, Packet, Message | None]:
     """The message is None if there was none, or if the request repeats an earlier one."""
-    packet = edits.first_packet(request)
-    keys = idempotency.keys_of(write, request)
+    packet, encoded, keys = write.prepared or prepare(write.caller, write.settings, write.key, request)
+    packet = packet.model_copy()  # It may be changed, and the write may run again.
     if keys and (first := idempotency.find_by_key(write, keys)):
         return first, storage.load_packet(write, first), None
 
@@ -134,6 +144,7 @@ def _create(
         {"aside": aside or None},
         original=request.original.message,
         relayed=relayed,
+        encoded=None if predecessor or packet.citations else encoded,
         session_id=request.session_id,
         save_intent=request.save_intent,
         **place,

@@ -45,4 +45,4 @@ def erase(write: Write, row: HandoffRow, detail: dict[str, Any]) -> None:
     write.record("delete", row, detail, from_state=row.state, to_state=row.state)
     blank = storage.header_columns(Packet(visibility="private" if row.visibility == "private" else "project"))
     blank |= NO_HOLDER | {"thread_id": "", "session_id": None, "create_key": None, "create_digest": None}
-    write.tx.update(HandoffRow, row, **blank, deleted_at=write.tx.now)
+    write.tx.update(HandoffRow, row, **blank, unindexed_seq=None, deleted_at=write.tx.now)

@@ -47,9 +47,9 @@ from handoff.gateway.handoffs.api import (
     RenewRequest,
     SayRequest,
 )
+from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, Action
 from handoff.gateway.handoffs.messages import Artifact, Envelope, Part
-from handoff.gateway.handoffs.search_terms import reindex
 from handoff.gateway.handoffs.tables import ConversationRow
 from handoff.gateway.handoffs.transitions import NO_HOLDER, as_part, deliver, move, note, note_chunks
 from handoff.gateway.sessions import draft_links, held

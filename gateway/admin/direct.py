@@ -6,13 +6,13 @@ from typing import Any
 
 from handoff.gateway.base.caller import owner
 from handoff.gateway.base.errors import InvalidInput, Misconfigured, Unavailable
-from handoff.gateway.base.models import system_clock
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import Write
 from handoff.gateway.store.databases import Database
 from handoff.gateway.store.keys import KEY_FILE
 from handoff.gateway.store.log import Batch
 from handoff.gateway.store.schema import store_key, stored_revision
+from handoff.gateway.store.store import head_query, read_head
 
 
 @contextmanager
@@ -55,9 +55,10 @@ def connected(database: Database) -> Iterator[Any]:
 
 @contextmanager
 def as_owner(settings: Settings, database: Database, connection: Any) -> Iterator[Write]:
-    """Writes with their audit events, within a transaction that the connection has begun."""
+    """Writes with their audit events, within a write transaction that the connection has begun."""
     key = store_key(database, connection)
-    batch = Batch(connection.cursor(), database.dialect, key)
-    batch.set_time(system_clock())
+    head = read_head(connection.execute(head_query(database)).fetchall()[0])
+    batch = Batch(connection.cursor(), database.dialect, key, *head)
     yield Write(batch, owner("cli"), settings, key, None)
-    batch.advance_head()
+    batch.finish()
+    batch.flush()

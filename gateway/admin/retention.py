@@ -1,5 +1,6 @@
 """Erasing what is old, a small batch to a transaction: ended sign-ins, and under `retention` handoffs and events."""
 
+import asyncio
 import logging
 from functools import partial
 from typing import NamedTuple
@@ -60,14 +61,25 @@ def _is_owed() -> ColumnElement[bool]:
 
 
 def job(settings: Settings) -> BackgroundJob:
-    return BackgroundJob(enforce, every=min(_PAUSE_SECONDS, settings.retention or _PAUSE_SECONDS))
+    run = partial(enforce, trusts_clock=False)
+    return BackgroundJob(run, every=min(_PAUSE_SECONDS, settings.retention or _PAUSE_SECONDS))
 
 
-async def enforce(dispatcher: Dispatcher) -> None:
+async def enforce(dispatcher: Dispatcher, *, trusts_clock: bool = True) -> None:
+    """Erase what is old. Unless it `trusts_clock`, it stops for an hour of running time after the clock has jumped."""
+
+    async def settled() -> None:
+        await dispatcher.sweep()
+        while not trusts_clock and (seconds := dispatcher.seconds_to_settle()):
+            logger.warning("The clock has jumped, so retention waits for %d minutes.", seconds / 60)
+            await asyncio.sleep(seconds)
+
+    await settled()
     await in_batches(FORGET_ENDED)(dispatcher)
     for operation in (ERASE_OLD, PRUNE_OLD) if dispatcher.settings.retention else ():
         after: int | None = 0
         while after is not None:
+            await settled()
             after = (await dispatcher.call(operation, SERVER, {"after": after})).next_after
 
 

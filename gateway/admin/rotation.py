@@ -92,7 +92,6 @@ def _rotate_store(settings: Settings, old: bytes, new: bytes, next_file: Path | 
     with direct.connected(after) as connection:
         after.prepare_for_writing(connection)
         connection.execute(after.begin_write)
-        connection.execute("UPDATE log_head SET seq = seq")  # Waits for any other rotation.
         rewrap_store_key(after, connection, old, new)
         with direct.as_owner(settings, after, connection) as write:
             write.record("key_rotate", None, {})

@@ -21,7 +21,7 @@ from handoff.gateway.base.errors import Misconfigured
 from handoff.gateway.delivery.outbox.tables import SubscriptionRow
 from handoff.gateway.engine.call import Write
 from handoff.gateway.handoffs import tables as board_indexes  # noqa: F401
-from handoff.gateway.handoffs.search_terms import reindex
+from handoff.gateway.handoffs.indexing import store_terms, terms_of
 from handoff.gateway.handoffs.tables import (
     ArtifactTailRow,
     ConversationEntryRow,
@@ -84,7 +84,7 @@ def refuse_unknown_tables(database: Database, connection: Any) -> None:
 def rebuild_indexes(write: Write) -> None:
     after = 0
     while rows := write.tx.rows(HandoffRow, _NEXT_HANDOFFS, after=after):
-        for row in rows:
-            reindex(write, row)
+        terms = [(row, terms_of(write, row)) for row in rows]
+        store_terms(write, [(row, search_index.encode(each), len(each)) for row, each in terms])
         after = rows[-1].seq
     memory_index.rebuild(write)

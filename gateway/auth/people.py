@@ -9,8 +9,8 @@ from sqlalchemy import bindparam, delete, select
 from handoff.gateway.auth import projects
 from handoff.gateway.auth.api import VOUCH, Vouched, VouchedFor
 from handoff.gateway.auth.tables import AdmissionRow, PersonRow
-from handoff.gateway.base.caller import Role, highest
-from handoff.gateway.base.errors import Ambiguous, Conflict, Unauthenticated
+from handoff.gateway.base.caller import Caller, Role, highest
+from handoff.gateway.base.errors import Ambiguous, Conflict, Unauthenticated, Unavailable
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.models import SECOND
 from handoff.gateway.engine.call import Call, Write
@@ -166,6 +166,12 @@ def _given_by_groups(call: Call, person: PersonRow) -> dict[str, Role | None]:
         if mapping.key in groups and mapping.project_id not in barred:
             given[mapping.project_id] = highest(given.get(mapping.project_id), mapping.role)
     return given
+
+
+def confirm_roles(tx: Transaction, caller: Caller) -> None:
+    """Raise if a role that the caller's groups gave has run out, and is still stored."""
+    if any(member.subject == caller.subject for member in tx.rows(MemberRow, _LAPSED, now=tx.now)):
+        raise Unavailable("One of your roles has run out, and the store cannot be written just now. Try again.")
 
 
 @when_due("members")

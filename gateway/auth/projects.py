@@ -45,7 +45,8 @@ _MEMBERSHIPS = Query(
         .join_from(_members, _projects)
         .where(_is_caller)
         .order_by(_projects.c.id)
-    )
+    ),
+    cached=True,
 )
 _MEMBER = Query(lambda: select(_members).where(_is_caller, _members.c.project_id == bindparam("project_id")))
 _DISMISS = Query(lambda: delete(_members).where(_is_caller, _members.c.project_id == bindparam("project_id")))

@@ -17,7 +17,7 @@ from handoff.gateway.delivery.api import (
     RouteRequest,
 )
 from handoff.gateway.engine.call import Call, Write
-from handoff.gateway.engine.handlers import handles
+from handoff.gateway.engine.handlers import handles, prepares
 from handoff.gateway.handoffs import conversations, progress, records, rights
 from handoff.gateway.handoffs.api import About, Progress
 from handoff.gateway.handoffs.lifecycle import Action, State
@@ -34,6 +34,9 @@ def route(call: Call, request: RouteRequest) -> Recipient:
         project = None
     agent = presence.find(call, project.project_id, request.target_agent) if project else None
     return Recipient(remote=bool(agent and agent.subject), passes_secrets=bool(agent and agent.secrets == "pass"))
+
+
+prepares(RELAY)(create.prepare)
 
 
 @handles(RELAY)

@@ -5,10 +5,10 @@ from handoff.gateway.base.models import SECOND
 from handoff.gateway.delivery.api import RemoteUpdate
 from handoff.gateway.engine.call import STREAM, Write
 from handoff.gateway.handoffs import chunks, conversations, storage, transitions
+from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
 from handoff.gateway.handoffs.messages import Artifact, Chunks, Envelope, Part
 from handoff.gateway.handoffs.records import was_sent_as_task
-from handoff.gateway.handoffs.search_terms import reindex
 from handoff.gateway.handoffs.tables import ConversationRow
 from handoff.gateway.handoffs.transitions import NO_HOLDER, move, note, note_chunks
 from handoff.gateway.store.tables import HandoffRow

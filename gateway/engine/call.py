@@ -60,6 +60,8 @@ class Call:
     ) -> None:
         self.tx, self.caller, self.settings, self.key, self.trace = tx, caller, settings, key, trace
         self.effects = Effects()
+        self.prepared: Any = None
+        """What the operation's `prepares` function gave, if it has one."""
         self._cached: dict[Callable[[Call], Any], Any] = {}
 
     def add_notice(self, *notices: str, first: bool = False) -> None:

@@ -27,11 +27,12 @@ from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import Call, NeedsWriting, Write, event_columns
 from handoff.gateway.engine.expiry import Expiry
 from handoff.gateway.engine.feed import Feed
-from handoff.gateway.engine.handlers import HANDLERS, ORCHESTRATORS
+from handoff.gateway.engine.follow_ups import FollowUp, FollowUps
+from handoff.gateway.engine.handlers import HANDLERS, ORCHESTRATORS, PREPARERS
 from handoff.gateway.engine.validation import is_bulky, validate_and_redact
-from handoff.gateway.store.log import Batch
+from handoff.gateway.store.log import Batch, Snapshot
 from handoff.gateway.store.sql import Transaction
-from handoff.gateway.store.store import Store
+from handoff.gateway.store.store import Clock, Store
 from handoff.gateway.store.tables import HandoffRow
 from handoff.gateway.telemetry.context import under_way
 from handoff.gateway.telemetry.metrics import operation_done
@@ -43,6 +44,8 @@ Result = TypeVar("Result")
 _Handler = Callable[[Any, Any], Any]
 _Arguments = Mapping[str, Any]
 
+_CATCH_UP_SECONDS = 2
+
 
 class Features(NamedTuple):
     """All that the dispatcher asks of the layers above it."""
@@ -53,14 +56,20 @@ class Features(NamedTuple):
     expiry: Expiry
     confirm: Callable[[Transaction, Caller], None]
     """Raises if a caller's token has ended since it was checked."""
+    confirm_roles: Callable[[Transaction, Caller], None]
+    """Raises if one of a caller's roles has run out. For a read that cannot wait until that is committed."""
+    rebase: Callable[[Write, int], None]
+    """Moves the times that were set while the clock was ahead by so much."""
     refusal_target: Callable[[Transaction, _Arguments], dict[str, Any]]
     """Gives the columns that say what a refused call was aimed at."""
 
 
 class Dispatcher:
-    def __init__(self, settings: Settings, clock: Callable[[], int], features: Features) -> None:
-        self.settings, self._clock, self._features = settings, clock, features
-        self._store = Store(settings, clock, before_writing=self._apply_due)
+    def __init__(self, settings: Settings, clock: Clock | None, features: Features) -> None:
+        self.settings, self._features = settings, features
+        self._store = Store(settings, clock, before_writing=self._apply_due, first=features.expiry.earliest)
+        self._follow_ups = FollowUps(self._store, settings)
+        self._catching_up: tuple[asyncio.Task[bool], float] | None = None
         self._feed = Feed(self._read, self._store.database.notifier)
         self._limits = CallerLimits(settings)
         self._anonymous_refusals = Limiter(per_second=1, burst=100)  # Strangers must not be able to fill the log.
@@ -74,6 +83,7 @@ class Dispatcher:
     async def __aexit__(self, *error: object) -> None:
         await asyncio.gather(*self._uninterrupted, return_exceptions=True)
         await self._feed.close()
+        await self._follow_ups.close()
         self._store.close()
 
     def shared(self, make: Callable[[Self], Result]) -> Result:
@@ -134,6 +144,14 @@ class Dispatcher:
         """Commit the moves that have come due. Every operation does so too; this is for an idle gateway."""
         await self._read(lambda tx: None)
 
+    async def follow_up(self, work: FollowUp) -> None:
+        """Do background work now, such as that which a process left undone when it was killed."""
+        await self._follow_ups.run(work)
+
+    def seconds_to_settle(self) -> float:
+        """Return how long to wait before acting for good on the time, since the clock has jumped. Usually 0."""
+        return self._store.seconds_to_settle()
+
     async def check_store(self) -> str:
         """Raises unless a write transaction can commit. Returns the kind of database."""
         await self._store.flush()
@@ -165,7 +183,7 @@ class Dispatcher:
         if not caller.subject and self._anonymous_refusals.take(None):
             return
         detail = {"operation": operation, "code": refusal.code, "limit": limit}
-        self._store.note(event_columns(caller, trace, "refused", handoff, detail) | aim | {"at": self._clock()})
+        self._store.note(event_columns(caller, trace, "refused", handoff, detail) | aim | {"at": self._store.now()})
 
     async def _to_its_end(self, work: Coroutine[Any, Any, Result]) -> Result:
         self._uninterrupted.add(task := asyncio.create_task(work))
@@ -181,7 +199,8 @@ class Dispatcher:
                 scope=operation.scope,
             )
         validate = partial(validate_and_redact, operation.request, arguments, self.settings)
-        request, _, notices, _ = await asyncio.to_thread(validate) if is_bulky(arguments) else validate()
+        bulky = is_bulky(arguments)
+        request, _, notices, _ = await asyncio.to_thread(validate) if bulky else validate()
         attempt.caller = attempt.caller.claiming(request.claimed_agent())
         if operation not in HANDLERS and operation not in ORCHESTRATORS:
             self._features.load_handler(operation)
@@ -189,6 +208,9 @@ class Dispatcher:
             reply = await orchestrator(_Steps(self, attempt, request, notices), request)
             reply.notices = notices
             return reply
+        if prepare := PREPARERS.get(operation):
+            preparing = partial(prepare, attempt.caller, self.settings, self._store.key, request)
+            attempt.prepared = await asyncio.to_thread(preparing) if bulky else preparing()
         rounds = self._feed.rounds
         reply, call = await self._run(attempt, request)
         if call.effects.topics and request.wait_seconds():
@@ -208,7 +230,7 @@ class Dispatcher:
             self._store.note(event)
         try:
             for work in call.effects.deferred_writes:
-                await self._store.write(partial(run, work))
+                await self._write(partial(run, work))
         except Unavailable:
             call.add_notice(call.effects.if_unwritten)
         for blocking in call.effects.blocking_work:
@@ -227,7 +249,7 @@ class Dispatcher:
                     if self.draining:
                         raise Unavailable("The gateway is stopping. Nothing is lost: ask again.")
                     until = call.effects.wake_at
-                    due = loop.time() + (until - self._clock()) / SECOND if until else deadline
+                    due = loop.time() + (until - self._store.now()) / SECOND if until else deadline
                     if not is_stale:
                         with suppress(TimeoutError):
                             async with asyncio.timeout_at(min(due, deadline)):
@@ -243,11 +265,15 @@ class Dispatcher:
     ) -> tuple[Any, Call]:
         handler, runs = step or HANDLERS[attempt.operation], runs or attempt.operation.runs
 
-        def run(kind: type[Call], tx: Transaction) -> tuple[Any, Call]:
+        def run(kind: type[Call], tx: Transaction, *, is_overdue: bool = False) -> tuple[Any, Call]:
             if request.wait_seconds():  # A stream or a wait outlasts the check that let its caller in.
                 self._features.confirm(tx, attempt.caller)
             attempt.trace.start_over()
             call = attempt.call = kind(tx, attempt.caller, self.settings, self._store.key, attempt.trace)
+            call.prepared = attempt.prepared
+            if is_overdue:
+                self._features.confirm_roles(tx, attempt.caller)
+                call.add_notice("The store cannot be written just now, so this may not show what has just expired.")
             reply = handler(call, request)
             for finisher in call.effects.finishers.values():
                 finisher.finish(call)
@@ -255,31 +281,60 @@ class Dispatcher:
 
         if runs is not Runs.WRITE:
             with suppress(NeedsWriting):
-                return await self._read(partial(run, Call), scans=runs is Runs.SCAN)
-        return await self._write(partial(run, Write))
+                reading = partial(run, Call)
+                return await self._read(reading, partial(reading, is_overdue=True), scans=runs is Runs.SCAN)
+        return await self._write(partial(run, Write), attempt.prepared)
 
-    async def _read(self, work: Callable[[Transaction], Result], *, scans: bool = False) -> Result:
-        """Nothing is read while a move is overdue: it is committed first."""
+    async def _read(
+        self,
+        work: Callable[[Transaction], Result],
+        if_overdue: Callable[[Transaction], Result] | None = None,
+        *,
+        scans: bool = False,
+    ) -> Result:
+        """A move that is overdue is committed before anything is read. If that cannot be done soon, reads go on."""
 
-        def unless_overdue(tx: Transaction) -> Result:
-            if self._features.expiry.is_anything_due(tx):
+        def unless_overdue(tx: Snapshot) -> Result:
+            if tx.is_ahead or self._features.expiry.is_anything_due(tx):
                 raise _Overdue
             return work(tx)
 
         try:
             return await self._store.read(unless_overdue, scans=scans)
         except _Overdue:
-            await self._write(lambda batch: None)
-            return await self._store.read(work, scans=scans)
+            return await self._store.read(work if await self._catch_up() else if_overdue or work, scans=scans)
 
-    async def _write(self, work: Callable[[Batch], Result]) -> Result:
+    async def _catch_up(self) -> bool:
+        """Return whether what is due was committed in time. Nobody waits while an earlier attempt is stuck."""
+
+        async def commit() -> bool:
+            try:
+                await self._write(lambda batch: None)
+            except Unavailable:
+                return False
+            return True
+
+        now = time.monotonic()
+        if self._catching_up and not self._catching_up[0].done() and now > self._catching_up[1]:
+            return False
+        attempt = asyncio.create_task(commit())
+        if not self._catching_up or self._catching_up[0].done():
+            self._catching_up = attempt, now + _CATCH_UP_SECONDS
+        done, _ = await asyncio.wait([attempt], timeout=_CATCH_UP_SECONDS)
+        return bool(done) and attempt.result()
+
+    async def _write(self, work: Callable[[Batch], Result], prepared: object = None) -> Result:
         try:
-            return await self._store.write(work)
+            return await self._store.write(work, prepared)
         finally:
             self._feed.notify()
+            self._follow_ups.start()
 
     def _apply_due(self, batch: Batch) -> None:
-        self._features.expiry.apply_due(Write(batch, CLOCK, self.settings, self._store.key, None))
+        write = Write(batch, CLOCK, self.settings, self._store.key, None)
+        if back := batch.turn_back():
+            self._features.rebase(write, back)
+        self._features.expiry.apply_due(write)
 
 
 class _Overdue(Exception):
@@ -293,6 +348,7 @@ class _Attempt:
         self.operation = operation
         self.caller = caller
         self.trace = OperationSpan(operation, caller)
+        self.prepared: object = None
         self.call: Call | None = None
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from sqlalchemy import bindparam, column, exists, select, table
+from sqlalchemy import column, func, select, table
 
 from handoff.gateway.engine.call import Write
 from handoff.gateway.engine.handlers import DUE_RULES
@@ -14,18 +14,17 @@ class Expiry:
 
     def __init__(self, tables: Mapping[str, Callable[[], None]]) -> None:
         self._tables = tables
-        self._which_are_due = Query(
-            lambda: select(
-                *(exists().where(table(name, column("due_at")).c.due_at <= bindparam("now")) for name in tables)
-            )
+        times = [table(name, column("due_at")).c.due_at for name in tables]
+        self.earliest = Query(
+            lambda: select(*(select(func.min(due)).where(due.is_not(None)).scalar_subquery() for due in times)),
+            cached=True,
         )
 
     def is_anything_due(self, tx: Transaction) -> bool:
-        return any(tx.tuples(self._which_are_due, now=tx.now)[0])
+        return any(due is not None and due <= tx.now for due in tx.tuples(self.earliest)[0])
 
     def apply_due(self, write: Write) -> None:
-        [due] = write.tx.tuples(self._which_are_due, now=write.tx.now)
-        for (name, load), is_due in zip(self._tables.items(), due, strict=True):
-            if is_due:
+        for (name, load), due in zip(self._tables.items(), write.tx.tuples(self.earliest)[0], strict=True):
+            if due is not None and due <= write.tx.now:
                 load()
                 DUE_RULES[name](write)

@@ -4,16 +4,22 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from handoff.gateway.base.caller import Caller
 from handoff.gateway.base.operation import Asked, Operation, Replied
+from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import AsyncContext, Call, Write
+from handoff.gateway.store.keys import Key
 
 _Call = TypeVar("_Call", bound=Call)
 _Handler = Callable[[_Call, Asked], Replied]
 _Orchestrator = Callable[[AsyncContext, Asked], Awaitable[Replied]]
+_Prepared = TypeVar("_Prepared")
+_Preparer = Callable[[Caller, Settings, Key, Asked], _Prepared]
 DueRule = Callable[[Write], None]
 
 HANDLERS: dict[Operation[Any, Any], _Handler[Any, Any, Any]] = {}
 ORCHESTRATORS: dict[Operation[Any, Any], _Orchestrator[Any, Any]] = {}
+PREPARERS: dict[Operation[Any, Any], _Preparer[Any, Any]] = {}
 DUE_RULES: dict[str, DueRule] = {}
 
 
@@ -22,6 +28,13 @@ def handles(
 ) -> Callable[[_Handler[_Call, Asked, Replied]], _Handler[_Call, Asked, Replied]]:
     """Bind the function that runs the operation in one transaction. mypy holds it to the request and the reply."""
     return partial(_bind, HANDLERS, operation)
+
+
+def prepares(
+    operation: Operation[Asked, Any],
+) -> Callable[[_Preparer[Asked, _Prepared]], _Preparer[Asked, _Prepared]]:
+    """Bind the part of a write that needs nothing stored. It runs before the lock is taken, and gives `prepared`."""
+    return lambda preparer: PREPARERS.setdefault(operation, preparer)
 
 
 def orchestrates(

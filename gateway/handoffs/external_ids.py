@@ -29,8 +29,8 @@ _REMOTE_TASKS = Query(
 )
 
 
-def note_message(write: Write, row: HandoffRow, message_id: str) -> None:
-    _note(write, row, _digest(write, "message_id", message_id))
+def note_message(write: Write, row: HandoffRow, message_id: str, *, is_first: bool = False) -> None:
+    (_add if is_first else _note)(write, row, _digest(write, "message_id", message_id))
 
 
 def note_delivery(write: Write, row: HandoffRow, task_id: str | None, message_id: str) -> None:
@@ -81,5 +81,9 @@ def _digest(call: Call, name: str, value: str) -> str:
 
 def _note(write: Write, row: HandoffRow, digest: str, remote_task: str | None = None) -> None:
     if write.tx.value(_KNOWN, id=row.id, digest=digest) is None:
-        noted = new_row(OutsideIdRow, digest=digest, handoff_id=row.id, at=write.tx.now, remote_task=remote_task)
-        write.tx.insert(OutsideIdRow, noted)
+        _add(write, row, digest, remote_task)
+
+
+def _add(write: Write, row: HandoffRow, digest: str, remote_task: str | None = None) -> None:
+    noted = new_row(OutsideIdRow, digest=digest, handoff_id=row.id, at=write.tx.now, remote_task=remote_task)
+    write.tx.insert(OutsideIdRow, noted)

@@ -2,25 +2,19 @@
 
 from collections import Counter
 
-from sqlalchemy import bindparam, func, select, union_all, update
+from sqlalchemy import bindparam, func, select, union_all
 
 from handoff.gateway.base.errors import TooLarge
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.handoffs.lifecycle import LIVE
 from handoff.gateway.handoffs.tables import UsageRow
+from handoff.gateway.store.log import Batch
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import ArtifactRow, HandoffRow, MessageRow, VersionRow, table_of
 
 _usage = table_of(UsageRow)
 _CONTENT = (table_of(VersionRow).c.packet, table_of(MessageRow).c.message, table_of(ArtifactRow).c.artifact)
-_ADD = Query(
-    lambda: (
-        update(_usage)
-        .where(_usage.c.project_id == bindparam("project"))
-        .values(stored_bytes=_usage.c.stored_bytes + bindparam("size"))
-        .returning(_usage.c.stored_bytes)
-    )
-)
+_USAGE = Query(lambda: select(_usage).where(_usage.c.project_id == bindparam("project")))
 _SIZES = Query(
     lambda: union_all(
         *(
@@ -29,6 +23,30 @@ _SIZES = Query(
         )
     )
 )
+
+
+class _Totals:
+    """The totals that a batch changes. Each is read once and written once."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._rows: dict[str, UsageRow | None] = {}
+        self._totals: dict[str, int] = {}
+
+    def add(self, project_id: str, size: int) -> int:
+        if project_id not in self._rows:
+            row = self._rows[project_id] = self._batch.row(UsageRow, _USAGE, project=project_id)
+            self._totals[project_id] = row.stored_bytes if row else 0
+        self._batch.changes_made += 1
+        self._totals[project_id] += size
+        return self._totals[project_id]
+
+    def finish(self) -> None:
+        for project_id, total in self._totals.items():
+            if row := self._rows[project_id]:
+                self._batch.update(UsageRow, row, stored_bytes=total)
+            else:
+                self._batch.insert(UsageRow, new_row(UsageRow, project_id=project_id, stored_bytes=max(total, 0)))
 
 
 class _Growth(list[tuple[HandoffRow, int, bool]]):
@@ -75,9 +93,5 @@ def _refuse_excess(call: Call, total: int) -> None:
         )
 
 
-def _add(call: Call, project_id: str, size: int) -> int:
-    total: int | None = call.tx.value(_ADD, project=project_id, size=size)
-    if total is None:
-        total = max(size, 0)
-        call.tx.insert(UsageRow, new_row(UsageRow, project_id=project_id, stored_bytes=total))
-    return total
+def _add(write: Write, project_id: str, size: int) -> int:
+    return write.tx.shared(_Totals).add(project_id, size)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, or_, select
+from sqlalchemy import ColumnElement, Text, bindparam, cast, literal, literal_column, or_, select, union_all
 
 from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import keys_matching
@@ -17,9 +17,9 @@ from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs import external_ids, ids, records
 from handoff.gateway.handoffs.api import LIST, SEARCH, Page, SearchRequest
+from handoff.gateway.handoffs.indexing import IS_UNINDEXED, file_term, terms_of, title_term
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
-from handoff.gateway.handoffs.search_terms import file_term, title_term
 from handoff.gateway.store.search_index import INDEX, encode, has_all
 from handoff.gateway.store.sql import any_of, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow
@@ -40,6 +40,9 @@ _COLUMNS = {
 }
 
 _PASTED_IDS = ("remote_task_id", "message_id", "trace_id")
+
+_waiting = handoffs.alias("waiting").c
+_UNINDEXED_SEQS = select(_waiting.seq).where(_waiting.unindexed_seq > literal_column("0"))
 
 Shape = tuple[tuple[str, int], ...]
 """Which filters a query has, and how many values each: all that its SQL depends on."""
@@ -108,11 +111,20 @@ def _filters(call: Call, request: SearchRequest) -> dict[str, list[Any]]:
     if request.assignee:
         literal = re.sub("[/%_]", r"/\g<0>", ids.name_key(request.assignee) or "")
         filters["assignee"] = [*ids.person_keys(request.assignee), f"{literal}~%"]
-    if request.file:
-        filters["file"] = [encode([file_term(request.file)])]
     if request.project_id:
         filters["project_id"] = [projects.named(call, request.project_id).project_id]
+    if request.file:
+        term = file_term(request.file)
+        seqs = [str(match.seq) for match, terms in _unindexed(call, filters) if term in terms]
+        filters["file"] = [encode([term]), f",{','.join(seqs)},"]
     return filters
+
+
+def _unindexed(call: Call, filters: dict[str, list[Any]]) -> list[tuple[_Match, set[str]]]:
+    """Return the handoffs that the index has yet to catch up with, and the terms of each."""
+    shape, parameters = _bind(filters)
+    found = [(row, terms_of(call, row)) for row in fetch(call, _unindexed_query(shape), **parameters)]
+    return [(_Match(row.seq, len(terms), row.project_id, row.state), terms) for row, terms in found]
 
 
 def _bind(filters: dict[str, list[Any]]) -> tuple[Shape, dict[str, Any]]:
@@ -133,7 +145,10 @@ def _conditions(shape: Shape) -> Iterator[ColumnElement[bool]]:
         elif name in external_ids.FILTERS:
             yield handoffs.c.id.in_(external_ids.having(name, count).correlate(None))
         elif name == "file":
-            yield handoffs.c.seq.in_(select(INDEX.c.rowid).where(has_all("file0")).correlate(None))
+            indexed = select(INDEX.c.rowid).where(has_all("file0")).correlate(None)
+            yield handoffs.c.seq.in_(union_all(indexed, _UNINDEXED_SEQS))
+            listed = literal("%,") + cast(handoffs.c.seq, Text) + literal(",%")
+            yield or_(~IS_UNINDEXED, bindparam("file1", type_=Text).like(listed))
         else:
             yield or_(*(any_of(handoffs.c[column], name, count) for column in _COLUMNS.get(name, (name,))))
 
@@ -149,10 +164,15 @@ def _matches_query(shape: Shape) -> Any:
     return (
         select(*(handoffs.c[name] for name in _Match._fields))
         .join_from(INDEX, handoffs, handoffs.c.seq == INDEX.c.rowid)
-        .where(has_all("terms"), *_conditions(shape))
+        .where(has_all("terms"), ~IS_UNINDEXED, *_conditions(shape))
         .order_by(INDEX.c.rowid.desc())
         .limit(CANDIDATES_PER_TERM)
     )
+
+
+@cached_query
+def _unindexed_query(shape: Shape) -> Any:
+    return select(handoffs).where(handoffs.c.seq.in_(_UNINDEXED_SEQS), *_conditions(shape))
 
 
 def _newest(call: Call, filters: dict[str, list[Any]], before: int, limit: int) -> list[HandoffRow]:
@@ -163,10 +183,12 @@ def _newest(call: Call, filters: dict[str, list[Any]], before: int, limit: int) 
 def _rank(call: Call, request: SearchRequest, query: str, filters: dict[str, list[Any]]) -> list[int]:
     """Each term counts by its rarity, and twice in the name or goal. An exact id, code or name comes first."""
     shape, parameters = _bind(filters)
+    unindexed = _unindexed(call, filters)
 
     def having(*terms: str) -> list[_Match]:
         found = call.tx.tuples(_matches_query(shape), **parameters, terms=encode(terms), subject=call.caller.subject)
-        return [_Match(*values) for values in found]
+        matches = [_Match(*values) for values in found] + [match for match, has in unindexed if has.issuperset(terms)]
+        return sorted(matches, reverse=True)[:CANDIDATES_PER_TERM]
 
     terms = query_terms(query)
     anywhere = {term: matches for term in terms if (matches := having(term))}

@@ -11,6 +11,7 @@ from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.errors import TooLarge
 from handoff.gateway.base.models import to_time
 from handoff.gateway.base.paging import LAST
+from handoff.gateway.base.settings import Settings
 from handoff.gateway.base.text import shorten
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.handoffs import chunks, conversations, external_ids, ids, quota
@@ -118,8 +119,12 @@ def header_columns(packet: Packet) -> dict[str, Any]:
 
 
 def encode_packet(call: Call, packet: Packet) -> str:
+    return packet_text(call.settings, packet)
+
+
+def packet_text(settings: Settings, packet: Packet) -> str:
     text = packet.model_dump_json(exclude_defaults=True)
-    size, limit = len(text.encode()), call.settings.max_packet_bytes
+    size, limit = len(text.encode()), settings.max_packet_bytes
     if size > limit:
         raise TooLarge(
             f"The packet is {size:,} bytes, and the limit is {limit:,} (max_packet_bytes). "
@@ -139,7 +144,14 @@ def load_packet(call: Call, row: HandoffRow, version: int | None = None) -> Pack
 
 
 def add_message(
-    write: Write, row: HandoffRow, seq: int, envelope: Envelope, original: Envelope | None = None, **role: Any
+    write: Write,
+    row: HandoffRow,
+    seq: int,
+    envelope: Envelope,
+    original: Envelope | None = None,
+    *,
+    is_first: bool = False,
+    **role: Any,
 ) -> Message:
     """Store a message. `role` gives its kind and side. An `original` that differs is sealed beside it."""
     about: dict[str, Any] = role | {"subject": write.caller.subject, "agent": write.caller.agent}
@@ -150,7 +162,7 @@ def add_message(
     sealed = _sealed(write, Message(**vars(original) | about), encoded) if original else None
     quota.count(write, row, encoded)
     write.tx.insert(MessageRow, new_row(MessageRow, seq=seq, handoff_id=row.id, message=encoded, original=sealed))
-    external_ids.note_message(write, row, message.message_id)
+    external_ids.note_message(write, row, message.message_id, is_first=is_first)
     return message
 
 

@@ -14,15 +14,24 @@ from handoff.gateway.base.models import SECOND
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import STREAM, Write
 from handoff.gateway.engine.handlers import when_due
-from handoff.gateway.handoffs import chunks, citations, conversations, ids, inheritance, messages, storage, telemetry
+from handoff.gateway.handoffs import (
+    chunks,
+    citations,
+    conversations,
+    idempotency,
+    ids,
+    inheritance,
+    messages,
+    storage,
+    telemetry,
+)
 from handoff.gateway.handoffs.api import KEPT_WHOLE
+from handoff.gateway.handoffs.indexing import catch_up, reindex
 from handoff.gateway.handoffs.lifecycle import LIVE, MAX_LAPSES, Action, State, next_state
 from handoff.gateway.handoffs.messages import Artifact, Envelope, Message, Part
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs
-from handoff.gateway.handoffs.search_terms import reindex, terms_of
 from handoff.gateway.handoffs.telemetry import move_committed
-from handoff.gateway.store import search_index
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
@@ -41,7 +50,6 @@ _ATTACHED = Query(
         .limit(1)
     )
 )
-_CODE_TAKEN = Query(lambda: select(handoffs.c.seq).where(handoffs.c.code == bindparam("code")))
 _WITH_ID = Query(lambda: select(handoffs).where(handoffs.c.id == bindparam("id")))
 
 
@@ -128,16 +136,16 @@ def open_row(
     *,
     original: Envelope | None = None,
     relayed: bool = False,
+    encoded: str | None = None,
     **given: Any,
 ) -> tuple[HandoffRow, Message | None]:
-    """Store a new handoff. `original` is its message before masking, which is kept if a remote agent may have it."""
+    """Store a new handoff. `original` is its message before masking, which is kept if a remote agent may have it.
+    `encoded` is its packet's text, if that is known already."""
     caller, now = write.caller, write.tx.now
     cited = citations.check(write, packet, copy_of)
-    encoded = storage.encode_packet(write, packet)
+    encoded = encoded or storage.encode_packet(write, packet)
     handoff_id = given.get("id") or ids.new_id(now)
-    code = ids.new_code()
-    while write.tx.value(_CODE_TAKEN, code=code) is not None:
-        code = ids.new_code()
+    code = write.tx.shared(idempotency.Taken).new_code()
     approved = given["save_intent"] == "explicit"
     row = new_row(
         HandoffRow,
@@ -153,24 +161,23 @@ def open_row(
         state=State.OPEN if approved else State.DRAFT,
         approved=approved,
         lapses=0,
+        term_count=0,
         cites=False,
         created_at=now,
         updated_at=now,
     )
     row.thread_id = row.thread_id or ids.new_id(now)
     row.due_at = due_time(row, now, write.settings)
-    terms = terms_of(row, packet, [envelope] if envelope else [])
-    row.term_count = len(terms)
     _join_trace(write, row)
 
     detail = detail | {"supersedes": row.predecessor_id, "retry_of": row.retry_of_id}
-    row.seq = row.changed_seq = write.record("create", row, detail, to_state=row.state)
+    row.seq = row.changed_seq = row.unindexed_seq = write.record("create", row, detail, to_state=row.state)
     write.tx.insert(HandoffRow, row)
     write.tx.after_commit.append(partial(move_committed, "create", None, row.state, row, now))
     storage.add_version(write, row, row.seq, encoded)
     inheritance.note_retractions(write, row, packet, copy_of)
     citations.keep(write, row, packet, cited)
-    search_index.add(write.tx, row.seq, terms)
+    write.tx.follow_ups.add(catch_up)
     write.about(row)
     if not (envelope and envelope.parts):
         return row, None
@@ -179,7 +186,9 @@ def open_row(
         original = None
     elif original != envelope:
         write.add_notice(KEPT_WHOLE)
-    return row, storage.add_message(write, row, row.seq, envelope, original, kind="request", side="sender")
+    return row, storage.add_message(
+        write, row, row.seq, envelope, original, is_first=True, kind="request", side="sender"
+    )
 
 
 def _join_trace(write: Write, row: HandoffRow) -> None:

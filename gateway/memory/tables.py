@@ -60,7 +60,7 @@ class SpaceRow(Stored, table=True):
 
 
 class TraceRow(Stored, table=True):
-    __tablename__ = "memory_traces"
+    __tablename__ = "recall_traces"
     __table_args__ = (
         Index("memory_traces_by_subject", "subject", "number"),
         Index("memory_traces_by_due_time", "due_at"),

@@ -110,7 +110,7 @@ def scrub(write: Write, row: MemoryRow) -> None:
             write.tx.run(_DROP_CORRECTION, seq=correction.seq)
 
 
-@when_due("memory_traces")
+@when_due("recall_traces")
 def erase_expired(write: Write) -> None:
     write.tx.run(_EXPIRE, now=write.tx.now)
 

@@ -14,9 +14,9 @@ from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs import records, search
 from handoff.gateway.handoffs.api import SearchRequest
+from handoff.gateway.handoffs.indexing import file_term, file_terms, path_key
 from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
 from handoff.gateway.handoffs.records import handoffs
-from handoff.gateway.handoffs.search_terms import file_term, file_terms, path_key
 from handoff.gateway.provenance.api import EXPLAIN, QUESTIONS, Answer, ExplainRequest, Explanation, Finding, Question
 from handoff.gateway.provenance.evidence import (
     STOPS,

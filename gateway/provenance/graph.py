@@ -18,9 +18,9 @@ from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs import records, storage
 from handoff.gateway.handoffs.citations import HIDE, UNHIDE
+from handoff.gateway.handoffs.indexing import path_key
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs, open_to_its_project
-from handoff.gateway.handoffs.search_terms import path_key
 from handoff.gateway.handoffs.visibility import citations
 from handoff.gateway.provenance.api import (
     GRAPH_CHANGES,

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from sqlalchemy import bindparam, exists, func, or_, select, union_all
+from sqlalchemy import bindparam, exists, func, literal_column, or_, select, union_all
 
 from handoff.gateway.base.text import shorten
 from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import records, storage
+from handoff.gateway.handoffs.indexing import file_term, path_key
 from handoff.gateway.handoffs.lifecycle import LIVE
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.quoting import one_line
 from handoff.gateway.handoffs.records import handoffs, readable
-from handoff.gateway.handoffs.search_terms import file_term, path_key
 from handoff.gateway.sessions.tables import RescueRow
 from handoff.gateway.store.search_index import INDEX, encode, has_all
 from handoff.gateway.store.sql import as_row, cached_query, spread
@@ -38,7 +38,13 @@ def _touching(count: int) -> Any:
 
     end = handoffs.alias()
     still_going = exists().where(end.c.chain_id == handoffs.c.chain_id, or_(*(end.c.state == each for each in LIVE)))
-    found = union_all(*(newest(f"term{index}") for index in range(count))).subquery()
+    waiting, version = handoffs.alias(), _versions.alias()
+    unindexed = (
+        select(waiting.c.seq)
+        .join(version, (version.c.handoff_id == waiting.c.id) & (version.c.version == waiting.c.version))
+        .where(waiting.c.unindexed_seq > literal_column("0"), version.c.packet.contains('"changed_files":'))
+    )
+    found = union_all(*(newest(f"term{index}") for index in range(count)), unindexed).subquery()
     touching = select(found.c.rowid).distinct().subquery()
     seqs = (
         select(handoffs.c.seq)

@@ -12,10 +12,10 @@ from handoff.gateway.base.errors import TooLarge
 from handoff.gateway.base.models import SECOND, to_micros
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.handoffs import citations, quota, storage, transitions
+from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
 from handoff.gateway.handoffs.packet import Packet, Workspace
 from handoff.gateway.handoffs.records import senders
-from handoff.gateway.handoffs.search_terms import reindex
 from handoff.gateway.handoffs.tables import UsageRow
 from handoff.gateway.handoffs.transitions import NO_HOLDER, due_time, move
 from handoff.gateway.sessions import draft_links, held, records, session_state

@@ -1,26 +1,28 @@
 """Connecting to SQLite or PostgreSQL: all that differs between them, and one connection for each thread."""
 
-import logging
 import os
 import re
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
 from sqlalchemy import Dialect
 
-from handoff.gateway.base.errors import Misconfigured, Unavailable
+from handoff.gateway.base.errors import Misconfigured
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.store.keys import operator_key, wrong_key
 from handoff.gateway.store.notify import Notifier, PipeNotifier, PostgresNotifier
 
+Rows = list[tuple[Any, ...]]
+
 LOCK_WAIT_SECONDS = 30
+ANSWER_SECONDS = 15
+"""How long a database server has to answer a statement."""
 # Without these, a connection to a server that has vanished, as in a failover, would hang for a quarter of an hour.
 _PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
-logger = logging.getLogger(__name__)
 
 
 class Database(Protocol):
@@ -36,9 +38,14 @@ class Database(Protocol):
     begin_migration: tuple[str, ...]
     has_schema: str
     list_tables: str
+    current_time: str
+    """SQL for the server's time in microseconds, or NULL."""
 
-    def connect(self) -> Any:
-        """A connection that starts no transaction by itself."""
+    def connect(self, *, for_serving: bool = False) -> Any:
+        """Return a connection that starts no transaction by itself. One `for_serving` gives up on a hung server."""
+
+    def begin(self, cursor: Any, queries: Sequence[str], *, writing: bool) -> list[Rows]:
+        """Begin a transaction, take the write lock if `writing`, and return the rows of each query."""
 
     def prepare_for_writing(self, connection: Any) -> None: ...
 
@@ -61,6 +68,7 @@ class SQLite:
     begin_migration: tuple[str, ...] = (begin_write,)
     has_schema = "SELECT count(*) FROM sqlite_master WHERE name = 'alembic_version'"
     list_tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    current_time = "NULL"
 
     def __init__(self, path: Path, settings: Settings) -> None:
         from sqlalchemy.dialects import sqlite
@@ -75,7 +83,7 @@ class SQLite:
         with suppress(FileExistsError):
             os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
 
-    def connect(self) -> Any:
+    def connect(self, *, for_serving: bool = False) -> Any:
         connection = self.driver.connect(
             self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512
         )
@@ -85,6 +93,7 @@ class SQLite:
             # Temporary files would not be encrypted.
             for pragma in ("temp_store = MEMORY", "synchronous = FULL", "foreign_keys = ON", "cache_size = -8000"):
                 connection.execute(f"PRAGMA {pragma}")
+            connection.execute("PRAGMA fullfsync = ON")  # On macOS a plain sync stops at the disk's cache.
             connection.execute("PRAGMA secure_delete = ON").fetchall()
         except (self.driver.DatabaseError, MemoryError) as error:
             connection.close()
@@ -92,6 +101,10 @@ class SQLite:
                 raise
             raise wrong_key() from None
         return connection
+
+    def begin(self, cursor: Any, queries: Sequence[str], *, writing: bool) -> list[Rows]:
+        cursor.execute(self.begin_write if writing else self.begin_read)
+        return [cursor.execute(query).fetchall() for query in queries]
 
     def prepare_for_writing(self, connection: Any) -> None:
         # Changing the journal mode does not wait for other processes as every other statement does.
@@ -114,8 +127,19 @@ class PostgreSQL:
     embedded = False
     engine_url = "postgresql+psycopg://"
     begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-    begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED"
-    begin_migration: tuple[str, ...] = (begin_write, "SELECT pg_advisory_xact_lock(8470)")
+    # Settings are made for each transaction, since a pooler may give the next one another session. A frozen replica
+    # must not hold the log's head for ever, and success must mean "on disk" on any server.
+    _begin = (
+        "BEGIN ISOLATION LEVEL READ COMMITTED;"
+        f"SET LOCAL idle_in_transaction_session_timeout = '{ANSWER_SECONDS - 5}s';"
+        "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
+    )
+    begin_write = f"{_begin}; SET LOCAL lock_timeout = '{ANSWER_SECONDS - 2}s'; SELECT id FROM log_head FOR UPDATE"
+    begin_migration: tuple[str, ...] = (
+        f"{_begin}; SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'",
+        "SELECT pg_advisory_xact_lock(8470)",
+    )
+    current_time = "CAST(extract(epoch FROM clock_timestamp()) * 1000000 AS bigint)"
     has_schema = "SELECT count(*) FROM pg_tables WHERE tablename = 'alembic_version' AND schemaname = current_schema()"
     # An extension's own tables, such as PostGIS has, are no part of the store.
     list_tables = (
@@ -134,84 +158,33 @@ class PostgreSQL:
         except psycopg.ProgrammingError:
             # The driver's message would repeat the password.
             raise Misconfigured("HANDOFF_DATABASE_URL is not a valid PostgreSQL URL.") from None
+        self._pooled = True
         try:
-            with closing(self.connect()) as connection:
+            with closing(self.connect(for_serving=True)) as connection:
+                # A pooler makes up a process id. Behind one, nothing may outlast a transaction.
+                self._pooled = (
+                    connection.execute("SELECT pg_backend_pid()").fetchone()[0] != connection.info.backend_pid
+                )
                 exists = bool(connection.execute(self.has_schema).fetchone()[0])
                 encoding = connection.info.parameter_status("server_encoding")
         except psycopg.OperationalError as error:
-            cause = str(error).splitlines()[0]
+            cause = str(error).partition("\n")[0] or "it does not answer"
             raise Misconfigured(f"PostgreSQL cannot be reached: {cause}. Check HANDOFF_DATABASE_URL.") from None
         if encoding != "UTF8":
             raise Misconfigured(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
         self.key = operator_key(settings, store_exists=exists)
-        self.notifier: Notifier = PostgresNotifier(self._options)
+        self.notifier: Notifier = PostgresNotifier(self._options, can_listen=not self._pooled)
 
-    def connect(self) -> Any:
-        return self.driver.connect(**self._options | {"client_encoding": "utf8"}, autocommit=True)
+    def connect(self, *, for_serving: bool = False) -> Any:
+        options = self._options | {"client_encoding": "utf8"} | ({"prepare_threshold": None} if self._pooled else {})
+        connection = self.driver.connect(**options, autocommit=True)
+        if for_serving:
+            connection.wait = partial(connection.wait, timeout=ANSWER_SECONDS)
+        return connection
+
+    def begin(self, cursor: Any, queries: Sequence[str], *, writing: bool) -> list[Rows]:
+        cursor.execute(";".join([self.begin_write if writing else self.begin_read, *queries]), prepare=False)
+        return [cursor.set_result(place).fetchall() for place in range(-len(queries), 0)]
 
     def prepare_for_writing(self, connection: Any) -> None:
-        # A frozen replica must not hold the log's head for ever, and success must mean "on disk" on any server.
-        connection.execute(
-            f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s';"
-            f"SET idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS // 2}s';"
-            "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
-        )
-
-
-class Connections:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._cursors: dict[int, Any] = {}
-
-    @contextmanager
-    def transaction(self, *, writing: bool) -> Iterator[Any]:
-        """Commits unless the block raises."""
-        try:
-            cursor = self._begin(writing)
-            try:
-                yield cursor
-                cursor.execute("COMMIT")
-            except BaseException:
-                try:
-                    cursor.execute("ROLLBACK")
-                except self._database.driver.Error:
-                    self._drop(threading.get_ident())
-                raise
-        except self._database.driver.Error as error:
-            if not self._is_outage(error):
-                raise
-            self._drop(threading.get_ident())
-            logger.error("The store failed: %s", str(error).partition("\n")[0])
-            raise Unavailable(
-                "The store is down, full, read-only or locked; the gateway's log has the cause. Try again, with the "
-                "same idempotency key if you gave one."
-            ) from None
-
-    def close(self) -> None:
-        for thread in list(self._cursors):
-            self._drop(thread)
-
-    def _is_outage(self, error: Exception) -> bool:
-        driver = self._database.driver
-        # PostgreSQL's class 25 is a read-only server or a transaction that it ended for idling.
-        return isinstance(error, driver.OperationalError) or (getattr(error, "sqlstate", None) or "").startswith("25")
-
-    def _begin(self, writing: bool) -> Any:
-        database, thread = self._database, threading.get_ident()
-        begin = database.begin_write if writing else database.begin_read
-        if thread in self._cursors:
-            try:
-                return self._cursors[thread].execute(begin)
-            except database.driver.Error:
-                if database.embedded:
-                    raise
-                self._drop(thread)  # The server may have restarted since this connection was last used.
-        connection = database.connect()
-        self._cursors[thread] = connection.cursor()
-        if writing:
-            database.prepare_for_writing(connection)
-        return self._cursors[thread].execute(begin)
-
-    def _drop(self, thread: int) -> None:
-        with suppress(KeyError, self._database.driver.Error):
-            self._cursors.pop(thread).connection.close()
+        pass

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, Protocol
 
 _RECONNECT_SECONDS = 0.5
-_POLL_SECONDS_WITHOUT_PIPES = 0.1
+_POLL_SECONDS = 0.1
 
 
 class Notifier(Protocol):
-    def before_commit(self, cursor: Any) -> None: ...
+    in_transaction: tuple[str, ...]
+    """The statements that a batch ends with."""
 
     def after_commit(self) -> None: ...
 
@@ -24,13 +25,12 @@ class Notifier(Protocol):
 
 
 class PostgresNotifier:
-    """PostgreSQL's LISTEN and NOTIFY."""
+    """PostgreSQL's LISTEN and NOTIFY. A pooler does not pass notifications on, so behind one it polls."""
 
-    def __init__(self, options: Mapping[str, Any]) -> None:
-        self._options = options
+    in_transaction: tuple[str, ...] = ("NOTIFY handoff",)
 
-    def before_commit(self, cursor: Any) -> None:
-        cursor.execute("NOTIFY handoff")
+    def __init__(self, options: Mapping[str, Any], *, can_listen: bool) -> None:
+        self._options, self._can_listen = options, can_listen
 
     def after_commit(self) -> None:
         pass
@@ -38,6 +38,8 @@ class PostgresNotifier:
     async def listen(self, heard: Callable[[], None]) -> None:
         import psycopg
 
+        if not self._can_listen:
+            await _poll(heard)
         while True:
             with suppress(psycopg.Error):
                 connection = await psycopg.AsyncConnection.connect(**self._options, autocommit=True)
@@ -54,11 +56,10 @@ class PostgresNotifier:
 class PipeNotifier:
     """Each listener keeps a named pipe in a folder beside the SQLite file, and a writer sends a byte down each."""
 
+    in_transaction: tuple[str, ...] = ()
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-
-    def before_commit(self, cursor: Any) -> None:
-        pass
 
     def after_commit(self) -> None:
         with suppress(OSError):
@@ -87,9 +88,13 @@ class PipeNotifier:
             opened.callback(loop.remove_reader, pipe)
             heard()
             await loop.create_future()
-        while True:
-            heard()
-            await asyncio.sleep(_POLL_SECONDS_WITHOUT_PIPES)
+        await _poll(heard)
+
+
+async def _poll(heard: Callable[[], None]) -> None:
+    while True:
+        heard()
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 def _ring(path: str) -> None:

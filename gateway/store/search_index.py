@@ -69,8 +69,8 @@ _ADD = Query(lambda: insert(INDEX).values(rowid=bindparam("seq"), terms=terms_in
 _REMOVE = Query(lambda: delete(INDEX).where(INDEX.c.rowid == bindparam("seq")))
 
 
-def add(tx: Transaction, seq: int, terms: Iterable[str]) -> None:
-    tx.run(_ADD, seq=seq, encoded=encode(terms))
+def add(tx: Transaction, seq: int, encoded: str) -> None:
+    tx.run(_ADD, seq=seq, encoded=encoded)
 
 
 def remove(tx: Transaction, seq: int) -> None:

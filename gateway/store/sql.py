@@ -1,10 +1,12 @@
 """Statements are written in SQLAlchemy Core, compiled once for each database, and run straight on the driver."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 from types import SimpleNamespace
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
+from pydantic_core import to_json
 from sqlalchemy import ClauseElement, ColumnElement, Dialect, bindparam, column, false, insert, table, update
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlmodel import SQLModel
@@ -13,23 +15,41 @@ from handoff.gateway.store.tables import table_of
 
 Row = TypeVar("Row", bound=SQLModel)
 
+_INSERT_ALL = "INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, %s)"
+
+
+class Compiled(NamedTuple):
+    sql: str
+    constants: dict[str, Any]
+    words: frozenset[str]
+    """Among them are the names of all the tables that it uses."""
+    only_reads: bool
+    changes: str | None
+    """The table that it changes, if that is all that it does."""
+
 
 class Query:
-    """A statement with named parameters. It is built on first use, which keeps start-up quick."""
+    """A statement with named parameters. It is built on first use, which keeps start-up quick.
 
-    def __init__(self, build: Callable[[], ClauseElement]) -> None:
-        self._build = build
-        self._compiled: dict[str, tuple[str, dict[str, Any], bool]] = {}
+    A write batch asks a `cached` one once for each set of parameters, until it changes one of the query's tables.
+    """
 
-    def compiled(self, dialect: Dialect) -> tuple[str, dict[str, Any], bool]:
-        """Its SQL, the constants in it, and whether it writes."""
+    def __init__(self, build: Callable[[], ClauseElement], *, cached: bool = False) -> None:
+        self._build, self.cached = build, cached
+        self._compiled: dict[str, Compiled] = {}
+
+    def compiled(self, dialect: Dialect) -> Compiled:
         if dialect.name not in self._compiled:
             statement = self._build()
             compiled = cast(SQLCompiler, statement.compile(dialect=dialect))
             constants = {name: bind.value for bind, name in compiled.bind_names.items() if not bind.required}
             # SQLite plans a statement anew each time that a bare parameter is bound as its limit.
             sql = compiled.string.replace(" LIMIT :", " LIMIT 0 + :")
-            self._compiled[dialect.name] = (sql, constants, statement.is_dml)
+            words = frozenset(re.findall(r"\w+", sql))
+            only_reads = not statement.is_dml and sql.lstrip("( ").startswith(("SELECT", "WITH"))
+            target = getattr(statement, "table", None) if statement.is_dml and "RETURNING" not in words else None
+            changes = None if target is None else str(target.name)
+            self._compiled[dialect.name] = Compiled(sql, constants, words, only_reads, changes)
         return self._compiled[dialect.name]
 
 
@@ -53,13 +73,11 @@ class Transaction:
 
     def __init__(self, cursor: Any, dialect: Dialect, now: int) -> None:
         self.now = now
-        self.statements_written = 0
         self._cursor = cursor
         self._dialect = dialect
 
     def run(self, query: Query, parameters: Mapping[str, Any] | None = None, /, **named: Any) -> Any:
-        sql, constants, writes = query.compiled(self._dialect)
-        self.statements_written += writes
+        sql, constants, *_ = query.compiled(self._dialect)
         values = parameters or named
         return self._cursor.execute(sql, {**constants, **values} if constants else values)
 
@@ -88,6 +106,76 @@ class Transaction:
         if changed:
             key = {f"key_{part.name}": getattr(row, part.name) for part in table_of(row_type).primary_key}
             self.run(_update(row_type, changed), changes | key)
+
+
+class WriteTransaction(Transaction):
+    """A transaction that saves round trips. Changes for a database server are held back, and sent in one message when
+    a query needs them or at `flush`. So a change that the server refuses may fail a later statement."""
+
+    def __init__(self, cursor: Any, dialect: Dialect, now: int) -> None:
+        super().__init__(cursor, dialect, now)
+        self.changes_made = 0
+        self._holds_back = dialect.name != "sqlite"
+        self._held: list[tuple[str, Mapping[str, Any] | list[dict[str, Any]]]] = []
+        self._held_tables: set[str] = set()
+        self._new_rows: dict[str, list[dict[str, Any]]] = {}
+        """Each table's held rows that another may still join."""
+        self._results: dict[Query, dict[tuple[Any, ...], list[tuple[Any, ...]]]] = {}
+
+    def run(self, query: Query, parameters: Mapping[str, Any] | None = None, /, **named: Any) -> Any:
+        """Run a statement. One that only changes a table gives no cursor."""
+        sql, constants, words, only_reads, changes = query.compiled(self._dialect)
+        if not only_reads:
+            self._changing(changes)
+        if changes and self._holds_back:
+            self._new_rows = {name: rows for name, rows in self._new_rows.items() if name not in words}
+            self._held.append((sql, {**constants, **(parameters or named)}))
+            self._held_tables.add(changes)
+            return None
+        if self._held and not (only_reads and self._held_tables.isdisjoint(words)):
+            self.flush()
+        return super().run(query, parameters or named)
+
+    def tuples(self, query: Query, /, **parameters: Any) -> list[tuple[Any, ...]]:
+        if not query.cached:
+            return super().tuples(query, **parameters)
+        if (found := self._results.get(query, {}).get(key := tuple(parameters.items()))) is None:
+            found = self._results.setdefault(query, {})[key] = super().tuples(query, **parameters)
+        return found
+
+    def remember(self, query: Query, rows: list[tuple[Any, ...]]) -> None:
+        """Take the result of a cached query without parameters, which was fetched some other way."""
+        self._results[query] = {(): rows}
+
+    def insert(self, row_type: type[Row], row: Row) -> None:
+        target = table_of(row_type)
+        if not self._holds_back or target.foreign_keys:  # Joining earlier rows could put it before its parent.
+            return super().insert(row_type, row)
+        self._changing(name := str(target.name))
+        if name not in self._new_rows:
+            self._new_rows[name] = []
+            self._held.append((_INSERT_ALL.format(table=name), self._new_rows[name]))
+            self._held_tables.add(name)
+        self._new_rows[name].append({column: value for column, value in vars(row).items() if value is not None})
+        return None
+
+    def flush(self, *then: str) -> None:
+        """Send the changes that were held back, and `then` these statements."""
+        held, self._held, self._held_tables, self._new_rows = self._held, [], set(), {}
+        statements = []
+        if held:
+            from psycopg import ClientCursor
+
+            # One message, unlike a pipeline, cannot leave the server waiting for a frozen process with the lock held.
+            bind = ClientCursor(self._cursor.connection).mogrify
+            statements = [bind(sql, [to_json(each).decode()] if isinstance(each, list) else each) for sql, each in held]
+        if statements or then:
+            self._cursor.execute(";\n".join([*statements, *then]), **{"prepare": False} if self._holds_back else {})
+
+    def _changing(self, name: str | None) -> None:
+        self.changes_made += 1
+        for query in [each for each in self._results if not name or name in each.compiled(self._dialect).words]:
+            del self._results[query]
 
 
 def new_row(row_type: type[Row], /, **values: Any) -> Row:

@@ -15,6 +15,7 @@ class LogHead(Stored, table=True):
     seq: int = big()
     at: int = big()
     hash: str
+    jumped_at: int | None = big(None)  # When an event last came more than a day after the one before.
 
 
 class EventRow(Stored, table=True):
@@ -119,6 +120,7 @@ class HandoffRow(Stored, table=True):
         sparse_index("handoffs_by_due_time", "due_at"),
         sparse_index("handoffs_by_create_key", "create_key"),
         sparse_index("handoffs_by_original", "retry_of_id"),
+        sparse_index("handoffs_unindexed", "unindexed_seq"),
     )
 
     seq: int = numbered_by_the_log()
@@ -183,6 +185,7 @@ class HandoffRow(Stored, table=True):
     updated_at: int = big()
     deleted_at: int | None = big(None)
     cites: bool  # Whether it has rows in `citations`.
+    unindexed_seq: int | None = big(None)  # The event of its newest words, until the search index has them.
 
 
 class CitationRow(Stored, table=True):

@@ -4,12 +4,14 @@ import asyncio
 import logging
 import queue
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from handoff.gateway.base.errors import HandoffError, Unavailable
+from handoff.gateway.store.connections import refuse_if_late
 from handoff.gateway.store.log import Batch
 
 logger = logging.getLogger(__name__)
@@ -22,7 +24,9 @@ _LONGEST_PAUSE_SECONDS = 0.02
 
 class _Job(NamedTuple):
     work: Callable[[Batch], Any]
+    prepared: object
     outcome: asyncio.Future[Any]
+    asked_at: float
 
 
 class Writer:
@@ -35,11 +39,11 @@ class Writer:
         self._thread = threading.Thread(target=self._run, name="handoff-writer", daemon=True)
         self._thread.start()
 
-    def submit(self, work: Callable[[Batch], Any]) -> asyncio.Future[Any]:
+    def submit(self, work: Callable[[Batch], Any], prepared: object = None) -> asyncio.Future[Any]:
         """The future ends after the commit. `work` may run twice, so it must change nothing but the batch."""
         if self._closed:
             raise Unavailable("The gateway is shutting down. Try again.")
-        job = _Job(work, asyncio.get_running_loop().create_future())
+        job = _Job(work, prepared, asyncio.get_running_loop().create_future(), time.monotonic())
         self._jobs.put(job)
         return job.outcome
 
@@ -62,32 +66,50 @@ class Writer:
             while len(taken) < _LARGEST_BATCH and not self._jobs.empty():
                 taken.append(self._jobs.get())
             stopping = None in taken
-            jobs = [job for job in taken if job and not job.outcome.cancelled()]
+            jobs = [job for job in taken if job and not job.outcome.cancelled() and self._is_in_time(job)]
             if jobs or self._notes:
-                self._commit(jobs)
+                self._commit(jobs, [self._notes.popleft() for _ in range(len(self._notes))])
 
-    def _commit(self, jobs: list[_Job]) -> None:
-        """A job that fails after writing is dropped and the batch is run again: cheaper than a savepoint for each."""
-        notes = [self._notes.popleft() for _ in range(len(self._notes))]
+    def _is_in_time(self, job: _Job) -> bool:
+        try:
+            if not self._embedded:
+                refuse_if_late(job.asked_at)
+        except Unavailable as refusal:
+            _report([job], [refusal])
+            return False
+        return True
+
+    def _commit(self, jobs: list[_Job], notes: list[dict[str, Any]]) -> None:
+        """Run the jobs in one transaction. Savepoints would cost every job more than what happens here when one fails.
+
+        A job that is refused after it has written is dropped, and the batch is run again. After a fault, which may be
+        that of an earlier job's change that was held back, each job is run by itself.
+        """
         while True:
             outcomes: list[Any] = []
             running = None
             try:
                 with self._begin() as batch, self._loop_paused(jobs):
+                    batch.prepared = [job.prepared for job in jobs if job.prepared]
                     for event in notes:
                         batch.append(**event)
                     for running in jobs:
                         outcomes.append(_attempt(running, batch))
                     running = None
+            except Unavailable as outage:
+                self._notes.extendleft(reversed(notes))
+                outcomes = [outage] * len(jobs)
             except Exception as error:
-                if running and not isinstance(error, Unavailable):
+                if running and isinstance(error, HandoffError):
                     _report([running], [error])
                     jobs.remove(running)
                     continue
-                if isinstance(error, Unavailable):
-                    self._notes.extendleft(reversed(notes))
-                else:
-                    logger.error("A write batch failed with %s", type(error).__name__)
+                if len(jobs) + bool(notes) > 1:
+                    self._commit([], notes)
+                    for job in jobs:
+                        self._commit([job], [])
+                    return
+                logger.error("A write batch failed with %s", type(error).__name__)
                 outcomes = [error] * len(jobs)
             break
         if jobs:
@@ -106,11 +128,11 @@ class Writer:
 
 
 def _attempt(job: _Job, batch: Batch) -> Any:
-    written = batch.statements_written
+    written = batch.changes_made
     try:
         return job.work(batch)
     except HandoffError as refusal:
-        if batch.statements_written != written:
+        if batch.changes_made != written:
             raise
         return refusal
 

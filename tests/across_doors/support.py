@@ -13,7 +13,8 @@ from conformance.doors.cli import CliDoor, Finished
 from handoff import HandoffError
 from handoff.adapters.cli import main
 from handoff.gateway.engine.call import READ_ACTIONS
-from handoff.gateway.store.databases import Connections, find_database
+from handoff.gateway.store.connections import Connections
+from handoff.gateway.store.databases import find_database
 
 
 class InProcessCli(CliDoor):
@@ -55,19 +56,23 @@ class StoredRows:
         skipped = {"log_head", "subscriptions"}  # Sending changes these.
         columns = dict.fromkeys(tables.keys() - skipped, "*")
         columns["events"] = "count(*)"  # They are only ever added.
+        indexing = ("term_count", "unindexed_seq")  # That follows each change by a moment.
+        columns["handoffs"] = ", ".join(column.name for column in tables["handoffs"].c if column.name not in indexing)
         # A provider confirms its people again each minute.
         columns["people"] = 'subject, email, "groups", offboarded_at'
         columns["members"] = "subject, project_id, role, granted_role"
         if but_for_recall:
-            del columns["memory_traces"]
+            del columns["recall_traces"]
             kept = (column.name for column in tables["memories"].c if column.name not in ("uses", "last_used_at"))
             columns["memories"] = ", ".join(f'"{name}"' for name in kept)
-        with self._connections.transaction(writing=False) as cursor:
-            return {
+        with self._connections.transaction(writing=False) as (cursor, _):
+            rows = {
                 (table, row)
                 for table, names in columns.items()
                 for row in cursor.execute(f"SELECT {names} FROM {table} {looks * (table == 'events')}").fetchall()
             }
+            cursor.execute("COMMIT")
+        return rows
 
     def close(self):
         self._connections.close()

@@ -57,6 +57,10 @@ def lose_a_chunk(history):
     completed(history)["artifacts"] = []
 
 
+def miss_in_a_search(history):
+    history.found.remove(first(history, "create").reply["handoff_id"])
+
+
 def store_a_handoff_twice(history):
     history.stored["twin"] = completed(history) | {"artifacts": []}
 
@@ -94,6 +98,7 @@ def refuse_a_holder(history):
         (lose_a_handoff, "no acknowledged write lost"),
         (lose_a_result, "no acknowledged write lost"),
         (lose_a_chunk, "no acknowledged write lost"),
+        (miss_in_a_search, "every write found by a search"),
         (store_a_handoff_twice, "no duplicate from a retry"),
         (store_a_chunk_twice, "no duplicate from a retry"),
         (grant_a_second_hold, "never two holders"),

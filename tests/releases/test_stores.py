@@ -20,6 +20,7 @@ from handoff.gateway.delivery.outbox.tables import SubscriptionRow
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.registry import OPERATIONS
 from handoff.gateway.store.sql import Query
+from handoff.gateway.store.store import read_head
 from handoff.gateway.store.tables import table_of
 from tests.releases.kept import KEY, RELEASES, read
 
@@ -39,7 +40,7 @@ async def test_a_store_opens_whole(release, database, settings):
 
 async def test_a_backup_restores_whole(release, database, settings, monkeypatch):
     kept, settings = recorded(release, "sqlite"), replace(settings, encryption_key=KEY)
-    monkeypatch.setattr(direct, "system_clock", lambda: kept["written_at"])
+    monkeypatch.setattr(direct, "read_head", lambda row: (read_head(row)[0], kept["written_at"]))
     load(settings, release / "store.backup")
     await check(settings, kept)
 

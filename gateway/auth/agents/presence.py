@@ -15,7 +15,8 @@ _GRACE = 10 * SECOND
 
 agents = table_of(AgentRow)
 _AGENT = Query(
-    lambda: select(agents).where(agents.c.project_id == bindparam("project_id"), agents.c.key == bindparam("key"))
+    lambda: select(agents).where(agents.c.project_id == bindparam("project_id"), agents.c.key == bindparam("key")),
+    cached=True,
 )
 
 

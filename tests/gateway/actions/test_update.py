@@ -4,6 +4,7 @@ import pytest
 
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import Forbidden, IllegalTransition, InvalidInput, NotFound, StaleVersion, Unavailable
+from handoff.gateway.handoffs import indexing
 from tests.gateway.team import Member
 
 
@@ -237,6 +238,7 @@ async def test_delete_erases_the_content_and_its_index_and_leaves_a_tombstone(da
     await team.ben.comment(sent, comment="Zebra comment")
     with pytest.raises(Forbidden):
         await team.ben.delete(sent)
+    await team.gateway.follow_up(indexing.catch_up)
 
     await team.ana.delete("zebra")
 

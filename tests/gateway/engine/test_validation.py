@@ -7,6 +7,7 @@ import pytest
 from conformance.planted import SECRETS
 from handoff.gateway.base.errors import HandoffError, Internal, InvalidInput, TooLarge, Unavailable
 from handoff.gateway.base.json_input import parse_json
+from handoff.gateway.handoffs import indexing
 from handoff.gateway.handoffs.api import Change
 from handoff.gateway.registry import OPERATIONS
 
@@ -135,6 +136,7 @@ async def test_a_secret_reaches_no_reply_row_or_log(database, team, sql, caplog)
             await team.ana.create(goal="G", **bad)
         replies.append(vars(refusal.value))
 
+    await team.gateway.follow_up(indexing.catch_up)
     tables = ("handoffs", "versions", "messages", "artifacts", "events", "handoff_terms")
     everything = str([sent, replies, caplog.text, [sql(f"SELECT * FROM {table}") for table in tables]])
     assert SECRET[4:].lower() not in everything.lower()

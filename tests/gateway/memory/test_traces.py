@@ -59,7 +59,7 @@ async def test_traces_are_bounded_paged_and_expire(team, clock, sql, monkeypatch
 
     clock.advance(days=15)
     assert (await team.ana.memory_traces()).items == []
-    assert sql("SELECT subject FROM memory_traces") == []
+    assert sql("SELECT subject FROM recall_traces") == []
 
 
 async def test_a_secret_in_a_query_is_not_kept(team):
@@ -79,7 +79,7 @@ async def test_forgetting_scrubs_the_queries_that_repeat_the_statement(team, sav
     traces = [await team.ben.memory_trace(trace_id=each) for each in asked]
     assert [each.query for each in traces] == ["[forgotten]", QUESTION]
     assert [each.content for each in traces[1].considered] == [None]
-    assert "port is 5432" not in str(sql("SELECT query FROM memory_traces UNION SELECT query FROM memory_corrections"))
+    assert "port is 5432" not in str(sql("SELECT query FROM recall_traces UNION SELECT query FROM memory_corrections"))
 
 
 async def test_feedback_counts_once_and_can_be_changed(team, saved, database, sql):

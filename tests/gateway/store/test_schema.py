@@ -11,6 +11,7 @@ from sqlmodel import SQLModel
 
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import Misconfigured
+from handoff.gateway.handoffs import indexing
 from handoff.gateway.store.databases import find_database
 from handoff.gateway.store.schema import MIGRATIONS, REVISIONS
 from handoff.gateway.store.sql import Transaction
@@ -78,6 +79,7 @@ async def test_no_everyday_query_reads_a_whole_table(database, team, settings, c
     for call in (team.ana.get, team.ana.audit, team.ana.retry, ben.delete):
         await call(successor)
     await team.ana.steps(sent, after=0)
+    await team.gateway.follow_up(indexing.catch_up)
     await team.ana.progress_list()
     # The writer goes on logging reads. Wiping after a delete reads a bounded part of a table, through one of its own.
     recorded = {text: values for text, values in statements.copy().items() if "temp.kept" not in text}
@@ -103,7 +105,7 @@ async def test_an_inbox_is_read_in_order_without_sorting_it(team, settings, monk
     store, run, plans = find_database(settings), Transaction.run, []
 
     def explaining(tx, query, parameters=None, /, **named):
-        text, constants, _ = query.compiled(store.dialect)
+        text, constants, *_ = query.compiled(store.dialect)
         if "handoffs.target_key IN" in text:
             values = {**constants, **(parameters or named)}
             plans.append(str(tx._cursor.execute(f"EXPLAIN QUERY PLAN {text}", values).fetchall()))

@@ -11,6 +11,7 @@ import pytest
 from conformance.benchmark.processes import free_port
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import Misconfigured, Unavailable
+from handoff.gateway.handoffs.search import CANDIDATES_PER_TERM
 from handoff.gateway.store.databases import find_database
 from tests.gateway.team import Team
 
@@ -40,15 +41,16 @@ def start(settings, script):
 
 
 def whole_handoffs(sql):
-    """Their codes, having checked that each has its version, its event and its index entry."""
+    """Their codes, having checked that each has its version, its event, and its index entry or mark."""
     codes = {code for (code,) in sql("SELECT code FROM handoffs")}
-    for rows in ("versions", "handoff_terms", "events WHERE action = 'create'"):
+    searchable = "handoffs WHERE unindexed_seq IS NOT NULL OR seq IN (SELECT rowid FROM handoff_terms)"
+    for rows in ("versions", searchable, "events WHERE action = 'create'"):
         assert sql(f"SELECT count(*) FROM {rows}") == [(len(codes),)]
     assert sql("SELECT count(*) FROM events") == sql("SELECT seq FROM log_head")
     return codes
 
 
-def test_acknowledged_writes_survive_a_kill(database, settings, sql):
+async def test_acknowledged_writes_survive_a_kill(database, settings, sql):
     acknowledged = set()
     for count in (5, 60):
         with start(settings, "asyncio.run(save(10**6, at_once=8))") as writer:
@@ -58,6 +60,13 @@ def test_acknowledged_writes_survive_a_kill(database, settings, sql):
 
     assert len(acknowledged) >= 65
     assert acknowledged <= whole_handoffs(sql)
+    async with Gateway(settings) as gateway:
+        found, cursor = set(), None
+        while cursor or not found:
+            page = await Team(gateway).owner.search(query="saved", limit=100, cursor=cursor)
+            found, cursor = found | {item.code for item in page.items}, page.next_cursor
+            assert found
+    assert len(found) >= min(len(acknowledged), CANDIDATES_PER_TERM)
     if not database:
         assert sql("PRAGMA integrity_check") == [("ok",)]
         assert sql("PRAGMA synchronous") == [(2,)]  # FULL, which a kill alone cannot tell from less.

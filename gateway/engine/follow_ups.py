@@ -1,0 +1,66 @@
+"""Background work that a write calls for, such as indexing. Every process does its own, at the latest as it closes."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import Context
+from functools import partial
+
+from handoff.gateway.base.caller import CLOCK
+from handoff.gateway.base.errors import Unavailable
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.store.log import Batch
+from handoff.gateway.store.sql import Transaction
+from handoff.gateway.store.store import Store
+
+logger = logging.getLogger(__name__)
+
+FollowUp = Callable[[Call], Callable[[Write], bool] | None]
+"""Reads, and does the costly part without the lock. If there is anything to store, it returns what stores it, and that
+returns whether to go on at once."""
+
+_DELAY_SECONDS = 0.5  # Work that ends within it is looked at once, and a commit serves many writes.
+
+
+class FollowUps:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store, self._settings = store, settings
+        self._task: asyncio.Task[None] | None = None
+        self._closing = asyncio.Event()
+        self._turn = asyncio.Lock()
+
+    def start(self) -> None:
+        """Start on whatever committed batches have called for."""
+        if self._store.follow_ups and (self._task is None or self._task.done()):
+            self._task = asyncio.create_task(self._run_all(), context=Context())
+
+    async def run(self, work: FollowUp) -> None:
+        def read(tx: Transaction) -> Callable[[Write], bool] | None:
+            return work(Call(tx, CLOCK, self._settings, self._store.key, None))
+
+        def write(keep: Callable[[Write], bool], batch: Batch) -> bool:
+            return keep(Write(batch, CLOCK, self._settings, self._store.key, None))
+
+        async with self._turn:
+            more = True
+            while more and (keep := await self._store.read(read, scans=True)):
+                more = await self._store.write(partial(write, keep))
+
+    async def close(self) -> None:
+        self._closing.set()
+        self.start()
+        if self._task:
+            await self._task
+
+    async def _run_all(self) -> None:
+        while self._store.follow_ups:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._closing.wait(), _DELAY_SECONDS)
+            try:
+                await self.run(self._store.follow_ups.pop())
+            except Unavailable:
+                pass  # The store has logged the cause, and the next write or a server's job tries again.
+            except Exception as error:
+                logger.error("Background work failed with %s", type(error).__name__)
