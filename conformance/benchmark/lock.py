@@ -1,15 +1,10 @@
 """How much of a send is under the write lock, and what a search costs just after a burst of sends."""
 
-import asyncio
-import multiprocessing
-import threading
 import time
 from collections import defaultdict
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import uvloop
 
@@ -20,8 +15,6 @@ from conformance.benchmark.report import Effort, show
 from conformance.postgresql import scratch_postgresql
 from conformance.wire import Link
 from handoff import Client
-from handoff.adapters.server.serving import running
-from handoff.gateway.base.settings import Settings
 
 _DELAY_SECONDS = 0.001
 _CONNECTIONS = 64
@@ -33,8 +26,8 @@ def run(effort: Effort) -> None:
     searches: dict[str, list[float]] = defaultdict(list)
     with scratch_postgresql() as postgresql:
         for _ in range(effort.rounds):
-            for name, url in (("SQLite", None), ("PostgreSQL", postgresql.new_database())):
-                shares[name].append(100 * uvloop.run(_share_under_lock(url, effort.seconds)))
+            for name, url in (("SQLite", ""), ("PostgreSQL", postgresql.new_database())):
+                shares[name].append(100 * _share_under_lock(url, effort.seconds))
             for figures, found in ((delayed, _held(postgresql.new_database(), effort)), (searches, _searches(effort))):
                 for name, value in found.items():
                     figures[name].append(value)
@@ -43,23 +36,23 @@ def run(effort: Effort) -> None:
     show("A search for a common word on SQLite, ms", searches)
 
 
-def _send(url: str, token: str, seconds: float, connections: int = 16) -> float:
-    headers = processes.Running(url, 0, Path(), token).headers
-    return uvloop.run(rate(f"{url}/a2a", headers, delegations(), SUBMITTED, seconds, connections))
+def _send(server: processes.Running, seconds: float, connections: int = 16) -> float:
+    return uvloop.run(rate(f"{server.url}/a2a", server.headers, delegations(), SUBMITTED, seconds, connections))
 
 
-async def _share_under_lock(database_url: str | None, seconds: float) -> float:
-    """The gateway runs here, where its writer thread's time can be read, and the load comes from another process."""
-    with TemporaryDirectory() as home, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as load:
-        async with running(Settings(Path(home), database_url=database_url, port=0, rate_limit=10**6)) as server:
-            (writer,) = (thread for thread in threading.enumerate() if thread.name == "handoff-writer")
-            clocks = (time.pthread_getcpuclockid(writer.ident or 0), time.CLOCK_PROCESS_CPUTIME_ID)
-            token = Path(home, "owner-token").read_text().strip()
-            for length in (0.5, seconds):  # The first warms it up.
-                before = [time.clock_gettime(clock) for clock in clocks]
-                await asyncio.wrap_future(load.submit(_send, server.url, token, length))
-            locked, whole = (time.clock_gettime(clock) - began for clock, began in zip(clocks, before, strict=True))
-    return locked / whole
+def _share_under_lock(database_url: str, seconds: float) -> float:
+    """One thread does all that is under the lock. No thread but the main one is busier than the one counted here."""
+    with processes.handoff(HANDOFF_DATABASE_URL=database_url) as server:
+        _send(server, 0.5)
+        before = _thread_times(server)
+        _send(server, seconds)
+        used = {thread: time - before.get(thread, 0) for thread, time in _thread_times(server).items()}
+    return max(time for thread, time in used.items() if thread != server.process_id) / sum(used.values())
+
+
+def _thread_times(server: processes.Running) -> dict[int, int]:
+    threads = Path(f"/proc/{server.process_id}/task").iterdir()
+    return {int(thread.name): int((thread / "schedstat").read_text().split()[0]) for thread in threads}
 
 
 def _held(database_url: str, effort: Effort) -> dict[str, float]:
@@ -67,9 +60,9 @@ def _held(database_url: str, effort: Effort) -> dict[str, float]:
         closing(Link(database_url, _DELAY_SECONDS)) as link,
         processes.handoff(HANDOFF_DATABASE_URL=link.url) as server,
     ):
-        _send(server.url, server.token, 1, _CONNECTIONS)
+        _send(server, 1, _CONNECTIONS)
         link.holds.clear()
-        sends = effort.seconds * _send(server.url, server.token, effort.seconds, _CONNECTIONS)
+        sends = effort.seconds * _send(server, effort.seconds, _CONNECTIONS)
         holds = link.holds.copy()
     seconds = sum(hold.seconds for hold in holds)
     return {
@@ -85,7 +78,7 @@ def _searches(effort: Effort) -> dict[str, float]:
     figures = {}
     with processes.handoff() as server, Client(server.url, server.token) as client:
         client.search(query="time")
-        _send(server.url, server.token, effort.seconds)
+        _send(server, effort.seconds)
         for name in ("the first after a burst", "two seconds later"):
             began = time.perf_counter()
             if not client.search(query="time").items:

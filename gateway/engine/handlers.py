@@ -34,7 +34,7 @@ def prepares(
     operation: Operation[Asked, Any],
 ) -> Callable[[_Preparer[Asked, _Prepared]], _Preparer[Asked, _Prepared]]:
     """Bind the part of a write that needs nothing stored. It runs before the lock is taken, and gives `prepared`."""
-    return lambda preparer: PREPARERS.setdefault(operation, preparer)
+    return partial(_bind, PREPARERS, operation)
 
 
 def orchestrates(

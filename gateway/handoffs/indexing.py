@@ -97,8 +97,7 @@ def catch_up(call: Call) -> Callable[[Write], bool] | None:
 
 def store_terms(write: Write, found: list[tuple[HandoffRow, str, int]]) -> None:
     """Store each handoff's encoded terms, and their number."""
-    for row, _, _ in found:
-        search_index.remove(write.tx, row.seq)
+    search_index.remove(write.tx, *sorted(row.seq for row, _, _ in found))
     for row, _, count in found:  # A copy, since the write may run again.
         write.tx.update(HandoffRow, copy(row), term_count=count, unindexed_seq=None)
     for row, encoded, _ in sorted(found, key=lambda each: each[0].seq):  # FTS5 writes rising ids as one segment.

@@ -19,6 +19,7 @@ from handoff.gateway.handoffs.visibility import memories, readable_memory
 from handoff.gateway.memory import vectors
 from handoff.gateway.memory.filters import Filters, exclusion
 from handoff.gateway.memory.tables import INDEX, SpaceRow, VocabularyRow
+from handoff.gateway.store import search_index
 from handoff.gateway.store.search_index import has_all, has_any, terms_in
 from handoff.gateway.store.sql import Query, any_of, cached_query, new_row, spread
 from handoff.gateway.store.tables import MemoryRow, table_of
@@ -30,7 +31,7 @@ _MOST_COMPARED = 12
 _is_record = INDEX.c.rowid == bindparam("seq")
 _ADD = Query(lambda: insert(INDEX).values(rowid=bindparam("seq"), terms=terms_in("terms")))
 _STORED = Query(lambda: select(INDEX.c.terms).where(_is_record))
-_REMOVE = Query(lambda: delete(INDEX).where(_is_record))
+
 _ACTIVE = Query(lambda: select(memories).where(memories.c.seq == bindparam("seq"), memories.c.status == "active"))
 _NEXT = Query(
     lambda: (
@@ -112,7 +113,7 @@ def _terms(call: Call, row: MemoryRow) -> list[str]:
 
 def _remove_terms(write: Write, row: MemoryRow) -> None:
     if (stored := write.tx.value(_STORED, seq=row.seq)) is not None:
-        write.tx.run(_REMOVE, seq=row.seq)
+        search_index.remove(write.tx, row.seq, index=INDEX)
         count(write, row.space, as_terms(stored), -1)
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, TableClause, Text, bindparam, column, delete, insert, table
+from sqlalchemy import BigInteger, ColumnElement, TableClause, Text, bindparam, column, delete, insert, table, text
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-from handoff.gateway.store.sql import Query, Transaction
+from handoff.gateway.store.sql import Query, Transaction, cached_query
 
 INDEX = table("handoff_terms", column("rowid", BigInteger), column("terms"))
 
@@ -32,8 +32,8 @@ class _HasAny(_HasAll):
 
 @compiles(_Terms)
 def _compile_terms(element: _Terms, compiler: SQLCompiler, **options: Any) -> str:
-    text = compiler.process(element.clauses, **options)
-    return text if compiler.dialect.name == "sqlite" else f"string_to_array({text}, ' ')"
+    terms = compiler.process(element.clauses, **options)
+    return terms if compiler.dialect.name == "sqlite" else f"string_to_array({terms}, ' ')"
 
 
 @compiles(_HasAll)
@@ -59,19 +59,33 @@ def has_any(parameter: str, index: TableClause = INDEX) -> ColumnElement[Any]:
 
 
 def encode(terms: Iterable[str]) -> str:
-    text = " ".join(terms)
+    encoded = " ".join(terms)
     for mark, letter in _AS_LETTERS:
-        text = text.replace(mark, letter)
-    return text
+        encoded = encoded.replace(mark, letter)
+    return encoded
 
 
 _ADD = Query(lambda: insert(INDEX).values(rowid=bindparam("seq"), terms=terms_in("encoded")))
-_REMOVE = Query(lambda: delete(INDEX).where(INDEX.c.rowid == bindparam("seq")))
+
+
+@cached_query
+def _remove(index: TableClause) -> Any:
+    return delete(index).where(index.c.rowid == bindparam("seq"))
+
+
+@cached_query
+def _flush(name: str) -> Any:
+    return text(f"INSERT INTO {name} ({name}) VALUES ('flush')")
 
 
 def add(tx: Transaction, seq: int, encoded: str) -> None:
     tx.run(_ADD, seq=seq, encoded=encoded)
 
 
-def remove(tx: Transaction, seq: int) -> None:
-    tx.run(_REMOVE, seq=seq)
+def remove(tx: Transaction, *seqs: int, index: TableClause = INDEX) -> None:
+    for seq in seqs:
+        tx.run(_remove(index), seq=seq)
+    # With `detail=none` and `secure-delete`, FTS5 loses the rows that follow one which is removed and added again,
+    # unless the removal is written out first.
+    if tx.is_embedded:
+        tx.run(_flush(index.name))

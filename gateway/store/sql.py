@@ -73,6 +73,7 @@ class Transaction:
 
     def __init__(self, cursor: Any, dialect: Dialect, now: int) -> None:
         self.now = now
+        self.is_embedded = dialect.name == "sqlite"
         self._cursor = cursor
         self._dialect = dialect
 
@@ -115,7 +116,6 @@ class WriteTransaction(Transaction):
     def __init__(self, cursor: Any, dialect: Dialect, now: int) -> None:
         super().__init__(cursor, dialect, now)
         self.changes_made = 0
-        self._holds_back = dialect.name != "sqlite"
         self._held: list[tuple[str, Mapping[str, Any] | list[dict[str, Any]]]] = []
         self._held_tables: set[str] = set()
         self._new_rows: dict[str, list[dict[str, Any]]] = {}
@@ -127,7 +127,7 @@ class WriteTransaction(Transaction):
         sql, constants, words, only_reads, changes = query.compiled(self._dialect)
         if not only_reads:
             self._changing(changes)
-        if changes and self._holds_back:
+        if changes and not self.is_embedded:
             self._new_rows = {name: rows for name, rows in self._new_rows.items() if name not in words}
             self._held.append((sql, {**constants, **(parameters or named)}))
             self._held_tables.add(changes)
@@ -149,7 +149,7 @@ class WriteTransaction(Transaction):
 
     def insert(self, row_type: type[Row], row: Row) -> None:
         target = table_of(row_type)
-        if not self._holds_back or target.foreign_keys:  # Joining earlier rows could put it before its parent.
+        if self.is_embedded or target.foreign_keys:  # Joining earlier rows could put it before its parent.
             return super().insert(row_type, row)
         self._changing(name := str(target.name))
         if name not in self._new_rows:
@@ -170,7 +170,7 @@ class WriteTransaction(Transaction):
             bind = ClientCursor(self._cursor.connection).mogrify
             statements = [bind(sql, [to_json(each).decode()] if isinstance(each, list) else each) for sql, each in held]
         if statements or then:
-            self._cursor.execute(";\n".join([*statements, *then]), **{"prepare": False} if self._holds_back else {})
+            self._cursor.execute(";\n".join([*statements, *then]), **{} if self.is_embedded else {"prepare": False})
 
     def _changing(self, name: str | None) -> None:
         self.changes_made += 1

@@ -22,3 +22,6 @@ def upgrade() -> None:
     connection = op.get_bind()
     for statement in _CHANGES.format(big=_BIG[connection.dialect.name]).split(";"):
         connection.exec_driver_sql(statement.strip())
+    if connection.dialect.name == "sqlite":  # 0.1.0 could lose terms: see `search_index.remove`.
+        for index in ("handoff_terms", "memory_terms"):
+            connection.exec_driver_sql(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
