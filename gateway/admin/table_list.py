@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Table, bindparam, select
+from sqlalchemy import Table, bindparam
 from sqlalchemy.schema import sort_tables
 from sqlmodel import SQLModel
 
@@ -21,7 +21,7 @@ from handoff.gateway.base.errors import Misconfigured
 from handoff.gateway.delivery.outbox.tables import SubscriptionRow
 from handoff.gateway.engine.call import Write
 from handoff.gateway.handoffs import tables as board_indexes  # noqa: F401
-from handoff.gateway.handoffs.indexing import store_terms, terms_of
+from handoff.gateway.handoffs.indexing import select_with_sizes, store_terms, with_terms
 from handoff.gateway.handoffs.tables import (
     ArtifactTailRow,
     ConversationEntryRow,
@@ -57,7 +57,7 @@ _FTS5_PARTS = ("data", "idx", "content", "config")
 _handoffs = table_of(HandoffRow)
 _NEXT_HANDOFFS = Query(
     lambda: (
-        select(_handoffs)
+        select_with_sizes()
         .where(_handoffs.c.seq > bindparam("after"), _handoffs.c.deleted_at.is_(None))
         .order_by(_handoffs.c.seq)
         .limit(500)
@@ -83,8 +83,7 @@ def refuse_unknown_tables(database: Database, connection: Any) -> None:
 
 def rebuild_indexes(write: Write) -> None:
     after = 0
-    while rows := write.tx.rows(HandoffRow, _NEXT_HANDOFFS, after=after):
-        terms = [(row, terms_of(write, row)) for row in rows]
-        store_terms(write, [(row, search_index.encode(each), len(each)) for row, each in terms])
-        after = rows[-1].seq
+    while rows := list(with_terms(write, write.tx.tuples(_NEXT_HANDOFFS, after=after))):
+        store_terms(write, [(row, search_index.encode(terms), len(terms)) for row, terms in rows])
+        after = rows[-1][0].seq
     memory_index.rebuild(write)

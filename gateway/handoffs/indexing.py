@@ -5,28 +5,34 @@ a search works them out for itself.
 """
 
 import hashlib
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from copy import copy
+from typing import Any
 
-from sqlalchemy import bindparam, select
+from pydantic_core import from_json
+from sqlalchemy import ClauseElement, Integer, Select, bindparam, func, literal_column, select, union_all
 
 from handoff.gateway.base.json_input import strings_in
 from handoff.gateway.base.terms import index_terms
 from handoff.gateway.engine.call import Call, Write
-from handoff.gateway.handoffs import storage
-from handoff.gateway.handoffs.messages import Artifact, Envelope
 from handoff.gateway.handoffs.records import handoffs
 from handoff.gateway.store import search_index
-from handoff.gateway.store.sql import Query
-from handoff.gateway.store.tables import HandoffRow
+from handoff.gateway.store.sql import Query, any_of, as_row, spread
+from handoff.gateway.store.tables import ArtifactRow, HandoffRow, MessageRow, VersionRow, table_of
 
 # Attachments can be far larger than a packet, and every other write waits while their terms are stored.
 _MOST_ATTACHED_CHARACTERS = 256 * 1024
 _DEEPEST_PATH = 16
-_MOST_ROWS, _MOST_TERMS = 200, 20_000  # In one transaction.
+_SEARCHED = ("text", "data", "filename", "url")
+_GROUP = 50
+_MOST_ROWS, _MOST_TERMS = 200, 40_000  # In one transaction.
+_MOST_BYTES = 2**20  # Of messages and artifacts that are read at once, unless one handoff has more.
 
 IS_UNINDEXED = handoffs.c.unindexed_seq.is_not(None)
-_UNINDEXED = Query(lambda: select(handoffs).where(IS_UNINDEXED).order_by(handoffs.c.unindexed_seq).limit(_MOST_ROWS))
+_CONTENT = (table_of(ArtifactRow).c.artifact, table_of(MessageRow).c.message)
+_versions = table_of(VersionRow)
+_UNINDEXED = Query(lambda: select_with_sizes().where(IS_UNINDEXED).order_by(handoffs.c.unindexed_seq).limit(_MOST_ROWS))
 _MARKS = Query(
     lambda: select(handoffs.c.seq, handoffs.c.unindexed_seq).where(
         IS_UNINDEXED, handoffs.c.unindexed_seq.between(bindparam("first"), bindparam("last"))
@@ -54,18 +60,59 @@ def file_terms(path: str) -> set[str]:
     return {file_term(path), *(file_term("/".join(run)) for run in runs)}
 
 
-def terms_of(call: Call, row: HandoffRow) -> set[str]:
+def select_with_sizes() -> Select[Any]:
+    """Select handoffs for `with_terms`."""
+    sizes = (
+        select(func.sum(func.octet_length(each))).where(each.table.c.handoff_id == handoffs.c.id) for each in _CONTENT
+    )
+    return select(*(size.scalar_subquery() for size in sizes), handoffs)
+
+
+def with_terms(call: Call, found: list[tuple[Any, ...]]) -> Iterator[tuple[HandoffRow, set[str]]]:
+    """Yield each handoff with its terms. Their content is read in groups, which saves most of the round trips."""
+    group: list[HandoffRow] = []
+    room = _MOST_BYTES
+    for place, (artifact_bytes, message_bytes, *columns) in enumerate(found, 1):
+        group.append(as_row(HandoffRow, tuple(columns)))
+        room -= (artifact_bytes or 0) + (message_bytes or 0)
+        if room < 0 or len(group) == _GROUP or place == len(found):
+            content: dict[str, list[Any]] = defaultdict(list)
+            ids = spread("id", [row.id for row in group] + [""] * (_GROUP - len(group)))
+            for handoff_id, *_, text in sorted(call.tx.tuples(_CONTENT_OF_GROUP, **ids)):
+                content[handoff_id].append(from_json(text))
+            yield from ((row, _terms(row, *content[row.id])) for row in group)
+            group, room = [], _MOST_BYTES
+
+
+def _content_of_group() -> ClauseElement:
+    """Select rows that sort as each handoff's packet, its artifacts, and its messages from the newest back."""
+    artifact, message = (each.table.c for each in _CONTENT)
+    zero, is_newest = literal_column("0", Integer), _versions.c.version == handoffs.c.version
+    return union_all(
+        select(handoffs.c.id, zero.label("kind"), zero.label("seq"), zero.label("position"), _versions.c.packet)
+        .join(_versions, (_versions.c.handoff_id == handoffs.c.id) & is_newest)
+        .where(any_of(handoffs.c.id, "id", _GROUP)),
+        select(artifact.handoff_id, literal_column("1"), artifact.seq, artifact.position, artifact.artifact).where(
+            any_of(artifact.handoff_id, "id", _GROUP)
+        ),
+        select(message.handoff_id, literal_column("2"), -message.seq, zero, message.message).where(
+            any_of(message.handoff_id, "id", _GROUP)
+        ),
+    )
+
+
+_CONTENT_OF_GROUP = Query(_content_of_group)
+
+
+def _terms(row: HandoffRow, packet: dict[str, Any], *attached: dict[str, Any]) -> set[str]:
     """Return a handoff's words, its title's words once more, and its changed files."""
-    packet = storage.load_packet(call, row)
-    attached: list[Envelope | Artifact] = [*storage.own_artifacts(call, row)]
-    attached += reversed(storage.own_messages(call, row))
-    texts = dict.fromkeys(strings_in([packet.model_dump(exclude_defaults=True), row.token_agent, row.claimed_agent]))
-    parts = [[part.text, part.data, part.filename, part.url] for holder in attached for part in holder.parts]
+    texts = dict.fromkeys(strings_in([packet, row.token_agent, row.claimed_agent]))
+    parts = [[part.get(name) for name in _SEARCHED] for holder in attached for part in holder.get("parts", ())]
     more = "\n".join(text for text in strings_in(parts) if text not in texts)[:_MOST_ATTACHED_CHARACTERS]
-    terms = index_terms("\n".join([*texts, more, *packet.extra]))
+    terms = index_terms("\n".join([*texts, more, *packet.get("extra", ())]))
     terms.update(map(title_term, index_terms(f"{row.name or ''}\n{row.goal}")))
-    for file in packet.changed_files:
-        terms |= file_terms(file.path)
+    for file in packet.get("changed_files", ()):
+        terms |= file_terms(file["path"])
     return terms
 
 
@@ -77,10 +124,9 @@ def reindex(write: Write, row: HandoffRow) -> None:
 
 def catch_up(call: Call) -> Callable[[Write], bool] | None:
     """Work out the terms of the handoffs that have waited longest, and return what stores them."""
-    rows = call.tx.rows(HandoffRow, _UNINDEXED)
+    rows = call.tx.tuples(_UNINDEXED)
     found, room = [], _MOST_TERMS
-    for row in rows:
-        terms = terms_of(call, row)
+    for row, terms in with_terms(call, rows):
         found.append((row, search_index.encode(terms), len(terms)))
         if (room := room - len(terms)) < 0:
             break

@@ -17,7 +17,7 @@ from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs import external_ids, ids, records
 from handoff.gateway.handoffs.api import LIST, SEARCH, Page, SearchRequest
-from handoff.gateway.handoffs.indexing import IS_UNINDEXED, file_term, terms_of, title_term
+from handoff.gateway.handoffs.indexing import IS_UNINDEXED, file_term, select_with_sizes, title_term, with_terms
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
 from handoff.gateway.store.search_index import INDEX, encode, has_all
@@ -123,7 +123,7 @@ def _filters(call: Call, request: SearchRequest) -> dict[str, list[Any]]:
 def _unindexed(call: Call, filters: dict[str, list[Any]]) -> list[tuple[_Match, set[str]]]:
     """Return the handoffs that the index has yet to catch up with, and the terms of each."""
     shape, parameters = _bind(filters)
-    found = [(row, terms_of(call, row)) for row in fetch(call, _unindexed_query(shape), **parameters)]
+    found = with_terms(call, call.tx.tuples(_unindexed_query(shape), **parameters, subject=call.caller.subject))
     return [(_Match(row.seq, len(terms), row.project_id, row.state), terms) for row, terms in found]
 
 
@@ -172,7 +172,7 @@ def _matches_query(shape: Shape) -> Any:
 
 @cached_query
 def _unindexed_query(shape: Shape) -> Any:
-    return select(handoffs).where(handoffs.c.seq.in_(_UNINDEXED_SEQS), *_conditions(shape))
+    return select_with_sizes().where(handoffs.c.seq.in_(_UNINDEXED_SEQS), *_conditions(shape))
 
 
 def _newest(call: Call, filters: dict[str, list[Any]], before: int, limit: int) -> list[HandoffRow]:

@@ -55,7 +55,7 @@ _PACKET = Query(
     )
 )
 _CHAIN_MESSAGES, _CHAIN_ARTIFACTS = _in_chain(_messages, "message"), _in_chain(_artifacts, "artifact")
-_OWN_MESSAGES, _OWN_ARTIFACTS = _of_handoff(_messages, "message"), _of_handoff(_artifacts, "artifact")
+_OWN_MESSAGES = _of_handoff(_messages, "message")
 _MESSAGE_STARTS = Query(  # The id is a message's first field, and the rest can be megabytes.
     lambda: (
         select(func.substr(_messages.c.message, literal_column("15"), literal_column("1600")))
@@ -250,10 +250,6 @@ def own_messages(call: Call, row: HandoffRow) -> list[Message]:
 def first_message_ids(call: Call, row: HandoffRow, limit: int) -> list[str]:
     starts = call.tx.tuples(_MESSAGE_STARTS, id=row.id, limit=limit)
     return [json.JSONDecoder().raw_decode(start)[0] for (start,) in starts]
-
-
-def own_artifacts(call: Call, row: HandoffRow) -> list[Artifact]:
-    return [Chunks.model_validate_json(text) for (text,) in call.tx.tuples(_OWN_ARTIFACTS, id=row.id)]
 
 
 def erase(write: Write, row: HandoffRow) -> None:
