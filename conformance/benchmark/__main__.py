@@ -12,6 +12,7 @@ from conformance.benchmark import (
     hooks,
     lock,
     mcp_times,
+    queue,
     recall,
     relay,
     replicas,
@@ -25,6 +26,7 @@ from conformance.benchmark.report import Effort
 PARTS = {
     "a2a": a2a_rates.run,
     "relay": relay.run,
+    "queue": queue.run,
     "replicas": replicas.run,
     "lock": lock.run,
     "mcp": mcp_times.run,

@@ -31,8 +31,12 @@ class Running(NamedTuple):
         return 1024 * int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.process_id)]))
 
     def processor_seconds(self) -> float:
-        user, system = Path(f"/proc/{self.process_id}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return processor_seconds(self.process_id)
+
+
+def processor_seconds(process_id: int) -> float:
+    user, system = Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def clean_environment(**variables: str) -> dict[str, str]:
