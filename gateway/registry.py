@@ -64,7 +64,7 @@ def _load_delivery() -> None:
 
 
 def _load_queue() -> None:
-    from handoff.gateway.actions import queue
+    from handoff.gateway.actions import claim, completions, queue
 
 
 def _load_signin() -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from handoff.adapters.client.transport import Transport
 from handoff.gateway.actions import api as actions
-from handoff.gateway.actions.api import Affected, Claimed
+from handoff.gateway.actions.api import Affected, Claimed, Claims, Outcomes
 from handoff.gateway.audit import api as audit
 from handoff.gateway.audit.api import AuditPage, Verdict
 from handoff.gateway.auth import api as auth
@@ -108,6 +108,13 @@ class Client(Transport):
 
     def claim(self, *, wait: float | None = None, **fields: Any) -> Claimed:
         return self.call(actions.CLAIM, {"wait": wait, **fields})
+
+    def bulk_claim(self, limit: int | None = None, *, wait: float | None = None, **fields: Any) -> Claims:
+        return self.call(actions.BULK_CLAIM, {"limit": limit, "wait": wait, **fields})
+
+    def bulk_complete(self, items: Sequence[Mapping[str, Any]], **fields: Any) -> Outcomes:
+        """Each item has `handoff_id`, `lease` and `result`. One that is refused raises nothing: its outcome says so."""
+        return self.call(actions.BULK_COMPLETE, {"items": list(items), **fields})
 
     def bulk_cancel(self, **filters: Any) -> Affected:
         return self.call(actions.BULK_CANCEL, filters)

@@ -56,9 +56,11 @@ class Job:
         """Set when more work would be wasted: after a cancel, a lost lease or the end, or when the worker stops."""
         self.outcome: State | None = None
         """The state that this worker left the handoff in."""
+        self.is_ending = False
+        """Its outcome is on its way to the gateway, or has arrived."""
+        self.renew_every = min(claimed.lease_seconds / 3, WAIT_SECONDS)
         self._link = link
         self._streaming = threading.local()
-        self._renew_every = min(claimed.lease_seconds / 3, WAIT_SECONDS)
 
     @property
     def text(self) -> str:
@@ -134,7 +136,7 @@ class Job:
         """Renews the lease until the job stops. Each renewal waits at the gateway, and so hears of a cancel at once."""
         while not self.stopped.is_set():
             try:
-                self._call(handoffs.RENEW, wait=self._renew_every)
+                self._call(handoffs.RENEW, wait=self.renew_every)
             except Internal:
                 self.stopped.wait(1)
             except Exception:
@@ -159,11 +161,14 @@ class Job:
             raise
 
     def _end(self, operation: Operation[Any, Any], state: State, **arguments: Any) -> None:
+        self.is_ending = True
         try:
             self._call(operation, **arguments)
-        except IllegalTransition as refusal:
-            if refusal.details.get("state") != state:  # Else it arrived, and only the reply was lost.
+        except Exception as refusal:
+            if not (isinstance(refusal, IllegalTransition) and refusal.details.get("state") == state):
+                self.is_ending = False
                 raise
+            # Else it arrived, and only the reply was lost.
         self.outcome = state
         self.stopped.set()
 

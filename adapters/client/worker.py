@@ -11,14 +11,17 @@ from contextlib import suppress
 from typing import Any, Self
 from uuid import uuid4
 
-from handoff.adapters.client.job import WAIT_SECONDS, GatewayConnection, Job, logger, persist
+from handoff.adapters.client.batches import BatchingLink
+from handoff.adapters.client.job import WAIT_SECONDS, GatewayConnection, Job, logger
 from handoff.adapters.local.backend import Backend, open_backend
-from handoff.gateway.actions.api import CLAIM
 from handoff.gateway.base.errors import HandoffError, InvalidInput, Misconfigured
 from handoff.gateway.base.operation import Operation, Replied
 from handoff.gateway.base.settings import Settings
 
 _GRACE_SECONDS = 5
+_QUICK_SECONDS = 0.2
+"""A job that ends sooner never renews its lease. A longer one hears of a cancel from then on."""
+_STRAGGLER_SECONDS = 0.05
 _LONGEST_ERROR = 100_000
 
 
@@ -39,7 +42,8 @@ class Worker:
     ) -> None:
         if concurrency < 1:
             raise InvalidInput("concurrency: give 1 or more.", field="concurrency")
-        self._link, self._function, self._concurrency, self._claim = client, function, concurrency, claim
+        self._link = BatchingLink(client)
+        self._function, self._concurrency, self._claim = function, concurrency, claim
         self._stopping = threading.Event()
         self._changed = threading.Condition()
         self._jobs: set[Job] = set()
@@ -69,10 +73,12 @@ class Worker:
         try:
             while not self._stopping.is_set():
                 busy = len(self._jobs)
-                took = self._take_one(0 if until_idle else WAIT_SECONDS)
+                took = self._take(0 if until_idle else WAIT_SECONDS)
                 if until_idle and not took and not busy:
                     return
                 self._wait_for_fewer_than(busy if until_idle and not took else self._concurrency)
+                with self._changed:  # Places that are about to be free are filled by the same claim.
+                    self._changed.wait_for(lambda: not any(job.is_ending for job in self._jobs), _STRAGGLER_SECONDS)
         except Exception as error:
             if not self._stopping.is_set():
                 self._error = error
@@ -83,19 +89,19 @@ class Worker:
         with self._changed:
             self._changed.wait_for(lambda: len(self._jobs) < count, seconds)
 
-    def _take_one(self, wait: float) -> bool:
+    def _take(self, wait: float) -> bool:
         arguments = self._claim | {"wait": wait, "idempotency_key": uuid4().hex}
-        claimed = persist(self._link, CLAIM, arguments, self._stopping)
-        if claimed.handoff is None:
-            return False
-        job = Job(self._link, claimed)
+        claims = self._link.claim(self._concurrency - len(self._jobs), arguments, self._stopping)
+        jobs = [Job(self._link, claimed) for claimed in claims]
         with self._changed:
-            if not self._stopping.is_set():
-                self._jobs.add(job)
-                _start(job.hold)
-                _start(self._work, job)
+            if jobs and not self._stopping.is_set():
+                self._jobs.update(jobs)
+                for job in jobs:
+                    _start(self._work, job)
+                _start(_hold_those_that_last, jobs)
                 return True
-        job.release()
+        for job in jobs:
+            job.release()
         return False
 
     def _work(self, job: Job) -> None:
@@ -140,6 +146,17 @@ class Worker:
             job.release()
         if self._error:
             raise self._error
+
+
+def _hold_those_that_last(jobs: list[Job]) -> None:
+    """A job whose outcome is on its way has no use for news of a cancel, so it is left until its lease needs it."""
+    began = time.monotonic()
+    while jobs:
+        jobs[0].stopped.wait(_QUICK_SECONDS / 4)
+        age, running = time.monotonic() - began, [job for job in jobs if not job.stopped.is_set()]
+        jobs = [job for job in running if age < (job.renew_every if job.is_ending else _QUICK_SECONDS)]
+        for job in set(running) - set(jobs):
+            _start(job.hold)
 
 
 def _join_trace(job: Job) -> None:

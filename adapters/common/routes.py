@@ -36,6 +36,8 @@ class Route(NamedTuple):
 
 ROUTES: tuple[Route, ...] = (
     Route("POST", f"{_HANDOFFS}/claim", actions.CLAIM),
+    Route("POST", f"{_HANDOFFS}/claims", actions.BULK_CLAIM),
+    Route("POST", f"{_HANDOFFS}/complete", actions.BULK_COMPLETE),
     Route("POST", f"{_HANDOFFS}/cancel", actions.BULK_CANCEL),
     Route("POST", f"{_HANDOFFS}/retry", actions.BULK_RETRY),
     Route("POST", f"{_HANDOFF}/share", sharing.SHARE),

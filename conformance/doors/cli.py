@@ -24,7 +24,7 @@ _WORDS = {
 }
 """Any other operation's command is its name, with a space for each underscore."""
 _TAKE_A_FILE = ["create", "update", "complete", "fail", "release", "decline", "cancel", "ask", "answer", "comment"]
-_TAKE_A_FILE += ["attach", "keep", "approve", "renew", "retry", "observation_add"]
+_TAKE_A_FILE += ["attach", "keep", "approve", "renew", "retry", "observation_add", "bulk_complete"]
 _POSITIONAL = ("handoff_id", "query")
 _ABOUT = {
     "offboard": ("subject",),
@@ -86,7 +86,7 @@ class CliDoor(Door):
             words += [option for name, value in arguments.items() for option in _as_options(name, value)]
         elif arguments or operation == "create":
             file = self.file(json.dumps(arguments).encode())
-            if operation in ("create", "update", "observation_add"):
+            if operation in ("create", "update", "observation_add", "bulk_complete"):
                 positional.append(file)
             else:
                 words += ["--input", file]

@@ -1,17 +1,20 @@
 """The operations for workers, and for whoever tends their queue."""
 
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, JsonValue
 
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, WaitRequest
 from handoff.gateway.base.operation import Operation, Runs, Traced
-from handoff.gateway.handoffs.api import Budget, Handoff, Header, Lease
+from handoff.gateway.base.redaction import Redaction
+from handoff.gateway.handoffs.api import Budget, Handoff, Header, Lease, Reference
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.messages import Message
 from handoff.gateway.handoffs.packet import Status
+
+MOST_COMPLETIONS = 100
 
 
 class ClaimRequest(WaitRequest):
@@ -36,6 +39,57 @@ class Claimed(Reply):
     trace_context: dict[str, str] | None = Field(
         default=None, description="W3C `traceparent` and `tracestate`, to put the work's spans in the handoff's trace."
     )
+
+
+class BulkClaimRequest(ClaimRequest):
+    limit: int = Field(default=10, ge=1, description="The most to take. It never takes more than max_page (100).")
+
+
+class Claims(Reply):
+    items: list[Claimed] = Field(description="Oldest first. There may be fewer than `limit` while more work waits.")
+
+
+class Completion(Model):
+    """The arguments of one `complete`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    handoff_id: Reference
+    lease: Label | None = None
+    result: JsonValue = Field(default=None, description="What was delivered: text, or any JSON.")
+
+    @classmethod
+    def coerce(cls, value: Any, as_usual: Callable[[Any], Any]) -> Any:
+        """As usual, a `result` would be taken for a command's, and a number made text."""
+        return value
+
+
+class BulkCompleteRequest(Request):
+    items: list[Completion] = Field(min_length=1, max_length=MOST_COMPLETIONS)
+
+    def redact(self, given: dict[str, Any]) -> tuple[dict[str, Any], list[Redaction]]:
+        leases = [item.pop("lease", None) for item in given["items"]]  # They are only ever compared.
+        clean, redactions = super().redact(given)
+        for item, lease in zip(clean["items"], leases, strict=True):
+            item["lease"] = lease
+        return clean, redactions
+
+
+class Refusal(Model):
+    code: str
+    detail: str
+    details: dict[str, JsonValue] = Field(default_factory=dict, description="Such as `state`, `field` or `limit`.")
+
+
+class Outcome(Model):
+    """What `complete` would have answered: one of the two."""
+
+    handoff: Header | None = None
+    refusal: Refusal | None = None
+
+
+class Outcomes(Reply):
+    items: list[Outcome] = Field(description="One for each item of the request, in its order.")
 
 
 class Filter(Model):
@@ -83,6 +137,23 @@ CLAIM = Operation(
     Claimed,
     Scope.HANDOFF_WRITE,
     Runs.READ_FIRST,
+    traced=Traced.ON_MOVES,
+)
+BULK_CLAIM = Operation(
+    "bulk_claim",
+    "Take several of the oldest open handoffs for your agent, or wait for one.",
+    BulkClaimRequest,
+    Claims,
+    Scope.HANDOFF_WRITE,
+    Runs.READ_FIRST,
+    traced=Traced.ON_MOVES,
+)
+BULK_COMPLETE = Operation(
+    "bulk_complete",
+    "Finish several handoffs that you hold, each with its result.",
+    BulkCompleteRequest,
+    Outcomes,
+    Scope.HANDOFF_WRITE,
     traced=Traced.ON_MOVES,
 )
 BULK_CANCEL = Operation(

@@ -1,5 +1,7 @@
 """Reading one whole handoff. Showing is never claiming."""
 
+from typing import Any
+
 from pydantic import JsonValue
 
 from handoff.gateway.auth import projects
@@ -8,7 +10,8 @@ from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import completeness, inheritance, messages, progress, records, rights, storage
 from handoff.gateway.handoffs.api import Handoff, Origin, Progress
 from handoff.gateway.handoffs.lifecycle import State
-from handoff.gateway.handoffs.messages import Artifact
+from handoff.gateway.handoffs.messages import Artifact, Message
+from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.transitions import renew
 from handoff.gateway.store.tables import HandoffRow
 
@@ -38,14 +41,7 @@ def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progre
     question = chain.standing.message if chain.standing.state is State.WAITING else None
     return Handoff(
         **vars(packet) | vars(chain.handoff) | as_written,
-        confidence=completeness.score(packet),
-        created_by=Origin(subject=row.author, agent=row.token_agent, claimed_agent=row.claimed_agent, door=row.door),
-        session_id=row.session_id,
-        holder_session_id=row.holder_session if row.holder == call.caller.subject else None,
-        save_intent="auto" if row.save_intent == "auto" else "explicit",
-        supersedes_handoff_id=row.predecessor_id,
-        superseded_by_handoff_id=row.successor_id,
-        retry_of_handoff_id=row.retry_of_id,
+        **_own_fields(call, row, packet),
         latest=chain.latest if chain.latest.handoff_id != row.id else None,
         inherited=inheritance.inherited(call, row, version or row.version, packet, chain.messages),
         question=question.text if question else None,
@@ -54,6 +50,26 @@ def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progre
         messages=chain.messages,
         artifacts=[artifact for artifact in chain.artifacts if artifact is not result or _plain(artifact) is None],
     )
+
+
+def without_history(call: Call, row: HandoffRow, packet: Packet, messages: list[Message]) -> Handoff:
+    """As `whole`, for a handoff that follows no other and has only been taken. It needs no transaction."""
+    fields: dict[str, Any] = vars(packet) | vars(records.header(row)) | {"goal": packet.goal}
+    return Handoff(**fields, **_own_fields(call, row, packet), messages=messages)
+
+
+def _own_fields(call: Call, row: HandoffRow, packet: Packet) -> dict[str, Any]:
+    origin = Origin(subject=row.author, agent=row.token_agent, claimed_agent=row.claimed_agent, door=row.door)
+    return {
+        "confidence": completeness.score(packet),
+        "created_by": origin,
+        "session_id": row.session_id,
+        "holder_session_id": row.holder_session if row.holder == call.caller.subject else None,
+        "save_intent": "auto" if row.save_intent == "auto" else "explicit",
+        "supersedes_handoff_id": row.predecessor_id,
+        "superseded_by_handoff_id": row.successor_id,
+        "retry_of_handoff_id": row.retry_of_id,
+    }
 
 
 def _plain(result: Artifact) -> JsonValue:

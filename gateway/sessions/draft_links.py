@@ -1,6 +1,6 @@
 """A rescued draft and the handoff that it adds to are one piece of work: what ends one ends the other."""
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import ColumnElement, bindparam, literal_column, select
 
 from handoff.gateway.base.agent_names import same_agent
 from handoff.gateway.base.terms import index_terms
@@ -70,6 +70,13 @@ def retire(write: Write, row: HandoffRow, in_favour_of: HandoffRow | None = None
 
 def drafts_on(call: Call, base: HandoffRow) -> list[HandoffRow]:
     return fetch(call, _DRAFTS_ON, chain_id=base.chain_id)
+
+
+def ever_added_to() -> ColumnElement[bool]:
+    """Return a condition on handoffs. Where it is false, `drafts_on` finds nothing."""
+    rescued = select(_rescues.c.handoff_id).join(_bases, _bases.c.id == _rescues.c.base_id)
+    first = rescued.where(_bases.c.chain_id == handoffs.c.chain_id).limit(literal_column("1"))
+    return first.scalar_subquery().is_not(None)  # PostgreSQL may answer an EXISTS by reading every rescue.
 
 
 def is_from_git_alone(row: HandoffRow) -> bool:

@@ -10,7 +10,7 @@ from handoff.adapters.cli import inputs, terminal, views
 from handoff.adapters.cli.commands import search
 from handoff.adapters.cli.invocation import Family, Invocation
 
-family = Family("Agents", bulk="Cancel or retry every handoff that matches a filter.")
+family = Family("Agents", bulk="Claim, complete, cancel or retry many handoffs at once.")
 
 _WHOLE_BRIEF = 1_000_000
 
@@ -84,9 +84,14 @@ def _seconds(span: str | None) -> float | None:
     raise click.UsageError("--timeout must be a span above zero, such as 90 or 30m.")
 
 
+_waiting_options = inputs.options(
+    click.option("--wait", metavar="SPAN", help="Wait this long for work, such as 90 or 10m."),
+    click.option("--idempotency-key", metavar="KEY", help="A repeat with this key gets the same handoff and lease."),
+)
+
+
 @family.command("claim")
-@click.option("--wait", metavar="SPAN", help="Wait this long for work, such as 90 or 10m.")
-@click.option("--idempotency-key", metavar="KEY", help="A repeat with this key gets the same handoff and lease.")
+@_waiting_options
 @_claim_options
 def claim(run: Invocation, **arguments: Any) -> None:
     """Take the oldest open handoff for an agent, and print its brief."""
@@ -96,6 +101,38 @@ def claim(run: Invocation, **arguments: Any) -> None:
         run.advise(f"\n{taken.code} is {views.standing(taken)} (lease {claimed.lease}).")
     else:
         run.advise("No work is waiting.")
+
+
+@family.command("bulk claim")
+@click.option("--limit", type=int, metavar="N", help="The most to take; 10 by default.")
+@_waiting_options
+@_claim_options
+def bulk_claim(run: Invocation, **arguments: Any) -> None:
+    """Take several of the oldest open handoffs for an agent, and list their leases. --json has the briefs."""
+
+    def view(reply: Any) -> str:
+        lines = [f"{each.handoff.code} is {views.standing(each.handoff)} (lease {each.lease})." for each in reply.items]
+        return "\n".join(lines) or "No work is waiting."
+
+    run.show(run.call("bulk_claim", arguments), view)
+
+
+@family.command("bulk complete")
+@click.argument("file", metavar="FILE|-")
+def bulk_complete(run: Invocation, file: str) -> None:
+    """Finish several handoffs that you hold.
+
+    The file is JSON: {"items": [{"handoff_id": ..., "lease": ..., "result": ...}]}, or only that list.
+    """
+    from handoff.gateway.base.json_input import parse_json
+
+    def view(reply: Any) -> str:
+        refused = [(number, each.refusal) for number, each in enumerate(reply.items, 1) if each.refusal]
+        lines = [f"Item {number} was refused: {terminal.one_line(refusal.detail)}" for number, refusal in refused]
+        return "\n".join([*lines, f"Completed {len(reply.items) - len(refused)}."])
+
+    given = parse_json(inputs.read_text(run, file) or "")
+    run.show(run.call("bulk_complete", given if isinstance(given, dict) else {"items": given}), view)
 
 
 _FILTERS = ("state", "status", "name", "source_agent", "target_agent", "assignee", "thread_id", "since", "until")

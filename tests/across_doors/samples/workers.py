@@ -1,6 +1,6 @@
-from tests.across_doors.staging import Sample
+from tests.across_doors.staging import Sample, lease_of
 
-NOT_OVER_MCP = {"claim", "bulk_cancel", "bulk_retry"}
+NOT_OVER_MCP = {"claim", "bulk_claim", "bulk_complete", "bulk_cancel", "bulk_retry"}
 
 
 def _newest(state):
@@ -14,6 +14,16 @@ SAMPLES = {
     "claim": [
         Sample(
             "open", lambda work: {"project_id": work.project_id, "unaddressed": True}, "writer", {"lease_seconds": 3600}
+        )
+    ],
+    "bulk_claim": [
+        Sample("open", lambda work: {"project_id": work.project_id, "unaddressed": True, "limit": 2}, "writer")
+    ],
+    "bulk_complete": [
+        Sample(
+            "accepted",
+            lambda work: {"project_id": work.project_id, "items": [{"handoff_id": work.reference, **lease_of(work)}]},
+            "writer",
         )
     ],
     "bulk_cancel": _newest("open"),

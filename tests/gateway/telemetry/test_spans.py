@@ -24,7 +24,8 @@ async def test_each_operation_has_one_span_with_no_content(team, spans):
             await team.gateway.call(operation, team.ana.caller, dict.fromkeys(fields, "Zebra"))
 
     served = [span.name for span in spans()[1:] if "handoff.operation" in span.attributes]
-    assert served == [f"handoff.{name}" for name in OPERATIONS if name not in ("claim", "attach")]  # No move, no span.
+    without_a_move = ("claim", "bulk_claim", "bulk_complete", "attach")
+    assert served == [f"handoff.{name}" for name in OPERATIONS if name not in without_a_move]
     assert not any("zebra" in span.to_json().lower() for span in spans())
 
 
