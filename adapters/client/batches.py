@@ -69,6 +69,7 @@ class BatchingLink:
 
     def _send_all(self) -> None:
         while batch := self._next_batch():
+            outcomes: list[Receipt | HandoffError | None]
             try:
                 outcomes = self._send(batch) if len(batch) > 1 else [None]
             except (Unavailable, RateLimited) as absence:

@@ -24,7 +24,7 @@ from handoff import Client
 _PROCRASTINATE = "3.10.0"
 _JOBS_FOR_EACH_SECOND = 1000 / 3
 _WARMING_JOBS = 100
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 _PATIENCE_SECONDS = 300
 
 Outcome = tuple[str, object]
@@ -34,7 +34,8 @@ Outcome = tuple[str, object]
 class Queue(NamedTuple):
     sender: "subprocess.Popen[str]"
     worker: "subprocess.Popen[str]"
-    is_busy: Callable[[], bool]
+    is_busy: Callable[[str], bool]
+    """Whether any job is unfinished. It is given the id of the last."""
     outcomes: Callable[[Sequence[str]], list[Outcome | None]]
     """For each id; None unless the job succeeded, and has one result."""
     database: str
@@ -69,7 +70,7 @@ def measure(queue: Queue, numbers: range) -> tuple[float, dict[str, float]]:
     ids = queue.sender.stdout.readline().split()
     if len(set(ids)) != len(numbers):
         raise RuntimeError(f"The sender made {len(set(ids))} jobs, not {len(numbers)}.")
-    while queue.is_busy():
+    while queue.is_busy(ids[-1]):
         if queue.worker.poll() is not None or time.perf_counter() - began > _PATIENCE_SECONDS:
             raise RuntimeError("The worker has stopped, or is stuck, with jobs left.")
         time.sleep(_POLL_SECONDS)
@@ -100,8 +101,9 @@ def _processor_seconds(queue: Queue) -> dict[tuple[str, int], float]:
 def handoff(database: str) -> Iterator[Queue]:
     with processes.handoff(HANDOFF_DATABASE_URL=database) as gateway, Client(gateway.url, gateway.token) as client:
 
-        def is_busy() -> bool:
-            return bool(client.list(state="live", limit=1).items)
+        def is_busy(last: str) -> bool:
+            waits = client.get(last, wait=5).state in ("open", "accepted")  # Lists would slow the work down.
+            return waits or bool(client.list(state="live", limit=1).items)
 
         def outcomes(ids: Sequence[str]) -> list[Outcome | None]:
             with ThreadPoolExecutor(4) as threads:
@@ -123,7 +125,7 @@ def _procrastinate(database: str) -> Iterator[Queue]:
     )
     with TemporaryDirectory() as home, psycopg.connect(database, autocommit=True) as connection:
 
-        def is_busy() -> bool:
+        def is_busy(last: str) -> bool:
             unfinished = "SELECT 1 FROM procrastinate_jobs WHERE status IN ('todo', 'doing') LIMIT 1"
             return bool(connection.execute(unfinished).fetchall())
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Integer, and_, bindparam, func, literal_column, or_, select
+from sqlalchemy import ColumnElement, Integer, and_, bindparam, func, literal_column, or_, select, union_all
 
 from handoff.gateway.actions import resume
 from handoff.gateway.actions.api import BULK_CLAIM, CLAIM, BulkClaimRequest, Claimed, ClaimRequest, Claims
@@ -21,7 +21,7 @@ from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.lifecycle import HELD, State
 from handoff.gateway.handoffs.messages import Message
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.records import fetch, handoffs, select_readable
+from handoff.gateway.handoffs.records import fetch, handoffs, select_by_index, select_readable
 from handoff.gateway.handoffs.telemetry import onward_context
 from handoff.gateway.store.sql import any_of, as_row, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow, MessageRow, VersionRow, table_of
@@ -192,9 +192,7 @@ def _oldest_open(project_count: int, address_count: int, unaddressed: bool, limi
 @cached_query
 def _taken_with_key(project_count: int) -> Any:
     column = handoffs.c
-    return select_readable(
-        any_of(column.project_id, "project", project_count),
-        or_(*map(_in_state, HELD)),
-        column.holder == bindparam("subject"),
-        column.resume_key == bindparam("key"),
-    )
+    mine = any_of(column.project_id, "project", project_count), column.holder == bindparam("subject")
+    same_key = column.resume_key == bindparam("key")
+    # One for each state, or PostgreSQL may use only the project's part of the index.
+    return union_all(*(select_by_index(*mine, same_key, _in_state(state)) for state in HELD))

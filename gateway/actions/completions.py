@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from sqlalchemy import select
-
 from handoff.gateway.actions import update
 from handoff.gateway.actions.api import BULK_COMPLETE, BulkCompleteRequest, Completion, Outcome, Outcomes, Refusal
 from handoff.gateway.audit.trail import refusal_target
@@ -15,7 +13,7 @@ from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs import rights, transitions
 from handoff.gateway.handoffs.api import CompleteRequest, Header
 from handoff.gateway.handoffs.lifecycle import Action, State
-from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
+from handoff.gateway.handoffs.records import fetch, handoffs, header, select_by_index
 from handoff.gateway.sessions import draft_links
 from handoff.gateway.store.sql import any_of, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow
@@ -46,7 +44,7 @@ def _plain_rows(write: Write, items: list[Completion]) -> dict[str, HandoffRow]:
 
 @cached_query
 def _without_drafts(count: int) -> Any:
-    return select(handoffs).where(any_of(handoffs.c.id, "id", count), readable(), ~draft_links.ever_added_to())
+    return select_by_index(any_of(handoffs.c.id, "id", count), ~draft_links.ever_added_to())
 
 
 def _outcome(write: Write, request: BulkCompleteRequest, item: Completion, row: HandoffRow | None) -> Outcome:

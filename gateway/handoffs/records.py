@@ -3,7 +3,7 @@
 Every query that a caller's words can reach includes `readable`.
 """
 
-from sqlalchemy import ColumnElement, FromClause, Select, and_, bindparam, or_, select
+from sqlalchemy import ColumnElement, FromClause, Select, and_, bindparam, case, false, or_, select, true
 
 from handoff.gateway.auth import projects
 from handoff.gateway.base.errors import Ambiguous, InvalidInput, NotFound
@@ -54,6 +54,12 @@ def is_live() -> ColumnElement[bool]:
 
 def select_readable(*conditions: ColumnElement[bool]) -> Select[tuple[object, ...]]:
     return select(handoffs).where(readable(), *conditions)
+
+
+def select_by_index(*conditions: ColumnElement[bool]) -> Select[tuple[object, ...]]:
+    """As `select_readable`, but only `conditions` can choose the index. Until PostgreSQL has statistics, it would
+    rather go through all of the caller's projects than look up several keys."""
+    return select(handoffs).where(*conditions, case((readable(), true()), else_=false()))
 
 
 def fetch(call: Call, query: Query, /, **parameters: object) -> list[HandoffRow]:
