@@ -76,8 +76,7 @@ def _take(call: Call, request: ClaimRequest, limit: int) -> list[Claimed]:
         return _replies(call, [_Waiting(row, None, None) for row in taken], request.budget)
 
     if isinstance(call, Write):
-        rounded = 1 << (limit - 1).bit_length()  # Each limit is a statement of its own.
-        found = call.tx.tuples(_oldest_open(*shape, rounded), **given, subject=subject)
+        found = call.tx.tuples(_oldest_open(*shape, statement_size(limit)), **given, subject=subject)
         if batch := _one_batch(found[:limit]):
             length = int((request.lease_seconds or call.settings.worker_lease) * SECOND)
             for each in batch:
@@ -87,6 +86,11 @@ def _take(call: Call, request: ClaimRequest, limit: int) -> list[Claimed]:
     inboxes = (*map(inbox, names), *([inbox(None)] if request.unaddressed else []))
     call.wait_for(*inboxes, until=call.tx.now + _LISTENING_SECONDS * SECOND)
     return []
+
+
+def statement_size(count: int) -> int:
+    """Round a batch's size up to one of a few, as each is a statement of its own to compile and plan."""
+    return next((size for size in (1, 8, 32, 128) if count <= size), count)
 
 
 def _served_projects(call: Call, request: ClaimRequest) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from handoff.gateway.actions import update
 from handoff.gateway.actions.api import BULK_COMPLETE, BulkCompleteRequest, Completion, Outcome, Outcomes, Refusal
+from handoff.gateway.actions.claim import statement_size
 from handoff.gateway.audit.trail import refusal_target
 from handoff.gateway.auth import projects
 from handoff.gateway.base.caller import Scope
@@ -37,7 +38,7 @@ def bulk_complete(write: Write, request: BulkCompleteRequest) -> Outcomes:
 
 def _plain_rows(write: Write, items: list[Completion]) -> dict[str, HandoffRow]:
     """Return the handoffs that are named by their ids, and whose end is the end of no other."""
-    count = 1 << (len(items) - 1).bit_length()  # Each count is a statement of its own.
+    count = statement_size(len(items))
     wanted = spread("id", (items[index % len(items)].handoff_id for index in range(count)))
     return {row.id: row for row in fetch(write, _without_drafts(count), **wanted) if row.save_intent != "auto"}
 
