@@ -9,11 +9,11 @@ import traceback
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Self
-from uuid import uuid4
 
-from handoff.adapters.client.batches import BatchingLink
+from handoff.adapters.client.batches import BatchingLink, Places
 from handoff.adapters.client.job import WAIT_SECONDS, GatewayConnection, Job, logger
 from handoff.adapters.local.backend import Backend, open_backend
+from handoff.gateway.actions.api import Claimed
 from handoff.gateway.base.errors import HandoffError, InvalidInput, Misconfigured
 from handoff.gateway.base.operation import Operation, Replied
 from handoff.gateway.base.settings import Settings
@@ -42,12 +42,15 @@ class Worker:
     ) -> None:
         if concurrency < 1:
             raise InvalidInput("concurrency: give 1 or more.", field="concurrency")
-        self._link = BatchingLink(client)
-        self._function, self._concurrency, self._claim = function, concurrency, claim
+        self._function, self._concurrency = function, concurrency
         self._stopping = threading.Event()
         self._changed = threading.Condition()
         self._jobs: set[Job] = set()
+        self._returned: set[str] = set()
+        """The leases of the jobs whose function has returned."""
         self._error: Exception | None = None
+        terms = {name: value for name, value in claim.items() if name != "wait"}
+        self._link = BatchingLink(client, Places(terms, self._stopping, self._freed_by, self._fill))
 
     def run(self, *, until_idle: bool = False) -> None:
         """Works until `stop` or Ctrl-C, and then puts unfinished work back. A claim that is refused raises."""
@@ -73,7 +76,8 @@ class Worker:
         try:
             while not self._stopping.is_set():
                 busy = len(self._jobs)
-                took = self._take(0 if until_idle else WAIT_SECONDS)
+                took = self._link.claim(self._concurrency - busy, 0 if until_idle else WAIT_SECONDS)
+                self._fill(took)
                 if until_idle and not took and not busy:
                     return
                 self._wait_for_fewer_than(busy if until_idle and not took else self._concurrency)
@@ -89,20 +93,28 @@ class Worker:
         with self._changed:
             self._changed.wait_for(lambda: len(self._jobs) < count, seconds)
 
-    def _take(self, wait: float) -> bool:
-        arguments = self._claim | {"wait": wait, "idempotency_key": uuid4().hex}
-        claims = self._link.claim(self._concurrency - len(self._jobs), arguments, self._stopping)
-        jobs = [Job(self._link, claimed) for claimed in claims]
+    def _freed_by(self, leases: list[str]) -> int:
+        """With a place free already, a claim is waiting. A worker with one place has nothing to batch."""
         with self._changed:
-            if jobs and not self._stopping.is_set():
-                self._jobs.update(jobs)
-                for job in jobs:
-                    _start(self._work, job)
-                _start(_hold_those_that_last, jobs)
-                return True
-        for job in jobs:
-            job.release()
-        return False
+            is_full = len(self._jobs) >= self._concurrency > 1
+            return len(self._returned.intersection(leases)) if is_full and not self._stopping.is_set() else 0
+
+    def _fill(self, claims: list[Claimed]) -> None:
+        try:
+            jobs = [Job(self._link, claimed) for claimed in claims]
+            with self._changed:
+                if jobs and not self._stopping.is_set():
+                    self._jobs.update(jobs)
+                    for job in jobs:
+                        _start(self._work, job)
+                    _start(_hold_those_that_last, jobs)
+                    return
+            for job in jobs:
+                job.release()
+        except Exception as error:
+            if not self._stopping.is_set():
+                self._error = error
+            self.stop()
 
     def _work(self, job: Job) -> None:
         code, began = job.handoff.code, time.monotonic()
@@ -111,6 +123,7 @@ class Worker:
         try:
             result = _outcome_of(self._function, job)
             if not job.stopped.is_set():
+                self._returned.add(job.lease)
                 job.complete(result)
         except Unfit as error:
             self._error = error
@@ -134,6 +147,7 @@ class Worker:
                 logger.info("%s %s after %.1f s", code, ending, time.monotonic() - began)
                 with self._changed:
                     self._jobs.discard(job)
+                    self._returned.discard(job.lease)
                     self._changed.notify_all()
 
     def _wind_down(self) -> None:

@@ -17,13 +17,17 @@ from handoff.gateway.handoffs.packet import Status
 MOST_COMPLETIONS = 100
 
 
-class ClaimRequest(WaitRequest):
+class ClaimTerms(Request):
     unaddressed: bool = Field(default=False, description="Also take work that names no agent.")
     budget: Budget = 2000
     lease_seconds: Lease | None = Field(default=None, description="How long the lease lasts; 60 seconds by default.")
     idempotency_key: Label | None = Field(
         default=None, description="A repeat with the same key gets the same handoff and lease."
     )
+
+
+class ClaimRequest(ClaimTerms, WaitRequest):
+    pass
 
 
 class Claimed(Reply):
@@ -64,8 +68,9 @@ class Completion(Model):
         return value
 
 
-class BulkCompleteRequest(Request):
+class BulkCompleteRequest(ClaimTerms):
     items: list[Completion] = Field(min_length=1, max_length=MOST_COMPLETIONS)
+    claim: int = Field(default=0, ge=0, description="Then take up to this many more, as `bulk_claim` does at once.")
 
     def redact(self, given: dict[str, Any]) -> tuple[dict[str, Any], list[Redaction]]:
         leases = [item.pop("lease", None) for item in given["items"]]  # They are only ever compared.
@@ -90,6 +95,7 @@ class Outcome(Model):
 
 class Outcomes(Reply):
     items: list[Outcome] = Field(description="One for each item of the request, in its order.")
+    claimed: list[Claimed] = Field(default_factory=list, description="What `claim` took.")
 
 
 class Filter(Model):

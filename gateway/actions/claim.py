@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Integer, and_, bindparam, func, literal_column, or_, select, union_all
 
 from handoff.gateway.actions import resume
-from handoff.gateway.actions.api import BULK_CLAIM, CLAIM, BulkClaimRequest, Claimed, ClaimRequest, Claims
+from handoff.gateway.actions.api import BULK_CLAIM, CLAIM, BulkClaimRequest, Claimed, ClaimRequest, Claims, ClaimTerms
 from handoff.gateway.auth import projects
 from handoff.gateway.auth.agents.presence import note_contact
 from handoff.gateway.base.agent_names import addresses
@@ -42,17 +42,17 @@ class _Waiting(NamedTuple):
 
 @handles(CLAIM)
 def claim(call: Call, request: ClaimRequest) -> Claimed:
-    return next(iter(_take(call, request, 1)), None) or Claimed()
+    return next(iter(take(call, request, 1, request.wait)), None) or Claimed()
 
 
 @handles(BULK_CLAIM)
 def bulk_claim(call: Call, request: BulkClaimRequest) -> Claims:
-    return Claims(items=_take(call, request, min(request.limit, call.settings.max_page)))
+    return Claims(items=take(call, request, request.limit, request.wait))
 
 
-def _take(call: Call, request: ClaimRequest, limit: int) -> list[Claimed]:
+def take(call: Call, request: ClaimTerms, limit: int, listens_for: float = _LISTENING_SECONDS) -> list[Claimed]:
     """The replies are filled in after the commit, so that no other write waits for a brief."""
-    agent = call.caller.agent
+    agent, limit = call.caller.agent, min(limit, call.settings.max_page)
     if not agent and not request.unaddressed:
         raise InvalidInput(
             "Say whose work to take with `agent`, or take work that names no agent with `unaddressed`.", field="agent"
@@ -60,7 +60,7 @@ def _take(call: Call, request: ClaimRequest, limit: int) -> list[Claimed]:
     served = _served_projects(call, request)
     for project_id in served:
         for name in (*([agent] if agent else []), *([None] if request.unaddressed else [])):
-            note_contact(call, project_id, name, min(request.wait, _LISTENING_SECONDS))
+            note_contact(call, project_id, name, min(listens_for, _LISTENING_SECONDS))
 
     names, key = addresses(agent), resume.resume_key(call, request.idempotency_key)
     shape, subject = (len(served), len(names), request.unaddressed), call.caller.subject
@@ -93,7 +93,7 @@ def statement_size(count: int) -> int:
     return next((size for size in (1, 8, 32, 128) if count <= size), count)
 
 
-def _served_projects(call: Call, request: ClaimRequest) -> list[str]:
+def _served_projects(call: Call, request: ClaimTerms) -> list[str]:
     """As with resume, a worker inside a git repository leaves other repositories' work alone."""
     here = projects.current(call, request)
     candidates = [

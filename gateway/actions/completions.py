@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from handoff.gateway.actions import update
+from handoff.gateway.actions import claim, update
 from handoff.gateway.actions.api import BULK_COMPLETE, BulkCompleteRequest, Completion, Outcome, Outcomes, Refusal
-from handoff.gateway.actions.claim import statement_size
 from handoff.gateway.audit.trail import refusal_target
 from handoff.gateway.auth import projects
 from handoff.gateway.base.caller import Scope
@@ -33,12 +32,13 @@ def bulk_complete(write: Write, request: BulkCompleteRequest) -> Outcomes:
         if index not in outcomes:
             outcomes[index] = _outcome(write, request, item, None)
     write.about(None)
-    return Outcomes(items=[outcomes[index] for index in range(len(outcomes))])
+    claimed = claim.take(write, request, request.claim) if request.claim else []
+    return Outcomes(items=[outcomes[index] for index in range(len(outcomes))], claimed=claimed)
 
 
 def _plain_rows(write: Write, items: list[Completion]) -> dict[str, HandoffRow]:
     """Return the handoffs that are named by their ids, and whose end is the end of no other."""
-    count = statement_size(len(items))
+    count = claim.statement_size(len(items))
     wanted = spread("id", (items[index % len(items)].handoff_id for index in range(count)))
     return {row.id: row for row in fetch(write, _without_drafts(count), **wanted) if row.save_intent != "auto"}
 

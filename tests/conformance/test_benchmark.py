@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from conformance.benchmark import echo_agent, processes, relay
+from conformance.benchmark import echo_agent, processes, queue, relay
 from conformance.benchmark.commits import commit_count, commit_times
 from conformance.benchmark.load import Connection
 from conformance.benchmark.report import compare
@@ -79,3 +79,11 @@ def test_a_bad_stream_ends_the_run_instead_of_counting(planted, complaint):
     check("task 1 2 3 completed")
     with pytest.raises(RuntimeError, match=complaint):
         check(planted)
+
+
+def test_jobs_are_measured_and_a_wrong_result_ends_the_run(postgresql, monkeypatch):
+    with queue.handoff(postgresql.new_database()) as handoff:
+        assert queue.measure(handoff, range(20))[1].keys() == {"sender", "worker", "gateway", "PostgreSQL"}
+        monkeypatch.setattr(queue, "RESULT", "Another")
+        with pytest.raises(RuntimeError, match="Job 20 ended as"):
+            queue.measure(handoff, range(20, 22))

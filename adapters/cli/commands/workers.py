@@ -109,12 +109,13 @@ def claim(run: Invocation, **arguments: Any) -> None:
 @_claim_options
 def bulk_claim(run: Invocation, **arguments: Any) -> None:
     """Take several of the oldest open handoffs for an agent, and list their leases. --json has the briefs."""
+    run.show(
+        run.call("bulk_claim", arguments), lambda reply: "\n".join(map(_lease, reply.items)) or "No work is waiting."
+    )
 
-    def view(reply: Any) -> str:
-        lines = [f"{each.handoff.code} is {views.standing(each.handoff)} (lease {each.lease})." for each in reply.items]
-        return "\n".join(lines) or "No work is waiting."
 
-    run.show(run.call("bulk_claim", arguments), view)
+def _lease(claimed: Any) -> str:
+    return f"{claimed.handoff.code} is {views.standing(claimed.handoff)} (lease {claimed.lease})."
 
 
 @family.command("bulk complete")
@@ -122,14 +123,15 @@ def bulk_claim(run: Invocation, **arguments: Any) -> None:
 def bulk_complete(run: Invocation, file: str) -> None:
     """Finish several handoffs that you hold.
 
-    The file is JSON: {"items": [{"handoff_id": ..., "lease": ..., "result": ...}]}, or only that list.
+    The file is JSON: {"items": [{"handoff_id": ..., "lease": ..., "result": ...}]}, or only that list. The object
+    may have the operation's other arguments, such as "claim".
     """
     from handoff.gateway.base.json_input import parse_json
 
     def view(reply: Any) -> str:
         refused = [(number, each.refusal) for number, each in enumerate(reply.items, 1) if each.refusal]
         lines = [f"Item {number} was refused: {terminal.one_line(refusal.detail)}" for number, refusal in refused]
-        return "\n".join([*lines, f"Completed {len(reply.items) - len(refused)}."])
+        return "\n".join([*lines, f"Completed {len(reply.items) - len(refused)}.", *map(_lease, reply.claimed)])
 
     given = parse_json(inputs.read_text(run, file) or "")
     run.show(run.call("bulk_complete", given if isinstance(given, dict) else {"items": given}), view)

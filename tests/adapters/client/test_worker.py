@@ -1,11 +1,14 @@
 import queue
 import threading
+import time
 from dataclasses import replace
 
 import pytest
 
 from handoff import Client, Worker, errors
+from handoff.adapters.client import batches, worker
 from handoff.adapters.client.program import Program
+from handoff.adapters.http import server
 from tests.support.scripted_agent import Sender, streamed_text
 from tests.support.servers import Served
 from tests.test_docs import examples
@@ -170,3 +173,96 @@ def test_what_was_yielded_before_an_error_is_delivered(ana, bot):
     code = send(ana)
     Worker(bot, write).run(until_idle=True)
     assert (ana.get(code).result, ana.get(code).reason) == ("So far ", "ValueError: Stuck")
+
+
+class Watched:
+    """Notes each call that a worker makes. `after` runs once the gateway has answered."""
+
+    def __init__(self, client, after=lambda name, arguments: None):
+        self._client, self._after, self.calls = client, after, []
+
+    def call(self, operation, arguments):
+        self.calls.append(operation.name)
+        reply = self._client.call(operation, arguments)
+        self._after(operation.name, arguments)
+        return reply
+
+
+@pytest.fixture
+def unhurried(monkeypatch):
+    """However slow the machine, a job counts as quick, and its result waits for the others of its claim."""
+    monkeypatch.setattr(worker, "_QUICK_SECONDS", 20)
+    monkeypatch.setattr(batches, "_GATHERING_SECONDS", 20)
+
+
+def test_quick_jobs_share_their_calls_and_renew_nothing(database, ana, bot, unhurried):
+    codes, link = [send(ana, f"Job {number}") for number in range(12)], Watched(bot)
+    Worker(link, lambda job: job.text.upper(), concurrency=4).run(until_idle=True)
+    assert [ana.get(code).result for code in codes] == [f"JOB {number}" for number in range(12)]
+    assert [name for name in link.calls if "claim" not in name] == ["bulk_complete"] * 3
+    assert link.calls[:4] == ["bulk_claim", *["bulk_complete"] * 3]
+
+
+def test_no_more_functions_run_than_the_concurrency_allows(ana, bot):
+    codes, places = [send(ana, str(number)) for number in range(40)], threading.Semaphore(3)
+
+    def work(job):
+        assert places.acquire(blocking=False)
+        if int(job.text) % 4 == 0:
+            job.complete("Done")  # And it works on.
+        time.sleep(int(job.text) % 3 / 100)
+        places.release()
+        return "Done"
+
+    Worker(bot, work, concurrency=3).run(until_idle=True)
+    assert [ana.get(code).result for code in codes] == ["Done"] * 40
+
+
+@pytest.mark.parametrize(("result", "cause"), [(object(), "serialize"), ("a\0b", "NUL"), ("x" * 3000, "bytes")])
+def test_a_bad_result_fails_only_its_own_job(serve, unhurried, result, cause):
+    bot = serve(max_attachment_bytes=2000).client("ben", agent="bot")
+    codes = [send(bot, goal) for goal in ("Good", "Bad", "Good")]
+    Worker(bot, lambda job: result if job.text == "Bad" else "Done", concurrency=3).run(until_idle=True)
+    assert [bot.get(code).state for code in codes] == ["completed", "failed", "completed"]
+    assert cause in bot.get(codes[1]).reason
+
+
+def test_a_cancel_reaches_one_job_of_a_batch(ana, bot):
+    def work(job):
+        if job.text == "Long":
+            ana.cancel(job.handoff.code)
+            heard.append(job.stopped.wait(30))
+        return "Done"
+
+    heard, codes = [], [send(ana, goal) for goal in ("Quick", "Long", "Quick")]
+    Worker(bot, work, concurrency=3).run(until_idle=True)
+    assert ([ana.get(code).result for code in codes], heard) == (["Done", None, "Done"], [True])
+
+
+def test_a_lost_reply_loses_no_result_and_strands_no_job(ana, bot, unhurried):
+    def lose_each_once(name, arguments):
+        if (key := arguments.get("idempotency_key")) not in lost:
+            lost.add(key)
+            raise errors.Unavailable("The reply was lost.")
+
+    lost, ran, codes = set(), [], [send(ana) for _ in range(6)]
+    Worker(Watched(bot, lose_each_once), lambda job: ran.append(job), concurrency=2).run(until_idle=True)
+    assert sorted((job.handoff.code, job.outcome) for job in ran) == [(code, "completed") for code in sorted(codes)]
+
+
+def test_work_that_is_claimed_as_the_worker_stops_is_put_back(ana, bot, unhurried):
+    codes = [send(ana) for _ in range(4)]
+    link = Watched(bot, lambda name, arguments: name == "bulk_complete" and stopping.stop())
+    stopping = Worker(link, lambda job: "Done", concurrency=2)
+    stopping.run()
+    assert [ana.get(code).state for code in codes] == ["completed", "completed", "open", "open"]
+
+
+def test_a_gateway_without_batches_is_asked_for_one_job_at_a_time(serve, monkeypatch):
+    older = [route for route in server.ROUTES if route.operation.name not in ("bulk_claim", "bulk_complete")]
+    monkeypatch.setattr(server, "ROUTES", older)
+    bot = serve().client("ben", agent="bot")
+    codes, link = [send(bot) for _ in range(5)], Watched(bot)
+    Worker(link, lambda job: "Done", concurrency=3).run(until_idle=True)
+    assert [bot.get(code).result for code in codes] == ["Done"] * 5
+    assert [name for name in link.calls if "bulk" in name] == ["bulk_claim"]

@@ -69,6 +69,18 @@ async def test_a_rescue_supersedes_what_is_held_and_its_holder_can_still_complet
     assert files(await session.rescued()) == {"index.html"}
 
 
+async def test_a_batch_that_completes_a_handoff_ends_the_draft_that_adds_to_it(database, team, start):
+    session = await start()
+    saved = await session.calls.create(goal="Retry webhooks", session_id=session.id)
+    await session.edits("after.py")
+    draft = await session.rescued()
+    assert await live(team.ana) == {saved.code, draft.code}
+
+    lease = (await team.ben.resume(saved)).lease
+    await team.ana.bulk_complete(items=[{"handoff_id": saved.handoff_id, "lease": lease}])
+    assert await live(team.ana) == set()
+
+
 async def test_a_save_supersedes_what_is_held_but_a_delegation_does_not(team, start):
     sent = await team.ben.create(goal=GOAL)
     session = await start()
