@@ -50,7 +50,7 @@ def _without_drafts(count: int) -> Any:
 
 def _outcome(write: Write, request: BulkCompleteRequest, item: Completion, row: HandoffRow | None) -> Outcome:
     single = CompleteRequest(**vars(item), project_id=request.project_id, repository=request.repository)
-    written = write.tx.statements_written
+    written = write.tx.changes_made
     write.about(row)
     try:
         single.check_limits(write.settings)
@@ -60,7 +60,7 @@ def _outcome(write: Write, request: BulkCompleteRequest, item: Completion, row: 
         transitions.deliver(write, row, Action.COMPLETE, detail, item.result, [])
         return Outcome(handoff=header(row))
     except HandoffError as refusal:
-        if isinstance(refusal, Unavailable) or write.tx.statements_written != written:
+        if isinstance(refusal, Unavailable) or write.tx.changes_made != written:
             raise  # Only the whole transaction can be taken back.
         if not isinstance(refusal, InvalidInput):
             _note_refusal(write, item, refusal)

@@ -34,7 +34,8 @@ class Connections:
             except BaseException as error:
                 try:
                     if not self._is_outage(error):  # A database that hangs would not answer this either.
-                        begun[0].execute("ROLLBACK")
+                        # psycopg forgets its prepared statements at a rollback, and a read has nothing to take back.
+                        begun[0].execute("ROLLBACK" if writing else "COMMIT")
                 except self._database.driver.Error:
                     self._drop(threading.get_ident())
                 raise

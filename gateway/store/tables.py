@@ -120,6 +120,7 @@ class HandoffRow(Stored, table=True):
         sparse_index("handoffs_by_due_time", "due_at"),
         sparse_index("handoffs_by_create_key", "create_key"),
         sparse_index("handoffs_by_original", "retry_of_id"),
+        sparse_index("handoffs_by_resume_key", "resume_key"),
         sparse_index("handoffs_unindexed", "unindexed_seq"),
     )
 

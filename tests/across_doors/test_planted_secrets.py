@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import threading
 import time
 from contextlib import suppress
@@ -56,7 +57,8 @@ def watched(spawn, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import logging\nlogging.basicConfig(level=logging.DEBUG)\n")
     with Collector() as collector:
         endpoint = f"http://127.0.0.1:{collector.server_port}"
-        server = spawn(environment={"PYTHONPATH": str(tmp_path), "OTEL_EXPORTER_OTLP_ENDPOINT": endpoint})
+        path = os.pathsep.join([str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])])
+        server = spawn(environment={"PYTHONPATH": path, "OTEL_EXPORTER_OTLP_ENDPOINT": endpoint})
         server.owner_token = (server.home / "owner-token").read_text().strip()
         server.owner = server.enter_context(Client(server.url, server.owner_token))
         yield server

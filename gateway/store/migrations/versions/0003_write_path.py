@@ -12,6 +12,7 @@ _CHANGES = """
 ALTER TABLE memory_traces RENAME TO recall_traces;
 ALTER TABLE log_head ADD COLUMN jumped_at {big};
 ALTER TABLE handoffs ADD COLUMN unindexed_seq {big};
+CREATE INDEX handoffs_by_resume_key ON handoffs (resume_key) WHERE resume_key IS NOT NULL;
 CREATE INDEX handoffs_unindexed ON handoffs (unindexed_seq) WHERE unindexed_seq IS NOT NULL
 """
 
