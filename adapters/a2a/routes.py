@@ -65,7 +65,7 @@ _PATTERNS = [
     )
     for path, methods in _PATHS.items()
 ]
-_PING_SECONDS = 2  # The SDK's client gives up on a stream that is silent for 5.
+_PING_SECONDS = 3  # The SDK's client gives up on a stream that is silent for 5.
 
 
 def routes(gateway: Gateway) -> list[BaseRoute]:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import closing
 from dataclasses import replace
 
 import psycopg
@@ -19,6 +20,7 @@ from handoff.gateway.delivery.outbox.records import destination_of
 from handoff.gateway.delivery.outbox.tables import SubscriptionRow
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.registry import OPERATIONS
+from handoff.gateway.store.databases import find_database
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.store import read_head
 from handoff.gateway.store.tables import table_of
@@ -36,6 +38,11 @@ async def test_a_store_opens_whole(release, database, settings):
         (store,) = release.glob("*.db")
         shutil.copyfile(store, settings.home / store.name)
     await check(replace(settings, encryption_key=KEY), recorded(release, "postgresql" if database else "sqlite"))
+
+    if release.name == "0.1.0":  # Its processes check the format only at their start, but ask this in every operation.
+        store = find_database(replace(settings, encryption_key=KEY))
+        with closing(store.connect()) as connection, pytest.raises(store.driver.Error):
+            connection.execute("SELECT due_at FROM memory_traces")
 
 
 async def test_a_backup_restores_whole(release, database, settings, monkeypatch):
