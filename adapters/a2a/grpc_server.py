@@ -1,5 +1,6 @@
 """The gRPC binding: the SDK's servicer over the service. Importing it needs the `grpc` extra."""
 
+import asyncio
 import logging
 import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
@@ -21,6 +22,7 @@ from google.protobuf.empty_pb2 import Empty
 from google.protobuf.json_format import Error as ProtoJsonError
 from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message import Message as Proto
+from google.protobuf.struct_pb2 import ListValue, Struct, Value
 from google.rpc import error_details_pb2, status_pb2
 
 from handoff.adapters.a2a.context import CURRENT_VERSION, DOOR, Context, check_version, with_headers
@@ -33,10 +35,13 @@ from handoff.adapters.common.tracing import TRACE_FIELDS
 from handoff.adapters.common.web import identify
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import InvalidInput, Misconfigured
-from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.base.json_input import dump_json, too_many_values
 from handoff.gateway.base.rate_limits import REQUEST_QUOTA, RequestQuota
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.handoffs.parts import check_part_count
 
 _LONGEST_DETAIL = 1000  # An error travels in the trailers, and clients refuse more than 8 KiB of those.
+_BULKY_BYTES = 32 * 1024
 Result = TypeVar("Result", bound=Proto)
 
 _FREE_FORM = ("data", "metadata", "params")
@@ -70,6 +75,8 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
     server = grpc.aio.server(
         options=[
             ("grpc.max_receive_message_length", settings.max_request_bytes),
+            ("grpc.server_handshake_timeout_ms", min(int(1000 * settings.request_timeout), 2**31 - 1)),
+            ("grpc.max_connection_idle_ms", 300_000),  # With no call under way. A client connects again by itself.
             ("grpc.so_reuseport", 0),  # Or a second server would share the port in silence.
             ("grpc.keepalive_time_ms", 30_000),  # Keeps an idle stream open through proxies, and finds a dead one.
             ("grpc.http2.max_pings_without_data", 0),
@@ -77,7 +84,8 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
             ("grpc.keepalive_permit_without_calls", 1),
         ]
     )
-    add_A2AServiceServicer_to_server(_Servicer(Handler(Service(gateway), context_of)), server)  # type: ignore[no-untyped-call]
+    handler = Handler(Service(gateway), context_of, settings)
+    add_A2AServiceServicer_to_server(_Servicer(handler), server)  # type: ignore[no-untyped-call]
     host = settings.host.strip("[]")
     address = f"[{host}]:{settings.grpc_port}" if ":" in host else f"{host}:{settings.grpc_port}"
     try:
@@ -106,8 +114,10 @@ class _Servicer(GrpcHandler):
 
 
 class Handler(RequestHandler):
-    def __init__(self, service: Service, context_of: Callable[[ServerCallContext], Awaitable[Context]]) -> None:
-        self._service, self._context_of = service, context_of
+    def __init__(
+        self, service: Service, context_of: Callable[[ServerCallContext], Awaitable[Context]], settings: Settings
+    ) -> None:
+        self._service, self._context_of, self._settings = service, context_of, settings
 
     async def on_message_send(
         self, params: types.SendMessageRequest, context: ServerCallContext
@@ -186,11 +196,43 @@ class Handler(RequestHandler):
 
     async def _read(self, params: Proto, call: ServerCallContext) -> tuple[Json, Context]:
         context = await self._context_of(call)
-        try:
-            given = MessageToDict(params)
-        except (ValueError, ProtoJsonError):
-            raise InvalidInput("The request holds a number that is not finite, or a time out of range.") from None
+        if isinstance(params, types.SendMessageRequest):
+            check_part_count(len(params.message.parts), "message.parts", self._settings)
+        if params.ByteSize() > min(_BULKY_BYTES, self._settings.max_values):
+            await asyncio.to_thread(_check_values, params, self._settings.max_values)
+            given = await asyncio.to_thread(_to_json, params)
+        else:
+            given = _to_json(params)
         return given, context.addressed_by(given)
+
+
+def _check_values(params: Proto, limit: int) -> None:
+    """Refuse a request whose JSON would hold too many values. It looks at no more than `limit` of them."""
+    room = limit
+    unseen: list[Any] = [params]
+    while unseen:
+        members = unseen.pop()
+        if isinstance(members, Value):
+            if (kind := members.WhichOneof("kind")) not in ("struct_value", "list_value"):
+                continue
+            members = getattr(members, str(kind))
+        if isinstance(members, Struct):
+            members = members.fields.values()
+        elif isinstance(members, ListValue):
+            members = members.values
+        elif isinstance(members, Proto):
+            members = [value for _, value in members.ListFields()]
+        if (room := room - len(members)) < 0:
+            raise too_many_values(limit)
+        unseen += [member for member in members if not isinstance(member, str | bytes | int | float)]
+
+
+def _to_json(params: Proto) -> Json:
+    try:
+        given: Json = MessageToDict(params)
+    except (ValueError, ProtoJsonError):
+        raise InvalidInput("The request holds a number that is not finite, or a time out of range.") from None
+    return given
 
 
 async def _name_extensions(call: ServerCallContext, context: Context) -> None:

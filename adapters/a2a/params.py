@@ -10,6 +10,8 @@ from handoff.adapters.common.tracing import TRACE_FIELDS
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.json_input import field_path, screen
 from handoff.gateway.base.models import Time
+from handoff.gateway.base.settings import Settings
+from handoff.gateway.handoffs.parts import check_part_count
 
 Json = dict[str, Any]
 
@@ -42,6 +44,7 @@ def _task_state(given: Any) -> str | None:
 
 Id = Annotated[str, Field(max_length=255), AfterValidator(_unpadded)]
 Struct = Annotated[Json, AfterValidator(whole_numbers)]
+Strings = Annotated[list[str], Field(fail_fast=True)]
 HistoryLength = Annotated[int, Field(ge=0)]
 
 
@@ -65,12 +68,12 @@ class PartParams(Params):
 class MessageParams(Params):
     message_id: Annotated[Id, Field(min_length=1)]
     role: Literal["ROLE_USER", "ROLE_AGENT", 1, 2]
-    parts: list[PartParams] = Field(min_length=1)
+    parts: list[PartParams] = Field(min_length=1, fail_fast=True)
     context_id: Id | None = None
     task_id: Id | None = None
     metadata: Struct | None = None
-    reference_task_ids: list[Id] | None = None
-    extensions: list[str] | None = None
+    reference_task_ids: Annotated[list[Id], Field(fail_fast=True)] | None = None
+    extensions: Strings | None = None
 
     @property
     def text(self) -> str:
@@ -90,7 +93,7 @@ class MessageParams(Params):
 
 
 class Configuration(Params):
-    accepted_output_modes: list[str] | None = None
+    accepted_output_modes: Strings | None = None
     return_immediately: bool | None = None
     history_length: HistoryLength | None = None
     task_push_notification_config: Json | None = None
@@ -128,8 +131,10 @@ class ListTasks(Params):
 Kind = TypeVar("Kind", bound=Params)
 
 
-def read(kind: type[Kind], params: Json, max_nesting: int) -> Kind:
-    screen(params, max_nesting)
+def read(kind: type[Kind], params: Json, settings: Settings) -> Kind:
+    if isinstance(message := params.get("message"), dict) and isinstance(parts := message.get("parts"), list):
+        check_part_count(len(parts), "message.parts", settings)
+    screen(params, settings.max_nesting)
     try:
         return kind.model_validate(params)
     except ValidationError as invalid:

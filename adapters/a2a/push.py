@@ -92,7 +92,7 @@ class Push:
         return {}
 
     def _read(self, kind: type[Kind], params: Json) -> Kind:
-        return read(kind, params, self._gateway.settings.max_nesting)
+        return read(kind, params, self._gateway.settings)
 
 
 def _render(config: PushConfig) -> Json:

@@ -1,7 +1,9 @@
 """What each A2A method does, whatever the binding. Params and results are A2A 1.0's ProtoJSON."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from functools import partial
+from typing import TypeVar
 
 from a2a.utils.constants import DEFAULT_LIST_TASKS_PAGE_SIZE
 from a2a.utils.errors import TaskNotCancelableError
@@ -17,9 +19,10 @@ from handoff.adapters.a2a.relay import Relayed
 from handoff.agent_card.extension import task_metadata
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.caller import Caller, Scope
-from handoff.gateway.base.errors import IllegalTransition, InvalidInput, KeyReused, NotFound
+from handoff.gateway.base.errors import Forbidden, IllegalTransition, InvalidInput, KeyReused, NotFound
 from handoff.gateway.base.models import WaitRequest
 from handoff.gateway.delivery.api import ASK_TO_CANCEL, FOLLOW_UP, RELAY, ROUTE
+from handoff.gateway.engine.validation import is_bulky
 from handoff.gateway.handoffs.api import (
     ANSWER,
     CANCEL,
@@ -33,6 +36,8 @@ from handoff.gateway.handoffs.api import (
 )
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
 
+Result = TypeVar("Result")
+
 
 class Service:
     def __init__(self, gateway: Gateway) -> None:
@@ -42,7 +47,7 @@ class Service:
 
     async def send(self, params: Json, context: Context) -> Json:
         self._gateway.count_request(context.caller)
-        send = self._read(Send, params)
+        send = await _prepared(params, partial(self._read, Send, params))
         if answer := await self._call_skill(send, context):
             return answer
         if send.configuration.return_immediately:
@@ -71,7 +76,7 @@ class Service:
 
     async def stream(self, params: Json, context: Context) -> AsyncGenerator[Json]:
         self._gateway.count_request(context.caller)
-        send = self._read(Send, params)
+        send = await _prepared(params, partial(self._read, Send, params))
         if answer := await self._call_skill(send, context):
             yield answer
             return
@@ -187,7 +192,7 @@ class Service:
         return await self._push.delete(params, context.caller)
 
     def _read(self, kind: type[Kind], params: Json) -> Kind:
-        return read(kind, params, self._settings.max_nesting)
+        return read(kind, params, self._settings)
 
     async def _task(
         self, progress: Progress, context: Context, history_length: int | None = None, remark: str | None = None
@@ -206,7 +211,7 @@ class Service:
         return rendering.task(progress, history_length, remark=remark, extended=extended, as_agent=bool(context.agent))
 
     async def _call_skill(self, send: Send, context: Context) -> Json | None:
-        if not (call := skills.collects(send) if context.agent else skills.called(send)):
+        if not (call := skills.collects(send) if context.agent else skills.called(send, self._settings.max_values)):
             return None
         calling = self._gateway.call(call.operation, context.caller, call.arguments)
         # A claim that outlived its client would take work that nobody then does.
@@ -214,13 +219,21 @@ class Service:
         return {"message": skills.answer(send.message, reply)}
 
     async def _deliver(self, params: Json, send: Send, context: Context, *, stream: bool) -> Progress:
-        if config := send.configuration.task_push_notification_config:
+        config = send.configuration.task_push_notification_config
+        follows = stream or context.extensions or not send.configuration.return_immediately
+        if follows and Scope.HANDOFF_READ not in context.caller.scopes:  # Now, so that no task is left behind.
+            raise Forbidden(
+                f"Following a task needs the {Scope.HANDOFF_READ} scope, which this token lacks. Use one that has it, "
+                "or send with returnImmediately, and with no extension.",
+                scope=Scope.HANDOFF_READ,
+            )
+        if config:
             self._push.check(config)
         sent = partial(relay.sent_message, params, send, context, stream=stream)
         if send.message.task_id:
             progress = await self._continue(send.message.task_id, send.message, context, sent)
         else:
-            progress = await self._delegate(send, context, sent)
+            progress = await self._delegate(params, send, context, sent)
         if progress.conversation and _is_relayed(progress, context):  # What was masked for others does not concern it.
             progress.notices = [each for each in progress.notices if not each.startswith(("Redacted ", KEPT_WHOLE))]
         if config:
@@ -228,14 +241,16 @@ class Service:
             await self._push.attach(config, task_id, cursor, context.caller, legacy=context.legacy)
         return progress
 
-    async def _delegate(self, send: Send, context: Context, sent: Callable[..., str]) -> Progress:
+    async def _delegate(self, params: Json, send: Send, context: Context, sent: Callable[..., str]) -> Progress:
         may_relay = context.agent and not context.extensions and Scope.HANDOFF_READ in context.caller.scopes
         route = await self._gateway.call(ROUTE, context.caller, context.routing) if may_relay else None
         relayed = bool(route and route.remote)
-        arguments = delegation.arguments(send, context, self._settings, relayed=relayed)
+        arguments = await _prepared(
+            params, partial(delegation.arguments, send, context, self._settings, relayed=relayed)
+        )
         try:
             if route and relayed:
-                arguments["sent"] = sent(passes_secrets=route.passes_secrets)
+                arguments["sent"] = await _prepared(params, partial(sent, passes_secrets=route.passes_secrets))
                 return await self._gateway.call(RELAY, context.caller, arguments)
             return await self._gateway.call(DELEGATE, context.caller, arguments)
         except KeyReused as repeat:
@@ -283,6 +298,11 @@ STREAMS: Mapping[str, Callable[[Service, Json, Context], AsyncGenerator[Json]]] 
     "SendStreamingMessage": Service.stream,
     "SubscribeToTask": Service.subscribe,
 }
+
+
+async def _prepared(params: Json, work: Callable[[], Result]) -> Result:
+    """Do work that grows with the params, off the event loop if they are large."""
+    return await asyncio.to_thread(work) if is_bulky(params) else work()
 
 
 def _is_relayed(progress: Progress, context: Context) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from handoff.adapters.a2a.delegation import idempotency_key
 from handoff.adapters.a2a.params import Json, MessageParams, Send
 from handoff.gateway.base.errors import InvalidInput
-from handoff.gateway.base.json_input import dump_json, parse_json
+from handoff.gateway.base.json_input import check_values_in_text, dump_json, parse_json
 from handoff.gateway.base.models import Reply
 from handoff.gateway.base.operation import Operation
 from handoff.gateway.base.redaction import redact_text
@@ -37,9 +37,9 @@ class SkillCall(NamedTuple):
     arguments: Json
 
 
-def called(send: Send) -> SkillCall | None:
+def called(send: Send, max_values: int) -> SkillCall | None:
     message = send.message
-    if not (call := _in_data(message) or _in_text(message)):
+    if not (call := _in_data(message) or _in_text(message, max_values)):
         return None
     operation, arguments = call
     implied = send.routing("project_id") if "project" not in arguments else {}
@@ -90,13 +90,14 @@ def _in_data(message: MessageParams) -> SkillCall | None:
     return None
 
 
-def _in_text(message: MessageParams) -> SkillCall | None:
+def _in_text(message: MessageParams, max_values: int) -> SkillCall | None:
     text = next((part.text for part in message.parts if part.text), "")
     command = _COMMAND.match(text)
     if not command or not (operation := OPERATIONS.get(command[1].lower())):
         return None
     words = text[command.end() :].strip()
     if words.startswith("{") and not message.task_id:
+        check_values_in_text(words, max_values)
         return SkillCall(operation, parse_json(words))
     return SkillCall(operation, _arguments_in(words, operation, message) if words else {})
 

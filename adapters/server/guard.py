@@ -1,4 +1,4 @@
-"""The checks that every request passes before any door sees it: Host, Origin and size."""
+"""The checks that every request passes before any door sees it: Host, Origin, size and number of values."""
 
 import ipaddress
 import re
@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from handoff.adapters.auth.throttle import client_address
 from handoff.adapters.common.web import header, problem, problem_for, trace_context
 from handoff.gateway.base.errors import TooLarge
+from handoff.gateway.base.json_input import check_values_in_text
 from handoff.gateway.base.rate_limits import REQUEST_QUOTA, RequestQuota
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.dispatcher import log_internal_error
@@ -80,22 +81,22 @@ class Guard:
         """Reads the body first, so that every door refuses an oversized one alike."""
         limit = self._settings.max_request_bytes
         declared = header(scope, b"content-length")
-        chunks: list[bytes] = []
-        size, more = 0, True
+        gathered, more = bytearray(), True
         while more:
-            if max(size, int(declared or 0)) > limit:
+            if max(len(gathered), int(declared or 0)) > limit:
                 break
             message = await receive()
             if message["type"] == "http.disconnect":
                 raise ClientDisconnect
-            chunks.append(message.get("body", b""))
-            size, more = size + len(chunks[-1]), message.get("more_body", False)
-        if more or size > limit:
+            gathered += message.get("body", b"")
+            more = message.get("more_body", False)
+        if more or len(gathered) > limit:
             raise TooLarge(
                 f"The request is over {limit:,} bytes (max_request_bytes). Send a URL or a path for long material.",
                 limit="max_request_bytes",
             )
-        unread: list[Message] = [{"type": "http.request", "body": b"".join(chunks)}]
+        check_values_in_text(body := bytes(gathered), self._settings.max_values)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()

@@ -18,6 +18,7 @@ from uvicorn.loops.auto import auto_loop_factory
 from handoff.adapters.auth.throttle import proxy_networks
 from handoff.adapters.server.address import published
 from handoff.adapters.server.app import open_app
+from handoff.adapters.server.connections import Connections
 from handoff.adapters.server.jobs import background_jobs
 from handoff.adapters.server.logs import announce, logger, start_logging
 from handoff.gateway.admin import metrics_export
@@ -80,6 +81,7 @@ async def running(
             config = uvicorn.Config(
                 app,
                 interface="asgi3",
+                http=Connections(settings).protocol(),
                 lifespan="off",
                 ws="none",
                 log_config=None,

@@ -17,6 +17,7 @@ from conformance.benchmark import (
     relay,
     replicas,
     scale,
+    stalls,
     starting,
     streams,
     tracing,
@@ -38,6 +39,7 @@ PARTS = {
     "tracing": tracing.run,
     "starting": starting.run,
     "scale": scale.run,
+    "stalls": stalls.run,
 }
 
 

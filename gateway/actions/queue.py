@@ -1,4 +1,5 @@
-"""Cancel and retry on a filter. Each handoff gets the ordinary move, with its own event; a page commits as one."""
+"""Cancel and retry on a filter. Each handoff gets the ordinary move in a transaction of its own, so that others' writes
+come in between."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
@@ -15,10 +16,11 @@ from handoff.gateway.actions.api import (
 )
 from handoff.gateway.auth import projects
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound
+from handoff.gateway.base.operation import Runs
 from handoff.gateway.base.paging import page_size
-from handoff.gateway.engine.call import Write
-from handoff.gateway.engine.handlers import handles
+from handoff.gateway.engine.call import AsyncContext, Call, Write
+from handoff.gateway.engine.handlers import keep_spans, orchestrates
 from handoff.gateway.handoffs import records, search
 from handoff.gateway.handoffs.api import Change, Header, SayRequest, SearchRequest
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
@@ -26,33 +28,33 @@ from handoff.gateway.handoffs.records import header
 from handoff.gateway.store.tables import HandoffRow
 
 _ENDED = [state for state in State if state not in (*LIVE, State.SUPERSEDED)]
+_Obstacle = Callable[[Call, HandoffRow], str | None]
+_Act = Callable[[Write, HandoffRow], Header]
 
 
-@handles(BULK_CANCEL)
-def bulk_cancel(write: Write, request: BulkCancelRequest) -> Affected:
-    def obstacle(row: HandoffRow) -> str | None:
-        allowed = write.caller.subject in records.senders(write, row) or projects.may(
-            write, Scope.ADMIN, row.project_id
-        )
+@orchestrates(BULK_CANCEL)
+async def bulk_cancel(context: AsyncContext, request: BulkCancelRequest) -> Affected:
+    def obstacle(call: Call, row: HandoffRow) -> str | None:
+        allowed = call.caller.subject in records.senders(call, row) or projects.may(call, Scope.ADMIN, row.project_id)
         return None if allowed else f"Only its sender ({row.author}) or a project admin may cancel it."
 
-    def cancel(row: HandoffRow) -> Header:
+    def cancel(write: Write, row: HandoffRow) -> Header:
         return update.cancel(write, SayRequest(handoff_id=row.id, text=request.text))
 
-    return _each(write, request, _states(request, LIVE, usual=(State.OPEN, *HELD)), obstacle, cancel)
+    return await _each(context, request, _states(request, LIVE, usual=(State.OPEN, *HELD)), obstacle, cancel)
 
 
-@handles(BULK_RETRY)
-def bulk_retry(write: Write, request: BulkRequest) -> Affected:
-    def obstacle(row: HandoffRow) -> str | None:
+@orchestrates(BULK_RETRY)
+async def bulk_retry(context: AsyncContext, request: BulkRequest) -> Affected:
+    def obstacle(call: Call, row: HandoffRow) -> str | None:
         """So that repeating the call does not do the work twice."""
-        copy = records.retry_of(write, row)
+        copy = records.retry_of(call, row)
         return f"It was retried as {copy.code}." if copy else None
 
-    def retry(row: HandoffRow) -> Header:
+    def retry(write: Write, row: HandoffRow) -> Header:
         return create.retry(write, Change(handoff_id=row.id))
 
-    return _each(write, request, _states(request, _ENDED, usual=(State.FAILED, State.EXPIRED)), obstacle, retry)
+    return await _each(context, request, _states(request, _ENDED, usual=(State.FAILED, State.EXPIRED)), obstacle, retry)
 
 
 def _states(request: BulkRequest, possible: Collection[State], usual: Sequence[State]) -> list[State]:
@@ -66,27 +68,51 @@ def _states(request: BulkRequest, possible: Collection[State], usual: Sequence[S
     return request.state or list(usual)
 
 
-def _each(
-    write: Write,
-    request: BulkRequest,
-    states: list[State],
-    obstacle: Callable[[HandoffRow], str | None],
-    act: Callable[[HandoffRow], Header],
+async def _each(
+    context: AsyncContext, request: BulkRequest, states: list[State], obstacle: _Obstacle, act: _Act
 ) -> Affected:
+    planned: Affected = await context.run(_matches, Runs.SCAN, states, obstacle)
+    if request.dry_run:
+        return planned
+    matches, planned.items = planned.items, []
+    for match in matches:
+        try:
+            planned.items.append(await context.run(_act_on, Runs.WRITE, match, states, obstacle, act))
+        except (Conflict, Forbidden, NotFound, InvalidInput) as refusal:
+            if not planned.items and isinstance(refusal, InvalidInput):  # Later it would hide what has been done.
+                raise
+            planned.skipped.append(Skipped(code=match.code, reason=refusal.message))
+    return planned
+
+
+def _matches(call: Call, request: BulkRequest, states: list[State], obstacle: _Obstacle) -> Affected:
     if request.project_id:
-        projects.require(write, Scope.HANDOFF_WRITE, projects.named(write, request.project_id).project_id)
+        projects.require(call, Scope.HANDOFF_WRITE, projects.named(call, request.project_id).project_id)
     given: dict[str, Any] = {name: getattr(request, name) for name in (*Filter.model_fields, "project_id", "cursor")}
     given["state"] = states
-    limit = page_size(request.limit, write.settings.max_page, write.settings)
-    rows, cursor = search.newest_page(write, SearchRequest.model_construct(**given), limit)
+    limit = page_size(request.limit, call.settings.max_page, call.settings)
+    rows, cursor = search.newest_page(call, SearchRequest.model_construct(**given), limit)
     items, skipped = [], []
     for row in reversed(rows):  # Copies join the queue in the order of their originals.
-        writable = projects.may(write, Scope.HANDOFF_WRITE, row.project_id)
-        if reason := obstacle(row) if writable else f"You may only read project {row.project_id}.":
+        writable = projects.may(call, Scope.HANDOFF_WRITE, row.project_id)
+        if reason := obstacle(call, row) if writable else f"You may only read project {row.project_id}.":
             skipped.append(Skipped(code=row.code, reason=reason))
         else:
-            items.append(header(row) if request.dry_run else Header(**vars(act(row))))
+            items.append(header(row))
     if request.dry_run:
-        write.record_read("list", found=len(rows))
-    write.about(None)
+        call.record_read("list", found=len(rows))
+    call.about(None)
     return Affected(items=items, skipped=skipped, dry_run=request.dry_run, next_cursor=cursor)
+
+
+def _act_on(
+    write: Write, request: BulkRequest, match: Header, states: list[State], obstacle: _Obstacle, act: _Act
+) -> Header:
+    row = records.find(write, match.handoff_id, request)
+    unchanged = row.state in states and row.version == match.version
+    if reason := obstacle(write, row) if unchanged else "It changed after it was matched. Repeat the call.":
+        raise Conflict(reason)
+    done = Header(**vars(act(write, row)))
+    write.about(None)
+    keep_spans(write)
+    return done

@@ -8,8 +8,47 @@ from typing import Any
 
 from handoff.gateway.base.errors import InvalidInput, TooLarge
 from handoff.gateway.base.redaction import redact_text
+from handoff.gateway.base.settings import Settings
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def too_many_values(limit: int) -> TooLarge:
+    return TooLarge(
+        f"The request holds more than {limit:,} values (max_values). Send large data as a file or a URL.",
+        limit="max_values",
+    )
+
+
+def check_values_in_text(source: str | bytes, limit: int) -> None:
+    """Refuse JSON that holds too many values, without parsing it: a value takes far more memory than its text."""
+    if len(source) <= limit:
+        return
+    text = source if isinstance(source, str) else source.decode(json.detect_encoding(source), "replace")
+    if _separators(text) <= limit:
+        return
+    text = text.replace("\\\\", "").replace('\\"', "")
+    # A value has at most four quotes: its own and its name's.
+    if text.count('"') > 4 * limit or _separators("0".join(text.split('"')[::2]), exactly=True) > limit:
+        raise too_many_values(limit)
+
+
+def _separators(text: str, *, exactly: bool = False) -> int:
+    """Each member of a list or an object follows one of these."""
+    empty = text.count("[]") + text.count("{}") if exactly else 0
+    return text.count(",") + text.count("[") + text.count("{") - empty
+
+
+def check_values(value: dict[str, Any], limit: int) -> None:
+    """The same for JSON that is parsed already. It looks at no more than `limit` values."""
+    room = limit
+    unseen: list[Any] = [value]
+    while unseen:
+        members = unseen.pop()
+        if (room := room - len(members)) < 0:
+            raise too_many_values(limit)
+        members = members.values() if isinstance(members, dict) else members
+        unseen += [member for member in members if isinstance(member, (dict, list))]
 
 
 def parse_json(source: str | bytes) -> Any:
@@ -88,6 +127,7 @@ def decode_nested(value: Any) -> Any:
     """Return the list or object that a string of JSON holds, as some clients send them so. Else return the value."""
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
         try:
+            check_values_in_text(value, Settings.max_values)  # A model's `coerce` has no settings.
             return parse_json(value)
         except InvalidInput:
             pass

@@ -25,6 +25,8 @@ SECOND = 1_000_000
 """Stored times are microseconds since the epoch: both databases compare and return them unchanged."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# The years 1970 to 9000 in any zone. They are instants, so that a time is still valid once it is stored in UTC.
+_EARLIEST, _LATEST = datetime(1969, 12, 31, tzinfo=UTC), datetime(9001, 1, 2, tzinfo=UTC)
 _CENTURY_SECONDS = 100 * 365 * 86_400
 Seconds = Annotated[float, BeforeValidator(parse_duration)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255)]
@@ -65,9 +67,10 @@ def say_time(time: datetime | int) -> str:
 
 
 def _in_utc(time: datetime) -> datetime:
-    if not 1970 <= time.year <= 9000:
+    time = time if time.tzinfo else time.replace(tzinfo=UTC)
+    if not _EARLIEST < time < _LATEST:
         raise ValueError("give a time between the years 1970 and 9000")
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    return time.astimezone(UTC)
 
 
 def _time_or_span(value: Any, as_time: ValidatorFunctionWrapHandler) -> datetime | timedelta:
@@ -110,6 +113,8 @@ class Request(Model):
     aliases: ClassVar[Mapping[str, str]] = {"project": "project_id"}
     credentials: ClassVar[tuple[str, ...]] = ()
     """Fields that are meant to hold a secret. They are not redacted, so a handler must seal or hash them."""
+    counted: ClassVar[bool] = True
+    """Whether the limits on counts apply. They do to all that a caller writes, and could send in smaller pieces."""
 
     agent: Label | None = Field(
         default=None, description="The calling agent. A token that names an agent overrides it."
@@ -123,6 +128,10 @@ class Request(Model):
     def wait_seconds(self) -> float:
         """How many seconds the caller will wait for something that has not happened yet."""
         return 0
+
+    @classmethod
+    def check_counts(cls, fields: Mapping[str, Any], settings: Settings) -> None:
+        """Refuse fields that hold too many of something. They are not yet validated, which is the costly part."""
 
     def check_limits(self, settings: Settings) -> None:
         """Refuse a valid request that is over one of the operator's limits."""

@@ -81,6 +81,7 @@ class Settings:
     observation_lifetime: float = 7 * 86_400
     dedupe_window: float = 86_400
     unclaimed_wait: float = 20
+    request_timeout: float = 60
     outbound_timeout: float = 15
     reply_timeout: float = 600
     retry_delay: float = 1
@@ -89,7 +90,14 @@ class Settings:
     max_packet_bytes: int = 256 * 1024
     max_attachment_bytes: int = 2 * 1024 * 1024
     max_request_bytes: int = 4 * 1024 * 1024
+    max_header_bytes: int = 64 * 1024
+    max_arriving_bytes: int = 128 * 1024 * 1024
+    max_connections: int = 10_000
     max_nesting: int = 32
+    max_values: int = 250_000
+    max_items: int = 10_000
+    max_parts: int = 5000
+    max_artifacts: int = 200
     max_page: int = 100
     rate_limit: int = 1000
     max_failed_sign_ins: int = 30

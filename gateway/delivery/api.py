@@ -94,6 +94,7 @@ class RemoteUpdate(UnderLease, WithParts):
     credentials: ClassVar[tuple[str, ...]] = ("state", "entry", "message_id")
     messages_in, artifacts_in = ("message", "comments"), ("artifacts",)
     masks_files: ClassVar[bool] = True
+    counted: ClassVar[bool] = False  # The gateway makes the groups, and a refusal would lose the agent's work.
 
     state: DeliveryState
     started: int = 0

@@ -3,6 +3,7 @@
 The rules here follow from a field's type. A model adds its own with `coerce` and `coerce_argument`.
 """
 
+import math
 import re
 from collections.abc import Mapping
 from enum import Enum
@@ -10,7 +11,7 @@ from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
-from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.base.errors import InvalidInput, TooLarge
 from handoff.gateway.base.json_input import as_list, decode_nested, dump_json, field_path
 from handoff.gateway.base.models import Model, Request
 
@@ -28,13 +29,15 @@ class _Shape(NamedTuple):
     item: Any
 
 
-def coerce(model: type[Request], arguments: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+def coerce(
+    model: type[Request], arguments: Mapping[str, Any], max_items: float = math.inf
+) -> tuple[dict[str, Any], list[str]]:
     """The arguments in the model's own shape, and notices for the caller. What cannot be reshaped is left as is."""
     shapes = _shapes(model)
     to_ignore = model.ignored_arguments()
     fields: dict[str, Any] = {}
     unknown: dict[str, Any] = {}
-    ignored = []
+    ignored, items = [], 0
     for given, value in _unwrapped(arguments).items():
         if value is None:
             continue
@@ -54,6 +57,17 @@ def coerce(model: type[Request], arguments: Mapping[str, Any]) -> tuple[dict[str
         if value == "" and not (shapes[name].is_list or shapes[name].item is str or name == "result"):
             continue  # Models that must fill in every field leave it empty to say nothing.
         earlier = fields.get(name)
+        if (
+            shapes[name].is_list
+            and isinstance(value := as_list(value), list)
+            and (items := items + len(value)) > max_items
+        ):
+            raise TooLarge(
+                f"{name}: the request's lists hold more than {max_items:,} items (max_items). "
+                "Send fewer at a time, or cite long material by its path or URL.",
+                field=name,
+                limit="max_items",
+            )
         value = _fit(value, shapes[name], (name,), unknown)
         if shapes[name].is_list and isinstance(earlier, list) and isinstance(value, list):
             earlier.extend(value)  # In place: a name has endless spellings, and a copy for each would be quadratic.

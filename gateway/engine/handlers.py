@@ -53,3 +53,9 @@ def _bind(bound: dict[Any, Any], key: object, function: Any) -> Any:
     if bound.setdefault(key, function) is not function:
         raise TypeError(f"{function.__name__} would replace {bound[key].__name__}, which is bound already.")
     return function
+
+
+def keep_spans(write: Write) -> None:
+    """For an orchestrator's step that moves handoffs: the next step would otherwise discard their spans."""
+    if write.trace:
+        write.tx.after_commit.append(write.trace.keep)

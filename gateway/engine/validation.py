@@ -1,12 +1,13 @@
 """From a caller's raw arguments to a valid request that holds no secret. It needs no store, so clients run it too."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, Generic, NamedTuple
 
 from pydantic import ValidationError
 
 from handoff.gateway.base.errors import InvalidInput, TooLarge
-from handoff.gateway.base.json_input import field_path, screen
+from handoff.gateway.base.json_input import check_values, field_path, screen
 from handoff.gateway.base.operation import Asked
 from handoff.gateway.base.redaction import Redaction
 from handoff.gateway.base.settings import Settings
@@ -27,9 +28,12 @@ class Validated(NamedTuple, Generic[Asked]):
 
 def validate_and_redact(model: type[Asked], arguments: Mapping[str, Any], settings: Settings) -> Validated[Asked]:
     try:
-        fields, notices = coerce(model, arguments)
+        fields, notices = coerce(model, arguments, settings.max_items if model.counted else math.inf)
     except RecursionError:
         raise TooLarge("The request is nested too deeply (max_nesting). Flatten it.", limit="max_nesting") from None
+    if model.counted:
+        check_values(fields, settings.max_values)
+        model.check_counts(fields, settings)
     screen(fields, settings.max_nesting)
     request = _validate(model, fields)
     request.check_limits(settings)

@@ -4,11 +4,13 @@ Validation sees each part alone, so it misses such a secret.
 """
 
 import base64
+import json
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
-from sqlalchemy import bindparam, delete, select
+from pydantic_core import from_json
+from sqlalchemy import bindparam, delete, func, literal_column, select
 
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.models import Model
@@ -16,7 +18,7 @@ from handoff.gateway.base.redaction import LOOK_BACK, WITHHELD_FILE, redact_piec
 from handoff.gateway.engine.call import Write
 from handoff.gateway.handoffs import conversations
 from handoff.gateway.handoffs.ids import is_remote_subject
-from handoff.gateway.handoffs.messages import Artifact, Chunks, Part
+from handoff.gateway.handoffs.messages import Artifact, Chunks, Part, continues
 from handoff.gateway.handoffs.tables import ArtifactTailRow
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import ArtifactRow, HandoffRow, table_of
@@ -24,13 +26,25 @@ from handoff.gateway.store.tables import ArtifactRow, HandoffRow, table_of
 _BATCHES = (2, 16, 128)  # A chunk may be one letter or megabytes.
 
 _artifacts, _tails = table_of(ArtifactRow), table_of(ArtifactTailRow)
-_NEWEST = Query(
+_NEWEST = Query(  # The id is a chunk's first field, and the rest can be megabytes.
     lambda: (
-        select(_artifacts)
+        select(
+            _artifacts.c.seq,
+            _artifacts.c.position,
+            func.substr(_artifacts.c.artifact, literal_column("16"), literal_column("1600")),
+        )
         .where(_artifacts.c.handoff_id == bindparam("id"))
+        .where(_artifacts.c.seq < bindparam("before"))
         .order_by(_artifacts.c.seq.desc(), _artifacts.c.position.desc())
         .limit(bindparam("limit"))
         .offset(bindparam("offset"))
+    )
+)
+_ROW = Query(
+    lambda: select(_artifacts).where(
+        _artifacts.c.handoff_id == bindparam("id"),
+        _artifacts.c.seq == bindparam("seq"),
+        _artifacts.c.position == bindparam("position"),
     )
 )
 _of_handoff = _tails.c.handoff_id == bindparam("id")
@@ -44,12 +58,47 @@ class _Tail(Model):
     withheld: bool = False  # The file has a secret, so no more of it is shown.
 
 
+class Earlier:
+    """Finds the rows before a chunk. It lists the handoff's newest once, however many chunks one write stores."""
+
+    def __init__(self, write: Write, row: HandoffRow, seq: int) -> None:
+        self._write, self._row, self._seq = write, row, seq
+        self._added: dict[str, list[int]] = {}
+        self._pages: list[list[tuple[int, int, str]]] = []
+
+    def add(self, artifact_id: str, position: int) -> None:
+        self._added.setdefault(artifact_id, []).append(position)
+
+    def of(self, artifact_id: str) -> list[tuple[ArtifactRow, Chunks]]:
+        """Return the last rows of the artifact, oldest first."""
+        found, length = [], 0
+        for seq, position in self._places(artifact_id):
+            (stored_row,) = self._write.tx.rows(ArtifactRow, _ROW, id=self._row.id, seq=seq, position=position)
+            stored = Chunks.model_validate_json(stored_row.artifact)
+            found.append((stored_row, stored))
+            length += sum(len(part.text or part.raw or "") for part in stored.parts)
+            if length >= LOOK_BACK or not stored.append:
+                break
+        return found[::-1]
+
+    def _places(self, artifact_id: str) -> Iterator[tuple[int, int]]:
+        yield from ((self._seq, position) for position in reversed(self._added.get(artifact_id, ())))
+        for index, limit in enumerate(_BATCHES):
+            if index == len(self._pages):
+                page = {"before": self._seq, "limit": limit, "offset": sum(_BATCHES[:index])}
+                starts, read = self._write.tx.tuples(_NEWEST, id=self._row.id, **page), json.JSONDecoder().raw_decode
+                self._pages.append([(seq, position, read(start)[0]) for seq, position, start in starts])
+            yield from ((seq, position) for seq, position, each in self._pages[index] if each == artifact_id)
+            if len(self._pages[index]) < limit:
+                return
+
+
 def merged(artifacts: Sequence[Artifact], like: Sequence[Artifact] | None = None) -> list[Chunks]:
     """Join each run of chunks that differ only in their parts. `like` gives another list whose runs to follow."""
     runs: list[list[Artifact]] = []
     model = like or artifacts
     for index, artifact in enumerate(artifacts):
-        if index and _continues(model[index - 1], model[index]):
+        if index and continues(model[index - 1], model[index]):
             runs[-1].append(artifact)
         else:
             runs.append([artifact])
@@ -78,7 +127,16 @@ def split(stored: Chunks) -> list[Chunks]:
     ] or [stored]
 
 
-def mask_seams(write: Write, row: HandoffRow, chunks: Chunks, whole: Chunks, *, seals: bool) -> None:
+def with_texts_joined(stored: str) -> Chunks:
+    """Read a stored row with each stretch of plain text as one part, which spares making a model of every word."""
+    fields, parts = from_json(stored), list[Any]()
+    for is_plain, group in groupby(fields["parts"], lambda part: len(part) == 1 and "text" in part):
+        stretch = list(group)
+        parts += [{"text": "".join([part["text"] for part in stretch])}] if is_plain else stretch
+    return Chunks.model_validate(fields | {"parts": parts, "sizes": []})
+
+
+def mask_seams(write: Write, row: HandoffRow, chunks: Chunks, whole: Chunks, before: Earlier, *, seals: bool) -> None:
     """Mask in `chunks` any secret that runs across parts, and take its start out of the stored chunks before it.
 
     `whole` is the same as it was sent. With `seals`, a stored chunk that has to change keeps its original.
@@ -91,13 +149,13 @@ def mask_seams(write: Write, row: HandoffRow, chunks: Chunks, whole: Chunks, *, 
     elif kept:
         tail = _Tail.model_validate_json(kept.tail)
     else:
-        tail = _tail_of([part for _, each in _stored_before(write, row, chunks) for part in each.parts], _Tail())
+        tail = _tail_of([part for _, each in before.of(chunks.artifact_id) for part in each.parts], _Tail())
 
     earlier: list[tuple[ArtifactRow, Chunks]] = []
     start = Part.model_construct(text=tail.text)
     masked, withheld = _mask_texts([start, *chunks.parts], keep_first=True), _has_secret_file(tail, chunks, whole)
     if chunks.append and (masked is None or (withheld and not tail.withheld)):
-        earlier, tail.text = _stored_before(write, row, chunks), ""
+        earlier, tail.text = before.of(chunks.artifact_id), ""
     parts = [*(part for _, each in earlier for part in each.parts), *chunks.parts]
     if masked is None:
         _mask_texts(parts, keep_first=False)
@@ -128,12 +186,6 @@ def drop_tails(write: Write, row: HandoffRow) -> None:
     write.tx.run(_DROP_TAILS, id=row.id)
 
 
-def _continues(before: Artifact, chunk: Artifact) -> bool:
-    about = ("artifact_id", "name", "description", "metadata", "extensions")
-    same = all(getattr(before, name) == getattr(chunk, name) for name in about)
-    return same and bool(chunk.artifact_id) and chunk.append and not before.last_chunk
-
-
 def _mask_texts(parts: Sequence[Part], *, keep_first: bool) -> bool | None:
     """Return whether anything was masked, or None, having changed nothing, if the first part would have to change."""
     texts = [part for part in parts if part.text]
@@ -160,26 +212,3 @@ def _tail_of(parts: Sequence[Part], before: _Tail) -> _Tail:
     text = before.text + "".join(part.text or "" for part in parts)
     file = b"".join(base64.b64decode(raw) for raw in (before.file, *(part.raw for part in parts)) if raw)
     return _Tail(text=text[-LOOK_BACK:], file=base64.b64encode(file[-LOOK_BACK:]).decode(), withheld=before.withheld)
-
-
-def _stored_before(write: Write, row: HandoffRow, chunks: Chunks) -> list[tuple[ArtifactRow, Chunks]]:
-    """The last rows of the same artifact, oldest first."""
-    found, length = [], 0
-    for stored_row in _newest_first(write, row):
-        stored = Chunks.model_validate_json(stored_row.artifact)
-        if stored.artifact_id == chunks.artifact_id:
-            found.append((stored_row, stored))
-            length += sum(len(part.text or part.raw or "") for part in stored.parts)
-            if length >= LOOK_BACK or not stored.append:
-                break
-    return found[::-1]
-
-
-def _newest_first(write: Write, row: HandoffRow) -> Iterator[ArtifactRow]:
-    offset = 0
-    for limit in _BATCHES:
-        rows = write.tx.rows(ArtifactRow, _NEWEST, id=row.id, limit=limit, offset=offset)
-        yield from rows
-        if len(rows) < limit:
-            return
-        offset += limit

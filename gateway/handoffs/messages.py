@@ -3,6 +3,7 @@
 import base64
 import binascii
 from collections.abc import Callable, Mapping
+from operator import attrgetter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, model_serializer, model_validator
@@ -103,6 +104,14 @@ class Artifact(_OfParts):
     )
     last_chunk: bool = Field(default=True, description="False while more parts are to come.")
     extensions: Extensions = Field(default_factory=list)
+
+
+_ABOUT = attrgetter("artifact_id", "name", "description", "metadata", "extensions")
+
+
+def continues(before: Artifact, chunk: Artifact) -> bool:
+    """Whether two chunks belong to one run, which is stored as one row."""
+    return chunk.append and not before.last_chunk and bool(chunk.artifact_id) and _ABOUT(before) == _ABOUT(chunk)
 
 
 class Chunks(Artifact):

@@ -1,7 +1,8 @@
 """Requests that carry messages and artifacts: the limit on each part, and the secrets in files and across parts."""
 
 import base64
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 from pydantic import PrivateAttr
@@ -11,7 +12,7 @@ from handoff.gateway.base.json_input import dump_json, field_path
 from handoff.gateway.base.models import Request
 from handoff.gateway.base.redaction import WITHHELD_FILE, Redaction, redact_file, redact_seams, secrets_in_file
 from handoff.gateway.base.settings import Settings
-from handoff.gateway.handoffs.messages import Part, standard_base64
+from handoff.gateway.handoffs.messages import Artifact, Part, continues, standard_base64
 
 
 class WithParts(Request):
@@ -33,7 +34,17 @@ class WithParts(Request):
     def keep_original(self, original: Self) -> None:
         self._original = original
 
+    @classmethod
+    def check_counts(cls, fields: Mapping[str, Any], settings: Settings) -> None:
+        count = 0
+        for path, holder in _holders(fields.get, (*cls.messages_in, *cls.artifacts_in)):
+            parts = holder.get("parts") if isinstance(holder, dict) else None
+            count += len(parts) if isinstance(parts, list) else 1
+            check_part_count(count, f"{path}.parts", settings)
+
     def check_limits(self, settings: Settings) -> None:
+        for field in self.artifacts_in if self.counted else ():
+            _check_runs(field, getattr(self, field), settings)
         for path, holder in _holders(vars(self).get, (*self.messages_in, *self.artifacts_in)):
             name = vars(holder).get("name") or vars(holder).get("artifact_id")
             for index, part in enumerate(holder.parts):
@@ -62,6 +73,27 @@ class WithParts(Request):
             for index, part in enumerate(holder.get("parts", ())):
                 if not part.keys() & {"text", "data", "url"}:
                     yield f"{path}.parts[{index}]", part
+
+
+def check_part_count(count: int, field: str, settings: Settings) -> None:
+    if count > settings.max_parts:
+        raise TooLarge(
+            f"{field}: the request has more than {settings.max_parts:,} parts (max_parts). "
+            "Join them, or send them in several requests.",
+            field=field,
+            limit="max_parts",
+        )
+
+
+def _check_runs(field: str, artifacts: Sequence[Artifact], settings: Settings) -> None:
+    """Each run of chunks is a row, which is written while every other write waits."""
+    if sum(not continues(*pair) for pair in pairwise(artifacts)) >= settings.max_artifacts:
+        raise TooLarge(
+            f"{field}: the request has more than {settings.max_artifacts:,} artifacts (max_artifacts). Attach them in "
+            "several requests. Chunks count as one if they follow each other, with `append` and `last_chunk` set.",
+            field=field,
+            limit="max_artifacts",
+        )
 
 
 def _holders(get: Callable[[str], Any], names: Sequence[str]) -> Iterator[tuple[str, Any]]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import and_, bindparam, exists, func, or_, select
 
 from handoff.gateway.auth import projects
@@ -144,16 +145,24 @@ def list_progress(call: Call, request: ProgressListRequest) -> ProgressPage:
     shape = (tuple(name for name, value in filters.items() if value is not None), len(request.state), len(targets))
     parameters = filters | spread("state", request.state) | spread("target", targets)
     rows = fetch(call, _listing(*shape, False), **parameters, changed=changed, seq=seq, limit=limit + 1)
-    items = [
-        describe(call, row, with_messages=request.with_messages, with_artifacts=request.with_artifacts, unmasked=True)
-        for row in rows[:limit]
-    ]
+    items: list[Progress] = []
+    room = call.settings.max_request_bytes
+    for row in rows[:limit]:
+        item = describe(
+            call, row, with_messages=request.with_messages, with_artifacts=request.with_artifacts, unmasked=True
+        )
+        room -= len(to_json(item))
+        if room < 0 and items:  # A page of tasks with files ends early, and the next one begins here.
+            break
+        items.append(item)
     for item, row in zip(items if request.conversation else (), rows, strict=False):
         item.conversation = conversation_of(call, row, with_entries=False)
     call.record_read("list", found=len(items))
     return ProgressPage(
         items=items,
-        next_cursor=write_cursor("p", items[-1].standing.cursor, rows[limit - 1].seq) if len(rows) > limit else None,
+        next_cursor=write_cursor("p", items[-1].standing.cursor, rows[len(items) - 1].seq)
+        if rows[len(items) :]
+        else None,
         total=call.tx.value(_listing(*shape, True), **parameters, subject=call.caller.subject),
     )
 

@@ -177,18 +177,19 @@ def add_artifacts(
 ) -> None:
     """Store artifacts, with one row for each run of chunks. With `seals`, what masking changed keeps its original."""
     runs = zip(chunks.merged(artifacts), chunks.merged(originals or artifacts, like=artifacts), strict=True)
+    earlier = chunks.Earlier(write, row, seq)
     for position, (masked, whole) in enumerate(runs):
         masked.artifact_id = whole.artifact_id = masked.artifact_id or ids.new_id(write.tx.now)
         if masked.append and masked.artifact_id == RESULT_ID:  # A new holder starts the result afresh, in streams too.
             masked.append = whole.append = _has_begun_result(write, row)
-        masked.parts = [
-            part.model_copy() for part in masked.parts
-        ]  # Masking changes them, and the write may run again.
-        chunks.mask_seams(write, row, masked, whole, seals=seals)
+        # Masking changes them, and the write may run again.
+        masked.parts = [part.model_copy() for part in masked.parts]
+        chunks.mask_seams(write, row, masked, whole, earlier, seals=seals)
         encoded = masked.model_dump_json(exclude_defaults=True)
         quota.count(write, row, encoded)
         stored = {"artifact": encoded, "original": _sealed(write, whole, encoded) if seals else None}
         write.tx.insert(ArtifactRow, new_row(ArtifactRow, seq=seq, position=position, handoff_id=row.id, **stored))
+        earlier.add(masked.artifact_id, position)
 
 
 def _sealed(write: Write, original: Message | Chunks, masked: str) -> str | None:
@@ -225,10 +226,15 @@ def chain_chunks(
 
 
 def chain_artifacts(call: Call, row: HandoffRow, until: int = LAST, *, unmasked: bool = False) -> list[Artifact]:
-    """Return whole artifacts, the result first. What an earlier holder began as the result is set aside."""
+    """Return whole artifacts, the result first. What an earlier holder began as the result is set aside.
+
+    Text that came in more than `max_parts` pieces is joined.
+    """
     whole: dict[str, Artifact] = {}
-    found = _of_chain(call, _CHAIN_ARTIFACTS, row, 0, until, unmasked)
-    stored = [(seq, Chunks.model_validate_json(text)) for seq, text in found]
+    found = list(_of_chain(call, _CHAIN_ARTIFACTS, row, 0, until, unmasked))
+    is_long = sum(text.count('{"text":') for _, text in found) > call.settings.max_parts
+    read = chunks.with_texts_joined if is_long else Chunks.model_validate_json
+    stored = [(seq, read(text)) for seq, text in found]
     streamed = any(chunk.artifact_id == RESULT_ID and seq != row.changed_seq for seq, chunk in stored)
     held_since = _held_since(call, row, until) if streamed else 0
     for seq, chunk in stored:

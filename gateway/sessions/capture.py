@@ -10,10 +10,12 @@ from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.models import SECOND, to_micros
+from handoff.gateway.base.operation import Runs
 from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
 from handoff.gateway.base.text import shorten
-from handoff.gateway.engine.call import Call, Write
-from handoff.gateway.engine.handlers import handles
+from handoff.gateway.engine.call import AsyncContext, Call, Write
+from handoff.gateway.engine.handlers import handles, keep_spans, orchestrates
+from handoff.gateway.handoffs.api import Header
 from handoff.gateway.handoffs.packet import Workspace
 from handoff.gateway.handoffs.quota import charge
 from handoff.gateway.handoffs.records import header
@@ -38,6 +40,7 @@ from handoff.gateway.store.sql import Query, cached_query, new_row
 from handoff.gateway.store.tables import ObservationRow
 
 _LONGEST_TEXT, _LONGEST_LINE, _MOST_ITEMS = 8000, 1000, 100
+_STEPS_IN_A_COMMIT = 50
 _KNOWN = Query(
     lambda: select(observations.c.id).where(
         observations.c.author == bindparam("subject"), observations.c.id == bindparam("id")
@@ -45,14 +48,30 @@ _KNOWN = Query(
 )
 
 
-@handles(OBSERVATION_ADD)
-def add(write: Write, request: ObservationBatch) -> ObservationsAdded:
+@orchestrates(OBSERVATION_ADD)
+async def add(context: AsyncContext, request: ObservationBatch) -> ObservationsAdded:
+    """Commit a few steps, or one draft, at a time, so that others' writes come in between. If it stops halfway, a
+    repeat adds the rest, and the next session's start makes the drafts."""
+    given = list({each.observation_id: each for each in request.observations}.values())
+    reply, stopped = ObservationsAdded(project_id="", added=0), dict[str, None]()
+    for start in range(0, len(given) or 1, _STEPS_IN_A_COMMIT):
+        reply.project_id, fresh = await context.run(_add_steps, Runs.WRITE, given[start : start + _STEPS_IN_A_COMMIT])
+        reply.added += len(fresh)
+        stopped |= {each.session_id: None for each in fresh if _calls_for_rescue(each)}
+    began = {each.session_id: None for each in sorted(given, key=lambda each: each.at)}
+    for session_id in filter(stopped.__contains__, began):
+        if draft := await context.run(_rescue, Runs.WRITE, reply.project_id, session_id):
+            reply.drafts.append(draft)
+    context.notices[:] = dict.fromkeys(context.notices)
+    return reply
+
+
+def _add_steps(write: Write, request: ObservationBatch, given: list[Observation]) -> tuple[str, list[Observation]]:
+    """Return the project, and the steps that were new."""
     project_id = projects.destination(write, request, must_choose=False).project_id
     projects.require(write, Scope.HANDOFF_WRITE, project_id)
-    fresh = _fresh(write, request.observations)
-    reply = ObservationsAdded(project_id=project_id, added=len(fresh))
-    if not fresh:
-        return reply
+    if not (fresh := _fresh(write, given)):
+        return project_id, []
     due_at = write.tx.now + int(write.settings.observation_lifetime * SECOND)
     _store(write, project_id, fresh, due_at)
 
@@ -67,9 +86,15 @@ def add(write: Write, request: ObservationBatch) -> ObservationsAdded:
         if write.tx.now - session.last_at < write.settings.lease * SECOND:  # An old log is no sign of life.
             for row in held.held_by(write, project_id, session.session_id):
                 renew(write, row)
-        if any(map(_calls_for_rescue, steps)) and (draft := drafts.rescue(write, session)):
-            reply.drafts.append(header(draft))
-    return reply
+    return project_id, fresh
+
+
+def _rescue(write: Write, request: ObservationBatch, project_id: str, session_id: str) -> Header | None:
+    projects.require(write, Scope.HANDOFF_WRITE, project_id)
+    session = records.find_session(write, project_id, session_id)
+    draft = drafts.rescue(write, session) if session else None
+    keep_spans(write)
+    return header(draft) if draft else None
 
 
 def _calls_for_rescue(step: Observation) -> bool:
@@ -80,11 +105,10 @@ def _fresh(write: Write, given: list[Observation]) -> list[Observation]:
     allowed = [each for each in given if each.kind != "assistant" or write.settings.accept_assistant_text]
     if len(allowed) < len(given):
         write.add_notice("The assistant's own words were left out: this gateway has accept_assistant_text off.")
-    distinct = {each.observation_id: each for each in allowed}
     return [
         _shortened(each)
-        for observation_id, each in distinct.items()
-        if not write.tx.tuples(_KNOWN, subject=write.caller.subject, id=observation_id)
+        for each in allowed
+        if not write.tx.tuples(_KNOWN, subject=write.caller.subject, id=each.observation_id)
     ]
 
 

@@ -73,10 +73,15 @@ class OperationSpan:
         self._start_ns = time.time_ns()
         self._own: _Place | None = None
         self._places: dict[str, _Place] = {}
+        self._committed: dict[str, _Place] = {}
 
     def start_over(self) -> None:
         """The operation runs again, and what it did before was not committed."""
-        self._places = {}
+        self._places = dict(self._committed)
+
+    def keep(self) -> None:
+        """One of the operation's transactions has committed, and more may follow."""
+        self._committed = dict(self._places)
 
     def ids(self, row: HandoffRow | None = None) -> TraceIds | None:
         """What an event about the row records."""

@@ -49,6 +49,7 @@ from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, VersionRow, table_of
 
 _AT_ONCE, _AT_ONCE_TO_ONE_RECEIVER = 256, 16
+_ASSURED_TO_A_PROJECT, _AT_ONCE_WITH_THOSE = 4, 512
 _LONGEST_DELAY_SECONDS = 600
 _LEASE_MARGIN_SECONDS = 10
 _LEASES = Leases(SubscriptionRow, "due_at", "lease")
@@ -64,7 +65,7 @@ _is_behind = case(
 _ANY_ACTIVE = Query(lambda: select(_sub.id).where(_sub.state == ACTIVE).limit(1))
 _BEHIND = Query(
     lambda: (
-        select(_sub.id, _sub.receiver, _sub.due_at)
+        select(_sub.id, _sub.project_id, _sub.receiver, _sub.due_at)
         .where(_sub.state == ACTIVE, or_(_sub.lease.is_not(None), _is_behind))
         .order_by(_sub.due_at, _sub.cursor)
     )
@@ -99,17 +100,20 @@ _VERSION_MADE_BY = Query(
 @handles(OUTBOX_DUE)
 def due(call: Call, request: DueRequest) -> DueSubscriptions:
     """List the subscriptions that have something to send. No receiver gets more than its share of a process's sends, so
-    a slow one cannot hold up the rest."""
+    a slow one cannot hold up the rest. A project has a few places even when another's receivers have taken all."""
     require_server(call)
     busy, chosen = set(request.busy), list[str]()
     behind = call.tx.tuples(_BEHIND)
-    load = Counter(receiver for subscription_id, receiver, _ in behind if subscription_id in busy)
-    for subscription_id, receiver, due_at in behind:
+    load = Counter((project, receiver) for subscription_id, project, receiver, _ in behind if subscription_id in busy)
+    by_project = Counter(project for project, _ in load.elements())
+    for subscription_id, project, receiver, due_at in behind:
         if due_at > call.tx.now:
             break
-        has_room = load[receiver] < _AT_ONCE_TO_ONE_RECEIVER and len(busy) + len(chosen) < _AT_ONCE
+        most = _AT_ONCE_WITH_THOSE if by_project[project] < _ASSURED_TO_A_PROJECT else _AT_ONCE
+        has_room = load[project, receiver] < _AT_ONCE_TO_ONE_RECEIVER and len(busy) + len(chosen) < most
         if has_room and subscription_id not in busy:
-            load[receiver] += 1
+            load[project, receiver] += 1
+            by_project[project] += 1
             chosen.append(subscription_id)
     if not chosen:
         next_due = next((due_at for *_, due_at in behind if due_at > call.tx.now), None)
