@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
@@ -14,6 +15,7 @@ from a2a.server.context import ServerCallContext
 from a2a.server.events import Event
 from a2a.server.request_handlers import RequestHandler
 from a2a.server.request_handlers.grpc_handler import GrpcHandler
+from a2a.types.a2a_pb2 import DESCRIPTOR
 from a2a.types.a2a_pb2_grpc import add_A2AServiceServicer_to_server
 from a2a.utils.error_handlers import A2A_DOMAIN
 from a2a.utils.errors import A2A_ERROR_REASONS, A2AError
@@ -21,24 +23,24 @@ from a2a.utils.grpc_status import status_to_grpc
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.json_format import Error as ProtoJsonError
 from google.protobuf.json_format import MessageToDict, ParseDict
+from google.protobuf.message import DecodeError
 from google.protobuf.message import Message as Proto
-from google.protobuf.struct_pb2 import ListValue, Struct, Value
 from google.rpc import error_details_pb2, status_pb2
 
 from handoff.adapters.a2a.context import CURRENT_VERSION, DOOR, Context, check_version, with_headers
-from handoff.adapters.a2a.errors import a2a_errors, names_a_task, status_of
+from handoff.adapters.a2a.errors import a2a_errors, names_a_task, status_of, to_a2a
+from handoff.adapters.a2a.grpc_counts import check_counts, not_protobuf
 from handoff.adapters.a2a.params import Json
-from handoff.adapters.a2a.service import CALLS, STREAMS, Service
+from handoff.adapters.a2a.service import CALLS, STREAMS, Service, off_loop_if_bulky
 from handoff.adapters.a2a.telemetry import traced
 from handoff.adapters.auth.throttle import client_address
 from handoff.adapters.common.tracing import TRACE_FIELDS
 from handoff.adapters.common.web import identify
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import InvalidInput, Misconfigured
-from handoff.gateway.base.json_input import dump_json, too_many_values
+from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.rate_limits import REQUEST_QUOTA, RequestQuota
 from handoff.gateway.base.settings import Settings
-from handoff.gateway.handoffs.parts import check_part_count
 
 _LONGEST_DETAIL = 1000  # An error travels in the trailers, and clients refuse more than 8 KiB of those.
 _BULKY_BYTES = 32 * 1024
@@ -72,7 +74,9 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
     # A server that never started logs itself at DEBUG as it is freed, and a handler that keeps the record then crashes.
     internals = logging.getLogger("grpc._cython.cygrpc")
     internals.setLevel(max(logging.INFO, internals.getEffectiveLevel()))
+    servicer = _Servicer(Handler(Service(gateway), context_of))
     server = grpc.aio.server(
+        interceptors=[_CountingFirst(servicer, settings)],
         options=[
             ("grpc.max_receive_message_length", settings.max_request_bytes),
             ("grpc.server_handshake_timeout_ms", min(int(1000 * settings.request_timeout), 2**31 - 1)),
@@ -82,10 +86,9 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
             ("grpc.http2.max_pings_without_data", 0),
             ("grpc.http2.min_ping_interval_without_data_ms", 1000),  # Clients may send their own keepalives.
             ("grpc.keepalive_permit_without_calls", 1),
-        ]
+        ],
     )
-    handler = Handler(Service(gateway), context_of, settings)
-    add_A2AServiceServicer_to_server(_Servicer(handler), server)  # type: ignore[no-untyped-call]
+    add_A2AServiceServicer_to_server(servicer, server)  # type: ignore[no-untyped-call]
     host = settings.host.strip("[]")
     address = f"[{host}]:{settings.grpc_port}" if ":" in host else f"{host}:{settings.grpc_port}"
     try:
@@ -113,11 +116,44 @@ class _Servicer(GrpcHandler):
         await context.abort(*status_to_grpc(status))
 
 
+class _CountingFirst(grpc.aio.ServerInterceptor):  # type: ignore[misc]
+    """Takes each request as bytes, and parses it only if it is within the limits on counts."""
+
+    def __init__(self, servicer: _Servicer, settings: Settings) -> None:
+        self._servicer, self._settings = servicer, settings
+
+    async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
+        if (handler := await continuation(handler_call_details)) is None:
+            return None
+        method = DESCRIPTOR.services_by_name["A2AService"].methods_by_name[
+            handler_call_details.method.rpartition("/")[2]
+        ]
+
+        async def parsed(content: bytes, rpc: Any) -> Any:
+            check = partial(check_counts, content, method.input_type, self._settings)
+            try:
+                await asyncio.to_thread(check) if len(content) > _BULKY_BYTES else check()
+                return handler.request_deserializer(content)
+            except (InvalidInput, DecodeError) as fault:
+                refusal = fault if isinstance(fault, InvalidInput) else not_protobuf()
+            await self._servicer.abort_context(to_a2a(refusal), rpc)
+
+        async def call(content: bytes, rpc: Any) -> Any:
+            return await handler.unary_unary(await parsed(content, rpc), rpc)
+
+        async def stream(content: bytes, rpc: Any) -> AsyncGenerator[Any]:
+            async with aclosing(handler.unary_stream(await parsed(content, rpc), rpc)) as replies:
+                async for reply in replies:
+                    yield reply
+
+        if handler.response_streaming:
+            return grpc.unary_stream_rpc_method_handler(stream, None, handler.response_serializer)
+        return grpc.unary_unary_rpc_method_handler(call, None, handler.response_serializer)
+
+
 class Handler(RequestHandler):
-    def __init__(
-        self, service: Service, context_of: Callable[[ServerCallContext], Awaitable[Context]], settings: Settings
-    ) -> None:
-        self._service, self._context_of, self._settings = service, context_of, settings
+    def __init__(self, service: Service, context_of: Callable[[ServerCallContext], Awaitable[Context]]) -> None:
+        self._service, self._context_of = service, context_of
 
     async def on_message_send(
         self, params: types.SendMessageRequest, context: ServerCallContext
@@ -176,7 +212,8 @@ class Handler(RequestHandler):
         with a2a_errors():
             given, context = await self._read(params, call)
         with a2a_errors(about_task=names_a_task(given)), traced(method, given, context):
-            _to_proto(await CALLS[method](self._service, given, context), result)
+            reply = await CALLS[method](self._service, given, context)
+            await off_loop_if_bulky(reply, partial(_to_proto, reply, result))
             await _name_extensions(call, context)
             return result
 
@@ -191,40 +228,13 @@ class Handler(RequestHandler):
                     if event is None:
                         return
                     await _name_extensions(call, context)
-                    response = _to_proto(event, types.StreamResponse())
+                    response = await off_loop_if_bulky(event, partial(_to_proto, event, types.StreamResponse()))
                     yield getattr(response, str(response.WhichOneof("payload")))
 
     async def _read(self, params: Proto, call: ServerCallContext) -> tuple[Json, Context]:
         context = await self._context_of(call)
-        if isinstance(params, types.SendMessageRequest):
-            check_part_count(len(params.message.parts), "message.parts", self._settings)
-        if params.ByteSize() > min(_BULKY_BYTES, self._settings.max_values):
-            await asyncio.to_thread(_check_values, params, self._settings.max_values)
-            given = await asyncio.to_thread(_to_json, params)
-        else:
-            given = _to_json(params)
+        given = await asyncio.to_thread(_to_json, params) if params.ByteSize() > _BULKY_BYTES else _to_json(params)
         return given, context.addressed_by(given)
-
-
-def _check_values(params: Proto, limit: int) -> None:
-    """Refuse a request whose JSON would hold too many values. It looks at no more than `limit` of them."""
-    room = limit
-    unseen: list[Any] = [params]
-    while unseen:
-        members = unseen.pop()
-        if isinstance(members, Value):
-            if (kind := members.WhichOneof("kind")) not in ("struct_value", "list_value"):
-                continue
-            members = getattr(members, str(kind))
-        if isinstance(members, Struct):
-            members = members.fields.values()
-        elif isinstance(members, ListValue):
-            members = members.values
-        elif isinstance(members, Proto):
-            members = [value for _, value in members.ListFields()]
-        if (room := room - len(members)) < 0:
-            raise too_many_values(limit)
-        unseen += [member for member in members if not isinstance(member, str | bytes | int | float)]
 
 
 def _to_json(params: Proto) -> Json:

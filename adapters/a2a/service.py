@@ -47,7 +47,7 @@ class Service:
 
     async def send(self, params: Json, context: Context) -> Json:
         self._gateway.count_request(context.caller)
-        send = await _prepared(params, partial(self._read, Send, params))
+        send = await off_loop_if_bulky(params, partial(self._read, Send, params))
         if answer := await self._call_skill(send, context):
             return answer
         if send.configuration.return_immediately:
@@ -76,7 +76,7 @@ class Service:
 
     async def stream(self, params: Json, context: Context) -> AsyncGenerator[Json]:
         self._gateway.count_request(context.caller)
-        send = await _prepared(params, partial(self._read, Send, params))
+        send = await off_loop_if_bulky(params, partial(self._read, Send, params))
         if answer := await self._call_skill(send, context):
             yield answer
             return
@@ -245,12 +245,12 @@ class Service:
         may_relay = context.agent and not context.extensions and Scope.HANDOFF_READ in context.caller.scopes
         route = await self._gateway.call(ROUTE, context.caller, context.routing) if may_relay else None
         relayed = bool(route and route.remote)
-        arguments = await _prepared(
+        arguments = await off_loop_if_bulky(
             params, partial(delegation.arguments, send, context, self._settings, relayed=relayed)
         )
         try:
             if route and relayed:
-                arguments["sent"] = await _prepared(params, partial(sent, passes_secrets=route.passes_secrets))
+                arguments["sent"] = await off_loop_if_bulky(params, partial(sent, passes_secrets=route.passes_secrets))
                 return await self._gateway.call(RELAY, context.caller, arguments)
             return await self._gateway.call(DELEGATE, context.caller, arguments)
         except KeyReused as repeat:
@@ -300,9 +300,9 @@ STREAMS: Mapping[str, Callable[[Service, Json, Context], AsyncGenerator[Json]]] 
 }
 
 
-async def _prepared(params: Json, work: Callable[[], Result]) -> Result:
-    """Do work that grows with the params, off the event loop if they are large."""
-    return await asyncio.to_thread(work) if is_bulky(params) else work()
+async def off_loop_if_bulky(value: Json, work: Callable[[], Result]) -> Result:
+    """Do work that grows with the value, off the event loop if that is large."""
+    return await asyncio.to_thread(work) if is_bulky(value) else work()
 
 
 def _is_relayed(progress: Progress, context: Context) -> bool:

@@ -1,9 +1,11 @@
 """Running the server: its socket, its background work, and a clean stop."""
 
 import asyncio
+import ctypes
 import errno
 import gc
 import os
+import platform
 import signal
 import socket
 import threading
@@ -34,6 +36,7 @@ _GRACE_SECONDS = 10
 LONGEST_STOP_SECONDS = 25  # Within the 30 that Kubernetes allows.
 # Longer than clients and load balancers keep an idle connection, so that they close it and never race us.
 _KEEP_ALIVE_SECONDS = 75
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From malloc.h.
 
 
 class Server(NamedTuple):
@@ -60,8 +63,16 @@ def run(settings: Settings, on_ready: Callable[[Server], None], shared: Inherita
     """Serve until SIGINT or SIGTERM."""
     start_logging(settings)
     start_exporting(serving=True)
+    _give_memory_back()
     with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
         runner.run(_serve(settings, on_ready, shared))
+
+
+def _give_memory_back() -> None:
+    """Left alone, glibc keeps a heap for each thread, and each stays as large as its largest requests made it."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in {_M_MMAP_THRESHOLD: 2**20, _M_TRIM_THRESHOLD: 2**23, _M_ARENA_MAX: 2}.items():
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 @asynccontextmanager

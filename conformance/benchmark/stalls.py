@@ -140,7 +140,7 @@ def _many_parts(stage: Stage) -> Plays:
     for protocol in A2A[:2]:
         yield protocol, stage.reader.send(protocol, [1] * 2_000_000)
     parts = types.Message(parts=[types.Part()]).SerializeToString() * 2_000_000
-    yield "gRPC", stage.reader.grpc("SendMessage", b"\x0a\x80\x92\xf4\x01" + parts)  # Field 1, of 4,000,000 bytes.
+    yield "gRPC", stage.reader.grpc("SendMessage", b"\x12\x80\x92\xf4\x01" + parts)  # Field 2, of 4,000,000 bytes.
 
 
 def _many_facts(stage: Stage) -> Plays:

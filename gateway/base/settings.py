@@ -91,7 +91,7 @@ class Settings:
     max_attachment_bytes: int = 2 * 1024 * 1024
     max_request_bytes: int = 4 * 1024 * 1024
     max_header_bytes: int = 64 * 1024
-    max_arriving_bytes: int = 128 * 1024 * 1024
+    max_arriving_bytes: int = 64 * 1024 * 1024
     max_connections: int = 10_000
     max_nesting: int = 32
     max_values: int = 250_000
