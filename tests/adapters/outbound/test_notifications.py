@@ -191,3 +191,14 @@ async def test_a_push_has_the_media_type_of_its_version(gateway, team, receiver,
     async with sending(gateway):
         await team.ben.resume(await pushed(team.ana, receiver.url, legacy=legacy))
         assert (await receiver.next()).headers["content-type"] == media_type
+
+
+async def test_silent_receivers_leave_another_project_its_places(team):
+    async def due_with(member, ports):
+        for port in ports:
+            await member.cancel(await pushed(member, f"http://127.0.0.1:{port}/"))
+
+    await due_with(team.ana, [*range(2000, 2017)] * 16)
+    busy = (await team.owner.outbox_due()).subscription_ids
+    await due_with(team.olga, [2000] * 5)
+    assert (len(busy), len((await team.owner.outbox_due(busy=busy)).subscription_ids)) == (256, 4)
