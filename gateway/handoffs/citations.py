@@ -3,7 +3,7 @@
 Only stored records count: a path or a URL is just text.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -100,10 +100,10 @@ def check(call: Call, packet: Packet, before: Packet | None = None) -> set[Cited
         raise TooLarge(
             f"citations: a packet cites at most {_MOST_CITED} stored records. Cite fewer.", field="citations"
         )
-    cited, checked = set(), []
+    cited, checked, earlier = set(), [], _keys(before.citations if before else ())
     for index, citation in enumerate(packet.citations):
         if is_stored(citation):
-            found = _find(call, citation, or_deleted=bool(before and citation in before.citations))
+            found = _find(call, citation, or_deleted=_key(citation) in earlier)
             if found is None:
                 raise NotFound(
                     f"citations[{index}]: no {_kind(citation)} that you can read has that reference. "
@@ -121,7 +121,17 @@ def check(call: Call, packet: Packet, before: Packet | None = None) -> set[Cited
 def still_citable(call: Call, packet: Packet) -> list[Citation]:
     """For a packet that nobody is there to correct: its citations, less those that `check` would refuse."""
     stored = [each for each in packet.citations if is_stored(each) and _find(call, each, or_deleted=True)]
-    return [each for each in packet.citations if not is_stored(each) or each in stored[-_MOST_CITED:]]
+    kept = _keys(stored[-_MOST_CITED:])
+    return [each for each in packet.citations if not is_stored(each) or _key(each) in kept]
+
+
+def _key(citation: Citation) -> tuple[str, str, str | None]:
+    return citation.kind, citation.ref, citation.sha256
+
+
+def _keys(listed: Iterable[Citation]) -> set[tuple[str, str, str | None]]:
+    """A packet may have thousands of citations, and comparing two models is slow."""
+    return set(map(_key, listed))
 
 
 def keep(write: Write, row: HandoffRow, packet: Packet, cited: set[Cited]) -> None:
@@ -161,7 +171,10 @@ def require_nobody_else_cites(call: Call, row: HandoffRow) -> None:
 def for_whole_project(call: Call, packet: Packet, project_id: str) -> tuple[Packet, list[Citation]]:
     """The packet without the citations that would hide it from members, and those citations."""
     narrow = _narrow(call, packet, project_id)
-    return packet.model_copy(update={"citations": [each for each in packet.citations if each not in narrow]}), narrow
+    dropped = _keys(narrow)
+    return packet.model_copy(
+        update={"citations": [each for each in packet.citations if _key(each) not in dropped]}
+    ), narrow
 
 
 def for_outsiders(packet: Packet) -> tuple[Packet, list[Citation]]:

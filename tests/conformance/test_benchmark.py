@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import sqlite3
 import sys
 import time
@@ -9,10 +10,10 @@ from contextlib import closing
 
 import pytest
 
-from conformance.benchmark import echo_agent, processes, queue, relay
+from conformance.benchmark import echo_agent, processes, queue, relay, stalls
 from conformance.benchmark.commits import commit_count, commit_times
 from conformance.benchmark.load import Connection
-from conformance.benchmark.report import compare
+from conformance.benchmark.report import Effort, compare
 
 
 def test_a_ratio_is_taken_within_each_round(capsys):
@@ -87,3 +88,10 @@ def test_jobs_are_measured_and_a_wrong_result_ends_the_run(postgresql, monkeypat
         monkeypatch.setattr(queue, "RESULT", "Another")
         with pytest.raises(RuntimeError, match="Job 20 ended as"):
             queue.measure(handoff, range(20, 22))
+
+
+def test_the_stalls_part_reports_each_refusal_and_that_the_server_is_up(capsys):
+    stalls.run(Effort(1, 1, 1), {title: row for title, row in stalls.ROWS.items() if "2,000,000" in title})
+    shown = capsys.readouterr().out
+    assert re.findall(r"refused, (\w+)", shown) == ["max_values", "max_values", "max_parts"]
+    assert "The server stayed up." in shown

@@ -19,6 +19,8 @@ from handoff.adapters.a2a.context import EXTENSION_HEADERS, extensions_in
 from handoff.adapters.a2a.params import Json
 from handoff.adapters.outbound.delivery.errors import DeliveryError, Refusal
 from handoff.gateway.auth.agents.api import Remote
+from handoff.gateway.base.errors import TooLarge
+from handoff.gateway.base.json_input import check_values_in_text
 from handoff.gateway.base.redaction import redact_text
 from handoff.gateway.base.settings import Settings
 
@@ -206,6 +208,11 @@ class AgentClient:
 
     def _parse(self, data: bytes) -> Any:
         text = data.decode("utf-8-sig", "replace")
+        try:
+            check_values_in_text(text, most := 2 * self._settings.max_values)  # A task repeats what it was sent.
+        except TooLarge:
+            reason = f"Its reply holds more than {most:,} values (see max_values). It should send large data as a file."
+            raise DeliveryError("final", reason, blames_agent=False) from None
         given = json.loads(text)
         if "\\ud" in text or "\\uD" in text:  # Half of a surrogate pair cannot be stored or sent on.
             given = json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))

@@ -402,3 +402,13 @@ def test_after_a_kill_during_a_blocking_call_the_task_is_found_and_not_sent_agai
     gateway.start()
     agent.may_finish.set()
     assert (words_of(team.ana.send("Refund?", messageId="m1")), len(agent.messages)) == ("Refund refused", 1)
+
+
+def test_an_agents_reply_is_bound_by_its_values_alone(behind, scripted, serve):
+    def answer(call):
+        count = int(call["params"]["message"]["parts"][0]["text"])
+        return task(artifacts=[{"artifactId": str(each), "parts": [{"text": "a"}]} for each in range(count)])
+
+    team = behind(scripted(answer), serve(**QUICK, max_values=200, max_items=5, max_parts=5, max_artifacts=5))
+    assert len(team.ana.send("50")["artifacts"]) == 50
+    assert "more than 400 values (see max_values)" in words_of(team.ana.send("100"))
