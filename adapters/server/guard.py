@@ -1,5 +1,6 @@
 """The checks that every request passes before any door sees it: Host, Origin, size and number of values."""
 
+import asyncio
 import ipaddress
 import re
 from functools import lru_cache
@@ -95,7 +96,8 @@ class Guard:
                 f"The request is over {limit:,} bytes (max_request_bytes). Send a URL or a path for long material.",
                 limit="max_request_bytes",
             )
-        check_values_in_text(body := bytes(gathered), self._settings.max_values)
+        if len(body := bytes(gathered)) > self._settings.max_values:
+            await asyncio.to_thread(check_values_in_text, body, self._settings.max_values)
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:

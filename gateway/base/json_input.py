@@ -10,6 +10,7 @@ from handoff.gateway.base.errors import InvalidInput, TooLarge
 from handoff.gateway.base.redaction import redact_text
 from handoff.gateway.base.settings import Settings
 
+_SLICE = 64 * 1024
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -27,16 +28,21 @@ def check_values_in_text(source: str | bytes, limit: int) -> None:
     text = source if isinstance(source, str) else source.decode(json.detect_encoding(source), "replace")
     if _separators(text) <= limit:
         return
-    text = text.replace("\\\\", "").replace('\\"', "")
-    # A value has at most four quotes: its own and its name's.
-    if text.count('"') > 4 * limit or _separators("0".join(text.split('"')[::2]), exactly=True) > limit:
-        raise too_many_values(limit)
+    text, count, in_string, last = text.replace("\\\\", "").replace('\\"', ""), 0, False, ""
+    for start in range(0, len(text), _SLICE):  # In slices, to stop early and to let other threads run.
+        pieces = text[start : start + _SLICE].split('"')
+        outside = "0".join(pieces[in_string::2])
+        joined = last + outside
+        count += _separators(outside) - joined.count("[]") - joined.count("{}")
+        in_string ^= len(pieces) % 2 == 0
+        last = "" if in_string else outside[-1:]
+        if count - (last in ("[", "{")) > limit:
+            raise too_many_values(limit)
 
 
-def _separators(text: str, *, exactly: bool = False) -> int:
+def _separators(text: str) -> int:
     """Each member of a list or an object follows one of these."""
-    empty = text.count("[]") + text.count("{}") if exactly else 0
-    return text.count(",") + text.count("[") + text.count("{") - empty
+    return text.count(",") + text.count("[") + text.count("{")
 
 
 def check_values(value: dict[str, Any], limit: int) -> None:

@@ -129,6 +129,8 @@ def split(stored: Chunks) -> list[Chunks]:
 
 def with_texts_joined(stored: str) -> Chunks:
     """Read a stored row with each stretch of plain text as one part, which spares making a model of every word."""
+    if not any(f'"{name}":' in stored for name in Part.model_fields if name != "text"):
+        stored = stored.replace('"},{"text":"', "")  # Within a string the quotes would be escaped.
     fields, parts = from_json(stored), list[Any]()
     for is_plain, group in groupby(fields["parts"], lambda part: len(part) == 1 and "text" in part):
         stretch = list(group)

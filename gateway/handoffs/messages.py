@@ -3,6 +3,7 @@
 import base64
 import binascii
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from operator import attrgetter
 from typing import Annotated, Any, Literal, Self
 
@@ -17,6 +18,10 @@ EARLIER_RESULT_ID = "earlier-result"
 
 def standard_base64(text: str) -> str:
     """Return any spelling of base64 in the padded standard alphabet."""
+    with suppress(ValueError):  # One pass is enough for the usual spelling, which every stored file has.
+        if not len(text) % 4 and base64.b64encode(base64.b64decode(text[-4:])).decode() == text[-4:]:
+            binascii.a2b_base64(text, strict_mode=True)
+            return text
     text = "".join(text.split()).rstrip("=")
     try:
         return base64.b64encode(base64.b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True)).decode()

@@ -131,16 +131,18 @@ async def test_a_page_of_tasks_ends_at_the_size_of_a_request_and_loses_none(sett
 
 
 async def test_text_in_very_many_parts_is_read_joined(team):
+    tricky = '"},{"text":"\\'
     work, marked = await taken(team), {"text": "so", "metadata": {"thought": True}}
-    await team.ben.attach(work, artifacts=[chunk(parts=["a"] * 3000)])
+    await team.ben.attach(work, artifacts=[chunk(parts=["a"] * 2999 + [tricky])])
     await team.ben.attach(work, artifacts=[chunk(parts=[*"b" * 3000, marked, {"data": 1}, "c", "d"])])
     parts = [part.model_dump() for part in (await team.ana.get(work)).artifacts[0].parts]
-    assert parts == [{"text": "a" * 3000}, {"text": "b" * 3000}, marked, {"data": 1}, {"text": "cd"}]
+    assert parts == [{"text": "a" * 2999 + tricky}, {"text": "b" * 3000}, marked, {"data": 1}, {"text": "cd"}]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize(("item", "values"), [(1, 1), ([], 1), ('a,"[\\', 1), ("∢,", 1), ({'",': ["x"], "b": {}}, 4)])
-def test_values_are_counted_alike_in_text_and_parsed(item, values, encoding):
+def test_values_are_counted_alike_in_text_and_parsed(item, values, encoding, monkeypatch):
+    monkeypatch.setattr("handoff.gateway.base.json_input._SLICE", 7)  # So that slices end at every kind of place.
     given, total = {"rows": [item] * 50}, 1 + 50 * values
     text = json.dumps(given, ensure_ascii=False).encode(encoding)
     for check, source in ((check_values, given), (check_values_in_text, text)):
