@@ -4,7 +4,7 @@ When there is no more room, whoever has kept the server waiting longest is dropp
 """
 
 import asyncio
-import resource
+import sys
 from collections import Counter, OrderedDict
 from contextlib import suppress
 from typing import Any, cast
@@ -26,6 +26,10 @@ _LINGER_SECONDS = 1
 
 def room_for_connections(wanted: int) -> int:
     """Raise the process's limit on open files, which is often 1,024, and return how many connections fit in it."""
+    if sys.platform == "win32":
+        return wanted
+    import resource
+
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft == resource.RLIM_INFINITY:
         return wanted

@@ -75,6 +75,7 @@ class Dispatcher:
         self._anonymous_refusals = Limiter(per_second=1, burst=100)  # Strangers must not be able to fill the log.
         self._services: dict[Callable[[Any], Any], Any] = {}
         self._uninterrupted: set[asyncio.Task[Any]] = set()
+        self._costly_work = asyncio.Lock()
         self.draining = False
 
     async def __aenter__(self) -> Self:
@@ -200,7 +201,7 @@ class Dispatcher:
             )
         validate = partial(validate_and_redact, operation.request, arguments, self.settings)
         bulky = is_bulky(arguments)
-        request, _, notices, _ = await asyncio.to_thread(validate) if bulky else validate()
+        request, _, notices, _ = await self._aside(validate) if bulky else validate()
         attempt.caller = attempt.caller.claiming(request.claimed_agent())
         if operation not in HANDLERS and operation not in ORCHESTRATORS:
             self._features.load_handler(operation)
@@ -210,7 +211,7 @@ class Dispatcher:
             return reply
         if prepare := PREPARERS.get(operation):
             preparing = partial(prepare, attempt.caller, self.settings, self._store.key, request)
-            attempt.prepared = await asyncio.to_thread(preparing) if bulky else preparing()
+            attempt.prepared = await self._aside(preparing) if bulky else preparing()
         rounds = self._feed.rounds
         reply, call = await self._run(attempt, request)
         if call.effects.topics and request.wait_seconds():
@@ -219,6 +220,11 @@ class Dispatcher:
         await self._run_deferred_writes(call)
         reply.notices = notices + call.effects.notices
         return reply
+
+    async def _aside(self, work: Callable[[], Result]) -> Result:
+        """Run costly Python in a thread. One at a time, since more would only share the core and add up in memory."""
+        async with self._costly_work:
+            return await asyncio.to_thread(work)
 
     async def _run_deferred_writes(self, call: Call) -> None:
         def run(work: Callable[[Write], None], batch: Batch) -> None:
