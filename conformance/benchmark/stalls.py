@@ -30,6 +30,7 @@ PROTOCOLS = (*A2A, "MCP", "HTTP")
 
 _MEMORY_CAP = 512 * 1000**2
 _USUAL_OPEN_FILES = 1024
+_AFTERMATH_SECONDS = 1.5  # Indexing that is put off still counts.
 _PATIENCE_SECONDS = 20
 _HANDOFFS = "/memory/handoffs"
 _ROUTES = {"create": _HANDOFFS, "bulk_cancel": f"{_HANDOFFS}/cancel", "observation_add": "/memory/observations"}
@@ -343,6 +344,7 @@ def run(effort: Effort, rows: dict[str, Callable[[Stage], Plays]] = ROWS) -> Non
                             began = time.perf_counter()
                             answer = play()
                             took = 1000 * (time.perf_counter() - began)
+                            time.sleep(_AFTERMATH_SECONDS)
                         print(f"    {protocol:<16}{took:>7,.0f} ms  {answer:<38}{max(times) / usual:>6.1f} times")
             except Exception:
                 print(f"\nThe server {'is still up' if _peak_memory(server) else 'IS DOWN'}.")

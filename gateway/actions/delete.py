@@ -41,7 +41,7 @@ def erase(write: Write, row: HandoffRow, detail: dict[str, Any]) -> None:
     for link in links.of_handoff(write, row.id):
         links.end(write, link)
     storage.erase(write, row)
-    search_index.remove(write.tx, row.seq)
+    search_index.remove(write.tx, search_index.ids_of(row.seq))
     write.record("delete", row, detail, from_state=row.state, to_state=row.state)
     blank = storage.header_columns(Packet(visibility="private" if row.visibility == "private" else "project"))
     blank |= NO_HOLDER | {"thread_id": "", "session_id": None, "create_key": None, "create_digest": None}

@@ -21,7 +21,7 @@ from handoff.gateway.base.errors import Misconfigured
 from handoff.gateway.delivery.outbox.tables import SubscriptionRow
 from handoff.gateway.engine.call import Write
 from handoff.gateway.handoffs import tables as board_indexes  # noqa: F401
-from handoff.gateway.handoffs.indexing import select_with_sizes, store_terms, with_terms
+from handoff.gateway.handoffs.indexing import index_now, select_with_sizes
 from handoff.gateway.handoffs.tables import (
     ArtifactTailRow,
     ConversationEntryRow,
@@ -83,7 +83,6 @@ def refuse_unknown_tables(database: Database, connection: Any) -> None:
 
 def rebuild_indexes(write: Write) -> None:
     after = 0
-    while rows := list(with_terms(write, write.tx.tuples(_NEXT_HANDOFFS, after=after))):
-        store_terms(write, [(row, search_index.encode(terms), len(terms)) for row, terms in rows])
-        after = rows[-1][0].seq
+    while found := write.tx.tuples(_NEXT_HANDOFFS, after=after):
+        after = index_now(write, found)
     memory_index.rebuild(write)

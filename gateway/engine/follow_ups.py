@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import Context
 from functools import partial
+from typing import NamedTuple
 
 from handoff.gateway.base.caller import CLOCK
 from handoff.gateway.base.errors import Unavailable
@@ -17,9 +18,16 @@ from handoff.gateway.store.store import Store
 
 logger = logging.getLogger(__name__)
 
-FollowUp = Callable[[Call], Callable[[Write], bool] | None]
-"""Reads, and does the costly part without the lock. If there is anything to store, it returns what stores it, and that
-returns whether to go on at once."""
+
+class Steps(NamedTuple):
+    """What is to be stored, one transaction for each, and whether to look again at once afterwards."""
+
+    writes: list[Callable[[Write], None]]
+    more: bool
+
+
+FollowUp = Callable[[Call], Steps]
+"""Reads, and does the costly part without the lock."""
 
 _DELAY_SECONDS = 0.5  # Work that ends within it is looked at once, and a commit serves many writes.
 
@@ -37,16 +45,18 @@ class FollowUps:
             self._task = asyncio.create_task(self._run_all(), context=Context())
 
     async def run(self, work: FollowUp) -> None:
-        def read(tx: Transaction) -> Callable[[Write], bool] | None:
+        def read(tx: Transaction) -> Steps:
             return work(Call(tx, CLOCK, self._settings, self._store.key, None))
 
-        def write(keep: Callable[[Write], bool], batch: Batch) -> bool:
-            return keep(Write(batch, CLOCK, self._settings, self._store.key, None))
+        def write(step: Callable[[Write], None], batch: Batch) -> None:
+            step(Write(batch, CLOCK, self._settings, self._store.key, None))
 
         async with self._turn:
             more = True
-            while more and (keep := await self._store.read(read, scans=True)):
-                more = await self._store.write(partial(write, keep))
+            while more:
+                writes, more = await self._store.read(read, scans=True)
+                for step in writes:
+                    await self._store.write(partial(write, step))
 
     async def close(self) -> None:
         self._closing.set()

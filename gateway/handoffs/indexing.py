@@ -6,9 +6,11 @@ a search works them out for itself.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from copy import copy
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
+from zlib import crc32
 
 from pydantic_core import from_json
 from sqlalchemy import ClauseElement, Integer, Select, bindparam, func, literal_column, select, union_all
@@ -16,17 +18,20 @@ from sqlalchemy import ClauseElement, Integer, Select, bindparam, func, literal_
 from handoff.gateway.base.json_input import strings_in
 from handoff.gateway.base.terms import index_terms
 from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.engine.follow_ups import Steps
 from handoff.gateway.handoffs.records import handoffs
 from handoff.gateway.store import search_index
 from handoff.gateway.store.sql import Query, any_of, as_row, spread
 from handoff.gateway.store.tables import ArtifactRow, HandoffRow, MessageRow, VersionRow, table_of
 
-# Attachments can be far larger than a packet, and every other write waits while their terms are stored.
+# Attachments can be far larger than a packet.
 _MOST_ATTACHED_CHARACTERS = 256 * 1024
 _DEEPEST_PATH = 16
 _SEARCHED = ("text", "data", "filename", "url")
 _GROUP = 50
-_MOST_ROWS, _MOST_TERMS = 200, 40_000  # In one transaction.
+_MOST_ROWS, _MOST_WRITES = 200, 20  # In one pass.
+_MOST_COST, _REMOVAL_COST = 12_000, 5  # Of one write, and of removing a term. Adding one costs 1.
+_MOST_IN_ONE_ROW = 2000
 _MOST_BYTES = 2**20  # Of messages and artifacts that are read at once, unless one handoff has more.
 
 IS_UNINDEXED = handoffs.c.unindexed_seq.is_not(None)
@@ -122,32 +127,76 @@ def reindex(write: Write, row: HandoffRow) -> None:
     write.tx.follow_ups.add(catch_up)
 
 
-def catch_up(call: Call) -> Callable[[Write], bool] | None:
-    """Work out the terms of the handoffs that have waited longest, and return what stores them."""
+class _Change(NamedTuple):
+    """Replaces some of a handoff's rows in the index. Its last change has the number of all its terms."""
+
+    row: HandoffRow
+    ids: range
+    encoded: str
+    cost: int
+    term_count: int | None = None
+
+
+def catch_up(call: Call) -> Steps:
+    """Work out the terms of the handoffs that have waited longest, and return the short writes that store them."""
     rows = call.tx.tuples(_UNINDEXED)
-    found, room = [], _MOST_TERMS
+    groups: list[list[_Change]] = []
+    room = done = 0
     for row, terms in with_terms(call, rows):
-        found.append((row, search_index.encode(terms), len(terms)))
-        if (room := room - len(terms)) < 0:
+        for change in _changes(call, row, terms):
+            if change.cost > room or not groups:
+                groups.append([])
+                room = _MOST_COST
+            groups[-1].append(change)
+            room -= change.cost
+        done += 1
+        if len(groups) > _MOST_WRITES:
             break
-
-    def keep(write: Write) -> bool:
-        span = {"first": found[0][0].unindexed_seq, "last": found[-1][0].unindexed_seq}
-        marks = dict(write.tx.tuples(_MARKS, **span))
-        # Any other has since been changed or deleted, or another process has indexed it.
-        store_terms(write, [each for each in found if marks.get(each[0].seq) == each[0].unindexed_seq])
-        return len(found) < len(rows) or len(rows) == _MOST_ROWS
-
-    return keep if found else None
+    return Steps([partial(_apply_if_current, group) for group in groups], more=done < len(rows) or done == _MOST_ROWS)
 
 
-def store_terms(write: Write, found: list[tuple[HandoffRow, str, int]]) -> None:
-    """Store each handoff's encoded terms, and their number."""
-    search_index.remove(write.tx, *sorted(row.seq for row, _, _ in found))
-    for row, _, count in found:  # A copy, since the write may run again.
-        write.tx.update(HandoffRow, copy(row), term_count=count, unindexed_seq=None)
-    for row, encoded, _ in sorted(found, key=lambda each: each[0].seq):  # FTS5 writes rising ids as one segment.
-        search_index.add(write.tx, row.seq, encoded)
+def index_now(write: Write, found: list[tuple[Any, ...]]) -> int:
+    """Index what `select_with_sizes` found within this transaction, and return the last one's number."""
+    changes = [change for row, terms in with_terms(write, found) for change in _changes(write, row, terms)]
+    _apply(write, changes)
+    return changes[-1].row.seq
+
+
+def _changes(call: Call, row: HandoffRow, terms: set[str]) -> Iterator[_Change]:
+    """A large handoff's terms are spread over its rows by their hash, so that a few more words change only a few rows.
+
+    It is then found by each term, but not by a query for all of several, which only helps to rank common ones.
+    """
+    ids = search_index.ids_of(row.seq)
+    if max(len(terms), row.term_count) <= _MOST_IN_ONE_ROW:
+        yield _Change(row, ids, search_index.encode(terms), len(terms) + _REMOVAL_COST * row.term_count, len(terms))
+        return
+    spread_out: dict[int, list[str]] = defaultdict(list)
+    for term in sorted(terms):
+        spread_out[ids[crc32(term.encode()) % len(ids)]].append(term)
+    stored = search_index.stored(call.tx, ids)
+    for row_id in ids:
+        if (encoded := search_index.encode(spread_out[row_id])) != (before := stored.get(row_id, "")):
+            cost = len(spread_out[row_id]) + _REMOVAL_COST * before.count(" ")
+            yield _Change(row, range(row_id, row_id + 1), encoded, cost)
+    yield _Change(row, range(0), "", 0, len(terms))
+
+
+def _apply_if_current(changes: list[_Change], write: Write) -> None:
+    """Leave out any handoff that has since been changed or deleted, or that another process has indexed."""
+    marks = dict(write.tx.tuples(_MARKS, first=changes[0].row.unindexed_seq, last=changes[-1].row.unindexed_seq))
+    _apply(write, [change for change in changes if marks.get(change.row.seq) == change.row.unindexed_seq])
+
+
+def _apply(write: Write, changes: list[_Change]) -> None:
+    changes = sorted(changes, key=lambda change: change.ids.start)  # FTS5 writes rising ids as one segment.
+    search_index.remove(write.tx, *(change.ids for change in changes if change.ids))
+    for change in changes:
+        if change.term_count is not None:  # On a copy, since the write may run again.
+            write.tx.update(HandoffRow, copy(change.row), term_count=change.term_count, unindexed_seq=None)
+    for change in changes:
+        if change.encoded:
+            search_index.add(write.tx, change.ids[0], change.encoded)
 
 
 def _segments(path: str) -> list[str]:

@@ -20,7 +20,7 @@ from handoff.gateway.handoffs.api import LIST, SEARCH, Page, SearchRequest
 from handoff.gateway.handoffs.indexing import IS_UNINDEXED, file_term, select_with_sizes, title_term, with_terms
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
-from handoff.gateway.store.search_index import INDEX, encode, has_all
+from handoff.gateway.store.search_index import HANDOFF_SEQ, INDEX, encode, has_all
 from handoff.gateway.store.sql import any_of, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow
 
@@ -145,7 +145,7 @@ def _conditions(shape: Shape) -> Iterator[ColumnElement[bool]]:
         elif name in external_ids.FILTERS:
             yield handoffs.c.id.in_(external_ids.having(name, count).correlate(None))
         elif name == "file":
-            indexed = select(INDEX.c.rowid).where(has_all("file0")).correlate(None)
+            indexed = select(HANDOFF_SEQ).where(has_all("file0")).correlate(None)
             yield handoffs.c.seq.in_(union_all(indexed, _UNINDEXED_SEQS))
             listed = literal("%,") + cast(handoffs.c.seq, Text) + literal(",%")
             yield or_(~IS_UNINDEXED, bindparam("file1", type_=Text).like(listed))
@@ -163,7 +163,7 @@ def _newest_query(shape: Shape) -> Any:
 def _matches_query(shape: Shape) -> Any:
     return (
         select(*(handoffs.c[name] for name in _Match._fields))
-        .join_from(INDEX, handoffs, handoffs.c.seq == INDEX.c.rowid)
+        .join_from(INDEX, handoffs, handoffs.c.seq == HANDOFF_SEQ)
         .where(has_all("terms"), ~IS_UNINDEXED, *_conditions(shape))
         .order_by(INDEX.c.rowid.desc())
         .limit(CANDIDATES_PER_TERM)

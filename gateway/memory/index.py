@@ -113,7 +113,7 @@ def _terms(call: Call, row: MemoryRow) -> list[str]:
 
 def _remove_terms(write: Write, row: MemoryRow) -> None:
     if (stored := write.tx.value(_STORED, seq=row.seq)) is not None:
-        search_index.remove(write.tx, row.seq, index=INDEX)
+        search_index.remove(write.tx, range(row.seq, row.seq + 1), index=INDEX)
         count(write, row.space, as_terms(stored), -1)
 
 

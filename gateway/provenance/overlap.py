@@ -13,7 +13,7 @@ from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.quoting import one_line
 from handoff.gateway.handoffs.records import handoffs, readable
 from handoff.gateway.sessions.tables import RescueRow
-from handoff.gateway.store.search_index import INDEX, encode, has_all
+from handoff.gateway.store.search_index import HANDOFF_SEQ, INDEX, encode, has_all
 from handoff.gateway.store.sql import as_row, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow, VersionRow, table_of
 
@@ -27,8 +27,8 @@ _rescues, _versions = table_of(RescueRow), table_of(VersionRow)
 @cached_query
 def _touching(count: int) -> Any:
     def newest(term: str) -> Any:
-        found = select(INDEX.c.rowid).where(has_all(term)).order_by(INDEX.c.rowid.desc()).limit(_NEWEST_FOR_EACH_FILE)
-        return select(found.subquery().c.rowid)
+        found = select(HANDOFF_SEQ.label("rowid")).where(has_all(term)).order_by(INDEX.c.rowid.desc())
+        return select(found.limit(_NEWEST_FOR_EACH_FILE).subquery().c.rowid)
 
     def work_of(handoff_id: Any, chain_id: Any) -> Any:
         """The chain that a rescued draft adds to, else the handoff's own."""

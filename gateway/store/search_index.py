@@ -3,7 +3,20 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, TableClause, Text, bindparam, column, delete, insert, table, text
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    TableClause,
+    Text,
+    bindparam,
+    column,
+    delete,
+    insert,
+    literal_column,
+    select,
+    table,
+    text,
+)
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -11,6 +24,9 @@ from sqlalchemy.sql.functions import FunctionElement
 from handoff.gateway.store.sql import Query, Transaction, cached_query
 
 INDEX = table("handoff_terms", column("rowid", BigInteger), column("terms"))
+PLACES = 64
+"""The ids that a handoff has for its rows in the index. Most use only the first."""
+HANDOFF_SEQ = INDEX.c.rowid.op(">>")(literal_column("6"))
 
 # To FTS5, ASCII punctuation is syntax and its full-width twin is a letter. Terms never hold the twins.
 _AS_LETTERS = [(mark, chr(ord(mark) + 0xFEE0)) for mark in "+#./_-^@"]
@@ -65,12 +81,13 @@ def encode(terms: Iterable[str]) -> str:
     return encoded
 
 
-_ADD = Query(lambda: insert(INDEX).values(rowid=bindparam("seq"), terms=terms_in("encoded")))
+_ADD = Query(lambda: insert(INDEX).values(rowid=bindparam("id"), terms=terms_in("encoded")))
+_STORED = Query(lambda: select(INDEX).where(INDEX.c.rowid.between(bindparam("first"), bindparam("last"))))
 
 
 @cached_query
 def _remove(index: TableClause) -> Any:
-    return delete(index).where(index.c.rowid == bindparam("seq"))
+    return delete(index).where(index.c.rowid.between(bindparam("first"), bindparam("last")))
 
 
 @cached_query
@@ -78,13 +95,23 @@ def _flush(name: str) -> Any:
     return text(f"INSERT INTO {name} ({name}) VALUES ('flush')")
 
 
-def add(tx: Transaction, seq: int, encoded: str) -> None:
-    tx.run(_ADD, seq=seq, encoded=encoded)
+def ids_of(seq: int) -> range:
+    return range(seq * PLACES, (seq + 1) * PLACES)
 
 
-def remove(tx: Transaction, *seqs: int, index: TableClause = INDEX) -> None:
-    for seq in seqs:
-        tx.run(_remove(index), seq=seq)
+def stored(tx: Transaction, ids: range) -> dict[int, str]:
+    """Return the encoded terms of each row that exists."""
+    found = tx.tuples(_STORED, first=ids[0], last=ids[-1])
+    return {row_id: terms if isinstance(terms, str) else " ".join(terms) for row_id, terms in found}
+
+
+def add(tx: Transaction, row_id: int, encoded: str) -> None:
+    tx.run(_ADD, id=row_id, encoded=encoded)
+
+
+def remove(tx: Transaction, *spans: range, index: TableClause = INDEX) -> None:
+    for ids in spans:
+        tx.run(_remove(index), first=ids[0], last=ids[-1])
     # With `detail=none` and `secure-delete`, FTS5 loses the rows that follow one which is removed and added again,
     # unless the removal is written out first.
     if tx.is_embedded:

@@ -5,6 +5,7 @@ import pytest
 from handoff.gateway.app import Gateway
 from handoff.gateway.engine import follow_ups
 from handoff.gateway.handoffs import indexing
+from handoff.gateway.store import search_index
 from tests.gateway.team import Team
 
 
@@ -62,3 +63,28 @@ async def test_a_process_indexes_what_it_wrote_before_it_ends(database, settings
     async with Gateway(settings) as gateway:
         await Team(gateway).owner.create(goal="Fix login")
     assert sql("SELECT count(*) FROM handoff_terms") == [(1,)]
+
+
+async def test_a_comment_on_a_large_handoff_rewrites_little_of_its_terms(database, team, sql, monkeypatch):
+    def message(text):
+        return {"parts": [{"text": text}]}
+
+    paths = [f"src/file{number}.py" for number in range(2000)]
+    words = " ".join(f"word{number}" for number in range(20_000))
+    sent = await team.ana.create(goal="Large", changed_files=paths, message=message(words))
+    await team.gateway.follow_up(indexing.catch_up)
+    before = {str(row) for row in sql("SELECT rowid, terms FROM handoff_terms")}
+    add, added = search_index.add, []
+    monkeypatch.setattr(search_index, "add", lambda tx, *row: added.append(row) or add(tx, *row))
+
+    await team.ana.comment(sent, text="quokka")
+    await team.gateway.follow_up(indexing.catch_up)
+    assert (len(before), len(added)) == (64, 1)
+    for asked in ({"query": "quokka"}, {"query": "word19999"}, {"file": "src/file7.py"}):
+        assert await team.ben.finds(**asked) == ["Large"]
+
+    await team.ana.update(sent, changed_files=["only.py"])
+    await team.gateway.follow_up(indexing.catch_up)
+    assert [await team.ben.finds(file=path) for path in ("src/file7.py", "only.py")] == [[], ["Large"]]
+    await team.ana.delete(sent)
+    assert sql("SELECT count(*) FROM handoff_terms") == [(0,)]

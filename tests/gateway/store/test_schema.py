@@ -91,7 +91,7 @@ async def test_no_everyday_query_reads_a_whole_table(database, team, settings, c
         plans = {text: str(connection.execute(explain + text, values).fetchall()) for text, values in recorded.items()}
     # The owner finds a project by its name among them all.
     whole_table = re.compile(
-        r"(?:Seq Scan on|SCAN) (?!log_head|projects|handoff_terms VIRTUAL TABLE INDEX \d+:[M=]|\d* ?CONSTANT)"
+        r"(?:Seq Scan on|SCAN) (?!log_head|projects|handoff_terms VIRTUAL TABLE INDEX \d+:[M=<>]|\d* ?CONSTANT)"
     )
     assert len(plans) > 40
     assert {text: plan for text, plan in plans.items() if whole_table.search(plan)} == {}

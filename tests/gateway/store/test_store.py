@@ -43,7 +43,7 @@ def start(settings, script):
 def whole_handoffs(sql):
     """Their codes, having checked that each has its version, its event, and its index entry or mark."""
     codes = {code for (code,) in sql("SELECT code FROM handoffs")}
-    searchable = "handoffs WHERE unindexed_seq IS NOT NULL OR seq IN (SELECT rowid FROM handoff_terms)"
+    searchable = "handoffs WHERE unindexed_seq IS NOT NULL OR seq IN (SELECT rowid / 64 FROM handoff_terms)"
     for rows in ("versions", searchable, "events WHERE action = 'create'"):
         assert sql(f"SELECT count(*) FROM {rows}") == [(len(codes),)]
     assert sql("SELECT count(*) FROM events") == sql("SELECT seq FROM log_head")

@@ -18,11 +18,22 @@ CREATE INDEX handoffs_unindexed ON handoffs (unindexed_seq) WHERE unindexed_seq 
 
 _BIG = {"sqlite": "INTEGER", "postgresql": "BIGINT"}
 
+# A handoff gets 64 ids in the search index. Both of SQLite's are built anew, since 0.1.0 could lose terms from them.
+_SEARCH_INDEXES = {
+    "sqlite": """
+        CREATE VIRTUAL TABLE spread_terms USING fts5(terms, tokenize=ascii, detail=none, columnsize=0);
+        INSERT INTO spread_terms (spread_terms, rank) VALUES ('secure-delete', 1);
+        INSERT INTO spread_terms (rowid, terms) SELECT rowid * 64, terms FROM handoff_terms ORDER BY rowid;
+        DROP TABLE handoff_terms;
+        ALTER TABLE spread_terms RENAME TO handoff_terms;
+        INSERT INTO memory_terms (memory_terms) VALUES ('rebuild')
+    """,
+    "postgresql": "ALTER TABLE handoff_terms ALTER COLUMN rowid TYPE BIGINT USING rowid * 64",
+}
+
 
 def upgrade() -> None:
     connection = op.get_bind()
-    for statement in _CHANGES.format(big=_BIG[connection.dialect.name]).split(";"):
+    database = connection.dialect.name
+    for statement in (*_CHANGES.format(big=_BIG[database]).split(";"), *_SEARCH_INDEXES[database].split(";")):
         connection.exec_driver_sql(statement.strip())
-    if connection.dialect.name == "sqlite":  # 0.1.0 could lose terms: see `search_index.remove`.
-        for index in ("handoff_terms", "memory_terms"):
-            connection.exec_driver_sql(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
