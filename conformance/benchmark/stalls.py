@@ -151,7 +151,7 @@ def _many_facts(stage: Stage) -> Plays:
 
 
 def _most_data(stage: Stage) -> Plays:
-    parts = [{"text": "Add these up"}, {"data": list(range(240_000))}]
+    parts = [{"text": "Add these up"}, {"data": [number % 100 for number in range(540_000)]}]
     for protocol in A2A:
         yield protocol, stage.caller.send(protocol, parts)
     for protocol in PROTOCOLS[3:]:
@@ -305,7 +305,7 @@ def _silent_receivers(stage: Stage) -> Plays:
 ROWS: dict[str, Callable[[Stage], Plays]] = {
     "A reader's message of 2,000,000 parts": _many_parts,
     "A packet of a million facts": _many_facts,
-    "A data part of 240,000 numbers, just within the limit": _most_data,
+    "A data part of 540,000 numbers, just within the limit": _most_data,
     "No token: endless headers": _endless_headers,
     "No token: 100 stalled uploads": _stalled_uploads,
     "No token: 1,030 idle connections": _idle_connections,

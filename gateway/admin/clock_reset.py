@@ -9,11 +9,12 @@ from handoff.gateway.base.models import SECOND
 from handoff.gateway.delivery.outbox.tables import SubscriptionRow
 from handoff.gateway.engine.call import Write
 from handoff.gateway.handoffs.lifecycle import State
-from handoff.gateway.memory.tables import MemoryJobRow
+from handoff.gateway.memory.tables import MemoryJobRow, TraceRow
+from handoff.gateway.sessions.tables import ObservedSessionRow, RescueRow
 from handoff.gateway.sharing.tables import LinkRow
 from handoff.gateway.store.columns import Stored
 from handoff.gateway.store.sql import Query
-from handoff.gateway.store.tables import HandoffRow, MemberRow, TokenRow, table_of
+from handoff.gateway.store.tables import HandoffRow, MemberRow, ObservationRow, TokenRow, table_of
 
 logger = logging.getLogger(__name__)
 
@@ -22,11 +23,16 @@ _ISSUED: dict[type[Stored], tuple[str, str]] = {
     LinkRow: ("created_at", "due_at"),
     ClientRow: ("created_at", "expires_at"),
     LoginRow: ("confirmed_at", "expires_at"),
+    ObservationRow: ("at", "due_at"),
+    ObservedSessionRow: ("last_at", "due_at"),
+    TraceRow: ("created_at", "due_at"),
 }
 """What lasts long, with the times of its issue and its end. Only what was issued in the future moves."""
 _RECENT: dict[type[Stored], tuple[str, ...]] = {
-    HandoffRow: ("waiting_since", "held_since"),
-    MemberRow: ("due_at",),
+    HandoffRow: ("created_at", "updated_at", "waiting_since", "held_since"),
+    MemberRow: ("created_at", "due_at"),
+    ObservedSessionRow: ("first_at", "worked_at", "settled_at", "drafted_at"),
+    RescueRow: ("worked_at",),
     PersonRow: ("confirmed_at",),
     LoginRow: ("confirming_until",),
     CodeRow: ("expires_at", "polled_at"),
@@ -35,7 +41,7 @@ _RECENT: dict[type[Stored], tuple[str, ...]] = {
     SubscriptionRow: ("due_at", "failing_since"),
     MemoryJobRow: ("retry_at",),
 }
-"""Times that are set shortly before they matter. Any that lies ahead was set by the wrong clock."""
+"""Times that are past, or soon to come. Any that lies ahead was set by the wrong clock."""
 
 _now, _back = bindparam("now", type_=BigInteger), bindparam("back", type_=BigInteger)
 

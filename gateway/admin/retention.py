@@ -114,7 +114,9 @@ def prune_events(call: Call, request: SweepRequest) -> Swept:
         for each in runs:
             chain.prune(write, each)
         write.record("prune", None, {"events": pruned, "first_seq": runs[0][0].seq, "last_seq": runs[-1][-1].seq})
-    return Swept(removed=pruned, next_after=old[-1].seq if old else None)
+    # Older events may follow those that a wrong clock dated in the future.
+    passed = [event for event in looked_at if not cut_off <= event.at <= call.tx.now]
+    return Swept(removed=pruned, next_after=passed[-1].seq if passed else None)
 
 
 def _sound_runs(call: Call, events: list[EventRow]) -> list[list[EventRow]]:

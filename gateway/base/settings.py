@@ -94,7 +94,7 @@ class Settings:
     max_arriving_bytes: int = 64 * 1024 * 1024
     max_connections: int = 10_000
     max_nesting: int = 32
-    max_values: int = 250_000
+    max_values: int = 550_000
     max_items: int = 10_000
     max_parts: int = 5000
     max_artifacts: int = 200

@@ -54,7 +54,9 @@ class FollowUps:
         async with self._turn:
             more = True
             while more:
+                is_last = self._closing.is_set()  # The backlog may be other processes' too.
                 writes, more = await self._store.read(read, scans=True)
+                more &= not is_last
                 for step in writes:
                     await self._store.write(partial(write, step))
 

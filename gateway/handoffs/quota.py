@@ -33,12 +33,15 @@ class _Totals:
         self._rows: dict[str, UsageRow | None] = {}
         self._totals: dict[str, int] = {}
 
-    def add(self, project_id: str, size: int) -> int:
+    def total(self, project_id: str) -> int:
         if project_id not in self._rows:
             row = self._rows[project_id] = self._batch.row(UsageRow, _USAGE, project=project_id)
             self._totals[project_id] = row.stored_bytes if row else 0
+        return self._totals[project_id]
+
+    def add(self, project_id: str, size: int) -> int:
         self._batch.changes_made += 1
-        self._totals[project_id] += size
+        self._totals[project_id] = self.total(project_id) + size
         return self._totals[project_id]
 
     def finish(self) -> None:
@@ -65,6 +68,10 @@ class _Growth(list[tuple[HandoffRow, int, bool]]):
 
 def count(write: Write, row: HandoffRow, content: str, *, new_work: bool = False) -> None:
     write.at_end(_Growth).append((row, len(content.encode()), new_work))
+
+
+def stored_bytes(write: Write, project_id: str) -> int:
+    return write.tx.shared(_Totals).total(project_id)
 
 
 def uncounted(write: Write) -> int:

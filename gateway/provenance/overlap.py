@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import bindparam, exists, func, literal_column, or_, select, union_all
+from sqlalchemy import bindparam, exists, func, literal_column, or_, select, union, union_all
 
 from handoff.gateway.base.text import shorten
 from handoff.gateway.engine.call import Call
@@ -44,18 +44,22 @@ def _touching(count: int) -> Any:
         .join(version, (version.c.handoff_id == waiting.c.id) & (version.c.version == waiting.c.version))
         .where(waiting.c.unindexed_seq > literal_column("0"), version.c.packet.contains('"changed_files":'))
     )
-    found = union_all(*(newest(f"term{index}") for index in range(count)), unindexed).subquery()
-    touching = select(found.c.rowid).distinct().subquery()
-    seqs = (
-        select(handoffs.c.seq)
-        .join_from(touching, handoffs, handoffs.c.seq == touching.c.rowid)
-        .where(handoffs.c.project_id == bindparam("project_id"), readable(), still_going)
-        .where(handoffs.c.chain_id != bindparam("chain_id"))
-        .where(work_of(handoffs.c.id, handoffs.c.chain_id) != work_of(bindparam("id"), bindparam("chain_id")))
-        .order_by(touching.c.rowid.desc())
-        .limit(_MOST_COMPARED)
-        .subquery()
-    )
+
+    def live_among(found: Any) -> Any:
+        touching = select(found.subquery().c[0].label("rowid")).distinct().subquery()
+        live = (
+            select(handoffs.c.seq)
+            .join_from(touching, handoffs, handoffs.c.seq == touching.c.rowid)
+            .where(handoffs.c.project_id == bindparam("project_id"), readable(), still_going)
+            .where(handoffs.c.chain_id != bindparam("chain_id"))
+            .where(work_of(handoffs.c.id, handoffs.c.chain_id) != work_of(bindparam("id"), bindparam("chain_id")))
+            .order_by(touching.c.rowid.desc())
+        )
+        return select(live.limit(_MOST_COMPARED).subquery().c.seq)
+
+    # Each has its own limit: nothing says yet which files the unindexed ones change.
+    indexed = union_all(*(newest(f"term{index}") for index in range(count)))
+    seqs = union(live_among(indexed), live_among(unindexed)).subquery()
     return (
         select(_versions.c.packet, handoffs)
         .join_from(seqs, handoffs, handoffs.c.seq == seqs.c.seq)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import agent_key, same_agent
@@ -16,7 +16,6 @@ from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
 from handoff.gateway.handoffs.packet import Packet, Workspace
 from handoff.gateway.handoffs.records import senders
-from handoff.gateway.handoffs.tables import UsageRow
 from handoff.gateway.handoffs.transitions import NO_HOLDER, due_time, move
 from handoff.gateway.sessions import draft_links, held, records, session_state
 from handoff.gateway.sessions.observation import Observation
@@ -24,10 +23,8 @@ from handoff.gateway.sessions.records import sessions, settled_plans
 from handoff.gateway.sessions.rescue.packet import rescued
 from handoff.gateway.sessions.tables import ObservedSessionRow, RescueRow
 from handoff.gateway.store.sql import Query, new_row
-from handoff.gateway.store.tables import HandoffRow, table_of
+from handoff.gateway.store.tables import HandoffRow
 
-_usage = table_of(UsageRow)
-_STORED = Query(lambda: select(_usage.c.stored_bytes).where(_usage.c.project_id == bindparam("id")))
 _own = select(sessions).where(records.own_here(sessions))
 _WITH_NEWS = Query(lambda: _own.where(sessions.c.has_news).order_by(sessions.c.last_at))
 _WITH_WORK = Query(
@@ -167,7 +164,7 @@ def _may_replace(call: Call, session: ObservedSessionRow, source: HandoffRow) ->
 
 def _require_room(write: Write, project_id: str, packet: Packet) -> None:
     size = len(storage.encode_packet(write, packet).encode()) + quota.uncounted(write)
-    if 0 < write.settings.max_project_bytes < size + (write.tx.value(_STORED, id=project_id) or 0):
+    if 0 < write.settings.max_project_bytes < size + quota.stored_bytes(write, project_id):
         raise TooLarge("The project is full (max_project_bytes). Delete handoffs that are no longer needed.")
 
 

@@ -48,7 +48,7 @@ def catch_up(call: Call, session: ObservedSessionRow) -> list[HandoffRow]:
                 outdated.append(draft)
             draft = session.draft_id = None
         if not takes:
-            session.settled_at = max(session.settled_at, event.at)
+            session.settled_at = max(session.settled_at, min(event.at, call.tx.now))
         session.finished = event.action in held.ENDINGS or (not takes and row.state == State.COMPLETED)
         if session.finished:
             carry_on(session, None)

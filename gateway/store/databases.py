@@ -36,6 +36,8 @@ class Database(Protocol):
     begin_read: str
     begin_write: str
     begin_migration: tuple[str, ...]
+    before_upgrade: tuple[str, ...]
+    """Waits for the transactions of running processes, and holds back their next."""
     has_schema: str
     list_tables: str
     current_time: str
@@ -66,6 +68,7 @@ class SQLite:
     begin_read = "BEGIN"
     begin_write = "BEGIN IMMEDIATE"
     begin_migration: tuple[str, ...] = (begin_write,)
+    before_upgrade: tuple[str, ...] = ()
     has_schema = "SELECT count(*) FROM sqlite_master WHERE name = 'alembic_version'"
     list_tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
     current_time = "NULL"
@@ -139,6 +142,8 @@ class PostgreSQL:
         f"{_begin}; SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'",
         "SELECT pg_advisory_xact_lock(8470)",
     )
+    # In the order in which those take their locks, or the two would deadlock.
+    before_upgrade: tuple[str, ...] = ("LOCK TABLE log_head IN EXCLUSIVE MODE", "LOCK TABLE handoffs")
     current_time = "CAST(extract(epoch FROM clock_timestamp()) * 1000000 AS bigint)"
     has_schema = "SELECT count(*) FROM pg_tables WHERE tablename = 'alembic_version' AND schemaname = current_schema()"
     # An extension's own tables, such as PostGIS has, are no part of the store.

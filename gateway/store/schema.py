@@ -85,6 +85,8 @@ def _wrapped_key(connection: Any) -> KeyRow:
 def _migrate(database: Database, connection: Any) -> None:
     with migrating(database, connection) as upgrade:
         is_new = stored_revision(database, connection) is None  # Another process may have held the lock before us.
+        for statement in () if is_new else database.before_upgrade:
+            connection.execute(statement)
         upgrade("head")
         if is_new:
             tx = Transaction(connection.cursor(), database.dialect, now=0)

@@ -88,3 +88,13 @@ async def test_a_comment_on_a_large_handoff_rewrites_little_of_its_terms(databas
     assert [await team.ben.finds(file=path) for path in ("src/file7.py", "only.py")] == [[], ["Large"]]
     await team.ana.delete(sent)
     assert sql("SELECT count(*) FROM handoff_terms") == [(0,)]
+
+
+async def test_overlaps_are_found_among_indexed_and_unindexed_work_alike(database, team):
+    old, mine = [await team.ana.create(goal=goal, changed_files=["src/a.py"]) for goal in ("Old", "Mine")]
+    await team.gateway.follow_up(indexing.catch_up)
+    for number in range(25):
+        await team.ana.create(goal="Unrelated", changed_files=[f"other{number}.py"])
+    new = await team.ana.create(goal="New", changed_files=["src/a.py"])
+    resumed = (await team.ben.resume(mine)).model_dump_json()
+    assert old.code in resumed and new.code in resumed

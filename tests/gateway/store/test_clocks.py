@@ -90,3 +90,20 @@ async def test_retention_erases_nothing_until_it_has_run_for_a_while_after_a_jum
             await retention.job(settings).run(gateway)
             with pytest.raises(NotFound):
                 await Team(gateway).owner.get(done)
+
+
+async def test_after_a_reset_newcomers_links_open_and_retention_goes_on(database, settings, clock):
+    async with Gateway(replace(settings, retention=7 * 86_400), clock) as gateway:
+        team = Team(gateway)
+        clock.advance(days=365)
+        dee = await team.join("dee")
+        ahead = await dee.create(goal="Ahead")
+        clock.advance(days=-365)
+        link = await dee.share(ahead)
+        assert (await dee.link_open(token=link.url.rpartition("/")[2])).goal == "Ahead"
+
+        done = await team.owner.create(goal="Done", status="complete")
+        clock.advance(days=60)
+        await retention.enforce(gateway)
+        with pytest.raises(NotFound):
+            await team.owner.get(done)
