@@ -8,6 +8,7 @@ import os
 import platform
 import signal
 import socket
+import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
@@ -64,6 +65,8 @@ def run(settings: Settings, on_ready: Callable[[Server], None], shared: Inherita
     start_logging(settings)
     start_exporting(serving=True)
     _give_memory_back()
+    # A small write needs the GIL dozens of times, and each time waits this long for a thread with a large request.
+    sys.setswitchinterval(0.0005)
     with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
         runner.run(_serve(settings, on_ready, shared))
 

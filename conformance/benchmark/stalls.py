@@ -152,7 +152,7 @@ def _many_facts(stage: Stage) -> Plays:
 
 def _most_data(stage: Stage) -> Plays:
     parts = [{"text": "Add these up"}, {"data": [number % 100 for number in range(540_000)]}]
-    for protocol in A2A:
+    for protocol in A2A[:2]:  # Over gRPC it is beyond the limit on bytes.
         yield protocol, stage.caller.send(protocol, parts)
     for protocol in PROTOCOLS[3:]:
         yield protocol, stage.caller.operation(protocol, "create", goal="Add", message={"parts": parts})

@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 Clock = Callable[[], int]
 
 _READER_THREADS = 4
+_EMBEDDED_READER_THREADS = 2  # These never wait for a server, so more would only share the core and add up in memory.
 SETTLING_SECONDS = 3600
 """How long a process must run after the clock has jumped before the new time is believed."""
 
@@ -70,7 +71,8 @@ class Store:
         self._last_time: int | None = None
         self._skew, self._jumped = 0, -math.inf
         self._connections = Connections(self.database)
-        self._readers = ThreadPoolExecutor(_READER_THREADS, thread_name_prefix="handoff-reader")
+        threads = _EMBEDDED_READER_THREADS if self.database.embedded else _READER_THREADS
+        self._readers = ThreadPoolExecutor(threads, thread_name_prefix="handoff-reader")
         self._writer = Writer(self._batch, embedded=self.database.embedded)
         self.note = self._writer.note
         self.follow_ups: set[Any] = set()
