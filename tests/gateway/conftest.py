@@ -2,6 +2,7 @@ from contextlib import closing
 
 import pytest
 
+from handoff.gateway.engine import follow_ups
 from handoff.gateway.store.databases import find_database
 from tests.gateway.team import Team
 
@@ -21,3 +22,9 @@ def sql(settings):
             return cursor.fetchall() if cursor.description else None
 
     return run
+
+
+@pytest.fixture
+def index_only_when_asked(monkeypatch):
+    """For tests that count a batch's work, or look at what is not yet indexed."""
+    monkeypatch.setattr(follow_ups, "_DELAY_SECONDS", 3600)

@@ -17,6 +17,8 @@ from handoff.gateway.store.sql import Transaction
 from tests.gateway.sessions.observed import Observed
 from tests.gateway.team import Team
 
+pytestmark = pytest.mark.usefixtures("index_only_when_asked")
+
 
 @pytest.fixture
 def statements(monkeypatch):

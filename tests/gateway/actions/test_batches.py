@@ -9,6 +9,8 @@ from handoff import errors
 from handoff.gateway.actions import claim
 from handoff.gateway.store.sql import Transaction
 
+pytestmark = pytest.mark.usefixtures("index_only_when_asked")
+
 
 @pytest.fixture
 def bot(team):

@@ -3,15 +3,11 @@
 import pytest
 
 from handoff.gateway.app import Gateway
-from handoff.gateway.engine import follow_ups
 from handoff.gateway.handoffs import indexing
 from handoff.gateway.store import search_index
 from tests.gateway.team import Team
 
-
-@pytest.fixture(autouse=True)
-def index_only_when_asked(monkeypatch):
-    monkeypatch.setattr(follow_ups, "_DELAY_SECONDS", 3600)
+pytestmark = pytest.mark.usefixtures("index_only_when_asked")
 
 
 async def test_a_search_gives_the_same_before_and_after_indexing(database, team, sql):

@@ -15,6 +15,8 @@ from handoff.gateway.store.sql import new_row
 from handoff.gateway.store.tables import KeyRow
 from tests.gateway.team import Team
 
+pytestmark = pytest.mark.usefixtures("index_only_when_asked")
+
 
 async def in_one_batch(gateway, calls):
     """Holds the writer back until all have queued."""
