@@ -39,12 +39,6 @@ def _in_chain(table: Table, content: str) -> Query:
     )
 
 
-def _of_handoff(table: Table, content: str) -> Query:
-    return Query(
-        lambda: select(table.c[content]).where(table.c.handoff_id == bindparam("id")).order_by(*table.primary_key)
-    )
-
-
 def _erase(table: Table) -> Query:
     return Query(lambda: delete(table).where(table.c.handoff_id == bindparam("id")))
 
@@ -55,7 +49,9 @@ _PACKET = Query(
     )
 )
 _CHAIN_MESSAGES, _CHAIN_ARTIFACTS = _in_chain(_messages, "message"), _in_chain(_artifacts, "artifact")
-_OWN_MESSAGES = _of_handoff(_messages, "message")
+_OWN_MESSAGES = Query(
+    lambda: select(_messages.c.message).where(_messages.c.handoff_id == bindparam("id")).order_by(_messages.c.seq)
+)
 _MESSAGE_STARTS = Query(  # The id is a message's first field, and the rest can be megabytes.
     lambda: (
         select(func.substr(_messages.c.message, literal_column("15"), literal_column("1600")))
