@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect
 
 from handoff.gateway.base import errors
 from handoff.gateway.base.json_input import dump_json
-from handoff.gateway.engine.dispatcher import log_internal_error
+from handoff.gateway.engine.faults import log_internal_error
 
 _KINDS: Mapping[type, type[a2a.A2AError]] = {
     errors.InvalidInput: a2a.InvalidParamsError,

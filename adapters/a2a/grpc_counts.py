@@ -1,6 +1,7 @@
 """Counts what a protobuf request holds from its bytes. Parsed, two bytes can take a hundred."""
 
 from a2a.types import Part
+from a2a.types.a2a_pb2 import DESCRIPTOR
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.struct_pb2 import ListValue, Struct, Value
 
@@ -15,28 +16,48 @@ _FIELDS_FOR_A_VALUE = 4  # In a map: the entry, its key, the value and its conte
 _WRAPPERS = {Struct.DESCRIPTOR, *Struct.DESCRIPTOR.nested_types, ListValue.DESCRIPTOR, Value.DESCRIPTOR}
 
 
-def check_counts(content: bytes, kind: Descriptor, settings: Settings) -> None:
+class _Kind:
+    """A descriptor as plain Python, which is much faster to read."""
+
+    def __init__(self, descriptor: Descriptor) -> None:
+        _KINDS[descriptor] = self
+        self.is_part, self.is_wrapper = descriptor is Part.DESCRIPTOR, descriptor in _WRAPPERS
+        self.is_value = descriptor is Value.DESCRIPTOR
+        self.by_tag = {
+            field.number << 3 | _SIZED: _KINDS.get(inner) or _Kind(inner)
+            for field in descriptor.fields
+            if (inner := field.message_type)
+        }
+
+
+_KINDS: dict[Descriptor, _Kind] = {}
+_ROOTS = {each.input_type: _Kind(each.input_type) for each in DESCRIPTOR.services_by_name["A2AService"].methods}
+
+
+def check_counts(content: bytes, descriptor: Descriptor, settings: Settings) -> None:
     """Refuse a request with too many parts, or whose JSON would hold too many values."""
     parts = values = fields = 0
-    unseen = [(kind, 0, len(content))]
+    most_values, most_fields = settings.max_values, _FIELDS_FOR_A_VALUE * settings.max_values
+    unseen = [(_ROOTS[descriptor], 0, len(content))]
     while unseen:
         kind, at, end = unseen.pop()
-        known, is_wrapper = kind.fields_by_number, kind in _WRAPPERS
         while at < end:
-            tag, at = _varint(content, at)
-            inner = None
+            tag, at = (content[at], at + 1) if content[at] < 0x80 else _varint(content, at)
+            inner = kind.by_tag.get(tag)
             if tag & 7 == _SIZED:
-                size, at = _varint(content, at)
-                if inner := getattr(known.get(tag >> 3), "message_type", None):
-                    unseen.append((inner, at, min(at + size, end)))
+                size, at = (content[at], at + 1) if at < end and content[at] < 0x80 else _varint(content, at)
+                if inner and size:
+                    unseen.append((inner, at, at + size if at + size < end else end))
                 at += size
             else:
                 at = _varint(content, at)[1] if tag & 7 == _VARINT else at + _FIXED_BYTES.get(tag & 7, 0)
-            if inner is Part.DESCRIPTOR:
+            if inner and inner.is_part:
                 check_part_count(parts := parts + 1, "message.parts", settings)
-            fields, values = fields + 1, values + (not is_wrapper or inner is Value.DESCRIPTOR)
-            if values > settings.max_values or fields > _FIELDS_FOR_A_VALUE * settings.max_values:
-                raise too_many_values(settings.max_values)
+            fields += 1
+            if not kind.is_wrapper or (inner and inner.is_value):
+                values += 1
+            if values > most_values or fields > most_fields:
+                raise too_many_values(most_values)
 
 
 def not_protobuf() -> InvalidInput:
@@ -45,8 +66,6 @@ def not_protobuf() -> InvalidInput:
 
 def _varint(content: bytes, at: int) -> tuple[int, int]:
     """Return the number that starts here, and where it ends."""
-    if at < len(content) and content[at] < 0x80:
-        return content[at], at + 1
     number = 0
     for index, byte in enumerate(content[at : at + 10]):
         number |= (byte & 0x7F) << 7 * index

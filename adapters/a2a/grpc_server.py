@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -41,9 +42,10 @@ from handoff.gateway.base.errors import InvalidInput, Misconfigured
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.rate_limits import REQUEST_QUOTA, RequestQuota
 from handoff.gateway.base.settings import Settings
+from handoff.gateway.engine.validation import BULKY_CHARACTERS
 
 _LONGEST_DETAIL = 1000  # An error travels in the trailers, and clients refuse more than 8 KiB of those.
-_BULKY_BYTES = 32 * 1024
+_CONTEXT: ContextVar[Context] = ContextVar("context")
 Result = TypeVar("Result", bound=Proto)
 
 _FREE_FORM = ("data", "metadata", "params")
@@ -56,8 +58,7 @@ _OBJECT_DEPTH, _LIST_DEPTH = 3, 2
 async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) -> AsyncIterator[None]:
     settings = gateway.settings
 
-    async def context_of(call: ServerCallContext) -> Context:
-        rpc = call.state["grpc_context"]
+    async def context_of(rpc: Any) -> Context:
         given = rpc.invocation_metadata() or ()
         metadata = dict(iter(given))
         authorization = metadata.get("authorization", "")
@@ -74,11 +75,12 @@ async def serving_grpc(gateway: Gateway, base_url: str, grace_seconds: float) ->
     # A server that never started logs itself at DEBUG as it is freed, and a handler that keeps the record then crashes.
     internals = logging.getLogger("grpc._cython.cygrpc")
     internals.setLevel(max(logging.INFO, internals.getEffectiveLevel()))
-    servicer = _Servicer(Handler(Service(gateway), context_of))
+    servicer = _Servicer(Handler(Service(gateway)))
     server = grpc.aio.server(
-        interceptors=[_CountingFirst(servicer, settings)],
+        interceptors=[_CheckingFirst(servicer, settings, context_of)],
         options=[
             ("grpc.max_receive_message_length", settings.max_request_bytes),
+            ("grpc.max_allowed_incoming_connections", settings.max_connections),
             ("grpc.server_handshake_timeout_ms", min(int(1000 * settings.request_timeout), 2**31 - 1)),
             ("grpc.max_connection_idle_ms", 300_000),  # With no call under way. A client connects again by itself.
             ("grpc.so_reuseport", 0),  # Or a second server would share the port in silence.
@@ -116,11 +118,16 @@ class _Servicer(GrpcHandler):
         await context.abort(*status_to_grpc(status))
 
 
-class _CountingFirst(grpc.aio.ServerInterceptor):  # type: ignore[misc]
-    """Takes each request as bytes, and parses it only if it is within the limits on counts."""
+class _CheckingFirst(grpc.aio.ServerInterceptor):  # type: ignore[misc]
+    """Reads a request only once its caller is known, and parses it only if it is within the limits on counts.
 
-    def __init__(self, servicer: _Servicer, settings: Settings) -> None:
-        self._servicer, self._settings = servicer, settings
+    gRPC would read it before any handler runs, so every method is served as if its request were a stream.
+    """
+
+    def __init__(
+        self, servicer: _Servicer, settings: Settings, context_of: Callable[[Any], Awaitable[Context]]
+    ) -> None:
+        self._servicer, self._settings, self._context_of = servicer, settings, context_of
 
     async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
         if (handler := await continuation(handler_call_details)) is None:
@@ -129,31 +136,45 @@ class _CountingFirst(grpc.aio.ServerInterceptor):  # type: ignore[misc]
             handler_call_details.method.rpartition("/")[2]
         ]
 
-        async def parsed(content: bytes, rpc: Any) -> Any:
-            check = partial(check_counts, content, method.input_type, self._settings)
+        async def parsed(rpc: Any) -> Any:
             try:
-                await asyncio.to_thread(check) if len(content) > _BULKY_BYTES else check()
+                _CONTEXT.set(await self._context_of(rpc))
+                content = await self._read(rpc)
+                check = partial(check_counts, content, method.input_type, self._settings)
+                await asyncio.to_thread(check) if len(content) > BULKY_CHARACTERS else check()
                 return handler.request_deserializer(content)
-            except (InvalidInput, DecodeError) as fault:
-                refusal = fault if isinstance(fault, InvalidInput) else not_protobuf()
-            await self._servicer.abort_context(to_a2a(refusal), rpc)
+            except Exception as fault:
+                refusal = to_a2a(not_protobuf() if isinstance(fault, DecodeError) else fault)
+            await self._servicer.abort_context(refusal, rpc)
 
-        async def call(content: bytes, rpc: Any) -> Any:
-            return await handler.unary_unary(await parsed(content, rpc), rpc)
+        async def call(requests: Any, rpc: Any) -> Any:
+            return await handler.unary_unary(await parsed(rpc), rpc)
 
-        async def stream(content: bytes, rpc: Any) -> AsyncGenerator[Any]:
-            async with aclosing(handler.unary_stream(await parsed(content, rpc), rpc)) as replies:
+        async def stream(requests: Any, rpc: Any) -> AsyncGenerator[Any]:
+            async with aclosing(handler.unary_stream(await parsed(rpc), rpc)) as replies:
                 async for reply in replies:
                     yield reply
 
         if handler.response_streaming:
-            return grpc.unary_stream_rpc_method_handler(stream, None, handler.response_serializer)
-        return grpc.unary_unary_rpc_method_handler(call, None, handler.response_serializer)
+            return grpc.stream_stream_rpc_method_handler(stream, None, handler.response_serializer)
+        return grpc.stream_unary_rpc_method_handler(call, None, handler.response_serializer)
+
+    async def _read(self, rpc: Any) -> bytes:
+        seconds = self._settings.request_timeout
+        try:
+            content = await asyncio.wait_for(rpc.read(), seconds)
+        except TimeoutError:
+            raise InvalidInput(
+                f"The request did not arrive whole within {seconds:g} seconds (request_timeout). Send it again."
+            ) from None
+        if not isinstance(content, bytes):
+            raise not_protobuf()
+        return content
 
 
 class Handler(RequestHandler):
-    def __init__(self, service: Service, context_of: Callable[[ServerCallContext], Awaitable[Context]]) -> None:
-        self._service, self._context_of = service, context_of
+    def __init__(self, service: Service) -> None:
+        self._service = service
 
     async def on_message_send(
         self, params: types.SendMessageRequest, context: ServerCallContext
@@ -210,7 +231,7 @@ class Handler(RequestHandler):
 
     async def _call(self, method: str, params: Proto, call: ServerCallContext, result: Result) -> Result:
         with a2a_errors():
-            given, context = await self._read(params, call)
+            given, context = await self._read(params)
         with a2a_errors(about_task=names_a_task(given)), traced(method, given, context):
             reply = await CALLS[method](self._service, given, context)
             await off_loop_if_bulky(reply, partial(_to_proto, reply, result))
@@ -219,7 +240,7 @@ class Handler(RequestHandler):
 
     async def _stream(self, method: str, params: Proto, call: ServerCallContext) -> AsyncGenerator[Event]:
         with a2a_errors():
-            given, context = await self._read(params, call)
+            given, context = await self._read(params)
         with a2a_errors(about_task=names_a_task(given)):
             async with aclosing(STREAMS[method](self._service, given, context)) as events:
                 while True:
@@ -231,10 +252,9 @@ class Handler(RequestHandler):
                     response = await off_loop_if_bulky(event, partial(_to_proto, event, types.StreamResponse()))
                     yield getattr(response, str(response.WhichOneof("payload")))
 
-    async def _read(self, params: Proto, call: ServerCallContext) -> tuple[Json, Context]:
-        context = await self._context_of(call)
-        given = await asyncio.to_thread(_to_json, params) if params.ByteSize() > _BULKY_BYTES else _to_json(params)
-        return given, context.addressed_by(given)
+    async def _read(self, params: Proto) -> tuple[Json, Context]:
+        given = await asyncio.to_thread(_to_json, params) if params.ByteSize() > BULKY_CHARACTERS else _to_json(params)
+        return given, _CONTEXT.get().addressed_by(given)
 
 
 def _to_json(params: Proto) -> Json:

@@ -25,11 +25,11 @@ from handoff.adapters.a2a.errors import a2a_errors, malformed, names_a_task, sta
 from handoff.adapters.a2a.params import Json
 from handoff.adapters.a2a.service import CALLS, STREAMS, Service
 from handoff.adapters.a2a.telemetry import traced
-from handoff.adapters.common.web import base_url, caller_of, challenge, protected, unless_dropped
+from handoff.adapters.common.web import base_url, caller_of, challenge, protected, read_json, unless_dropped
 from handoff.agent_card.building import JSONRPC_PATH, PROTOCOL_VERSIONS
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import InvalidInput, RateLimited
-from handoff.gateway.base.json_input import parse_json, screen
+from handoff.gateway.base.json_input import screen
 from handoff.gateway.base.settings import Settings
 
 _ENDPOINTS = (JSONRPC_PATH, "/agents/{project}/{name}" + JSONRPC_PATH)
@@ -128,7 +128,7 @@ class HttpCall(ABC):
         if not media_type.endswith(("/json", "+json")):
             raise malformed(a2a.ContentTypeNotSupportedError, "Send the header Content-Type: application/json.")
         with a2a_errors(if_broken):
-            return parse_json(await self.request.body())
+            return await read_json(await self.request.body())
 
     def reply(self, status: int, body: Any) -> Response:
         return Response(to_json(body), status, self.reply_headers(), self.media_type)

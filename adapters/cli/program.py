@@ -69,7 +69,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _report(refusal, run.as_json, run.command)
         status = _REFUSED
     except Exception as fault:
-        from handoff.gateway.engine.dispatcher import log_internal_error
+        from handoff.gateway.engine.faults import log_internal_error
 
         _report(log_internal_error(fault), run.as_json, None)
         status = _REFUSED

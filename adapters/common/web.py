@@ -15,10 +15,10 @@ from handoff.adapters.auth.throttle import client_address
 from handoff.gateway.app import Gateway
 from handoff.gateway.base import errors
 from handoff.gateway.base.caller import ROLE_SCOPES, Caller, Role, owner
-from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.base.json_input import dump_json, parse_json
 from handoff.gateway.base.models import Request
 from handoff.gateway.base.settings import Settings
-from handoff.gateway.engine.validation import validate_and_redact
+from handoff.gateway.engine.validation import BULKY_CHARACTERS, validate_and_redact
 
 Result = TypeVar("Result")
 
@@ -95,6 +95,11 @@ class protected:
             await problem_for(refusal)(scope, receive, send)
         else:
             await self._app(scope, receive, send)
+
+
+async def read_json(body: bytes) -> Any:
+    """Parse a request's body, off the event loop if it is large."""
+    return await asyncio.to_thread(parse_json, body) if len(body) > BULKY_CHARACTERS else parse_json(body)
 
 
 async def unless_dropped(receive: Receive, waiting: Awaitable[Result]) -> Result:

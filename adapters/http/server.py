@@ -14,7 +14,6 @@ from handoff.adapters.common.routes import ROUTES, Route
 from handoff.adapters.http.openapi import document
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import HandoffError, InvalidInput
-from handoff.gateway.base.json_input import parse_json
 from handoff.gateway.telemetry.context import note_door
 
 
@@ -55,7 +54,7 @@ async def _call(route: Route, gateway: Gateway, request: Request) -> Response:
 async def _arguments(route: Route, request: Request) -> dict[str, Any]:
     """The query, the body and the path are one set of arguments."""
     body = await request.body()
-    given = parse_json(body) if body.strip() else {}
+    given = await web.read_json(body) if body.strip() else {}
     if not isinstance(given, dict):
         raise InvalidInput('The body must be one JSON object, such as {"goal": "..."}.')
     query = {name: request.query_params.getlist(name) for name in request.query_params}

@@ -55,10 +55,18 @@ async def routes(gateway: Gateway) -> AsyncIterator[list[BaseRoute]]:
             return await problem_for(refusal)(scope, receive, send)
         with suppress(ClientDisconnect):
             body = (await Request(scope, receive).body()).removeprefix(codecs.BOM_UTF8)
-            if scope["method"] == "POST" and (fault := parse_error(body, gateway.settings)):
-                await Response(fault.model_dump_json(), 400, media_type="application/json")(scope, receive, send)
-            else:
-                await manager.handle_request(scope, _replaying(body, receive), send)
+            explained = False
+
+            async def send_explaining(message: Message) -> None:
+                nonlocal explained
+                is_refusal = message.get("status") == 400 and scope["method"] == "POST"
+                if is_refusal and (fault := parse_error(body, gateway.settings)):
+                    explained = True
+                    await Response(fault.model_dump_json(), 400, media_type="application/json")(scope, receive, send)
+                elif not explained:
+                    await send(message)
+
+            await manager.handle_request(scope, _replaying(body, receive), send_explaining)
 
     endpoint = protected(answer, gateway, DOOR)
     async with AsyncExitStack() as running:

@@ -26,7 +26,7 @@ from handoff.gateway.delivery.outbox.api import (
     Notification,
     OutboxLease,
 )
-from handoff.gateway.engine.dispatcher import log_internal_error
+from handoff.gateway.engine.faults import log_internal_error
 from handoff.gateway.engine.jobs import BackgroundJob
 
 _SERVER = owner("outbox")

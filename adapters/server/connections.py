@@ -1,4 +1,4 @@
-"""Bounds on what a client can hold before any door knows who it is: headers, unfinished requests and connections.
+"""Bounds on what any client can hold: headers, unfinished requests, unread replies and connections.
 
 When there is no more room, whoever has kept the server waiting longest is dropped, so a caller who is prompt gets in.
 """
@@ -48,7 +48,8 @@ class Connections:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._most = room_for_connections(settings.max_connections)
+        ports = 2 if settings.grpc_port else 1
+        self._most = room_for_connections(ports * settings.max_connections) // ports
         self._most_bytes = max(settings.max_arriving_bytes, 2 * settings.max_request_bytes)
         self._open: set[Connection] = set()
         self._waited_for: OrderedDict[Connection, None] = OrderedDict()  # Idle, or in mid-request. Oldest first.
@@ -110,6 +111,7 @@ class Connection(HttpToolsProtocol):
 
     shared: Connections
     _deadline: asyncio.TimerHandle | None = None
+    _reader_deadline: asyncio.TimerHandle | None = None
     _dropped = _in_request = _in_body = False
     _head_bytes = _body_bytes = 0
     _bytes_outside_body = 0  # In a row: the head, or what comes between or after a body's chunks.
@@ -123,6 +125,8 @@ class Connection(HttpToolsProtocol):
         super().connection_lost(exc)
         self._unset_keepalive_if_required()
         self._clear_deadline()
+        if self._reader_deadline:
+            self._reader_deadline.cancel()
         self.shared.closed(self)
 
     def data_received(self, data: bytes) -> None:
@@ -139,6 +143,15 @@ class Connection(HttpToolsProtocol):
                 self.shared.holds(self, size)
         elif self.cycle is None or self.cycle.response_complete:
             self._close_if_idle()
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._watch_reader(self.transport.get_write_buffer_size())
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if self._reader_deadline:
+            self._reader_deadline.cancel()
 
     def on_message_begin(self) -> None:
         super().on_message_begin()
@@ -217,6 +230,17 @@ class Connection(HttpToolsProtocol):
         seconds = self.shared.settings.request_timeout
         words = f"The request did not arrive whole within {seconds:g} seconds (request_timeout). Send it again."
         self.drop(408, "request_timeout", words, "request_timeout")
+
+    def _watch_reader(self, unsent: int) -> None:
+        """A reply stays in memory until it is read, so a client that has stopped reading is dropped."""
+
+        def check() -> None:
+            if (left := self.transport.get_write_buffer_size()) < unsent:
+                self._watch_reader(left)
+            else:
+                self.drop(408, "request_timeout", "", "request_timeout", at_once=True)
+
+        self._reader_deadline = self.loop.call_later(self.shared.settings.request_timeout, check)
 
     def _close_if_idle(self) -> None:
         self._unset_keepalive_if_required()

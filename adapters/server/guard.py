@@ -16,7 +16,7 @@ from handoff.gateway.base.errors import TooLarge
 from handoff.gateway.base.json_input import check_values_in_text
 from handoff.gateway.base.rate_limits import REQUEST_QUOTA, RequestQuota
 from handoff.gateway.base.settings import Settings
-from handoff.gateway.engine.dispatcher import log_internal_error
+from handoff.gateway.engine.faults import log_internal_error
 from handoff.gateway.telemetry.context import calling_from
 
 _HOST = re.compile(r"([a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\])(?::\d{1,5})?")
@@ -32,29 +32,42 @@ class Guard:
         self._is_ours = lru_cache(maxsize=64)(self._check_host)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started = False
+        started, refusal = False, self._refusal(scope)
+        unread = True
 
-        async def send_noting(message: Message) -> None:
+        async def receive_checked() -> Message:
+            """Reads the body whole, so that every door refuses an oversized one alike. That is put off until a door
+            asks, so nothing is held for a caller whom it turns away."""
+            nonlocal unread, refusal
+            if not unread:
+                return await receive()
+            unread = False
+            try:
+                return {"type": "http.request", "body": await self._body(receive)}
+            except TooLarge as error:
+                refusal = problem_for(error)
+                raise ClientDisconnect from None
+
+        async def send_unless_refused(message: Message) -> None:
             nonlocal started
-            started = True
-            await send(message)
+            if not refusal:
+                started = True
+                await send(message)
 
         visit = REQUEST_QUOTA.set(RequestQuota(client_address(scope, self._settings)))
         try:
-            refusal = self._refusal(scope)
-            with calling_from(*trace_context(scope)):
-                await (refusal or self._app)(
-                    scope, receive if refusal else await self._buffered(scope, receive), send_noting
-                )
+            if not refusal:
+                with calling_from(*trace_context(scope)):
+                    await self._app(scope, receive_checked, send_unless_refused)
         except ClientDisconnect:
             pass
         except Exception as error:
             # Left to the server, the exception's message would be logged, and it may quote a packet.
-            response = problem_for(error if isinstance(error, TooLarge) else log_internal_error(error))
-            if not started:
-                await response(scope, receive, send)
+            refusal = problem_for(log_internal_error(error))
         finally:
             REQUEST_QUOTA.reset(visit)
+        if refusal and not started:
+            await refusal(scope, receive, send)
 
     def _refusal(self, scope: Scope) -> Response | None:
         host, origin = header(scope, b"host").lower(), header(scope, b"origin").lower()
@@ -64,6 +77,8 @@ class Guard:
         if origin and origin not in self._origins and origin.partition("://")[2] != host:
             advice = "To allow it, add it to HANDOFF_ALLOWED_ORIGINS."
             return problem(403, "foreign_origin", f"The request came from another site's page. {advice}")
+        if int(header(scope, b"content-length") or 0) > self._settings.max_request_bytes:
+            return problem_for(self._too_large())
         return None
 
     def _check_host(self, host: str) -> bool:
@@ -78,29 +93,23 @@ class Guard:
         except ValueError:
             return False
 
-    async def _buffered(self, scope: Scope, receive: Receive) -> Receive:
-        """Reads the body first, so that every door refuses an oversized one alike."""
-        limit = self._settings.max_request_bytes
-        declared = header(scope, b"content-length")
-        gathered, more = bytearray(), True
+    async def _body(self, receive: Receive) -> bytes:
+        pieces, size, more = [], 0, True
         while more:
-            if max(len(gathered), int(declared or 0)) > limit:
-                break
             message = await receive()
             if message["type"] == "http.disconnect":
                 raise ClientDisconnect
-            gathered += message.get("body", b"")
+            pieces.append(piece := message.get("body", b""))
+            if (size := size + len(piece)) > self._settings.max_request_bytes:
+                raise self._too_large()
             more = message.get("more_body", False)
-        if more or len(gathered) > limit:
-            raise TooLarge(
-                f"The request is over {limit:,} bytes (max_request_bytes). Send a URL or a path for long material.",
-                limit="max_request_bytes",
-            )
-        if len(body := bytes(gathered)) > self._settings.max_values:
+        if len(body := b"".join(pieces)) > self._settings.max_values:
             await asyncio.to_thread(check_values_in_text, body, self._settings.max_values)
-        unread: list[Message] = [{"type": "http.request", "body": body}]
+        return body
 
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
-        return replay
+    def _too_large(self) -> TooLarge:
+        return TooLarge(
+            f"The request is over {self._settings.max_request_bytes:,} bytes (max_request_bytes). "
+            "Send a URL or a path for long material.",
+            limit="max_request_bytes",
+        )

@@ -37,6 +37,7 @@ _GRACE_SECONDS = 10
 LONGEST_STOP_SECONDS = 25  # Within the 30 that Kubernetes allows.
 # Longer than clients and load balancers keep an idle connection, so that they close it and never race us.
 _KEEP_ALIVE_SECONDS = 75
+_SHORT_COLLECTIONS = (10_000, 5, 100)  # Every thread waits for one, so each looks at few objects.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From malloc.h.
 
 
@@ -156,6 +157,7 @@ async def _serve(settings: Settings, on_ready: Callable[[Server], None], shared:
         with published(settings, server.url):
             on_ready(server)
             gc.freeze()  # What start-up made lives for good, and need not be walked again.
+            gc.set_threshold(*_SHORT_COLLECTIONS)
             await stop.wait()
 
 

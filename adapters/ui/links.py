@@ -12,7 +12,6 @@ from handoff.adapters.common import web
 from handoff.adapters.common.pages import page
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import HandoffError, InvalidInput, RateLimited
-from handoff.gateway.base.json_input import parse_json
 from handoff.gateway.base.rate_limits import Limiter
 from handoff.gateway.sharing.api import LINK_OPEN, LINK_POST, LINK_WITHDRAW, VISITOR, SharedPacket
 from handoff.gateway.sharing.brief import write_brief
@@ -60,7 +59,7 @@ class _Visits:
     async def post(self, request: Request) -> Response:
         try:
             self._admit(self._posts, request)
-            packet = parse_json(await request.body())
+            packet = await web.read_json(await request.body())
             if not isinstance(packet, dict):
                 raise InvalidInput('The body must be one JSON object, such as {"goal": "..."}.')
             shared = await self._gateway.call(LINK_POST, VISITOR, packet)

@@ -23,7 +23,7 @@ from handoff.gateway.auth.api import WHOAMI, Project
 from handoff.gateway.base.caller import Caller, Scope
 from handoff.gateway.base.errors import HandoffError, InvalidInput, ProjectNotFound
 from handoff.gateway.base.operation import Operation, Replied
-from handoff.gateway.engine.dispatcher import log_internal_error
+from handoff.gateway.engine.faults import log_internal_error
 
 View = Callable[..., Awaitable[Response]]
 """Takes the visit, and the path's fields as keywords."""

@@ -9,6 +9,7 @@ from conformance.benchmark import (
     a2a_rates,
     drafting,
     footprint,
+    growth,
     hooks,
     lock,
     mcp_times,
@@ -40,6 +41,7 @@ PARTS = {
     "starting": starting.run,
     "scale": scale.run,
     "stalls": stalls.run,
+    "growth": growth.run,
 }
 
 

@@ -35,7 +35,7 @@ _PATIENCE_SECONDS = 20
 _HANDOFFS = "/memory/handoffs"
 _ROUTES = {"create": _HANDOFFS, "bulk_cancel": f"{_HANDOFFS}/cancel", "observation_add": "/memory/observations"}
 _MCP_TOOLS = {"create": "create", "get": "get", "attach": "update", "comment": "update"}
-_LIMIT = re.compile(rb"\((max_\w+|request_timeout)\)")
+_LIMIT = re.compile(rb"(?<=\()(?:max_\w+|request_timeout)|(?<=HTTP/1.1 401 )\w+|(?<=is )over [\d,]+ bytes(?=\.)")
 _FAULT = re.compile(rb'"(error|isError)":\s*(\{|true)')
 
 Play = Callable[[], str]
@@ -93,8 +93,7 @@ class Caller(NamedTuple):
 
     def grpc(self, method: str, content: bytes) -> Play:
         def play() -> str:
-            options = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
-            with grpc.insecure_channel(f"127.0.0.1:{self.grpc_port}", options) as channel:
+            with self.channel() as channel:
                 call = channel.unary_unary(f"/lf.a2a.v1.A2AService/{method}")
                 try:
                     return _served(call(content, _PATIENCE_SECONDS, [("authorization", f"Bearer {self.token}")]))
@@ -103,8 +102,12 @@ class Caller(NamedTuple):
 
         return play
 
-    def connect(self) -> socket.socket:
-        return socket.create_connection(("127.0.0.1", urlsplit(self.url).port), _PATIENCE_SECONDS)
+    def channel(self) -> Any:
+        options = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
+        return grpc.insecure_channel(f"127.0.0.1:{self.grpc_port}", options)
+
+    def connect(self, port: int | None = None) -> socket.socket:
+        return socket.create_connection(("127.0.0.1", port or urlsplit(self.url).port), _PATIENCE_SECONDS)
 
 
 def _rpc(method: str, params: Any) -> dict[str, Any]:
@@ -117,7 +120,7 @@ def _served(answer: bytes) -> str:
 
 def _refusal(answer: bytes) -> str:
     named = _LIMIT.search(answer)
-    return f"refused, {named[1].decode()}" if named else f"NO LIMIT NAMED: {answer[:200]!r}"
+    return f"refused, {named[0].decode()}" if named else f"NO LIMIT NAMED: {answer[:200]!r}"
 
 
 class Stage(NamedTuple):
@@ -173,9 +176,10 @@ def _endless_headers(stage: Stage) -> Plays:
 
 
 def _stalled_uploads(stage: Stage) -> Plays:
-    start = b"POST /a2a HTTP/1.1\r\nHost: localhost\r\nContent-Length: 4000001\r\n\r\n" + b" " * 4_000_000
-
-    def play() -> str:
+    def play(path: str) -> str:
+        start = (
+            f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 4000001\r\n\r\n".encode() + b" " * 4_000_000
+        )
         clients = [stage.held.enter_context(stage.caller.connect()) for _ in range(100)]
         for client in clients:
             with suppress(ConnectionError):
@@ -183,16 +187,27 @@ def _stalled_uploads(stage: Stage) -> Plays:
         answers = list(filter(None, map(_said, clients)))
         return f"{len(answers)} {_refusal(answers[0])}" if answers else "ALL HELD"
 
-    yield "HTTP", play
+    def over_grpc() -> str:
+        over = threading.Event()
+        channel = stage.held.enter_context(stage.caller.channel())
+        stage.held.callback(over.set)
+        start = channel.stream_unary("/lf.a2a.v1.A2AService/SendMessage").future
+        calls = [start(iter(over.wait, True), _PATIENCE_SECONDS) for _ in range(100)]
+        return f"{sum(call.code() == grpc.StatusCode.UNAUTHENTICATED for call in calls)} refused, Unauthenticated"
+
+    yield "HTTP", partial(play, "/a2a")
+    yield "Sign-in", partial(play, "/oauth/register")
+    yield "gRPC", over_grpc
 
 
 def _idle_connections(stage: Stage) -> Plays:
-    def play() -> str:
+    def play(port: int | None, newcomer: Play) -> str:
         for _ in range(1030):
-            stage.held.enter_context(stage.caller.connect())
-        return f"a new caller is {stage.caller.request('GET', '/whoami')()}"
+            stage.held.enter_context(stage.caller.connect(port))
+        return f"a new caller is {newcomer()}"
 
-    yield "HTTP", play
+    yield "HTTP", partial(play, None, stage.caller.request("GET", "/whoami"))
+    yield "gRPC", partial(play, stage.caller.grpc_port, stage.caller.list_tasks("gRPC"))
 
 
 def _said(client: socket.socket) -> bytes:

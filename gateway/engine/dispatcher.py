@@ -1,9 +1,7 @@
 """The one way in: authorize, validate, redact, commit with its event, span."""
 
 import asyncio
-import logging
 import time
-import traceback
 from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -26,6 +24,7 @@ from handoff.gateway.base.rate_limits import CallerLimits, Limiter
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import Call, NeedsWriting, Write, event_columns
 from handoff.gateway.engine.expiry import Expiry
+from handoff.gateway.engine.faults import log_internal_error
 from handoff.gateway.engine.feed import Feed
 from handoff.gateway.engine.follow_ups import FollowUp, FollowUps
 from handoff.gateway.engine.handlers import HANDLERS, ORCHESTRATORS, PREPARERS
@@ -37,8 +36,6 @@ from handoff.gateway.store.tables import HandoffRow
 from handoff.gateway.telemetry.context import under_way
 from handoff.gateway.telemetry.metrics import operation_done
 from handoff.gateway.telemetry.spans import OperationSpan
-
-logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 _Handler = Callable[[Any, Any], Any]
@@ -379,9 +376,3 @@ class _Steps:
 
     def shared(self, make: Callable[[Any], Result]) -> Result:
         return self.dispatcher.shared(make)
-
-
-def log_internal_error(error: Exception) -> Internal:
-    """Log where a fault happened, but not its message, which may quote a packet. Return the caller's error."""
-    logger.error("%s in:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-    return Internal("Handoff hit a fault of its own, and changed nothing. The gateway's log says where.")

@@ -1,7 +1,6 @@
 """Background work that a write calls for, such as indexing. Every process does its own, at the latest as it closes."""
 
 import asyncio
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import Context
@@ -12,11 +11,10 @@ from handoff.gateway.base.caller import CLOCK
 from handoff.gateway.base.errors import Unavailable
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.engine.faults import log_internal_error
 from handoff.gateway.store.log import Batch
 from handoff.gateway.store.sql import Transaction
 from handoff.gateway.store.store import Store
-
-logger = logging.getLogger(__name__)
 
 
 class Steps(NamedTuple):
@@ -75,4 +73,4 @@ class FollowUps:
             except Unavailable:
                 pass  # The store has logged the cause, and the next write or a server's job tries again.
             except Exception as error:
-                logger.error("Background work failed with %s", type(error).__name__)
+                log_internal_error(error)

@@ -10,7 +10,8 @@ from handoff.gateway.base.errors import Forbidden, Unavailable
 from handoff.gateway.base.models import Batched
 from handoff.gateway.base.operation import Operation
 from handoff.gateway.engine.call import Call
-from handoff.gateway.engine.dispatcher import Dispatcher, log_internal_error
+from handoff.gateway.engine.dispatcher import Dispatcher
+from handoff.gateway.engine.faults import log_internal_error
 
 SERVER = owner("server")
 """The caller of a job's operations."""

@@ -15,7 +15,7 @@ from handoff.gateway.engine.coercion import coerce
 
 # Only ever compared or hashed; masking two different ones alike would make them equal.
 _OPAQUE = ("lease", "idempotency_key", "cursor")
-_BULKY_CHARACTERS = 32 * 1024
+BULKY_CHARACTERS = 32 * 1024
 
 
 class Validated(NamedTuple, Generic[Asked]):
@@ -53,7 +53,7 @@ def validate_and_redact(model: type[Asked], arguments: Mapping[str, Any], settin
 
 def is_bulky(arguments: Mapping[str, Any]) -> bool:
     """Whether admitting these could take long enough to hold up other callers."""
-    room, unseen = _BULKY_CHARACTERS, list(arguments.values())
+    room, unseen = BULKY_CHARACTERS, list(arguments.values())
     while unseen and room > 0:
         value = unseen.pop()
         room -= len(value) + 16 if isinstance(value, str) else 16

@@ -35,6 +35,9 @@ _MOST_IN_ONE_ROW = 2000
 _MOST_BYTES = 2**20  # Of messages and artifacts that are read at once, unless one handoff has more.
 
 IS_UNINDEXED = handoffs.c.unindexed_seq.is_not(None)
+_waiting = handoffs.alias("waiting").c
+UNINDEXED_SEQS = select(_waiting.seq).where(_waiting.unindexed_seq > literal_column("0"))
+"""The same rows as a range, which SQLite finds by their index whatever else a query asks."""
 _CONTENT = (table_of(ArtifactRow).c.artifact, table_of(MessageRow).c.message)
 _versions = table_of(VersionRow)
 _UNINDEXED = Query(lambda: select_with_sizes().where(IS_UNINDEXED).order_by(handoffs.c.unindexed_seq).limit(_MOST_ROWS))

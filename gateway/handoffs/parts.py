@@ -6,9 +6,10 @@ from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 from pydantic import PrivateAttr
+from pydantic_core import to_json
 
 from handoff.gateway.base.errors import InvalidInput, TooLarge
-from handoff.gateway.base.json_input import dump_json, field_path
+from handoff.gateway.base.json_input import field_path
 from handoff.gateway.base.models import Request
 from handoff.gateway.base.redaction import WITHHELD_FILE, Redaction, redact_file, redact_seams, secrets_in_file
 from handoff.gateway.base.settings import Settings
@@ -128,9 +129,10 @@ def _mask_across(parts: Sequence[dict[str, Any]]) -> bool:
 def _check_part(
     path: str, part: Part, settings: Settings, holder_name: str | None = None, *, may_hold_secrets: bool = False
 ) -> None:
-    content = (
-        base64.b64decode(part.raw) if part.raw is not None else (part.text or part.url or dump_json(part.data)).encode()
-    )
+    if part.raw is not None:
+        content = base64.b64decode(part.raw)
+    else:
+        content = text.encode() if (text := part.text or part.url) else to_json(part.data)
     if len(content) > settings.max_attachment_bytes:
         name = f" ({field_path([label])})" if (label := part.filename or holder_name) else ""
         raise TooLarge(

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Text, bindparam, cast, literal, literal_column, or_, select, union_all
+from sqlalchemy import ColumnElement, Text, bindparam, cast, literal, or_, select, union_all
 
 from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import keys_matching
@@ -17,7 +17,14 @@ from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs import external_ids, ids, records
 from handoff.gateway.handoffs.api import LIST, SEARCH, Page, SearchRequest
-from handoff.gateway.handoffs.indexing import IS_UNINDEXED, file_term, select_with_sizes, title_term, with_terms
+from handoff.gateway.handoffs.indexing import (
+    IS_UNINDEXED,
+    UNINDEXED_SEQS,
+    file_term,
+    select_with_sizes,
+    title_term,
+    with_terms,
+)
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
 from handoff.gateway.store.search_index import HANDOFF_SEQ, INDEX, encode, has_all
@@ -40,9 +47,6 @@ _COLUMNS = {
 }
 
 _PASTED_IDS = ("remote_task_id", "message_id", "trace_id")
-
-_waiting = handoffs.alias("waiting").c
-_UNINDEXED_SEQS = select(_waiting.seq).where(_waiting.unindexed_seq > literal_column("0"))
 
 Shape = tuple[tuple[str, int], ...]
 """Which filters a query has, and how many values each: all that its SQL depends on."""
@@ -146,7 +150,7 @@ def _conditions(shape: Shape) -> Iterator[ColumnElement[bool]]:
             yield handoffs.c.id.in_(external_ids.having(name, count).correlate(None))
         elif name == "file":
             indexed = select(HANDOFF_SEQ).where(has_all("file0")).correlate(None)
-            yield handoffs.c.seq.in_(union_all(indexed, _UNINDEXED_SEQS))
+            yield handoffs.c.seq.in_(union_all(indexed, UNINDEXED_SEQS))
             listed = literal("%,") + cast(handoffs.c.seq, Text) + literal(",%")
             yield or_(~IS_UNINDEXED, bindparam("file1", type_=Text).like(listed))
         else:
@@ -172,7 +176,7 @@ def _matches_query(shape: Shape) -> Any:
 
 @cached_query
 def _unindexed_query(shape: Shape) -> Any:
-    return select_with_sizes().where(handoffs.c.seq.in_(_UNINDEXED_SEQS), *_conditions(shape))
+    return select_with_sizes().where(handoffs.c.seq.in_(UNINDEXED_SEQS), *_conditions(shape))
 
 
 def _newest(call: Call, filters: dict[str, list[Any]], before: int, limit: int) -> list[HandoffRow]:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from sqlalchemy import bindparam, exists, func, literal_column, or_, select, union, union_all
+from sqlalchemy import bindparam, exists, func, or_, select, union, union_all
 
 from handoff.gateway.base.text import shorten
 from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import records, storage
-from handoff.gateway.handoffs.indexing import file_term, path_key
+from handoff.gateway.handoffs.indexing import UNINDEXED_SEQS, file_term, path_key
 from handoff.gateway.handoffs.lifecycle import LIVE
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.quoting import one_line
@@ -42,7 +42,7 @@ def _touching(count: int) -> Any:
     unindexed = (
         select(waiting.c.seq)
         .join(version, (version.c.handoff_id == waiting.c.id) & (version.c.version == waiting.c.version))
-        .where(waiting.c.unindexed_seq > literal_column("0"), version.c.packet.contains('"changed_files":'))
+        .where(waiting.c.seq.in_(UNINDEXED_SEQS), version.c.packet.contains('"changed_files":'))
     )
 
     def live_among(found: Any) -> Any:

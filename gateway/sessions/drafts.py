@@ -26,6 +26,7 @@ from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import HandoffRow
 
 _own = select(sessions).where(records.own_here(sessions))
+_MOST_RESCUED_AT_ONCE = 10  # The newest. This is under the write lock, and later starts take the rest.
 _WITH_NEWS = Query(lambda: _own.where(sessions.c.has_news).order_by(sessions.c.last_at))
 _WITH_WORK = Query(
     lambda: _own.where(sessions.c.worked_at > sessions.c.settled_at).order_by(sessions.c.worked_at.desc()).limit(5)
@@ -38,8 +39,8 @@ def rescue_idle_sessions(
     """Makes or refreshes the drafts of the caller's other sessions. With no news it writes nothing, even in a read."""
     if not projects.may(write, Scope.HANDOFF_WRITE, project_id):
         return []
-    idle = with_news(write, project_id)
-    made = [rescue(write.writing(), each, workspace) for each in idle if each.session_id != except_session_id]
+    idle = [each for each in with_news(write, project_id) if each.session_id != except_session_id]
+    made = [rescue(write.writing(), each, workspace) for each in idle[-_MOST_RESCUED_AT_ONCE:]]
     return [draft for draft in made if draft]
 
 

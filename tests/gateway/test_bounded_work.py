@@ -121,6 +121,16 @@ async def test_a_batch_of_observations_commits_one_draft_at_a_time(database, tea
     assert (await team.ana.observation_add(observations=steps)).added == 0
 
 
+async def test_a_session_start_rescues_the_newest_few_and_later_starts_the_rest(team, clock):
+    for number in range(12):
+        clock.advance(seconds=1)
+        await (await Observed(team.ana, "codex", clock).asked(f"Fix bug {number}")).edits(f"{number}.py")
+    for oldest in (2, 0):
+        await team.ana.session_start(session_id="new")
+        drafts = (await team.ana.list(state="draft")).items
+        assert {draft.goal for draft in drafts} == {f"Fix bug {number}" for number in range(oldest, 12)}
+
+
 async def test_a_page_of_tasks_ends_at_the_size_of_a_request_and_loses_none(settings):
     async with Gateway(replace(settings, max_request_bytes=50_000)) as gateway:
         ana = await Team(gateway).join("ana")

@@ -11,7 +11,14 @@ import httpx
 from starlette.requests import Request
 from starlette.responses import Response
 
-from handoff.adapters.auth.oauth_server.protocol import LARGEST_BODY, OAUTH_CALLER, OAuthError, Parameters, answer
+from handoff.adapters.auth.oauth_server.protocol import (
+    LARGEST_BODY,
+    OAUTH_CALLER,
+    OAuthError,
+    Parameters,
+    answer,
+    body_of,
+)
 from handoff.adapters.outbound.http import http_client
 from handoff.gateway.app import Gateway
 from handoff.gateway.auth.signin.api import CLI_CLIENT, FIND_CLIENT, REGISTER, OAuthClient
@@ -67,7 +74,7 @@ def place_of(uri: str) -> str:
 
 
 async def register(request: Request, gateway: Gateway) -> Response:
-    metadata = _object(await request.body(), "invalid_client_metadata")
+    metadata = _object(await body_of(request, "invalid_client_metadata"), "invalid_client_metadata")
     uris, method = _redirects(metadata), metadata.get("token_endpoint_auth_method") or "none"
     if method not in AUTH_METHODS:
         raise OAuthError("invalid_client_metadata", f"token_endpoint_auth_method must be {' or '.join(AUTH_METHODS)}.")

@@ -65,7 +65,14 @@ def query_of(request: Request) -> Parameters:
 
 
 async def form_of(request: Request) -> Parameters:
-    return Parameters(await request.body())
+    return Parameters(await body_of(request))
+
+
+async def body_of(request: Request, error: str = "invalid_request") -> bytes:
+    """Anyone may call these endpoints, so a body that is declared too large is never read."""
+    if int(request.headers.get("content-length") or 0) > LARGEST_BODY:
+        raise OAuthError(error, f"The request is over {LARGEST_BODY:,} bytes.")
+    return await request.body()
 
 
 def issuer(request: Request, gateway: Gateway) -> str:

@@ -7,7 +7,7 @@ from a2a.utils.errors import JSON_RPC_ERROR_CODE_MAP, TaskNotFoundError
 
 from handoff.adapters.outbound.http import OutboundRefused
 from handoff.gateway.base.redaction import redact_text
-from handoff.gateway.engine.dispatcher import log_internal_error
+from handoff.gateway.engine.faults import log_internal_error
 
 _ERROR_NAMES = {code: kind.__name__ for kind, code in JSON_RPC_ERROR_CODE_MAP.items()}
 _LONGEST_DETAIL = 500

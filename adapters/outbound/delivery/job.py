@@ -12,7 +12,7 @@ from handoff.gateway.auth.agents.api import NOTE_CARD, Remote
 from handoff.gateway.base.caller import Caller, Scope
 from handoff.gateway.base.errors import HandoffError, Unavailable
 from handoff.gateway.delivery.api import CLAIM_DUE, DeliveryLease
-from handoff.gateway.engine.dispatcher import log_internal_error
+from handoff.gateway.engine.faults import log_internal_error
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,7 @@
 import logging
 import socket
 import sys
+import threading
 
 import grpc
 import pytest
@@ -36,6 +37,18 @@ def test_a_call_is_checked_for_its_token_size_and_shape(serve):
                 call(request, metadata=metadata, timeout=30)
             assert (refusal.value.code().name, words in refusal.value.details()) == (status, True), refusal.value
         assert stub.ListTasks(types.ListTasksRequest(), metadata=token).total_size == 0
+
+
+def test_an_upload_that_stalls_is_refused_at_once_with_no_token_and_in_time_with_one(serve):
+    server, over = serve(grpc_port=free_port(), request_timeout=0.5), threading.Event()
+    with grpc.insecure_channel(f"127.0.0.1:{server.settings.grpc_port}", [("grpc.enable_http_proxy", 0)]) as channel:
+        start = channel.stream_unary("/lf.a2a.v1.A2AService/SendMessage").future
+        for metadata, words in [
+            ([], "Bearer"),
+            ([("authorization", f"Bearer {server.token('ana')}")], "request_timeout"),
+        ]:
+            assert words in start(iter(over.wait, True), 30, metadata).details()
+        over.set()
 
 
 def test_a_port_in_use_is_named(serve):

@@ -10,9 +10,11 @@ from contextlib import suppress
 import httpx
 import pytest
 
+from tests.support.remote_agents import eventually
+
 GET = b"GET /health HTTP/1.1\r\nHost: localhost\r\n"
-UPLOAD = b"POST /a2a HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100000\r\n\r\n"
-CHUNKED = b"POST /a2a HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n"
+UPLOAD = b"POST /oauth/register HTTP/1.1\r\nHost: localhost\r\nContent-Length: 10000\r\n\r\n"
+CHUNKED = b"POST /oauth/register HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n"
 
 
 def connect(server, sent=b""):
@@ -68,15 +70,32 @@ def test_a_request_that_stalls_times_out_and_a_wait_does_not(serve, sent):
 
 
 def test_the_oldest_unfinished_upload_makes_room(serve):
-    server = serve(max_request_bytes=100_000, max_arriving_bytes=200_000)
+    server = serve(max_request_bytes=10_000, max_arriving_bytes=21_000)
     clients = []
     for _ in range(3):
-        clients.append(connect(server, UPLOAD + b" " * 90_000))
+        clients.append(connect(server, UPLOAD + b" " * 9000))
         assert answer(connect(server, GET + b"\r\n")) == (200, None)
     assert answer(clients[0]) == (503, "max_arriving_bytes")
     for client in clients[1:]:
-        client.sendall(b" " * 10_000)
-        assert answer(client) == (401, None)
+        client.sendall(b" " * 1000)
+        assert answer(client) == (400, None)
+
+
+def test_a_caller_with_no_token_is_refused_before_its_body_is_read(served):
+    assert answer(connect(served, UPLOAD.replace(b"/oauth/register", b"/a2a"))) == (401, None)
+    assert answer(connect(served, UPLOAD.replace(b"10000", b"4000000"))) == (400, None)
+
+
+def test_a_client_that_stops_reading_its_reply_is_dropped(serve, caplog):
+    server = serve(request_timeout=0.5)
+    ana = server.client("ana")
+    made = ana.create(goal="Read these")
+    lease = ana.resume(made.handoff_id).lease
+    for _ in range(8):
+        ana.attach(made.handoff_id, lease=lease, artifacts=[{"text": "." * 2_000_000}])
+    head = f"GET /memory/handoffs/{made.handoff_id} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer "
+    connect(server, f"{head}{server.token('ana')}\r\n\r\n".encode())
+    eventually(lambda: "Dropped 1 connection(s) over the limit request_timeout." in caplog.messages)
 
 
 def test_idle_connections_make_room_and_a_waiting_caller_keeps_its_place(serve, caplog):

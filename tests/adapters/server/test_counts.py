@@ -4,8 +4,8 @@ import pytest
 
 from conformance.benchmark.processes import free_port
 from conformance.benchmark.stalls import A2A, PROTOCOLS, Caller
-from handoff.adapters.a2a import grpc_server, routes
-from handoff.adapters.http import server as http_door
+from handoff.adapters.a2a import grpc_server
+from handoff.adapters.common import web
 from handoff.adapters.mcp import streamable
 
 
@@ -44,9 +44,8 @@ def test_a_request_at_each_limit_is_served_and_one_more_is_refused(server, ana):
 
 def test_too_many_values_are_never_parsed(ana, monkeypatch):
     for module, parser in [
-        (routes, "parse_json"),
-        (http_door, "parse_json"),
-        (streamable, "parse_error"),
+        (web, "parse_json"),
+        (streamable, "_replaying"),
         (grpc_server, "_to_json"),
     ]:
         monkeypatch.delattr(module, parser)
