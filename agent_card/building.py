@@ -14,7 +14,7 @@ from handoff.gateway.auth.agents.api import AgentDetails
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.redaction import redact
 from handoff.gateway.base.settings import Settings
-from handoff.gateway.registry import OPERATIONS
+from handoff.gateway.registry import SKILLS
 
 JSONRPC_PATH = "/a2a"
 PROTOCOL_VERSIONS = ("1.0", "0.3")
@@ -94,7 +94,7 @@ def agent_card(
 def gateway_card(base_url: str, settings: Settings, token_urls: TokenUrls = ()) -> AgentCard:
     """Return the gateway's extended card: the public one, then a skill for each other operation."""
     card = public_card(base_url, settings, None, token_urls)
-    card.skills.extend(_operation_skill(name) for name in OPERATIONS if name not in _LEADING)
+    card.skills.extend(_operation_skill(name) for name in SKILLS if name not in _LEADING)
     return card
 
 
@@ -114,7 +114,7 @@ def _in_front_of(remote: dict[str, Any], ours: AgentCard) -> AgentCard:
 
 
 def _operation_skill(name: str) -> AgentSkill:
-    operation = OPERATIONS[name]
+    operation = SKILLS[name]
     required = {field: "..." for field, about in operation.request.model_fields.items() if about.is_required()}
     description, *examples = _LEADING.get(name) or (operation.summary, dump_json({"operation": name, **required}))
     if name in _LEADING:

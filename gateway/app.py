@@ -30,6 +30,7 @@ _FEATURES = Features(
     resolve=resolve_operation,
     load_handler=registry.load_handler,
     expiry=Expiry(registry.DUE_TABLES),
+    authorize=tokens.authorize,
     confirm=tokens.confirm,
     confirm_roles=people.confirm_roles,
     rebase=_rebase,

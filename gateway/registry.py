@@ -28,6 +28,7 @@ def _families() -> Iterator[tuple[ModuleType, Callable[[], None]]]:
     from handoff.gateway.board import api as board
     from handoff.gateway.delivery import api as delivery
     from handoff.gateway.delivery.outbox import api as outbox
+    from handoff.gateway.governance import api as governance
     from handoff.gateway.memory import api as memory
     from handoff.gateway.provenance import api as provenance
     from handoff.gateway.sharing import api as sharing
@@ -36,6 +37,7 @@ def _families() -> Iterator[tuple[ModuleType, Callable[[], None]]]:
         agents: _load_delivery,
         delivery: _load_delivery,
         outbox: _load_delivery,
+        governance: _load_governance,
         queue: _load_queue,
         signin: _load_signin,
         sharing: _load_sharing,
@@ -61,6 +63,10 @@ def _load_delivery() -> None:
     from handoff.gateway.auth.agents import remotes
     from handoff.gateway.delivery import attempts, claims, directory, relay
     from handoff.gateway.delivery.outbox import sending, subscriptions
+
+
+def _load_governance() -> None:
+    from handoff.gateway.governance import approvals, reports
 
 
 def _load_queue() -> None:
@@ -134,18 +140,26 @@ def load_handler(operation: Operation[Any, Any]) -> None:
 
 
 class _PublicOperations(Mapping[str, Operation[Any, Any]]):
+    def __init__(self, *, for_agents: bool = False) -> None:
+        self._for_agents = for_agents
+
     def __getitem__(self, name: str) -> Operation[Any, Any]:
         for operation in all_operations():
-            if operation.name == name and not isinstance(operation, InternalOperation):
+            if operation.name == name and self._has(operation):
                 return operation
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
-        return (each.name for each in all_operations() if not isinstance(each, InternalOperation))
+        return (each.name for each in all_operations() if self._has(each))
 
     def __len__(self) -> int:
         return sum(1 for _ in iter(self))
 
+    def _has(self, operation: Operation[Any, Any]) -> bool:
+        return not (isinstance(operation, InternalOperation) or (self._for_agents and operation.for_people))
+
 
 OPERATIONS: Mapping[str, Operation[Any, Any]] = _PublicOperations()
 """The public operations by name. Their routes, commands and client methods are written by hand, and tests find them."""
+SKILLS: Mapping[str, Operation[Any, Any]] = _PublicOperations(for_agents=True)
+"""Those that are offered over A2A."""

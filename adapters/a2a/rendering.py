@@ -100,7 +100,7 @@ def reply(handoff: Header, message: Message) -> Json:
 
 def _status(handoff: Header, standing: ChainStatus, parts: list[Json]) -> Json:
     """`parts` take the place of the standing's own message."""
-    said = standing.message or standing.reply
+    said = None if standing.awaits_approval else standing.message or standing.reply
     state = AUTH_REQUIRED if standing.state is State.WAITING and said and said.authorization else None
     status: Json = {
         "state": state or TASK_STATES[standing.state],

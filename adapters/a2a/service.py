@@ -57,6 +57,8 @@ class Service:
             return {"task": await self._task(progress, context, send.configuration.history_length)}
         with self._gateway.streaming(context.caller):  # First, so that a refusal leaves no task behind.
             progress = await self._deliver(params, send, context, stream=False)
+            if progress.standing.awaits_approval:  # A person takes longer than any client waits.
+                return {"task": await self._task(progress, context, send.configuration.history_length)}
             if _is_relayed(progress, context):
                 reply: Json = await context.while_connected(Relayed(self._gateway, context, progress).reply(send))
                 return reply

@@ -14,7 +14,7 @@ from handoff.gateway.base.redaction import redact_text
 from handoff.gateway.handoffs.api import CREATE, GET, UPDATE, Handoff, Header, Page, Resumed
 from handoff.gateway.handoffs.ids import as_code
 from handoff.gateway.memory.api import Recalled, Saved
-from handoff.gateway.registry import OPERATIONS
+from handoff.gateway.registry import SKILLS
 from handoff.gateway.sessions.api import Greeting
 
 _COMMAND = re.compile(r"\s*/(\w+)(?:\s+|\Z)")
@@ -79,11 +79,11 @@ def _in_data(message: MessageParams) -> SkillCall | None:
     for part in message.parts:
         if isinstance(part.data, dict) and "operation" in part.data:
             arguments = dict(part.data)
-            if operation := OPERATIONS.get(str(arguments.pop("operation")).strip().lower()):
+            if operation := SKILLS.get(str(arguments.pop("operation")).strip().lower()):
                 return SkillCall(operation, arguments)
             if len(message.parts) == 1:
                 raise InvalidInput(
-                    f"operation must be one of {', '.join(OPERATIONS)}. "
+                    f"operation must be one of {', '.join(SKILLS)}. "
                     "To send data that has its own `operation`, add a text part that says what is wanted.",
                     field="operation",
                 )
@@ -93,7 +93,7 @@ def _in_data(message: MessageParams) -> SkillCall | None:
 def _in_text(message: MessageParams, max_values: int) -> SkillCall | None:
     text = next((part.text for part in message.parts if part.text), "")
     command = _COMMAND.match(text)
-    if not command or not (operation := OPERATIONS.get(command[1].lower())):
+    if not command or not (operation := SKILLS.get(command[1].lower())):
         return None
     words = text[command.end() :].strip()
     if words.startswith("{") and not message.task_id:

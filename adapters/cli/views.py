@@ -71,6 +71,8 @@ def receipt(header: Header) -> str:
 
 
 def standing(header: Header) -> str:
+    if header.awaits_approval:
+        return f"{header.state}, and waits for approval"
     if header.state == "accepted":
         until = f" until {when(header.lease_expires_at)}" if header.lease_expires_at else ""
         return one_line(f"accepted by {header.holder}{until}")

@@ -24,6 +24,7 @@ from handoff.gateway.auth.api import (
 )
 from handoff.gateway.delivery.outbox import api as outbox
 from handoff.gateway.delivery.outbox.api import NewWebhook, Subscriptions, Webhook
+from handoff.gateway.governance import api as governance
 from handoff.gateway.handoffs import api as handoffs
 from handoff.gateway.handoffs.api import Created, Deleted, Handoff, Page, Receipt, Resumed
 from handoff.gateway.memory import api as memory
@@ -212,6 +213,22 @@ class Client(Transport):
 
     def agent_remove(self, name: str, **fields: Any) -> AgentRemoved:
         return self.call(agents.AGENT_REMOVE, {"name": name, **fields})
+
+    def agent_usage(self, name: str | None = None, **fields: Any) -> governance.UsageReport:
+        return self.call(governance.AGENT_USAGE, {"name": name, **fields})
+
+    def approval_list(self, **fields: Any) -> Page:
+        return self.call(governance.APPROVAL_LIST, fields)
+
+    def approval_get(self, handoff_id: str, **fields: Any) -> governance.Approval:
+        return self._about(governance.APPROVAL_GET, handoff_id, fields)
+
+    def approval_grant(self, handoff_id: str, digest: str, **fields: Any) -> Receipt:
+        """Let through what `approval_get` showed with this digest."""
+        return self._about(governance.APPROVAL_GRANT, handoff_id, fields, digest=digest)
+
+    def approval_refuse(self, handoff_id: str, reason: str, **fields: Any) -> Receipt:
+        return self._about(governance.APPROVAL_REFUSE, handoff_id, fields, reason=reason)
 
     def webhook_add(self, url: str, **fields: Any) -> NewWebhook:
         return self.call(outbox.WEBHOOK_ADD, {"url": url, **fields})

@@ -9,6 +9,7 @@ from handoff.gateway.auth import api as auth
 from handoff.gateway.auth.agents import api as agents
 from handoff.gateway.base.operation import Operation
 from handoff.gateway.delivery.outbox import api as outbox
+from handoff.gateway.governance import api as governance
 from handoff.gateway.handoffs import api as handoffs
 from handoff.gateway.memory import api as memory
 from handoff.gateway.provenance import api as provenance
@@ -84,6 +85,11 @@ ROUTES: tuple[Route, ...] = (
     Route("GET", "/directory/agents", agents.AGENT_LIST),
     Route("GET", "/directory/agents/{name}", agents.AGENT_GET),
     Route("DELETE", "/directory/agents/{name}", agents.AGENT_REMOVE),
+    Route("GET", "/usage", governance.AGENT_USAGE),
+    Route("GET", "/approvals", governance.APPROVAL_LIST),
+    Route("POST", "/approvals/{handoff_id}/grant", governance.APPROVAL_GRANT),
+    Route("POST", "/approvals/{handoff_id}/refuse", governance.APPROVAL_REFUSE),
+    Route("GET", "/approvals/{handoff_id}", governance.APPROVAL_GET),
     Route("POST", "/webhooks", outbox.WEBHOOK_ADD, 201),
     Route("GET", "/webhooks", outbox.WEBHOOK_LIST),
     Route("DELETE", "/webhooks/{webhook_id}", outbox.WEBHOOK_REMOVE),

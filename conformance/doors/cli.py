@@ -18,6 +18,7 @@ _WORDS = {
     "peek": ("resume", "--peek"),
     "audit": ("audit", "list"),
     "agent_get": ("agent", "show"),
+    "approval_get": ("approval", "show"),
     "offboard": ("admin", "offboard"),
     "continuity_bootstrap": ("memory", "bootstrap"),
     "memory_resolve_conflict": ("memory", "resolve"),
@@ -29,6 +30,8 @@ _POSITIONAL = ("handoff_id", "query")
 _ABOUT = {
     "offboard": ("subject",),
     "project_list": (),
+    "approval_grant": ("handoff_id", "digest"),
+    "approval_refuse": ("handoff_id", "reason"),
     "token_create": (),
     "memory_remember": ("content",),
     "memory_review": ("memory_id", "decision"),

@@ -7,8 +7,9 @@ from sqlalchemy import ColumnElement, Integer, and_, bindparam, func, literal_co
 from handoff.gateway.actions import resume
 from handoff.gateway.actions.api import BULK_CLAIM, CLAIM, BulkClaimRequest, Claimed, ClaimRequest, Claims, ClaimTerms
 from handoff.gateway.auth import projects
+from handoff.gateway.auth.agents import policy
 from handoff.gateway.auth.agents.presence import note_contact
-from handoff.gateway.base.agent_names import addresses
+from handoff.gateway.base.agent_names import addresses, same_agent
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.models import SECOND
@@ -21,7 +22,8 @@ from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.lifecycle import HELD, State
 from handoff.gateway.handoffs.messages import Message
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.records import fetch, handoffs, select_by_index, select_readable
+from handoff.gateway.handoffs.policy import TASK
+from handoff.gateway.handoffs.records import fetch, handoffs, select_by_index, select_readable, viewer
 from handoff.gateway.handoffs.telemetry import onward_context
 from handoff.gateway.store.sql import any_of, as_row, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow, MessageRow, VersionRow, table_of
@@ -63,9 +65,10 @@ def take(call: Call, request: ClaimTerms, limit: int, listens_for: float = _LIST
             note_contact(call, project_id, name, min(listens_for, _LISTENING_SECONDS))
 
     names, key = addresses(agent), resume.resume_key(call, request.idempotency_key)
+    names = tuple(name for name in names if all(_may_work_for(call, project_id, name) for project_id in served))
     shape, subject = (len(served), len(names), request.unaddressed), call.caller.subject
     given = spread("project", served) | spread("address", names) | spread("person", ids.person_keys(subject))
-    if not isinstance(call, Write) and call.tx.tuples(_any_open(*shape), **given, subject=subject):
+    if not isinstance(call, Write) and call.tx.tuples(_any_open(*shape), **given, **viewer(call)):
         call.writing()
 
     if key and (taken := fetch(call, _taken_with_key(len(served)), **spread("project", served), key=key)):
@@ -76,7 +79,7 @@ def take(call: Call, request: ClaimTerms, limit: int, listens_for: float = _LIST
         return _replies(call, [_Waiting(row, None, None) for row in taken], request.budget)
 
     if isinstance(call, Write):
-        found = call.tx.tuples(_oldest_open(*shape, statement_size(limit)), **given, subject=subject)
+        found = call.tx.tuples(_oldest_open(*shape, statement_size(limit)), **given, **viewer(call))
         if batch := _one_batch(found[:limit]):
             length = int((request.lease_seconds or call.settings.worker_lease) * SECOND)
             for each in batch:
@@ -102,10 +105,16 @@ def _served_projects(call: Call, request: ClaimTerms) -> list[str]:
         if project == here or not (request.project_id or (request.repository and project.kind == projects.REPOSITORY))
     ]
     writable = [project_id for project_id in candidates if projects.may(call, Scope.HANDOFF_WRITE, project_id)]
-    served = [project_id for project_id in writable if not projects.borrows_remote_name(call, project_id)]
+    served = [project_id for project_id in writable if not projects.borrowed_name(call, project_id)]
     if candidates and not served:
         projects.require(call, Scope.HANDOFF_WRITE, (writable or candidates)[0])
     return served
+
+
+def _may_work_for(call: Call, project_id: str, address: str) -> bool:
+    """An address that several agents share, such as "claude", may be under the policy of another."""
+    agent = None if same_agent(address, call.caller.agent) else policy.addressed(call, project_id, address)
+    return agent is None or policy.may_work(call, agent)
 
 
 def _one_batch(found: list[tuple[Any, ...]]) -> list[_Waiting]:
@@ -168,6 +177,7 @@ def _open(project_count: int, address_count: int, unaddressed: bool) -> Any:
     return select_readable(
         any_of(column.project_id, "project", project_count),
         _in_state(State.OPEN),
+        column.approval.is_distinct_from(literal_column(f"'{TASK}'")),
         or_(addressed, column.target_key.is_(None)) if unaddressed else addressed,
         or_(column.assignee_key.is_(None), any_of(column.assignee_key, "person", 2)),
     ).order_by(column.seq)

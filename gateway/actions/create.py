@@ -54,7 +54,7 @@ def create(write: Write, request: CreateRequest) -> Created:
 def delegate(write: Write, request: CreateRequest, *, relayed: bool = False) -> Progress:
     row, _, message = _create(write, request, must_choose_project=True, delegates=True, relayed=relayed)
     recipients.note_unknown(write, row)
-    if message is None or row.predecessor_id or row.state != State.OPEN:
+    if message is None or row.predecessor_id or row.approval or row.state != State.OPEN:
         return progress.describe(write, row)
     shown = header(row)  # A fresh handoff has nothing stored that is not in hand already.
     standing = ChainStatus(cursor=row.seq, state=State.OPEN, at=shown.created_at)

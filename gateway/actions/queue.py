@@ -16,7 +16,7 @@ from handoff.gateway.actions.api import (
 )
 from handoff.gateway.auth import projects
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound
+from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound, RateLimited
 from handoff.gateway.base.operation import Runs
 from handoff.gateway.base.paging import page_size
 from handoff.gateway.engine.call import AsyncContext, Call, Write
@@ -78,7 +78,7 @@ async def _each(
     for match in matches:
         try:
             planned.items.append(await context.run(_act_on, Runs.WRITE, match, states, obstacle, act))
-        except (Conflict, Forbidden, NotFound, InvalidInput) as refusal:
+        except (Conflict, Forbidden, NotFound, InvalidInput, RateLimited) as refusal:
             if not planned.items and isinstance(refusal, InvalidInput):  # Later it would hide what has been done.
                 raise
             planned.skipped.append(Skipped(code=match.code, reason=refusal.message))

@@ -12,7 +12,7 @@ from handoff.gateway.base.errors import AlreadyAccepted, MeantForAnother, Nothin
 from handoff.gateway.base.models import SECOND, Request, say_time
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs import ids, reading, records, rights
+from handoff.gateway.handoffs import ids, policy, reading, records, rights
 from handoff.gateway.handoffs.api import PEEK, RESUME, Change, Resumed, ResumeRequest
 from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MAX_LAPSES, Action, State
@@ -32,6 +32,8 @@ def resume(write: Write, request: ResumeRequest) -> Resumed:
     if row is None:
         return _unsaved(write, request, others)
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
+    if row.state in LIVE:
+        policy.check_take(write, row)
     lease = None
     if _is_plan_left_to_lapse(write, row, request):
         row = _reopened(write, row)
@@ -288,6 +290,8 @@ def _fits(call: Call, row: HandoffRow, request: ResumeRequest, project_id: str |
     if request.peek:
         return row.state in HELD or rights.is_recipient(call, row)
     if not projects.may(call, Scope.HANDOFF_WRITE, row.project_id):
+        return False
+    if not policy.may_take(call, row):
         return False
     if row.state in HELD:
         return request.force or _is_continuing(call, row, request) or _held_by_own_other_agent(call, row)

@@ -8,9 +8,11 @@ from typing import Any
 from pydantic import JsonValue
 
 from handoff.gateway.auth import projects
+from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import Forbidden, InvalidInput, StaleVersion
 from handoff.gateway.base.models import say_time
+from handoff.gateway.base.operation import Operation
 from handoff.gateway.base.redaction import MARK
 from handoff.gateway.engine.call import STREAM, Write
 from handoff.gateway.engine.handlers import handles
@@ -19,12 +21,15 @@ from handoff.gateway.handoffs import (
     citations,
     conversations,
     edits,
+    held_requests,
     inheritance,
+    policy,
     recipients,
     records,
     rights,
     storage,
     transitions,
+    usage,
 )
 from handoff.gateway.handoffs.api import (
     ANSWER,
@@ -47,9 +52,11 @@ from handoff.gateway.handoffs.api import (
     RenewRequest,
     SayRequest,
 )
+from handoff.gateway.handoffs.held_requests import HeldRequest
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, Action
 from handoff.gateway.handoffs.messages import Artifact, Envelope, Part
+from handoff.gateway.handoffs.policy import ApprovalNeeded
 from handoff.gateway.handoffs.tables import ConversationRow
 from handoff.gateway.handoffs.transitions import NO_HOLDER, as_part, deliver, move, note, note_chunks
 from handoff.gateway.sessions import draft_links, held
@@ -60,6 +67,27 @@ _IN_THE_HOLDERS_PLACE = (Action.COMPLETE, Action.FAIL, Action.DECLINE, Action.AS
 _MUST_SAY = {Action.ASK: "question", Action.ANSWER: "answer", Action.COMMENT: "comment"}
 
 
+def hold(write: Write, row: HandoffRow, operation: Operation[Any, Any], request: Change) -> Receipt:
+    """Keep a request that needs approval, to be carried out once it has it."""
+    caller, agent = write.caller, policy.agent_of(write, row)
+    masked, original = (
+        each.model_dump(mode="json", exclude_unset=True, exclude={"repository"}) | {"handoff_id": row.id}
+        for each in (request, getattr(request, "original", request))
+    )
+    who = {name: getattr(caller, name) for name in ("subject", "door", "token_agent", "claimed_agent")}
+    keeps_whole = agent and agent.secrets == "pass" and original != masked
+    held = HeldRequest(
+        operation=operation.name,
+        arguments=masked,
+        original=original if keeps_whole else None,
+        scopes=sorted(caller.scopes),
+        **who,
+    )
+    if held_requests.keep(write, row, held):
+        transitions.ask_for_approval(write, row, policy.CHANGE)
+    return _receipt(row)
+
+
 @handles(UPDATE)
 def update(write: Write, request: CompleteRequest) -> Receipt:
     if request.status == "complete":
@@ -68,7 +96,10 @@ def update(write: Write, request: CompleteRequest) -> Receipt:
         raise InvalidInput("A result ends the work, so it goes with the action `complete`.", field="result")
     if not handoffs.packet_fields(request) and request.expires_at is None:
         write.add_notice("Nothing was changed: give the fields to change, or an action.")
-    row, _ = _begin(write, request, Action.UPDATE)
+    try:
+        row, _ = _begin(write, request, Action.UPDATE)
+    except ApprovalNeeded as needed:
+        return hold(write, needed.row, UPDATE, request)
     return _receipt(row)
 
 
@@ -118,12 +149,12 @@ def _say(action: Action, write: Write, request: SayRequest, *, for_agent: bool =
     """The moves that carry words: a question, an answer, a comment, or the reason for stopping."""
     envelope = request.envelope
     kind = _MUST_SAY.get(action, "reason")
-    row, detail = _begin(write, request, action)
-    if action in _MUST_SAY and not envelope.parts:
-        raise InvalidInput(f"text: give the {kind}.", field="text")
+    row, detail = _begin(write, request, action, must_say=None if envelope.parts else _MUST_SAY.get(action))
     holder_speaks = action is not Action.COMMENT or (row.state in HELD and rights.is_holder(write, row, request.lease))
     side = "holder" if holder_speaks and action not in (Action.ANSWER, Action.CANCEL) else "sender"
     lets_go = action is Action.RELEASE or (action is not Action.COMMENT and row.state not in HELD)
+    if side == "holder":
+        usage.note_tokens(write, row, [envelope.metadata])
     seq = move(write, row, action, detail, **NO_HOLDER if lets_go else {})
     if action is Action.CANCEL and row.approved:
         draft_links.retire_drafts_on(write, row, row)
@@ -179,15 +210,22 @@ def ask(write: Write, request: SayRequest) -> Receipt:
 
 @handles(ANSWER)
 def answer(write: Write, request: SayRequest) -> Receipt:
-    return _say(Action.ANSWER, write, request)
+    return _say_or_hold(ANSWER, write, request)
 
 
 @handles(COMMENT)
 def comment(write: Write, request: SayRequest) -> Receipt:
-    return _say(Action.COMMENT, write, request)
+    return _say_or_hold(COMMENT, write, request)
 
 
-comment_for_agent = partial(_say, Action.COMMENT, for_agent=True)
+def _say_or_hold(operation: Operation[Any, Any], write: Write, request: SayRequest) -> Receipt:
+    try:
+        return _say(Action(operation.name), write, request)
+    except ApprovalNeeded as needed:
+        return hold(write, needed.row, operation, request)
+
+
+say_to_agent = partial(_say, for_agent=True)
 
 
 @handles(KEEP)
@@ -205,14 +243,18 @@ def approve(write: Write, request: Change) -> Receipt:
     before = storage.load_packet(write, row)
     shared = row.visibility == "project"
     packet, dropped = citations.for_whole_project(write, before, row.project_id) if shared else (before, [])
+    sent = policy.send(write, row, row.target_key, records.earlier(write, row) or row, opens=True)
     with citations.watching_audience(write, row):
-        seq = move(write, row, Action.APPROVE, detail, approved=True, version=row.version + bool(dropped), **NO_HOLDER)
+        changes = NO_HOLDER | sent | {"version": row.version + bool(dropped)}
+        seq = move(write, row, Action.APPROVE, detail, approved=True, **changes)
         if dropped:
             storage.add_version(write, row, seq, storage.encode_packet(write, packet))
             citations.keep(write, row, packet, citations.check(write, packet, before))
             reindex(write, row)
     recipients.note_unknown(write, row)
-    if shared:
+    if row.approval:
+        transitions.ask_for_approval(write, row)
+    if shared and not row.restricted_to:
         write.add_notice(f"Everyone in {row.project_id} can now read it.")
     if dropped:
         write.add_notice(
@@ -231,7 +273,9 @@ def renew(write: Write, request: RenewRequest) -> Receipt:
     return _receipt(row)
 
 
-def _begin(write: Write, request: Change, action: Action) -> tuple[HandoffRow, dict[str, Any]]:
+def _begin(
+    write: Write, request: Change, action: Action, must_say: str | None = None
+) -> tuple[HandoffRow, dict[str, Any]]:
     row = records.find(write, request.handoff_id, request)
     follows = action in _FOLLOW_THE_CHAIN
     row = records.latest(write, row) if follows else draft_links.past_rescues(write, row, request.lease)
@@ -252,7 +296,18 @@ def _begin(write: Write, request: Change, action: Action) -> tuple[HandoffRow, d
             f"{row.code} is at version {row.version}, not {request.version}. Get it again, then repeat your change.",
             version=row.version,
         )
-    if handoffs.packet_fields(request) or request.expires_at is not None:
+    if must_say:
+        raise InvalidInput(f"text: give the {must_say}.", field="text")
+    given = handoffs.packet_fields(request)
+    if action in (Action.ANSWER, Action.COMMENT) or (given and action is not Action.CANCEL):
+        redirects = agent_key(given.get("target_agent", row.target_agent)) != row.target_key
+        holds = row.state in HELD and rights.is_holder(write, row, request.lease)
+        as_admin = bool(detail.get("admin_override"))
+        if policy.check_addition(
+            write, row, holds=holds, as_admin=as_admin, redirects=redirects and row.state not in HELD
+        ):
+            transitions.ask_for_approval(write, row)
+    if given or request.expires_at is not None:
         may_edit = (
             detail
             if action is Action.UPDATE
@@ -294,6 +349,11 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
             changes |= NO_HOLDER  # Whoever let it lapse cannot carry on with work that now goes elsewhere.
         encoded = storage.encode_packet(write, packet)
         readers_change = (packet.citations, packet.visibility) != (before.citations, before.visibility)
+        if changes["target_key"] != row.target_key:
+            changes |= policy.send(write, row, changes["target_key"], row)
+            if changes["restricted_to"] and not row.restricted_to:
+                citations.require_nobody_else_cites(write, row)
+                readers_change = True
         with citations.watching_audience(write, row) if readers_change else nullcontext():
             storage.add_version(write, row, move(write, row, Action.UPDATE, detail, **changes), encoded)
             inheritance.note_retractions(write, row, packet, before)
@@ -302,6 +362,8 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
         if remote:
             rights.announce_takeover(write, row, remote)
         reindex(write, row)
+        if changes.get("approval"):
+            transitions.ask_for_approval(write, row)
         if readdressed:
             recipients.note_unknown(write, row)
     elif changes:

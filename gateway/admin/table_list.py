@@ -23,9 +23,11 @@ from handoff.gateway.engine.call import Write
 from handoff.gateway.handoffs import tables as board_indexes  # noqa: F401
 from handoff.gateway.handoffs.indexing import index_now, select_with_sizes
 from handoff.gateway.handoffs.tables import (
+    AgentUsageRow,
     ArtifactTailRow,
     ConversationEntryRow,
     ConversationRow,
+    HeldRequestRow,
     OutsideIdRow,
     UsageRow,
 )
@@ -46,6 +48,7 @@ _BACKED_UP: tuple[type[SQLModel], ...] = (
     *(ClientRow, LoginRow, GrantRow, CodeRow),
     *(core.HandoffRow, core.VersionRow, core.MessageRow, core.ArtifactRow, core.CitationRow, OutsideIdRow, LinkRow),
     *(AgentRow, DeliveryRow, ConversationRow, ConversationEntryRow, ArtifactTailRow, SubscriptionRow),
+    *(HeldRequestRow, AgentUsageRow),
     *(ObservationRow, ObservedSessionRow, RescueRow),
     *(MemoryRow, ConflictRow, TraceRow, CorrectionRow, MemoryJobRow),
 )

@@ -20,7 +20,7 @@ from handoff.gateway.auth.api import (
 from handoff.gateway.auth.projects import one_page
 from handoff.gateway.auth.signin import logins
 from handoff.gateway.base.agent_names import same_agent
-from handoff.gateway.base.caller import ROLE_SCOPES, Scope
+from handoff.gateway.base.caller import ROLE_SCOPES, SENDING, Scope
 from handoff.gateway.base.errors import Forbidden, InvalidInput, NotFound
 from handoff.gateway.base.models import SECOND, resolve, say_time, to_time
 from handoff.gateway.engine.call import Call, Write
@@ -60,8 +60,12 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
         _refuse_more_than_own(write, request)
         subject, agent = write.caller.subject, write.caller.token_agent or agent
         scopes, expires_at = scopes & write.caller.scopes or {Scope.ADMIN}, _own_expiry(write, maker, expires_at)
-        if request.project_id:
-            write.add_notice("A token opens all of your projects, not only the one named.")
+        if request.only_project and request.project_id:
+            project_id = projects.named(write, request.project_id).project_id
+        elif request.project_id:
+            write.add_notice("A token opens all of your projects. To keep it to the one named, add only_project.")
+    scopes = _within_limits(request, scopes, project_id)
+    is_bound = write.caller.is_owner or write.caller.bound_agent is not None
     token, row = tokens.issue(
         write,
         subject,
@@ -71,6 +75,9 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
         name=request.name or None,
         expires_at=expires_at,
         made_with=maker.id if maker else None,
+        agent_is_bound=is_bound if agent else None,
+        only_project=project_id if request.only_project else None,
+        only_for=SENDING if request.send_only else None,
     )
     write.record("token_create", None, {"token_id": row.id, "member": subject}, project_id=project_id)
     return NewToken(
@@ -81,7 +88,21 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
         scopes=sorted(scopes),
         project_id=project_id,
         expires_at=to_time(expires_at) if expires_at else None,
+        only_project=row.only_project,
+        send_only=request.send_only,
     )
+
+
+def _within_limits(request: TokenRequest, scopes: set[Scope], project_id: str | None) -> set[Scope]:
+    """A limited token is no admin's, or it could make itself another."""
+    if request.only_project and not project_id:
+        raise InvalidInput("project_id: name the one project in which the token is to work.", field="project_id")
+    if not (request.only_project or request.send_only):
+        return scopes
+    allowed = {Scope.HANDOFF_READ, Scope.HANDOFF_WRITE} if request.send_only else set(Scope) - {Scope.ADMIN}
+    if wider := sorted(set(request.scopes) - allowed or (() if scopes & allowed else scopes)):
+        raise InvalidInput(f"scopes: a token with that limit cannot have {wider[0]}. Leave one out.", field="scopes")
+    return scopes & allowed
 
 
 @handles(TOKEN_LIST)
@@ -148,6 +169,8 @@ def _describe(call: Call, token_id: str, rows: list[TokenRow]) -> Token:
         created_at=to_time(rows[0].created_at),
         expires_at=to_time(max(ends)) if len(ends) == len(rows) else None,
         current=any(row.id == call.caller.token_id for row in rows),
+        only_project=rows[0].only_project,
+        send_only=rows[0].only_for == SENDING,
     )
 
 

@@ -65,6 +65,8 @@ class TokenRequest(Request):
     expires_at: Moment | None = Field(
         default=None, description="A time, or a span such as '30d'. By default 90 days, or never if the owner asks."
     )
+    only_project: bool = Field(default=False, description="It works in the project that is named, and in no other.")
+    send_only: bool = Field(default=False, description="It sends work and follows its own, and does nothing else.")
 
     def claimed_agent(self) -> None:
         """Here `agent` is the token's."""
@@ -78,6 +80,8 @@ class NewToken(Reply):
     scopes: list[Scope]
     project_id: str | None = None
     expires_at: Time | None = None
+    only_project: str | None = None
+    send_only: bool = False
 
 
 class TokenListRequest(Paged):
@@ -94,6 +98,8 @@ class Token(Model):
     created_at: Time
     expires_at: Time | None = None
     current: bool = Field(description="Whether this request was made with it.")
+    only_project: str | None = None
+    send_only: bool = False
 
 
 class Tokens(Reply):

@@ -7,6 +7,7 @@ import re
 from sqlalchemy import bindparam, delete, select
 
 from handoff.gateway.auth import projects
+from handoff.gateway.auth.agents.policy import GROUPS_LAST, PERSON, confirmed_groups
 from handoff.gateway.auth.api import VOUCH, Vouched, VouchedFor
 from handoff.gateway.auth.tables import AdmissionRow, PersonRow
 from handoff.gateway.base.caller import Caller, Role, highest
@@ -19,7 +20,6 @@ from handoff.gateway.store.sql import Query, Transaction, new_row
 from handoff.gateway.store.tables import MemberRow, table_of
 
 EMAIL, GROUP, BARRED = "email", "group", "barred"
-GROUPS_LAST = 3600 * SECOND
 ACCESS_ENDED = "Your access to this gateway has been ended. Ask its owner."
 
 _FRESH_ENOUGH = 60 * SECOND
@@ -31,7 +31,6 @@ _BY_IDENTITY = Query(
         _people.c.issuer == bindparam("issuer"), _people.c.provider_subject == bindparam("provider_subject")
     )
 )
-_BY_SUBJECT = Query(lambda: select(_people).where(_people.c.subject == bindparam("subject")))
 _BY_EMAIL = Query(lambda: select(_people).where(_people.c.email == bindparam("email")).order_by(_people.c.subject))
 _CONFIRMED = Query(lambda: select(_people).where(_people.c.confirmed_at > bindparam("since")))
 _IN_PROJECT = Query(
@@ -49,7 +48,7 @@ _LAPSED = Query(lambda: select(_members).where(_members.c.due_at <= bindparam("n
 
 
 def find(call: Call, subject: str) -> PersonRow | None:
-    return call.tx.row(PersonRow, _BY_SUBJECT, subject=subject)
+    return call.tx.row(PersonRow, PERSON, subject=subject)
 
 
 def with_email(call: Call, email: str, *, offboarded: bool = False) -> PersonRow | None:
@@ -81,7 +80,7 @@ def groups_of(person: PersonRow | None) -> set[str]:
 
 
 def is_offboarded(tx: Transaction, subject: str) -> bool:
-    person = tx.row(PersonRow, _BY_SUBJECT, subject=subject)
+    person = tx.row(PersonRow, PERSON, subject=subject)
     return bool(person and person.offboarded_at)
 
 
@@ -159,7 +158,7 @@ def assign(write: Write, project_id: str, subject: str, role: Role) -> None:
 
 
 def _given_by_groups(call: Call, person: PersonRow) -> dict[str, Role | None]:
-    groups = groups_of(person) if person.confirmed_at + GROUPS_LAST > call.tx.now else set()
+    groups = confirmed_groups(person, call.tx.now)
     barred = {row.project_id for row in admissions(call, BARRED, person.subject)}
     given: dict[str, Role | None] = {}
     for mapping in call.tx.rows(AdmissionRow, _GROUPS):

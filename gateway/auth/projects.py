@@ -5,9 +5,9 @@ import re
 import secrets
 from typing import Any, TypeVar
 
-from sqlalchemy import bindparam, case, delete, func, select
+from sqlalchemy import Text, bindparam, case, delete, func, literal_column, select
 
-from handoff.gateway.auth.agents import presence
+from handoff.gateway.auth.agents import policy, presence
 from handoff.gateway.auth.api import (
     PROJECT_CREATE,
     PROJECT_LINK,
@@ -22,6 +22,7 @@ from handoff.gateway.auth.api import (
     ProjectRequest,
     Projects,
 )
+from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.base.caller import ROLE_SCOPES, Role, Scope, highest
 from handoff.gateway.base.errors import Ambiguous, Conflict, Forbidden, InvalidInput, ProjectNotFound
 from handoff.gateway.base.models import Paged, Repository, Request
@@ -36,8 +37,12 @@ TEAM, PERSONAL, REPOSITORY = "team", "personal", "repository"
 _projects, _members, _repositories = (table_of(row) for row in (ProjectRow, MemberRow, RepositoryRow))
 _is_caller = _members.c.subject == bindparam("subject")
 
-CALLERS_PROJECTS = select(_members.c.project_id).where(_is_caller)
-"""Part of every query on a project's records."""
+ONLY_PROJECT = bindparam("only_project", type_=Text)
+IS_UNLIMITED = literal_column("''") == ONLY_PROJECT
+CALLERS_PROJECTS = select(_members.c.project_id).where(
+    _is_caller, IS_UNLIMITED | (_members.c.project_id == ONLY_PROJECT)
+)
+"""Part of every query on a project's records. It takes the caller's `parameters`."""
 
 _MEMBERSHIPS = Query(
     lambda: (
@@ -74,6 +79,7 @@ def _load_memberships(call: Call) -> list[Project]:
     return [
         Project(project_id=project_id, name=name, kind=kind, role=role)
         for project_id, name, kind, role in call.tx.tuples(_MEMBERSHIPS, subject=call.caller.subject)
+        if call.caller.only_project in (None, project_id)
     ]
 
 
@@ -89,16 +95,20 @@ def require(call: Call, scope: Scope, project_id: str) -> None:
             "Ask a project admin.",
             scope=scope,
         )
-    if scope in (Scope.HANDOFF_WRITE, Scope.MEMORY_WRITE) and borrows_remote_name(call, project_id):
+    if scope in (Scope.HANDOFF_WRITE, Scope.MEMORY_WRITE) and (agent := borrowed_name(call, project_id)):
+        if not agent.subject:
+            raise policy.not_listed(call, agent, "workers", f"act as {agent.name}")
         raise Forbidden(
             f"{call.caller.agent} is a remote agent of project {project_id}, and nobody else may act under its name. "
             "Use another agent name, or a token that names another."
         )
 
 
-def borrows_remote_name(call: Call, project_id: str) -> bool:
+def borrowed_name(call: Call, project_id: str) -> AgentRow | None:
+    """Return the agent whose name the caller uses, if they may not act as it."""
     agent = presence.find(call, project_id, call.caller.agent) if call.caller.agent else None
-    return agent is not None and agent.subject not in (None, call.caller.subject)
+    is_own = agent is None or (agent.subject in (None, call.caller.subject) and policy.may_work(call, agent))
+    return None if is_own else agent
 
 
 def overseen(call: Call) -> list[Project]:
@@ -122,8 +132,8 @@ def named(call: Call, name: str, among: list[Project] | None = None) -> Project:
 
 def current(call: Call, request: Request) -> Project | None:
     """The project that the request names, else that of the caller's git repository."""
-    if request.project_id:
-        return named(call, request.project_id)
+    if project_id := request.project_id or call.caller.only_project:
+        return named(call, project_id)
     for key in request.repository.keys if request.repository else ():
         if link := call.tx.row(RepositoryRow, _LINKS, key=key, subject=call.caller.subject):
             return named(call, link.project_id)
@@ -135,7 +145,7 @@ def destination(write: Write, request: Request, *, must_choose: bool) -> Project
     if request.project_id and write.caller.is_owner:
         return named_or_made(write, request.project_id)
     project = current(write, request)
-    if request.repository and not request.project_id:
+    if request.repository and not request.project_id and not write.caller.only_project:
         if project is None and write.caller.is_owner:
             project = _make(write, request.repository.name, REPOSITORY)
         if project and project.kind == REPOSITORY:
@@ -143,6 +153,9 @@ def destination(write: Write, request: Request, *, must_choose: bool) -> Project
     if project:
         return project
     teams = [project for project in memberships(write) if project.kind == TEAM]
+    shared = [] if teams else [each for each in memberships(write) if _is_shared_repository(write, each)]
+    if len(shared) == 1:
+        return shared[0]
     if len(teams) == 1:
         return teams[0]
     if teams and must_choose:
@@ -154,7 +167,15 @@ def destination(write: Write, request: Request, *, must_choose: bool) -> Project
         )
     if teams and not any(write.caller.may(Scope.HANDOFF_WRITE, project.role) for project in teams):
         return teams[0]  # A reader is refused, not sent off to a project that nobody else can see.
+    if must_choose or getattr(request, "target_agent", None) or getattr(request, "assignee", None):
+        others = ", ".join(project.project_id for project in (*teams, *shared)[:20])
+        advice = f"To share it, name one of these as project_id: {others}." if others else "You share no project yet."
+        write.add_notice(f"This went to your personal project, which nobody else can see. {advice}")
     return _personal(write)
+
+
+def _is_shared_repository(call: Call, project: Project) -> bool:
+    return project.kind == REPOSITORY and call.tx.value(_SIZE, id=project.project_id) > 1
 
 
 def named_or_made(write: Write, name: str) -> Project:

@@ -1,9 +1,9 @@
 """The tables of people, sign-ins and agents. Tokens and members are in the store's own."""
 
-from sqlalchemy import Index
+from sqlalchemy import Index, text
 from sqlmodel import Field
 
-from handoff.gateway.store.columns import Stored, big, sparse_index
+from handoff.gateway.store.columns import Stored, big, partial_index, sparse_index
 
 
 class PersonRow(Stored, table=True):
@@ -105,7 +105,10 @@ class AgentRow(Stored, table=True):
     take unaddressed work."""
 
     __tablename__ = "agents"
-    __table_args__ = (sparse_index("agents_remote", "subject"),)
+    __table_args__ = (
+        sparse_index("agents_remote", "subject"),
+        partial_index("agents_with_policy", "project_id", where=text("policy IS NOT NULL")),
+    )
 
     project_id: str = Field(primary_key=True, foreign_key="projects.id")
     key: str = Field(primary_key=True)
@@ -129,6 +132,7 @@ class AgentRow(Stored, table=True):
     secrets: str | None = None  # `pass`, or else they are masked.
     public: bool | None = None  # Whether its real card is shown without a token.
     full_card: str | None = None  # A remote agent's own card as A2A 1.0 JSON, sealed. `card` has what is searched.
+    policy: str | None = None
 
 
 class DeliveryRow(Stored, table=True):

@@ -10,8 +10,8 @@ from sqlalchemy import bindparam, or_, select
 
 from handoff.gateway.auth import people
 from handoff.gateway.auth.api import TURN_AWAY, TurnedAway
-from handoff.gateway.base.caller import Caller, Scope
-from handoff.gateway.base.errors import Unauthenticated
+from handoff.gateway.base.caller import SENDING, Caller, Scope
+from handoff.gateway.base.errors import Forbidden, Unauthenticated
 from handoff.gateway.base.models import Reply
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
@@ -30,6 +30,16 @@ _OF_GRANT = Query(lambda: select(_tokens).where(_tokens.c.grant_id == bindparam(
 
 API, ACCESS = "api", "access"
 """The kinds that open a door. Others, such as refresh tokens, are looked up by whoever issued them."""
+
+_FOR_SENDING = frozenset(
+    (
+        *("create", "delegate", "route", "relay", "retry", "update", "keep", "answer", "comment", "follow_up"),
+        *("cancel", "ask_to_cancel", "delete", "get", "peek", "list", "search", "progress", "progress_list", "steps"),
+        *("push_set", "push_list", "push_delete", "whoami", "agent_list", "agent_get", "agent_card"),
+    )
+)
+_BEYOND_A_PROJECT = ("token_list", "token_revoke", "session_code")
+_ASK = "Ask whoever made it for another."
 
 
 def find(tx: Transaction, token: str, *kinds: str) -> TokenRow | None:
@@ -68,7 +78,28 @@ def revoke(write: Write, rows: Iterable[TokenRow]) -> None:
 
 def authenticate(tx: Transaction, token: str, door: str) -> Caller:
     row = _in_force(tx, find(tx, token, API, ACCESS))
-    return Caller(row.subject, _scopes(row.scopes), door, row.id, row.agent)
+    limits = {"only_project": row.only_project, "only_for": row.only_for}
+    return Caller(
+        row.subject, _scopes(row.scopes), door, row.id, row.agent, None, None, bool(row.agent_is_bound), **limits
+    )
+
+
+def authorize(caller: Caller, operation: str) -> None:
+    """Raise if a limited token is not for this operation."""
+    if caller.only_for == SENDING and operation not in _FOR_SENDING:
+        raise only_for_sending()
+    if caller.only_project and operation in _BEYOND_A_PROJECT:
+        raise only_in_project(caller)
+
+
+def only_for_sending() -> Forbidden:
+    return Forbidden(f"This token only sends work and follows its own (send_only). {_ASK}", rule="send_only")
+
+
+def only_in_project(caller: Caller) -> Forbidden:
+    return Forbidden(
+        f"This token works only in project {caller.only_project} (only_project). {_ASK}", rule="only_project"
+    )
 
 
 def confirm(tx: Transaction, caller: Caller) -> None:

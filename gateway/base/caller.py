@@ -6,6 +6,8 @@ from typing import Self
 
 OWNER = "owner"
 """The subject of whoever holds the store's key."""
+SENDING = "sending"
+"""A token for this sends work and follows its own, and does nothing else."""
 
 
 class Scope(StrEnum):
@@ -61,6 +63,20 @@ class Caller:
     claimed_agent: str | None = None
     expires_at: int | None = None
     """When a provider's token ends. The gateway's own tokens are looked up by `token_id` instead."""
+    agent_is_bound: bool = False
+    """Whether the owner or the identity provider chose `token_agent`. Any other name is the caller's own say."""
+    only_project: str | None = None
+    only_for: str | None = None
+    """What alone its token is for, such as `SENDING`."""
+
+    @property
+    def bound_agent(self) -> str | None:
+        return self.token_agent if self.agent_is_bound else None
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        """For a query that keeps to the caller's projects."""
+        return {"subject": self.subject, "only_project": self.only_project or ""}
 
     @property
     def agent(self) -> str | None:

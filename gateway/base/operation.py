@@ -43,6 +43,8 @@ class Operation(Generic[Asked, Replied]):
     traced: Traced | None = None
     erases: bool = False
     """It wipes the store's files after its commit, so it runs to its end even if its caller leaves."""
+    for_people: bool = False
+    """No door for agents offers it."""
 
     @property
     def writes(self) -> bool:

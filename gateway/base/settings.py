@@ -54,6 +54,7 @@ class Settings:
     grpc_port: int = 0
     grpc_public_address: str | None = None
     allowed_outbound: tuple[str, ...] = ()
+    outbound_proxy: str | None = field(default=None, repr=False)
     trusted_proxies: tuple[str, ...] = ()
     workers: int = 1
     log_format: str = "text"
@@ -61,6 +62,7 @@ class Settings:
 
     providers: tuple[Provider, ...] = ()
     allowed_clients: tuple[str, ...] = ()
+    client_documents: bool = True
     access_token_lifetime: float = 3600
     refresh_token_lifetime: float = 30 * 86_400
     accept_assistant_text: bool = False

@@ -32,7 +32,8 @@ from handoff.gateway.engine.feed import ANY_CHANGE
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs import progress, records
 from handoff.gateway.handoffs.lifecycle import HELD, State
-from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.handoffs.policy import is_shown
+from handoff.gateway.handoffs.records import handoffs, readable, viewer
 from handoff.gateway.handoffs.tables import IS_LAPSED
 from handoff.gateway.store.log import LAST_SEQ
 from handoff.gateway.store.sql import Query, any_of, cached_query, spread
@@ -44,7 +45,7 @@ _OF_EACH_NEED = 5
 _SOON = 86_400 * SECOND
 _LONGEST_QUESTION = 1000
 
-_row, _agent = handoffs.c, table_of(AgentRow).c
+_row, _agents = handoffs.c, table_of(AgentRow)
 _same = handoffs.alias()
 _project = bindparam("project_id", type_=_row.project_id.type)
 _NEWEST = (
@@ -67,13 +68,9 @@ _EXPIRING = Query(
         .limit(MOST_COUNTED + 1)
     )
 )
-_AGENT_ERRORS = Query(
+_FAILING_AGENTS = Query(
     lambda: (
-        select(_agent.name, _agent.error)
-        .where(_agent.project_id == _project, _agent.project_id.in_(projects.CALLERS_PROJECTS))
-        .where(_agent.error.is_not(None))
-        .order_by(_agent.key)
-        .limit(_OF_EACH_NEED)
+        select(_agents).where(_agents.c.project_id == _project, _agents.c.error.is_not(None)).order_by(_agents.c.key)
     )
 )
 _MOST_REREAD = 500
@@ -105,9 +102,11 @@ def board(call: Call, request: BoardRequest) -> Board:
     project_id = projects.named(call, request.project_id).project_id
 
     def found(query: Query, **more: Any) -> list[tuple[Any, ...]]:
-        return call.tx.tuples(query, project_id=project_id, subject=call.caller.subject, **more)
+        return call.tx.tuples(query, project_id=project_id, **viewer(call), **more)
 
     newest = {state: found(_IN_STATE, state=state.value) for state in State}
+
+    failing = [row for row in call.tx.rows(AgentRow, _FAILING_AGENTS, project_id=project_id) if is_shown(call, row)]
 
     def column(*states: State) -> Column:
         return _pile(call, sorted((each for state in states for each in newest[state]), reverse=True), _IN_A_COLUMN)
@@ -118,7 +117,7 @@ def board(call: Call, request: BoardRequest) -> Board:
         lapsed=_pile(call, found(_LAPSED), _OF_EACH_NEED),
         expiring=_pile(call, found(_EXPIRING, soon=call.tx.now + _SOON), _OF_EACH_NEED),
         failed_deliveries=[
-            *(FailedDelivery(to=name, error=error) for name, error in found(_AGENT_ERRORS)),
+            *(FailedDelivery(to=row.name, error=row.error) for row in failing[:_OF_EACH_NEED]),
             *_failed_notifications(call, project_id),
         ],
         open=column(State.OPEN),
@@ -178,7 +177,7 @@ def watch(call: Call, request: WatchRequest) -> Watched:
     project_id, cursor = projects.named(call, request.project_id).project_id, call.tx.value(LAST_SEQ)
     if request.after is None:
         return Watched(changed=True, cursor=cursor)
-    changed = bool(call.tx.value(_CHANGE, project_id=project_id, subject=call.caller.subject, after=request.after))
+    changed = bool(call.tx.value(_CHANGE, project_id=project_id, **viewer(call), after=request.after))
     if not changed and cursor - request.after < _MOST_REREAD:
         call.wait_for(ANY_CHANGE)
     return Watched(changed=changed, cursor=cursor)

@@ -14,7 +14,7 @@ from handoff.gateway.board.api import AGENT_STATISTICS, Figures, Flow, Statistic
 from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.lifecycle import Action, State
-from handoff.gateway.handoffs.records import fetch, handoffs, select_readable
+from handoff.gateway.handoffs.records import fetch, handoffs, select_readable, viewer
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
@@ -76,9 +76,7 @@ def _passages(call: Call, rows: dict[str, HandoffRow], window: dict[str, Any]) -
     waits: dict[str, float] = {}
     takers: dict[str, str] = {}
     first = min(row.seq for row in rows.values())
-    for handoff_id, action, at, agent, subject in call.tx.tuples(
-        _STARTS, subject=call.caller.subject, first=first, **window
-    ):
+    for handoff_id, action, at, agent, subject in call.tx.tuples(_STARTS, **viewer(call), first=first, **window):
         if action == Action.APPROVE:
             opened[handoff_id] = at  # Time spent as a draft is not the recipient's.
         elif handoff_id in rows:

@@ -108,6 +108,7 @@ class RemoteUpdate(UnderLease, WithParts):
     move: Move | None = None
     message: Envelope | None = None
     task_metadata: dict[str, JsonValue] | None = None
+    last_metadata: dict[str, JsonValue] | None = Field(default=None, description="Of the turn's last message.")
 
 
 class DeliveryFailure(UnderLease):

@@ -16,7 +16,8 @@ from handoff.gateway.engine.feed import AGENTS, inbox
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.engine.leases import Leases
 from handoff.gateway.handoffs import conversations
-from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.handoffs.policy import TASK
+from handoff.gateway.handoffs.records import audience, handoffs, parameters_for, readable
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import HandoffRow
 
@@ -43,6 +44,7 @@ _UNDELIVERED = Query(
     lambda: (
         select(handoffs)
         .where(readable(), handoffs.c.target_key == bindparam("key"), _is_open)
+        .where(handoffs.c.approval.is_distinct_from(TASK))
         .where(handoffs.c.assignee_key.is_(None), ~exists().where(_is_delivery))
         .order_by(handoffs.c.seq)
         .limit(MOST_AT_ONCE)
@@ -99,8 +101,9 @@ def _lease(write: Write, agent: AgentRow, delivery: DeliveryRow) -> DeliveryLeas
 
 
 def _take_from_queue(call: Call, agent: AgentRow) -> Iterator[DeliveryRow]:
+    as_agent = parameters_for(agent.subject or "", audience(call, agent.project_id, agent.key))
     for key in addresses(agent.key):
-        waiting = call.tx.rows(HandoffRow, _UNDELIVERED, key=key, subject=agent.subject)
+        waiting = call.tx.rows(HandoffRow, _UNDELIVERED, key=key, **as_agent)
         room = MOST_AT_ONCE - call.tx.value(_UNDER_WAY, subject=agent.subject) if waiting else 0
         for row in waiting[: max(room, 0)]:
             write, earlier = call.writing(), conversations.find(call, row.id)

@@ -39,11 +39,12 @@ from handoff.gateway.base.json_input import dump_json, parse_json
 from handoff.gateway.base.models import SECOND, to_time
 from handoff.gateway.base.paging import page_size, read_cursor, write_cursor
 from handoff.gateway.base.terms import index_terms, query_terms
-from handoff.gateway.delivery import attempts
+from handoff.gateway.delivery import attempts, policies
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.ids import new_remote_subject
-from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.handoffs.policy import is_shown
+from handoff.gateway.handoffs.records import handoffs, readable, viewer
 from handoff.gateway.store.sql import Query
 
 _CALLERS_AGENTS = Query(
@@ -69,12 +70,13 @@ def add(write: Write, request: AgentRequest) -> AgentEntry:
     project_id = projects.destination(write, request, must_choose=True).project_id
     projects.require(write, Scope.HANDOFF_WRITE, project_id)
     row = presence.enrol(write, project_id, request.name)
+    policies.require_admin_if_governed(write, row)
     if request.card_url or row.card_url:
         projects.require(write, Scope.ADMIN, project_id)  # It is sent the project's work.
         _connect(write, row, request)
     elif request.credential or request.header:
         raise InvalidInput("card_url: credentials are for a remote agent, so give its card's URL.", field="card_url")
-    _set_policy(write, row, request)
+    policies.change(write, row, request)
     before = profile(row)
     if request.description is not None:
         write.tx.update(AgentRow, row, description=request.description or None)
@@ -84,6 +86,7 @@ def add(write: Write, request: AgentRequest) -> AgentEntry:
         projects.require(write, Scope.ADMIN, project_id)  # Anyone can read these words.
     entry = AgentEntry(**vars(_describe(write, row)))
     detail = {"name": row.name, "member": row.subject, "secrets": entry.secrets, "public": entry.public}
+    detail["policy"] = parse_json(row.policy) if row.policy else None
     write.record("agent_add", None, detail, project_id=project_id)
     return entry
 
@@ -97,7 +100,7 @@ def get(call: Call, request: AboutAgent) -> AgentEntry:
 def search(call: Call, request: AgentSearch) -> AgentPage:
     limit = page_size(request.limit, 50, call.settings)
     (start,) = read_cursor(request.cursor, "g", 0)
-    rows = call.tx.rows(AgentRow, _CALLERS_AGENTS, subject=call.caller.subject)
+    rows = [row for row in call.tx.rows(AgentRow, _CALLERS_AGENTS, **call.caller.parameters) if is_shown(call, row)]
     here = projects.current(call, request)
     here_id = here.project_id if here else None
     if request.project_id:
@@ -117,6 +120,7 @@ def search(call: Call, request: AgentSearch) -> AgentPage:
 @handles(AGENT_REMOVE)
 def remove(write: Write, request: AboutAgent) -> AgentRemoved:
     row = _named(write, request)
+    policies.require_admin_if_governed(write, row)
     projects.require(write, Scope.ADMIN if row.card_url or row.public else Scope.HANDOFF_WRITE, row.project_id)
     if row.subject:
         if reopened := attempts.abandon(write, row):
@@ -134,18 +138,6 @@ def profile(row: AgentRow) -> Profile:
     card = Profile.model_validate_json(row.card or "{}")
     own: Any = parse_json(row.skills or "[]")
     return Profile(description=row.description or card.description, skills=own or card.skills)
-
-
-def _set_policy(write: Write, row: AgentRow, request: AgentRequest) -> None:
-    if changes := request.model_dump(include={"secrets", "public"}, exclude_none=True):
-        projects.require(write, Scope.ADMIN, row.project_id)
-        if request.secrets == "pass" and not row.card_url:
-            raise InvalidInput(
-                "secrets: any writer can take a local agent's work, so its secrets stay masked. "
-                "Leave this out, or give card_url to add a remote agent.",
-                field="secrets",
-            )
-        write.tx.update(AgentRow, row, **changes)
 
 
 def _connect(write: Write, row: AgentRow, request: AgentRequest) -> None:
@@ -170,16 +162,21 @@ def _connect(write: Write, row: AgentRow, request: AgentRequest) -> None:
 
 def _named(call: Call, request: AboutAgent) -> AgentRow:
     here = projects.current(call, request)
-    if here and (row := presence.find(call, here.project_id, request.name)):
+    if here and (row := _find(call, here.project_id, request.name)):
         return row
     elsewhere = [] if request.project_id else projects.memberships(call)
-    found = [row for project in elsewhere if (row := presence.find(call, project.project_id, request.name))]
+    found = [row for project in elsewhere if (row := _find(call, project.project_id, request.name))]
     if not found:
         raise NotFound("No agent of that name is listed there. `handoff agent list` shows those that are.")
     if len(found) > 1:
         ids = [row.project_id for row in found]
         raise Ambiguous(f"Several projects have that agent. Name one as project_id: {', '.join(ids)}.", projects=ids)
     return found[0]
+
+
+def _find(call: Call, project_id: str, name: str) -> AgentRow | None:
+    row = presence.find(call, project_id, name)
+    return row if row and is_shown(call, row) else None
 
 
 def _relevance(row: AgentRow, query: str, terms: set[str]) -> int:
@@ -194,13 +191,14 @@ def _relevance(row: AgentRow, query: str, terms: set[str]) -> int:
 def _describe(call: Call, row: AgentRow) -> Agent:
     counts = dict.fromkeys(Workload.model_fields, 0)
     for key in addresses(row.key):
-        for state, count in call.tx.tuples(_WORKLOAD, project_id=row.project_id, key=key, subject=call.caller.subject):
+        for state, count in call.tx.tuples(_WORKLOAD, project_id=row.project_id, key=key, **viewer(call)):
             counts[state] += count
     return Agent(
         name=row.name,
         project_id=row.project_id,
         kind="remote" if row.card_url else "local",
         **vars(profile(row)),
+        **policies.shown(call, row),
         card_url=row.card_url,
         has_credential=row.credentials is not None,
         secrets="pass" if row.secrets == "pass" else "mask",
@@ -235,5 +233,5 @@ def show_card(call: Call, request: CardRequest) -> AgentDetails:
 
 def _in_own_project(call: Call, request: CardRequest) -> AgentRow | None:
     with suppress(ProjectNotFound, Ambiguous):
-        return presence.find(call, projects.named(call, request.project_id).project_id, request.name)
+        return _find(call, projects.named(call, request.project_id).project_id, request.name)
     return None

@@ -21,6 +21,7 @@ from handoff.gateway.engine.handlers import handles, prepares
 from handoff.gateway.handoffs import conversations, progress, records, rights
 from handoff.gateway.handoffs.api import About, Progress
 from handoff.gateway.handoffs.lifecycle import Action, State
+from handoff.gateway.handoffs.policy import ApprovalNeeded
 from handoff.gateway.handoffs.tables import ConversationRow
 from handoff.gateway.handoffs.transitions import note
 from handoff.gateway.store.tables import HandoffRow
@@ -47,7 +48,8 @@ def relay(write: Write, request: RelayRequest) -> Progress:
     assert row
     if row.seq > before and (agent := conversations.remote_recipient(write, row)):
         conversations.add_entry(write, row, row.seq, request.sent, from_sender=True)
-        if agent.error is None:  # Work for one that is failing queues, so that it is not flooded when it is back.
+        # Work for one that is failing queues, so that it is not flooded when it is back.
+        if agent.error is None and not row.approval:
             claims.enqueue(write, agent, row.id, row.seq)
     return _with_conversation(write, row, described)
 
@@ -56,7 +58,11 @@ def relay(write: Write, request: RelayRequest) -> Progress:
 def follow_up(write: Write, request: FollowUpRequest) -> Progress:
     """Answer the agent's question, or else add to the task that it is working on."""
     row, _ = _own(write, request)
-    (update.answer if row.state == State.WAITING else update.comment_for_agent)(write, request)
+    try:
+        update.say_to_agent(Action.ANSWER if row.state == State.WAITING else Action.COMMENT, write, request)
+    except ApprovalNeeded as needed:
+        update.hold(write, needed.row, FOLLOW_UP, request)
+        return _with_conversation(write, needed.row, progress.describe(write, needed.row, unmasked=True))
     return _sent(write, request, request.sent)
 
 

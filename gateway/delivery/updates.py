@@ -4,7 +4,7 @@ from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.models import SECOND
 from handoff.gateway.delivery.api import RemoteUpdate
 from handoff.gateway.engine.call import STREAM, Write
-from handoff.gateway.handoffs import chunks, conversations, storage, transitions
+from handoff.gateway.handoffs import chunks, conversations, storage, transitions, usage
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
 from handoff.gateway.handoffs.messages import Artifact, Chunks, Envelope, Part
@@ -20,6 +20,8 @@ def store(write: Write, row: HandoffRow, conversation: ConversationRow, update: 
     """Store the update in a number of events that does not grow with the pieces in it."""
     first_seq, whole = write.tx.last_seq + 1, update.original
     hold(write, row)
+    reports = [each.metadata for each in update.comments] + [each.metadata for each in update.artifacts]
+    usage.note_tokens(write, row, [*reports, update.last_metadata, update.task_metadata])
     if row.state == State.WAITING and update.move == "work":  # It has what it needed, from elsewhere.
         move(write, row, Action.ANSWER)
     for comment, original in zip(update.comments, whole.comments, strict=True):

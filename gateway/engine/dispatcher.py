@@ -51,6 +51,8 @@ class Features(NamedTuple):
     """Picks the operation that the arguments ask for, if that is another."""
     load_handler: Callable[[Operation[Any, Any]], None]
     expiry: Expiry
+    authorize: Callable[[Caller, str], None]
+    """Raises if a caller's token is not for the operation of this name."""
     confirm: Callable[[Transaction, Caller], None]
     """Raises if a caller's token has ended since it was checked."""
     confirm_roles: Callable[[Transaction, Caller], None]
@@ -102,6 +104,7 @@ class Dispatcher:
             reply: Replied = await (self._to_its_end(work) if operation.erases else work)
         except HandoffError as refusal:
             error_code = refusal.code
+            attempt.trace.refused_by(refusal.details)
             if isinstance(refusal, LeaseLost) and isinstance(operation, InternalOperation):
                 raise  # A job's step that came just after its work ended. Nobody was turned away.
             aim: dict[str, Any] = {}
@@ -181,6 +184,9 @@ class Dispatcher:
         if not caller.subject and self._anonymous_refusals.take(None):
             return
         detail = {"operation": operation, "code": refusal.code, "limit": limit}
+        if rule := refusal.details.get("rule"):
+            detail |= {"rule": rule, "name": refusal.details.get("target_agent")}
+            aim |= {"project_id": project} if (project := refusal.details.get("project_id")) else {}
         self._store.note(event_columns(caller, trace, "refused", handoff, detail) | aim | {"at": self._store.now()})
 
     async def _to_its_end(self, work: Coroutine[Any, Any, Result]) -> Result:
@@ -196,6 +202,7 @@ class Dispatcher:
                 f"`{operation.name}` needs the {operation.scope} scope, which this token lacks. Use one that has it.",
                 scope=operation.scope,
             )
+        self._features.authorize(attempt.caller, operation.name)
         validate = partial(validate_and_redact, operation.request, arguments, self.settings)
         bulky = is_bulky(arguments)
         request, _, notices, _ = await self._aside(validate) if bulky else validate()

@@ -265,6 +265,7 @@ class Header(Model):
     updated_at: Time
     expires_at: Time | None = None
     lease_expires_at: Time | None = None
+    awaits_approval: bool | None = None
 
 
 class Receipt(Reply, Header):
@@ -309,7 +310,7 @@ class Handoff(Created, Packet):
     inherited: Inherited | None = Field(default=None, description="What earlier packets said that still holds.")
     question: str | None = Field(default=None, description="What the holder is waiting to hear.")
     result: JsonValue = None
-    reason: str | None = Field(default=None, description="Why it ended without a result.")
+    reason: str | None = Field(default=None, description="Why it ended without a result, or waits for approval.")
     messages: list[Message] = Field(default_factory=list)
     artifacts: list[Artifact] = Field(default_factory=list)
 
@@ -361,6 +362,7 @@ class ChainStatus(Model):
     reply: Message | None = Field(
         default=None, description="The result as a plain message, if the holder asked to answer a waiting sender so."
     )
+    awaits_approval: bool = Field(default=False, description="Then it counts as open, and `reason` says so.")
 
 
 class ConversationEntry(Model):

@@ -77,12 +77,12 @@ def find_observation(call: Call, ref: str, or_deleted: bool) -> tuple[str, str] 
     cites it."""
     subject = call.caller.subject
     gone = or_deleted and (call.handoff is None or call.handoff.author == subject)
-    return (subject, ref) if gone or call.tx.tuples(_OBSERVATION, subject=subject, id=ref) else None
+    return (subject, ref) if gone or call.tx.tuples(_OBSERVATION, **call.caller.parameters, id=ref) else None
 
 
 def _find_memory(call: Call, ref: str, or_deleted: bool) -> tuple[str, str] | None:
     memory_id = ref.strip().rpartition("/")[2].lower()  # An id, or a memory:// address that ends in one.
-    status = call.tx.value(_MEMORY_STATUS, id=memory_id, subject=call.caller.subject)
+    status = call.tx.value(_MEMORY_STATUS, id=memory_id, **call.caller.parameters)
     return (memory_id, memory_id) if status and (or_deleted or status != "deleted") else None
 
 
@@ -150,7 +150,7 @@ def keep(write: Write, row: HandoffRow, packet: Packet, cited: set[Cited]) -> No
     if not (narrow := _narrow(write, packet, row.project_id)):
         return
     for subject in sorted(waiting - {write.caller.subject}):
-        if not write.tx.tuples(_READABLE, id=row.id, subject=subject):
+        if not write.tx.tuples(_READABLE, id=row.id, **records.parameters_for(subject)):
             raise Forbidden(
                 f"{subject} sent or holds this work, and would lose sight of it, as it cites {name_citations(narrow)}. "
                 "Leave that out.",

@@ -19,7 +19,7 @@ from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs.api import Actor, Inherited, InheritedItem
 from handoff.gateway.handoffs.messages import Message
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.handoffs.records import handoffs, readable, viewer
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, VersionRow, table_of
 
@@ -283,7 +283,7 @@ def _writings(call: Call, handoff_id: str, author: str, turns: list[tuple[Any, .
 def _newest_first(call: Call, row: HandoffRow) -> Iterator[tuple[Any, ...]]:
     chain_id, before = row.chain_id, row.seq
     while True:
-        yield from call.tx.tuples(_EARLIER, chain_id=chain_id, before=before, subject=call.caller.subject)
+        yield from call.tx.tuples(_EARLIER, chain_id=chain_id, before=before, **viewer(call))
         if not (retried := list(call.tx.tuples(_RETRIED, chain_id=chain_id))):
             return
         chain_id, before = retried[0][0], retried[0][1] + 1

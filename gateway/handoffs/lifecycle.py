@@ -63,6 +63,10 @@ HELD = (State.ACCEPTED, State.WAITING)
 LIVE = (State.DRAFT, State.OPEN, *HELD)
 MAX_LAPSES = 5
 
+# The events of an agent's `approval` rule. They change no state.
+APPROVAL_REQUEST, APPROVAL_GRANT, APPROVAL_REFUSE = "approval_request", "approval_grant", "approval_refuse"
+AWAITS_APPROVAL = "It waits for a person to approve it, by its agent's `approval` rule. Do not send it again."
+
 _SENDER, _RECIPIENT, _HOLDER, _CLOCK = ((party,) for party in Party)
 
 MOVES: Mapping[tuple[State, Action], Move] = {

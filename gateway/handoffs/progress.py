@@ -30,12 +30,23 @@ from handoff.gateway.handoffs.api import (
     Steps,
     StepsRequest,
 )
-from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MAX_LAPSES, Action, State
+from handoff.gateway.handoffs.lifecycle import (
+    APPROVAL_GRANT,
+    APPROVAL_REQUEST,
+    AWAITS_APPROVAL,
+    HELD,
+    LIVE,
+    MAX_LAPSES,
+    Action,
+    State,
+)
 from handoff.gateway.handoffs.messages import Artifact, Message
-from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
+from handoff.gateway.handoffs.records import fetch, handoffs, header, readable, viewer
 from handoff.gateway.store.sql import Query, any_of, cached_query, spread
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
+REFUSED: dict[str, Any] = {"approval": "refused"}
+"""The metadata of the message that tells a sender so."""
 _STEPS_AT_ONCE = 16  # Each may carry megabytes of artifacts.
 
 _events = table_of(EventRow)
@@ -93,10 +104,15 @@ def describe(
     else:
         said = messages.get(end.changed_seq)
     own, untouched = header(row), end.changed_seq == end.seq and end.chain_id == end.id
+    standing = _standing(end.changed_seq, state, end.updated_at, said, gave_up=end.lapses >= MAX_LAPSES)
+    if end.approval:
+        standing = _awaiting_approval(standing)
+    elif (last := messages.get(end.changed_seq)) and last.metadata == REFUSED:
+        standing.reason = last.text
     return Progress(
         handoff=own,
         latest=header(records.latest(call, row)) if row.successor_id else own,
-        standing=_standing(end.changed_seq, state, end.updated_at, said, gave_up=end.lapses >= MAX_LAPSES),
+        standing=standing,
         messages=list(messages.values()) if with_messages else [],
         artifacts=storage.chain_artifacts(call, row, unmasked=unmasked) if with_artifacts and not untouched else [],
     )
@@ -163,7 +179,7 @@ def list_progress(call: Call, request: ProgressListRequest) -> ProgressPage:
         next_cursor=write_cursor("p", items[-1].standing.cursor, rows[len(items) - 1].seq)
         if rows[len(items) :]
         else None,
-        total=call.tx.value(_listing(*shape, True), **parameters, subject=call.caller.subject),
+        total=call.tx.value(_listing(*shape, True), **parameters, **viewer(call)),
     )
 
 
@@ -199,10 +215,16 @@ def news_of(event: EventRow, messages: Mapping[int, Message]) -> ChainStatus | N
     """Return what an event tells a sender, if anything. Passing work on is told by the successor's opening."""
     state, said = State(event.to_state or ""), messages.get(event.seq)
     speaks = said and (said.kind == "reason" or (said.side == "holder" and state is not State.WAITING))
-    silent = event.from_state == state and not speaks
+    if event.action == APPROVAL_REQUEST:
+        return _awaiting_approval(_standing(event.seq, state, event.at, None, gave_up=False))
+    silent = event.from_state == state and not speaks and event.action != APPROVAL_GRANT
     if silent or state is State.SUPERSEDED:
         return None
     return _standing(event.seq, state, event.at, said, gave_up=event.action == Action.GIVE_UP)
+
+
+def _awaiting_approval(standing: ChainStatus) -> ChainStatus:
+    return standing.model_copy(update={"state": State.OPEN, "reason": AWAITS_APPROVAL, "awaits_approval": True})
 
 
 def _standing(cursor: int, state: State, at: int, said: Message | None, *, gave_up: bool) -> ChainStatus:

@@ -38,7 +38,8 @@ def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progre
     chain = chain or progress.describe(call, row)
     as_written = vars(packet) | {"version": version} if version else {"goal": packet.goal}
     result = next((artifact for artifact in chain.artifacts if artifact.artifact_id == messages.RESULT_ID), None)
-    question = chain.standing.message if chain.standing.state is State.WAITING else None
+    state = chain.latest.state if chain.standing.awaits_approval else chain.standing.state
+    question = chain.standing.message if state is State.WAITING else None
     return Handoff(
         **vars(packet) | vars(chain.handoff) | as_written,
         **_own_fields(call, row, packet),

@@ -9,6 +9,7 @@ from handoff.gateway.auth import people, projects
 from handoff.gateway.auth.agents import presence
 from handoff.gateway.base.agent_names import addresses, keys_matching
 from handoff.gateway.engine.call import Call
+from handoff.gateway.handoffs import policy
 from handoff.gateway.handoffs.ids import person_keys
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.store.sql import Query
@@ -19,7 +20,7 @@ _SHORTEST_PART = 3
 
 _members, _agents = table_of(MemberRow).c, presence.agents.c
 _MEMBERS = Query(lambda: select(_members.subject).where(_members.project_id == bindparam("id")))
-_AGENTS = Query(lambda: select(_agents.key).where(_agents.project_id == bindparam("id")))
+_AGENTS = Query(lambda: select(_agents.key, _agents.policy).where(_agents.project_id == bindparam("id")))
 
 
 def note_unknown(call: Call, row: HandoffRow) -> None:
@@ -27,7 +28,8 @@ def note_unknown(call: Call, row: HandoffRow) -> None:
     if row.state != State.OPEN:
         return
     if row.target_key and not _is_known_agent(call, row.project_id, row.target_key):
-        known = [key for (key,) in call.tx.tuples(_AGENTS, id=row.project_id)]
+        listed = call.tx.tuples(_AGENTS, id=row.project_id)
+        known = [key for key, rules in listed if not rules or _is_shown(call, row.project_id, key)]
         call.add_notice(
             f'target_agent: {row.project_id} has no agent "{row.target_agent}" yet, so this waits until one '
             f"resumes under that name.{_suggestion(row.target_key, known)}"
@@ -44,6 +46,11 @@ def note_unknown(call: Call, row: HandoffRow) -> None:
 def _is_known_agent(call: Call, project_id: str, key: str) -> bool:
     has_aliases = len(keys_matching(key)) > 1  # As the well-known products have.
     return has_aliases or key in addresses(call.caller.agent) or presence.find(call, project_id, key) is not None
+
+
+def _is_shown(call: Call, project_id: str, key: str) -> bool:
+    agent = presence.find(call, project_id, key)
+    return agent is not None and policy.is_shown(call, agent)
 
 
 def _let_in_by_groups(call: Call, project_id: str) -> list[str]:

@@ -3,9 +3,17 @@
 Every query that a caller's words can reach includes `readable`.
 """
 
-from sqlalchemy import ColumnElement, FromClause, Select, and_, bindparam, case, false, or_, select, true
+from collections.abc import Iterable
+from types import SimpleNamespace
+from typing import Any, cast
+
+from sqlalchemy import ColumnElement, FromClause, Select, and_, bindparam, case, false, or_, select, true, union_all
 
 from handoff.gateway.auth import projects
+from handoff.gateway.auth.agents import policy
+from handoff.gateway.auth.agents.presence import agents
+from handoff.gateway.auth.tables import AgentRow
+from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import Ambiguous, InvalidInput, NotFound
 from handoff.gateway.base.models import Request, to_time
 from handoff.gateway.engine.call import Call
@@ -25,7 +33,17 @@ _NEWEST_READABLE = Query(lambda: select_readable(_in_chain).order_by(handoffs.c.
 _SENDERS = Query(lambda: select(handoffs.c.author).where(_in_chain).distinct())
 _COPY = Query(lambda: select_readable(handoffs.c.retry_of_id == bindparam("id")).limit(1))
 _ANY_COPY = Query(lambda: select(handoffs.c.seq).where(handoffs.c.retry_of_id == bindparam("id")).limit(1))
+_WITH_ID = Query(lambda: select(handoffs).where(handoffs.c.id == bindparam("id")))
 _MOST_CHOICES = 20
+_GOVERNING = ("project_id", "key", "subject", "policy")  # Without the card, which may be large.
+_governing = select(*(agents.c[name] for name in _GOVERNING))
+_GOVERNED = Query(
+    lambda: union_all(
+        _governing.where(agents.c.project_id.in_(projects.CALLERS_PROJECTS), agents.c.policy.is_not(None)),
+        _governing.where(agents.c.subject == bindparam("subject")),
+    ),
+    cached=True,
+)
 
 _BY_ID = Query(lambda: select(handoffs).where(handoffs.c.id == bindparam("key"), readable(or_deleted=True)))
 _BY_CODE = Query(lambda: select(handoffs).where(handoffs.c.code == bindparam("key"), readable(or_deleted=True)))
@@ -62,8 +80,46 @@ def select_by_index(*conditions: ColumnElement[bool]) -> Select[tuple[object, ..
     return select(handoffs).where(*conditions, case((readable(), true()), else_=false()))
 
 
+def audience(call: Call, project_id: str, agent_key: str) -> str:
+    """Return what `restricted_to` holds for this agent's tasks."""
+    return call.key.digest("audiences", f"{project_id}\0{agent_key}")[:24]
+
+
+def viewer(call: Call) -> dict[str, Any]:
+    """Return the parameters of `readable` for the caller."""
+    return call.cached(_load_viewer)
+
+
+def view_as(call: Call, agents: Iterable[AgentRow]) -> None:
+    """Let the rest of this call read these agents' tasks too."""
+    viewer(call)["works_for"] += "".join(f" {audience(call, agent.project_id, agent.key)}" for agent in agents)
+
+
+def forget_viewer(call: Call) -> None:
+    call.uncache(_load_viewer)
+
+
+def parameters_for(subject: str, works_for: str = "") -> dict[str, Any]:
+    """Return the parameters of `readable` for someone who is not calling, as an ordinary member."""
+    return {"subject": subject, "only_project": "", "works_for": works_for, "sees_all": True, "is_admin": False}
+
+
+def _load_viewer(call: Call) -> dict[str, Any]:
+    caller = call.caller
+    governed = (
+        SimpleNamespace(**dict(zip(_GOVERNING, each, strict=True)))
+        for each in call.tx.tuples(_GOVERNED, **caller.parameters)
+    )
+    own = [each for each in governed if policy.is_the_agent(call, cast(AgentRow, each))]
+    return caller.parameters | {
+        "works_for": " ".join(audience(call, agent.project_id, agent.key) for agent in own),
+        "sees_all": not caller.only_for,
+        "is_admin": Scope.ADMIN in caller.scopes,
+    }
+
+
 def fetch(call: Call, query: Query, /, **parameters: object) -> list[HandoffRow]:
-    return call.tx.rows(HandoffRow, query, subject=call.caller.subject, **parameters)
+    return call.tx.rows(HandoffRow, query, **viewer(call), **parameters)
 
 
 def latest(call: Call, row: HandoffRow) -> HandoffRow:
@@ -74,6 +130,16 @@ def latest(call: Call, row: HandoffRow) -> HandoffRow:
 def chain_end(call: Call, row: HandoffRow) -> HandoffRow:
     """The chain's true end, which may be private or deleted: only its state may be shown."""
     return fetch(call, _NEWEST, chain_id=row.chain_id)[0] if row.successor_id else row
+
+
+def earlier(call: Call, row: HandoffRow) -> HandoffRow | None:
+    """The handoff that this one replaces or retries, whoever may read it."""
+    earlier_id = row.predecessor_id or row.retry_of_id
+    return call.tx.row(HandoffRow, _WITH_ID, id=earlier_id) if earlier_id else None
+
+
+def reloaded(call: Call, row: HandoffRow) -> HandoffRow:
+    return call.tx.rows(HandoffRow, _WITH_ID, id=row.id)[0]
 
 
 def senders(call: Call, row: HandoffRow) -> set[str]:
@@ -119,6 +185,7 @@ def header(row: HandoffRow) -> Header:
         updated_at=to_time(row.updated_at),
         expires_at=to_time(expires_at) if expires_at else None,
         lease_expires_at=to_time(row.due_at) if leased and row.due_at else None,
+        awaits_approval=True if row.approval else None,
     )
 
 

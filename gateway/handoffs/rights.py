@@ -9,7 +9,7 @@ from handoff.gateway.base.agent_names import addresses, same_agent
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import Forbidden, IllegalTransition, LeaseLost
 from handoff.gateway.engine.call import Call, Write
-from handoff.gateway.handoffs import conversations, ids, records, storage
+from handoff.gateway.handoffs import conversations, ids, policy, records, storage
 from handoff.gateway.handoffs.api import Actor
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Action, Party, State, possible_actions
 from handoff.gateway.handoffs.messages import Envelope, Part
@@ -41,7 +41,7 @@ def is_holder(call: Call, row: HandoffRow, lease: str | None) -> bool:
 def is_recipient(call: Call, row: HandoffRow) -> bool:
     """Return whether it is meant for the caller. True for everyone when the handoff names nobody."""
     right_person = row.assignee_key is None or row.assignee_key in ids.person_keys(call.caller.subject)
-    return right_person and row.target_key in (None, *addresses(call.caller.agent))
+    return right_person and row.target_key in (None, *addresses(call.caller.agent)) and policy.may_take(call, row)
 
 
 def recipient_of(row: HandoffRow) -> str:
@@ -53,9 +53,9 @@ def permit(write: Write, row: HandoffRow, action: Action, lease: str | None, *, 
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
     holds = is_holder(write, row, lease)
     parties = {Party.SENDER} if write.caller.subject in records.senders(write, row) else set()
-    if is_recipient(write, row):
-        parties.add(Party.RECIPIENT)
     legal = MOVES.get((State(row.state), action))
+    if legal and Party.RECIPIENT in legal.by and is_recipient(write, row):
+        parties.add(Party.RECIPIENT)
 
     if action in _HOLDERS_ACTIONS:
         if not holds and (lease or (not force and _was_taken_over(write, row))):
@@ -65,6 +65,7 @@ def permit(write: Write, row: HandoffRow, action: Action, lease: str | None, *, 
             move(write, row, Action.RESUME, {"after_lapse": True})
             legal = MOVES[State.ACCEPTED, action]
     if holds and row.state in HELD:
+        policy.check_holder(write, row)
         parties.add(Party.HOLDER)
         if legal and legal.to == row.state:
             renew(write, row)
@@ -75,6 +76,8 @@ def permit(write: Write, row: HandoffRow, action: Action, lease: str | None, *, 
         return {}
     if projects.may(write, Scope.ADMIN, row.project_id):
         return {"admin_override": True}
+    if Party.RECIPIENT in legal.by:
+        policy.check_take(write, row)
     raise _not_a_party(row, action, legal.by)
 
 

@@ -26,7 +26,7 @@ from handoff.gateway.handoffs.indexing import (
     with_terms,
 )
 from handoff.gateway.handoffs.lifecycle import LIVE, State
-from handoff.gateway.handoffs.records import fetch, handoffs, header, readable
+from handoff.gateway.handoffs.records import fetch, handoffs, header, readable, viewer
 from handoff.gateway.store.search_index import HANDOFF_SEQ, INDEX, encode, has_all
 from handoff.gateway.store.sql import any_of, cached_query, spread
 from handoff.gateway.store.tables import HandoffRow
@@ -127,7 +127,7 @@ def _filters(call: Call, request: SearchRequest) -> dict[str, list[Any]]:
 def _unindexed(call: Call, filters: dict[str, list[Any]]) -> list[tuple[_Match, set[str]]]:
     """Return the handoffs that the index has yet to catch up with, and the terms of each."""
     shape, parameters = _bind(filters)
-    found = with_terms(call, call.tx.tuples(_unindexed_query(shape), **parameters, subject=call.caller.subject))
+    found = with_terms(call, call.tx.tuples(_unindexed_query(shape), **parameters, **viewer(call)))
     return [(_Match(row.seq, len(terms), row.project_id, row.state), terms) for row, terms in found]
 
 
@@ -190,7 +190,7 @@ def _rank(call: Call, request: SearchRequest, query: str, filters: dict[str, lis
     unindexed = _unindexed(call, filters)
 
     def having(*terms: str) -> list[_Match]:
-        found = call.tx.tuples(_matches_query(shape), **parameters, terms=encode(terms), subject=call.caller.subject)
+        found = call.tx.tuples(_matches_query(shape), **parameters, terms=encode(terms), **viewer(call))
         matches = [_Match(*values) for values in found] + [match for match, has in unindexed if has.issuperset(terms)]
         return sorted(matches, reverse=True)[:CANDIDATES_PER_TERM]
 

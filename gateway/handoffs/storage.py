@@ -18,7 +18,7 @@ from handoff.gateway.handoffs import chunks, conversations, external_ids, ids, q
 from handoff.gateway.handoffs.lifecycle import Action
 from handoff.gateway.handoffs.messages import EARLIER_RESULT_ID, RESULT_ID, Artifact, Chunks, Envelope, Message
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.handoffs.records import handoffs, readable, viewer
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import ArtifactRow, EventRow, HandoffRow, MessageRow, VersionRow, table_of
 
@@ -196,7 +196,7 @@ def _sealed(write: Write, original: Message | Chunks, masked: str) -> str | None
 def _of_chain(
     call: Call, query: Query, row: HandoffRow, after: int, until: int, unmasked: bool
 ) -> Iterator[tuple[int, str]]:
-    found = call.tx.tuples(query, chain_id=row.chain_id, subject=call.caller.subject, after=after, until=until)
+    found = call.tx.tuples(query, chain_id=row.chain_id, **viewer(call), after=after, until=until)
     sealed_in = {handoff_id for *_, original, handoff_id in found if original and unmasked}
     talks = {each: conversations.find(call, each) for each in sealed_in}
     for seq, masked, original, handoff_id in found:

@@ -71,6 +71,33 @@ class UsageRow(Stored, table=True):
     stored_bytes: int = big()
 
 
+class HeldRequestRow(Stored, table=True):
+    """A sender's edit or follow-up, which is carried out once a person lets it through."""
+
+    __tablename__ = "held_requests"
+
+    handoff_id: str = Field(primary_key=True)
+    sealed: str
+
+
+class AgentUsageRow(Stored, table=True):
+    """One caller's calls to one agent. A call counts on the day (UTC) that it is sent, and its outcome when it ends."""
+
+    __tablename__ = "agent_usage"
+
+    project_id: str = Field(primary_key=True)
+    agent_key: str = Field(primary_key=True)
+    day: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    subject: str = Field(primary_key=True)
+    calls: int = big()
+    completed: int = big()
+    failed: int = big()
+    duration: int = big()  # Of those that completed or failed.
+    longest: int = big()
+    input_tokens: int = big()
+    output_tokens: int = big()
+
+
 partial_index("events_by_trace", events.c.trace_id, where=IS_TRACED_CHANGE)
 partial_index("events_by_taker", events.c.agent, events.c.seq, where=IS_TAKING)
 

@@ -54,9 +54,21 @@ def turn(batch: Batch, before: HandoffRow, after: HandoffRow, action: Action) ->
             "gen_ai.agent.id": agent,
             "gen_ai.agent.name": agent,
             "enduser.id": before.holder,
+            "handoff.called_by": before.called_by,
+            "gen_ai.usage.input_tokens": before.input_tokens,
+            "gen_ai.usage.output_tokens": before.output_tokens,
         }
         send(f"invoke_agent {agent or ''}".strip(), before.held_span, stored.span_id, before.held_since, holder)
     return changes
+
+
+def send_period(batch: Batch, row: HandoffRow, name: str, since: int, attributes: dict[str, Any]) -> None:
+    """Add a span that ends now to the handoff's trace, once the batch has committed."""
+    stored = stored_context(row)
+    if stored and stored.flags & SAMPLED and (destination := outlet()):
+        about = attributes_of(row) | {"handoff.called_by": row.called_by or row.author} | attributes
+        span = Span(name, stored.at(new_span_id()), stored.span_id, since * 1000, max(batch.now, since) * 1000, about)
+        batch.after_commit.append(partial(destination.send, span))
 
 
 def _holding(row: HandoffRow) -> tuple[str | None, ...] | None:

@@ -18,16 +18,28 @@ from handoff.gateway.handoffs import (
     chunks,
     citations,
     conversations,
+    held_requests,
     idempotency,
     ids,
     inheritance,
     messages,
+    policy,
+    records,
     storage,
     telemetry,
+    usage,
 )
 from handoff.gateway.handoffs.api import KEPT_WHOLE
 from handoff.gateway.handoffs.indexing import catch_up, reindex
-from handoff.gateway.handoffs.lifecycle import LIVE, MAX_LAPSES, Action, State, next_state
+from handoff.gateway.handoffs.lifecycle import (
+    APPROVAL_REQUEST,
+    AWAITS_APPROVAL,
+    LIVE,
+    MAX_LAPSES,
+    Action,
+    State,
+    next_state,
+)
 from handoff.gateway.handoffs.messages import Artifact, Envelope, Message, Part
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs
@@ -50,7 +62,6 @@ _ATTACHED = Query(
         .limit(1)
     )
 )
-_WITH_ID = Query(lambda: select(handoffs).where(handoffs.c.id == bindparam("id")))
 
 
 def due_time(row: HandoffRow, since: int, settings: Settings) -> int | None:
@@ -77,6 +88,12 @@ def move(
     """Returns the event's number. Whether the caller may make the move has been settled before."""
     before = State(row.state)
     state = next_state(before, action, approved=changes.get("approved", row.approved))
+    if action is Action.RESUME:
+        policy.check_take(write, row)
+    if state not in LIVE:
+        changes["approval"] = None
+    if row.approval == policy.CHANGE and "approval" in changes:
+        held_requests.drop(write, row)
     changes |= {"state": state, "updated_at": write.tx.now}
     if state in _STATUS_ON_ENTRY:
         changes["status"] = _STATUS_ON_ENTRY[state]
@@ -91,7 +108,15 @@ def move(
     seq = write.record(action, after, detail or {}, from_state=before, to_state=state)
     write.tx.update(HandoffRow, row, **changes, changed_seq=seq)
     write.tx.after_commit.append(partial(move_committed, action, before, state, after, write.tx.now))
+    if state not in LIVE:
+        usage.count_ending(write, row)
     return seq
+
+
+def ask_for_approval(write: Write, row: HandoffRow, what: str = policy.TASK, **detail: Any) -> None:
+    write.tx.update(HandoffRow, row, approval=what)
+    note(write, row, APPROVAL_REQUEST, detail)
+    write.add_notice(AWAITS_APPROVAL)
 
 
 def note(write: Write, row: HandoffRow, action: str, detail: dict[str, Any] | None = None) -> int:
@@ -168,7 +193,10 @@ def open_row(
     )
     row.thread_id = row.thread_id or ids.new_id(now)
     row.due_at = due_time(row, now, write.settings)
-    _join_trace(write, row)
+    earlier = records.earlier(write, row)
+    vars(row).update(policy.send(write, row, row.target_key, earlier))
+    if write.trace and (traced := write.trace.creating(row, earlier)):
+        row.traceparent, row.tracestate = traced.traceparent, traced.state
 
     detail = detail | {"supersedes": row.predecessor_id, "retry_of": row.retry_of_id}
     row.seq = row.changed_seq = row.unindexed_seq = write.record("create", row, detail, to_state=row.state)
@@ -179,23 +207,21 @@ def open_row(
     citations.keep(write, row, packet, cited)
     write.tx.follow_ups.add(catch_up)
     write.about(row)
-    if not (envelope and envelope.parts):
-        return row, None
+    message = _add_request(write, row, envelope, original, relayed) if envelope and envelope.parts else None
+    if row.approval:
+        ask_for_approval(write, row)
+    return row, message
+
+
+def _add_request(
+    write: Write, row: HandoffRow, envelope: Envelope, original: Envelope | None, relayed: bool
+) -> Message:
     agent = conversations.remote_recipient(write, row) if relayed or original not in (None, envelope) else None
     if not (agent and conversations.begin(write, row, agent, relayed=relayed).passes_secrets):
         original = None
     elif original != envelope:
         write.add_notice(KEPT_WHOLE)
-    return row, storage.add_message(
-        write, row, row.seq, envelope, original, is_first=True, kind="request", side="sender"
-    )
-
-
-def _join_trace(write: Write, row: HandoffRow) -> None:
-    earlier_id = row.predecessor_id or row.retry_of_id
-    earlier = write.tx.rows(HandoffRow, _WITH_ID, id=earlier_id) if earlier_id else []
-    if write.trace and (ids := write.trace.creating(row, next(iter(earlier), None))):
-        row.traceparent, row.tracestate = ids.traceparent, ids.state
+    return storage.add_message(write, row, row.seq, envelope, original, is_first=True, kind="request", side="sender")
 
 
 def deliver(
@@ -210,6 +236,7 @@ def deliver(
         if any(artifact.artifact_id == messages.RESULT_ID for artifact in artifacts):
             raise InvalidInput("artifacts: the id 'result' would replace the result. Give another.", field="artifacts")
         artifacts = [Artifact(artifact_id=messages.RESULT_ID, name="result", parts=[as_part(result)]), *artifacts]
+    usage.note_tokens(write, row, (artifact.metadata for artifact in artifacts))
     storage.add_artifacts(write, row, move(write, row, action, detail), artifacts)
     if action is Action.COMPLETE:  # Chunks are indexed once, at the end.
         chunks.drop_tails(write, row)

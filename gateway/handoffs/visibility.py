@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, FromClause, Text, and_, bindparam, exists, false, literal, or_, select
+from sqlalchemy import Boolean, ColumnElement, FromClause, Text, and_, bindparam, exists, false, literal, or_, select
 
-from handoff.gateway.auth.projects import CALLERS_PROJECTS
+from handoff.gateway.auth.projects import CALLERS_PROJECTS, IS_UNLIMITED
 from handoff.gateway.store.tables import CitationRow, HandoffRow, MemberRow, MemoryRow, table_of
 
 Condition = Callable[[FromClause], ColumnElement[bool]]
@@ -16,7 +16,7 @@ OWN_SPACE = "~"  # With a subject after it, the space of that person's own memor
 
 def readable_memory(table: FromClause = memories) -> ColumnElement[bool]:
     own = literal(OWN_SPACE, Text) + bindparam("subject", type_=Text)
-    return or_(table.c.space == own, table.c.space.in_(CALLERS_PROJECTS))
+    return or_(and_(table.c.space == own, IS_UNLIMITED), table.c.space.in_(CALLERS_PROJECTS))
 
 
 class CitableKind(NamedTuple):
@@ -25,7 +25,7 @@ class CitableKind(NamedTuple):
     is_shared: Condition
     """Whether a record is open to its project, as opposed to its author alone."""
     readable: Condition | None = None
-    """For a kind whose records may belong to no project."""
+    """For a kind with rules of its own."""
 
     def is_callers(self, record: FromClause) -> ColumnElement[bool]:
         if self.readable:
@@ -34,8 +34,33 @@ class CitableKind(NamedTuple):
         return and_(record.c.project_id.in_(CALLERS_PROJECTS), or_(self.is_shared(record), own))
 
 
-HANDOFF = CitableKind(table_of(HandoffRow), lambda row: and_(row.c.visibility == "project", row.c.approved))
-_member = table_of(MemberRow).c
+_handoffs, _member = table_of(HandoffRow), table_of(MemberRow).c
+
+
+def _is_approved_for_project(row: FromClause) -> ColumnElement[bool]:
+    return and_(row.c.visibility == "project", row.c.approved)
+
+
+def _readable_handoff(row: FromClause) -> ColumnElement[bool]:
+    """A restricted one is for admins and the parties to its chain. It takes the parameters of `records.viewer`."""
+    subject, link = bindparam("subject", type_=Text), _handoffs.alias()
+    works_on_it = bindparam("works_for", type_=Text).like(literal("%") + link.c.restricted_to + literal("%"))
+    sees_all = bindparam("sees_all", type_=Boolean)
+    is_party = exists().where(
+        link.c.chain_id == row.c.chain_id,
+        or_(link.c.author == subject, and_(sees_all, or_(link.c.holder == subject, works_on_it))),
+    )
+    as_admin = and_(
+        bindparam("is_admin", type_=Boolean), row.c.project_id.in_(CALLERS_PROJECTS.where(_member.role == "admin"))
+    )
+    among_members = or_(and_(row.c.restricted_to.is_(None), sees_all), as_admin, is_party.correlate_except(link))
+    shown = or_(and_(_is_approved_for_project(row), among_members), row.c.author == subject)
+    return and_(row.c.project_id.in_(CALLERS_PROJECTS), shown)
+
+
+HANDOFF = CitableKind(
+    _handoffs, lambda row: and_(_is_approved_for_project(row), row.c.restricted_to.is_(None)), _readable_handoff
+)
 # Observations expire, and a draft may outlive them. So what is recorded as cited is their author, who alone reads them.
 OBSERVATION = CitableKind(
     select(_member.subject.label("id"), _member.project_id, _member.subject.label("author")).subquery(),

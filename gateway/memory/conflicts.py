@@ -48,7 +48,7 @@ _RETIRED = ("superseded", "invalidated", "deleted")
 
 
 def find_conflict(call: Call, conflict_id: str) -> ConflictRow:
-    if conflict := call.tx.row(ConflictRow, _BY_ID, id=conflict_id.lower(), subject=call.caller.subject):
+    if conflict := call.tx.row(ConflictRow, _BY_ID, id=conflict_id.lower(), **call.caller.parameters):
         return conflict
     raise NotFound("No conflict that you can read has that id. Try `memory_conflicts`.", field="conflict_id")
 
@@ -59,7 +59,7 @@ def list_conflicts(call: Call, request: ConflictsRequest) -> Conflicts:
     (before,) = read_cursor(request.cursor, "k", LAST)
     place = {"project_id": project.project_id} if (project := current(call, request)) else {}
     query = _page(request.resolved, bool(place))
-    rows = call.tx.rows(ConflictRow, query, subject=call.caller.subject, before=before, limit=size + 1, **place)
+    rows = call.tx.rows(ConflictRow, query, **call.caller.parameters, before=before, limit=size + 1, **place)
     call.record_read("memory_conflicts")
     cursor = write_cursor("k", rows[size - 1].seq) if len(rows) > size else None
     return Conflicts(items=[described(call, row) for row in rows[:size]], next_cursor=cursor)

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import bindparam, select
 
 from handoff.gateway.auth import projects
-from handoff.gateway.auth.projects import named
+from handoff.gateway.auth.projects import IS_UNLIMITED, ONLY_PROJECT, named
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import InvalidInput, NotFound
 from handoff.gateway.base.json_input import dump_json
@@ -43,6 +43,7 @@ from handoff.gateway.store.sql import Query, as_row, cached_query, new_row
 from handoff.gateway.store.tables import MemoryRow
 
 _own = (traces.c.subject == bindparam("subject")) & (traces.c.due_at > bindparam("now"))
+_own &= IS_UNLIMITED | (traces.c.project_id == ONLY_PROJECT)
 _BY_ID = Query(lambda: select(traces).where(traces.c.id == bindparam("id"), _own))
 _page = cached_query(
     lambda in_project: (
@@ -72,7 +73,7 @@ _page_of_cases = cached_query(
 
 
 def find_trace(call: Call, trace_id: str) -> TraceRow:
-    if trace := call.tx.row(TraceRow, _BY_ID, id=trace_id.lower(), subject=call.caller.subject, now=call.tx.now):
+    if trace := call.tx.row(TraceRow, _BY_ID, id=trace_id.lower(), **call.caller.parameters, now=call.tx.now):
         return trace
     raise NotFound(
         f"You have no trace with that id. Your last {MOST_TRACES} are kept for {KEPT_DAYS} days: try `memory_traces`.",
@@ -100,7 +101,7 @@ def list_traces(call: Call, request: TracesRequest) -> Traces:
     rows = call.tx.rows(
         TraceRow,
         _page(bool(place)),
-        subject=call.caller.subject,
+        **call.caller.parameters,
         now=call.tx.now,
         before=before,
         limit=size + 1,
@@ -195,9 +196,7 @@ def export_cases(call: Call, request: TracesRequest) -> Cases:
     size = page_size(request.limit, 100, call.settings)
     (after,) = read_cursor(request.cursor, "r", 0)
     place = {"project_id": named(call, request.project_id).project_id} if request.project_id else {}
-    rows = call.tx.tuples(
-        _page_of_cases(bool(place)), subject=call.caller.subject, after=after, limit=size + 1, **place
-    )
+    rows = call.tx.tuples(_page_of_cases(bool(place)), **call.caller.parameters, after=after, limit=size + 1, **place)
     found = [(as_row(CorrectionRow, row[:-1]), row[-1]) for row in rows[:size]]
     call.record_read("memory_cases")
     cursor = write_cursor("r", found[-1][0].seq) if len(rows) > size else None

@@ -48,7 +48,7 @@ def filters_of(call: Call, request: RecallRequest, *, any_tool: bool, named: Seq
     known_at = now if request.known_at is None else resolve(request.known_at, now, ago=True)
     true_at = known_at if request.true_at is None else resolve(request.true_at, now, ago=True)
     parameters = {
-        "subject": call.caller.subject,
+        **call.caller.parameters,
         "known_at": known_at,
         "true_at": true_at,
         "asks_known": int(request.known_at is not None),

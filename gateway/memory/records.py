@@ -45,7 +45,7 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
 
 
 def fetch(call: Call, query: Query, /, **parameters: object) -> list[MemoryRow]:
-    return call.tx.rows(MemoryRow, query, subject=call.caller.subject, **parameters)
+    return call.tx.rows(MemoryRow, query, **call.caller.parameters, **parameters)
 
 
 def if_readable(call: Call, memory_id: str) -> MemoryRow | None:
@@ -108,7 +108,7 @@ def list_memories(call: Call, request: ListRequest) -> Memories:
     filters = {name: value for name, value in (given | {"project_id": project_id}).items() if value}
     statuses = sorted(set(request.status)) or ["active"]
     words = [_containing(word) for word in (request.query or "").split()[:_MOST_WORDS]]
-    shape, rules = None, {"subject": call.caller.subject}
+    shape, rules = None, {**call.caller.parameters}
     if request.answerable:
         here = RecallRequest(project_id=request.project_id, repository=request.repository)
         named = [f"{request.scope} {agent_key(request.scope_id)}"] if request.scope_id else []

@@ -144,7 +144,7 @@ def _find(call: Call, request: ReflectRequest) -> _Run:
 
 
 def _session(call: Call, request: ReflectRequest, session_id: str) -> ObservedSessionRow:
-    found = call.tx.rows(ObservedSessionRow, _SESSIONS, subject=call.caller.subject, session_id=session_id)
+    found = call.tx.rows(ObservedSessionRow, _SESSIONS, **call.caller.parameters, session_id=session_id)
     if not found:
         raise NotFound("You have no captured session with that id. Try `observation_list`, or give a summary.")
     here = projects.current(call, request)

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from sqlalchemy import bindparam, select
 
-from handoff.gateway.auth import projects
+from handoff.gateway.auth import projects, tokens
 from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.errors import Conflict, IllegalTransition, InvalidInput, StaleVersion
 from handoff.gateway.base.json_input import dump_json
@@ -99,6 +99,8 @@ def save_statement(
         project_id = project_id if statement.visibility == "project" else None
         if statement.scope == "project" and project_id is None:
             statement = statement.model_copy(update={"scope": "user"})
+    if project_id is None and write.caller.only_project:
+        raise tokens.only_in_project(write.caller)
     waits = source not in _DELIBERATE and not skip_review
     row = _new_row(write, statement, project_id, source, waits=waits)
     row.branch, row.supersedes_id = branch, supersedes.id if supersedes else None

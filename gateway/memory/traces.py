@@ -130,7 +130,7 @@ def _was_forgotten(call: Call, query: str) -> bool:
     endings = [query.split(maxsplit=skipped)[-1] for skipped in range(_LONGEST_LEAD_IN + 1) if query.strip()]
     sentences = re.split(r"(?<=[.?!])\s+|[\"\n]", query)[:_MOST_SENTENCES]
     marks = {fingerprint(call, text) for text in (*endings, *sentences)}
-    return bool(call.tx.value(_tombstone(len(marks)), subject=call.caller.subject, **spread("fingerprint", marks)))
+    return bool(call.tx.value(_tombstone(len(marks)), **call.caller.parameters, **spread("fingerprint", marks)))
 
 
 def _words(text: str) -> list[str]:

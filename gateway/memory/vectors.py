@@ -92,7 +92,7 @@ async def embed(record: Waiting, reasoner: Reasoner) -> Embedded:
 
 def nearest(call: Call, meaning: Embedding, spaces: Collection[str], limit: int) -> list[tuple[int, float]]:
     """Each record's `seq` and cosine similarity, best first."""
-    where = {"subject": call.caller.subject, "model": meaning.model, **spread("space", spaces)}
+    where = {**call.caller.parameters, "model": meaning.model, **spread("space", spaces)}
     as_arrays = on_postgresql(call)
     if as_arrays and call.tx.value(HAS_PGVECTOR):
         found = call.tx.tuples(_by_pgvector(len(spaces)), wanted=str(meaning.vector.tolist()), limit=limit, **where)
@@ -120,7 +120,7 @@ async def _catch_up(context: AsyncContext, model: str) -> None:
 def _backlog(call: Call, request: Request, model: str) -> _Backlog:
     here = RecallRequest(project_id=request.project_id, repository=request.repository)
     spaces = filters_of(call, here, any_tool=True).spaces
-    rows = call.tx.tuples(_waiting(len(spaces)), subject=call.caller.subject, model=model, **spread("space", spaces))
+    rows = call.tx.tuples(_waiting(len(spaces)), **call.caller.parameters, model=model, **spread("space", spaces))
     newest = [Waiting(seq=seq, fingerprint=fingerprint, content=content) for seq, fingerprint, content, _ in rows]
     has_job = load(call.settings.embedding_model or "").has_job
     seconds = _CATCH_UP_SECONDS_BESIDE_JOB if has_job else _CATCH_UP_SECONDS

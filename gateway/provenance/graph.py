@@ -20,7 +20,7 @@ from handoff.gateway.handoffs import records, storage
 from handoff.gateway.handoffs.citations import HIDE, UNHIDE
 from handoff.gateway.handoffs.indexing import path_key
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.records import handoffs, open_to_its_project
+from handoff.gateway.handoffs.records import handoffs, open_to_its_project, viewer
 from handoff.gateway.handoffs.visibility import citations
 from handoff.gateway.provenance.api import (
     GRAPH_CHANGES,
@@ -160,7 +160,7 @@ def graph_changes(call: Call, request: GraphChangesRequest) -> GraphChanges:
     project_id, limit = _project_id(call, request), page_size(request.limit, 50, call.settings)
     projects.require(call, Scope.HANDOFF_READ, project_id)
     (after,) = read_cursor(request.cursor, "g", 0)
-    found = call.tx.tuples(_CHANGED, project_id=project_id, subject=call.caller.subject, after=after, limit=limit + 1)
+    found = call.tx.tuples(_CHANGED, project_id=project_id, **viewer(call), after=after, limit=limit + 1)
     items: dict[str, GraphChange] = {}
     for seq, is_open, *columns in found[:limit]:
         after, row = seq, as_row(HandoffRow, tuple(columns))

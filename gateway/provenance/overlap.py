@@ -11,7 +11,7 @@ from handoff.gateway.handoffs.indexing import UNINDEXED_SEQS, file_term, path_ke
 from handoff.gateway.handoffs.lifecycle import LIVE
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.quoting import one_line
-from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.handoffs.records import handoffs, readable, viewer
 from handoff.gateway.sessions.tables import RescueRow
 from handoff.gateway.store.search_index import HANDOFF_SEQ, INDEX, encode, has_all
 from handoff.gateway.store.sql import as_row, cached_query, spread
@@ -75,7 +75,7 @@ def overlap_warnings(call: Call, row: HandoffRow, packet: Packet | None = None) 
     if not paths:
         return []
     terms = [encode([file_term(path)]) for path in list(paths)[:_MOST_FILES]]
-    about = {"id": row.id, "chain_id": row.chain_id, "project_id": row.project_id, "subject": call.caller.subject}
+    about = {"id": row.id, "chain_id": row.chain_id, "project_id": row.project_id} | viewer(call)
     warnings: list[str] = []
     named: set[str] = set()
     for text, *columns in call.tx.tuples(_touching(len(terms)), **about, **spread("term", terms)):

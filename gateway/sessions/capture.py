@@ -185,7 +185,7 @@ def _note_session(
 def list_own(call: Call, request: ObservationListRequest) -> Observations:
     size, wanted = page_size(request.limit, 50, call.settings), _wanted(call, request)
     before = dict(zip(("at", "seq", "position"), read_cursor(request.cursor, "o", LAST, 0, 0), strict=True))
-    rows = call.tx.rows(ObservationRow, _page(*wanted), **wanted, **before, subject=call.caller.subject, size=size + 1)
+    rows = call.tx.rows(ObservationRow, _page(*wanted), **wanted, **before, **call.caller.parameters, size=size + 1)
     last = rows[size - 1] if len(rows) > size else None
     return Observations(
         project_id=wanted.get("project_id"),
@@ -201,7 +201,7 @@ def remove(write: Write, request: ObservationRemoval) -> ObservationsRemoved:
     wanted = _wanted(write, request)
     if project_id := wanted.get("project_id"):
         projects.require(write, Scope.HANDOFF_WRITE, project_id)
-    erased = write.tx.tuples(_removal(*wanted), **wanted, subject=write.caller.subject)
+    erased = write.tx.tuples(_removal(*wanted), **wanted, **write.caller.parameters)
     records.release(write, erased)
     for project, count in (Counter(project for project, _ in erased) or {project_id: 0}).items():
         write.record("observation_remove", None, {"count": count}, project_id=project)

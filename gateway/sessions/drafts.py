@@ -45,7 +45,7 @@ def rescue_idle_sessions(
 
 
 def with_news(call: Call, project_id: str) -> list[ObservedSessionRow]:
-    return call.tx.rows(ObservedSessionRow, _WITH_NEWS, subject=call.caller.subject, project_id=project_id)
+    return call.tx.rows(ObservedSessionRow, _WITH_NEWS, **call.caller.parameters, project_id=project_id)
 
 
 def adding_to(call: Call, save: HandoffRow) -> ObservedSessionRow | None:
@@ -77,7 +77,7 @@ def fold(write: Write, session: ObservedSessionRow, save: HandoffRow) -> Handoff
 
 def recent(call: Call, project_id: str) -> list[Observation]:
     """The caller's newest session with work in it, less what it has finished, saved or thrown away."""
-    for session in call.tx.rows(ObservedSessionRow, _WITH_WORK, subject=call.caller.subject, project_id=project_id):
+    for session in call.tx.rows(ObservedSessionRow, _WITH_WORK, **call.caller.parameters, project_id=project_id):
         session_state.catch_up(call, session)
         steps = session_state.open_steps(call, session)
         if any(step.kind in ("edit", "plan", "command") for step in steps):

@@ -67,7 +67,7 @@ _EXPIRE_SESSIONS = Query(lambda: delete(sessions).where(sessions.c.due_at <= bin
 
 
 def find_session(call: Call, project_id: str, session_id: str) -> ObservedSessionRow | None:
-    place = {"subject": call.caller.subject, "project_id": project_id, "session_id": session_id}
+    place = {**call.caller.parameters, "project_id": project_id, "session_id": session_id}
     return call.tx.row(ObservedSessionRow, _SESSION, **place)
 
 
@@ -75,7 +75,7 @@ def acting_session(call: Call, project_id: str, named: str | None, agent: str | 
     """The session behind a call. A model seldom knows its id, so it is else the agent's that was last seen at work."""
     if not agent or (named and find_session(call, project_id, named)):
         return named
-    place = {"subject": call.caller.subject, "project_id": project_id, "agent": agent_key(agent)}
+    place = {**call.caller.parameters, "project_id": project_id, "agent": agent_key(agent)}
     active: str | None = call.tx.value(_ACTIVE, **place, since=at - _LONGEST_SILENCE, at=at)
     return active or named
 
@@ -83,7 +83,7 @@ def acting_session(call: Call, project_id: str, named: str | None, agent: str | 
 def unsettled(call: Call, session: ObservedSessionRow) -> list[Observation]:
     """Return a session's observations that no save covers, oldest first. Of a very long session, only its opening,
     which has the goal, and its latest steps."""
-    place = {"subject": call.caller.subject, "project_id": session.project_id, "session_id": session.session_id}
+    place = {**call.caller.parameters, "project_id": session.project_id, "session_id": session.session_id}
     found = call.tx.tuples(_LAST, **place, after=session.settled_at)[::-1]
     if len(found) == _LATEST:
         found = call.tx.tuples(_FIRST, **place, after=session.settled_at) + found
@@ -93,7 +93,7 @@ def unsettled(call: Call, session: ObservedSessionRow) -> list[Observation]:
 def settled_plans(call: Call, session: ObservedSessionRow) -> list[Observation]:
     """Return the to-do lists that a save already covers, oldest first. A later step may close one of their items by its
     key alone."""
-    place = {"subject": call.caller.subject, "project_id": session.project_id, "session_id": session.session_id}
+    place = {**call.caller.parameters, "project_id": session.project_id, "session_id": session.session_id}
     found = call.tx.tuples(_SETTLED_PLANS, **place, until=session.settled_at)
     return [Observation.model_validate_json(text) for (text,) in reversed(found)]
 

@@ -16,7 +16,7 @@ from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs import citations, edits, records, storage
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.records import handoffs, readable
+from handoff.gateway.handoffs.records import handoffs, readable, viewer
 from handoff.gateway.sharing import links, tokens
 from handoff.gateway.sharing.api import (
     LINK_LIST,
@@ -115,9 +115,7 @@ def list_links(call: Call, request: LinkListRequest) -> Links:
     given = {name: value for name, value in filters.items() if value}
     limit = paging.page_size(request.limit, 50, call.settings)
     (before,) = paging.read_cursor(request.cursor, "k", paging.LAST)
-    found = call.tx.tuples(
-        _in_force(*given), subject=call.caller.subject, now=call.tx.now, before=before, limit=limit + 1, **given
-    )
+    found = call.tx.tuples(_in_force(*given), **viewer(call), now=call.tx.now, before=before, limit=limit + 1, **given)
     page = [(as_row(LinkRow, values[:-1]), values[-1]) for values in found[:limit]]
     return Links(
         code=row.code if row else None,

@@ -103,6 +103,9 @@ class TokenRow(Stored, table=True):
     name: str | None = None
     grant_id: str | None = None  # The tokens of one sign-in share it, and are revoked together.
     made_with: str | None = None  # The API token behind a token that its subject made, and whose end is its end.
+    agent_is_bound: bool | None = None  # The owner named its agent, so a policy may go by that name.
+    only_project: str | None = None
+    only_for: str | None = None
 
 
 class HandoffRow(Stored, table=True):
@@ -122,6 +125,7 @@ class HandoffRow(Stored, table=True):
         sparse_index("handoffs_by_original", "retry_of_id"),
         sparse_index("handoffs_by_resume_key", "resume_key"),
         sparse_index("handoffs_unindexed", "unindexed_seq"),
+        sparse_index("handoffs_by_approval", "approval", "seq"),
     )
 
     seq: int = numbered_by_the_log()
@@ -187,6 +191,15 @@ class HandoffRow(Stored, table=True):
     deleted_at: int | None = big(None)
     cites: bool  # Whether it has rows in `citations`.
     unindexed_seq: int | None = big(None)  # The event of its newest words, until the search index has them.
+
+    # Who addressed it to its agent, and when. The agent's own successors keep these.
+    called_by: str | None = None
+    called_by_agent: str | None = None  # Only a name that was bound to the token.
+    called_at: int | None = big(None)
+    restricted_to: str | None = None  # Stands for the agent with `tasks: caller` that it was sent to.
+    approval: str | None = None  # What waits for a person: the `task`, or a `change` to it.
+    input_tokens: int | None = big(None)  # As its agent last reported.
+    output_tokens: int | None = big(None)
 
 
 class CitationRow(Stored, table=True):

@@ -6,6 +6,8 @@ from typing import Literal
 
 _REQUEST_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 _WORK_SECONDS = (0.1, 1, 5, 15, 60, 300, 900, 3600, 4 * 3600, 86_400, 3 * 86_400, 7 * 86_400, 30 * 86_400)
+_CALL_SECONDS = (0.05, 0.25, 1, 2.5, 5, 15, 60, 300, 3600, 86_400)
+_MOST_AGENT_LABELS = 200  # Any writer can list an agent.
 DOOR = "metrics"
 _OWN_DOORS = frozenset({DOOR, "server", "outbox", "delivery"})  # Background work is nobody's request.
 
@@ -35,11 +37,31 @@ TIME_TO_ACCEPT = Instrument(
 TIME_TO_COMPLETE = Instrument(
     "handoff.time_to_complete", "histogram", "A handoff's age when it was completed.", (), "s", _WORK_SECONDS
 )
+AGENT_CALLS = Instrument("handoff.agent.calls", "counter", "Tasks sent to a listed agent.", ("agent",))
+AGENT_ENDINGS = Instrument("handoff.agent.endings", "counter", "How an agent's tasks ended.", ("agent", "state"))
+AGENT_LATENCY = Instrument(
+    "handoff.agent.duration", "histogram", "From a call to its result or failure.", ("agent",), "s", _CALL_SECONDS
+)
+AGENT_TOKENS = Instrument("handoff.agent.tokens", "counter", "Tokens that an agent reported.", ("agent", "type"))
 HANDOFFS = Instrument("handoff.handoffs", "gauge", "Handoffs in the store.", ("state",))
 OLDEST_OPEN = Instrument("handoff.oldest_open", "gauge", "The age of the oldest open handoff.", unit="s")
 BACKLOG = Instrument("handoff.outbox.backlog", "gauge", "Changes not yet pushed or announced.", ("state",))
 
-RECORDED = (REQUESTS, ERRORS, LATENCY, RESPONSES, TRANSITIONS, EXPIRIES, LAPSES, TIME_TO_ACCEPT, TIME_TO_COMPLETE)
+RECORDED = (
+    REQUESTS,
+    ERRORS,
+    LATENCY,
+    RESPONSES,
+    TRANSITIONS,
+    EXPIRIES,
+    LAPSES,
+    TIME_TO_ACCEPT,
+    TIME_TO_COMPLETE,
+    AGENT_CALLS,
+    AGENT_ENDINGS,
+    AGENT_LATENCY,
+    AGENT_TOKENS,
+)
 """Each process counts what it does itself."""
 GAUGES = (HANDOFFS, OLDEST_OPEN, BACKLOG)
 """Read from the store, so every process reports the same."""
@@ -51,6 +73,7 @@ GAUGES = (HANDOFFS, OLDEST_OPEN, BACKLOG)
 Recorder = Callable[[Instrument, float, tuple[str, ...]], None]
 
 _recorders: list[Recorder] = []
+_agent_labels: set[str] = set()
 
 
 def add_recorder(recorder: Recorder, states: Iterable[str]) -> None:
@@ -73,6 +96,29 @@ def operation_done(operation_name: str, door: str, error_code: str | None, secon
     record(LATENCY, seconds, operation_name)
     if error_code:
         record(ERRORS, 1, operation_name, error_code)
+
+
+def agent_called(project_id: str, agent_key: str) -> None:
+    record(AGENT_CALLS, 1, _agent_label(project_id, agent_key))
+
+
+def agent_call_ended(
+    project_id: str, agent_key: str, state: str, seconds: float | None, input_tokens: int, output_tokens: int
+) -> None:
+    agent = _agent_label(project_id, agent_key)
+    record(AGENT_ENDINGS, 1, agent, str(state))
+    if seconds is not None:
+        record(AGENT_LATENCY, seconds, agent)
+    if input_tokens or output_tokens:
+        record(AGENT_TOKENS, input_tokens, agent, "input")
+        record(AGENT_TOKENS, output_tokens, agent, "output")
+
+
+def _agent_label(project_id: str, agent_key: str) -> str:
+    label = f"{project_id}/{agent_key}"
+    if _recorders and len(_agent_labels) < _MOST_AGENT_LABELS:
+        _agent_labels.add(label)
+    return label if label in _agent_labels else "other"
 
 
 def response_started(status: int) -> None:

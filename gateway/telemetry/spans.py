@@ -74,6 +74,7 @@ class OperationSpan:
         self._own: _Place | None = None
         self._places: dict[str, _Place] = {}
         self._committed: dict[str, _Place] = {}
+        self._refusal: dict[str, Any] = {}
 
     def start_over(self) -> None:
         """The operation runs again, and what it did before was not committed."""
@@ -82,6 +83,13 @@ class OperationSpan:
     def keep(self) -> None:
         """One of the operation's transactions has committed, and more may follow."""
         self._committed = dict(self._places)
+
+    def refused_by(self, details: dict[str, Any]) -> None:
+        """Note the rule that an error's details name, if any, and whose it is."""
+        if "rule" in details:
+            self._refusal = {
+                f"handoff.{name}": details[name] for name in ("rule", "target_agent", "project_id") if name in details
+            }
 
     def ids(self, row: HandoffRow | None = None) -> TraceIds | None:
         """What an event about the row records."""
@@ -159,6 +167,7 @@ class OperationSpan:
             attributes |= attributes_of(place.row)
             if state:
                 attributes |= {"handoff.state": state, "handoff.transition": place.transition}
+        attributes |= self._refusal
         origin = stored_context(place.row) if place.row and self._looks else self._door.caller
         return Span(
             self._door.span_name or f"handoff.{self._name}",

@@ -19,8 +19,8 @@ def pytest_collection_modifyitems(items):
     """The matrix meets PostgreSQL through HTTP alone: the SQL is the same behind every door."""
 
     def repeats(item):
-        given = item.callspec.params if item.path.name == "test_access_matrix.py" and hasattr(item, "callspec") else {}
-        return given.get("server") == "postgresql" and given.get("door") != "http"
+        given = item.callspec.params if item.path.name.endswith("_matrix.py") and hasattr(item, "callspec") else {}
+        return given.get("server") == "postgresql" and given.get("door", "http") != "http"
 
     items[:] = [item for item in items if not repeats(item)]
 

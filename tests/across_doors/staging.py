@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 from uuid import uuid4
 
+from handoff import Client
+
 
 class Work(NamedTuple):
     reference: str
@@ -17,11 +19,14 @@ class Work(NamedTuple):
     """The id of the memory, conflict or trace that the call is about."""
     traces: dict = {}  # noqa: RUF012
     """A trace is its asker's alone, so each role has one of its own."""
+    digest: str = "none"
 
 
 def stage(client, state, owner=None):
     """A handoff in that state. One caller is both its sender and its holder, and so may make every move."""
     name, intent = f"Hangar {uuid4().hex}", "auto" if state == "draft" else "explicit"
+    if state == "for approval":
+        return _stage_approval(owner or client, name)
     made = client.create(goal="Price the zeppelin hangar", name=name, save_intent=intent, project_id="team")
     lease = client.resume(made.code).lease if state in ("accepted", "waiting") else None
     if state == "waiting":
@@ -35,6 +40,17 @@ def stage(client, state, owner=None):
         token = (owner or client).token_create(f"team-{made.code}", project_id="team")
         reference = token.subject if state == "with a member" else token.token_id
     return Work(reference, made.handoff_id, made.code, name, made.project_id, lease, **_stage_memory(client, state))
+
+
+def _stage_approval(owner, name):
+    """Its sender and the one who looks at it are new, so that any admin may decide."""
+    owner.agent_add("gated", project_id="team", workers=["nobody"], approval=True)
+    sender, looker = (owner.token_create(role, project_id="team", role=role).token for role in ("writer", "admin"))
+    with Client(owner.url, sender) as sending, Client(owner.url, looker) as looking:
+        made = sending.create(goal="Price the zeppelin hangar", name=name, target_agent="gated")
+        return Work(
+            made.handoff_id, made.handoff_id, made.code, name, "team", digest=looking.approval_get(made.code).digest
+        )
 
 
 def _stage_memory(client, state):

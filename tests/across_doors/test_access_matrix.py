@@ -135,7 +135,9 @@ async def test_each_role_can_do_what_it_may_and_no_more(server, doors, staged, s
 
         for role in ("writer", "admin"):
             # Whoever speaks A2A is an agent, and so is the client that a provider's token names.
-            for_a_person = operation == "memory_review" and (door == "a2a" or server.settings.providers)
+            for_a_person = operation in ("memory_review", "approval_grant", "approval_refuse") and (
+                door == "a2a" or server.settings.providers
+            )
             if for_a_person or RANKS.index(sample.needs) > RANKS.index(role):
                 assert (await attempt(role, work)).get("refused") == "forbidden", role
                 assert stored() == before
@@ -288,5 +290,6 @@ def assert_worked(seen, sample, operation, work):
     assert "refused" not in seen, seen
     assert {name: seen.get(name) for name in sample.gives} == sample.gives
     # These replies name no project.
-    sign = {"whoami": "team", "memory_forget": work.memory, "memory_cases": "items"}.get(operation, work.project_id)
+    sign = {"whoami": "team", "memory_forget": work.memory, "memory_cases": "items"}
+    sign = (sign | dict.fromkeys(("approval_list", "agent_usage"), "items")).get(operation, work.project_id)
     assert sign in json.dumps(seen) or seen["code"] == work.code

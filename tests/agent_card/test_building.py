@@ -6,7 +6,7 @@ from a2a.utils.proto_utils import validate_proto_required_fields
 
 from handoff.agent_card.building import agent_card, gateway_card, public_card
 from handoff.gateway.auth.agents.api import AgentDetails
-from handoff.gateway.registry import OPERATIONS
+from handoff.gateway.registry import SKILLS
 
 URL = "https://h.example/x"
 
@@ -24,7 +24,7 @@ def test_the_extended_card_leads_with_the_public_skills_and_then_has_every_other
     public, extended = (list(build(URL, settings).skills) for build in (public_card, gateway_card))
     assert [skill.id for skill in public] == ["delegate", "create", "get", "search", "resume"]
     assert extended[:5] == public
-    assert sorted(skill.id for skill in extended[1:]) == sorted(OPERATIONS)
+    assert sorted(skill.id for skill in extended[1:]) == sorted(SKILLS)
     [cancel] = [skill for skill in extended if skill.id == "cancel"]
     assert json.loads(cancel.examples[0]) == {"operation": "cancel", "handoff_id": "..."}
 

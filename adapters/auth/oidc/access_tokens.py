@@ -58,6 +58,7 @@ async def authenticate(providers: Sequence[IdentityProvider], token: str, door: 
         scopes,
         door,
         token_agent=mapping.agent(config, claims),
+        agent_is_bound=True,
         expires_at=int(claims["exp"] * SECOND),
     )
 

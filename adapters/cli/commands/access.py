@@ -109,6 +109,8 @@ def link_project(run: Invocation, project_id: str | None) -> None:
 @click.option("--role", metavar="ROLE", help="The role in the project: reader, writer (the default) or admin.")
 @click.option("--scope", "scopes", multiple=True, metavar="SCOPE", help="Limit it, as in handoff:read. Repeatable.")
 @click.option("--expires", "expires_at", metavar="WHEN", help="A time, or a span such as 30d.")
+@click.option("--only-project", is_flag=True, help="It works in the project of --project, and in no other.")
+@click.option("--send-only", is_flag=True, help="It sends work and follows its own, and does nothing else.")
 def create_token(run: Invocation, **arguments: Any) -> None:
     """Make an API token and print it, this once.
 
@@ -126,8 +128,9 @@ def list_tokens(run: Invocation, **arguments: Any) -> None:
 
     def row(token: Any) -> tuple[str, ...]:
         ends = views.when(token.expires_at) if token.expires_at else "never"
+        limits = (token.only_project and f"(only {token.only_project})", token.send_only and "(send only)")
         about = (token.kind, token.subject, token.agent or "-", token.name or "-")
-        return (token.token_id + " *" * token.current, *about, ends, " ".join(token.scopes))
+        return (token.token_id + " *" * token.current, *about, ends, " ".join([*token.scopes, *filter(None, limits)]))
 
     def view(page: Any) -> str:
         headings = ("ID", "KIND", "SUBJECT", "AGENT", "NAME", "EXPIRES", "SCOPES")

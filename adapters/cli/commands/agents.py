@@ -12,6 +12,9 @@ from handoff.adapters.cli.invocation import Family, Invocation
 family = Family("Agents", agent="Keep the directory of agents that take work.")
 
 _LONGEST_CREDENTIAL_FILE = 32 * 1024
+_WHO = "A subject, an address, group:PROVIDER:GROUP or agent:NAME. Repeat it, or use commas."
+_LISTS = ("callers", "workers", "approvers")
+_LIMITS = ("max_active", "max_daily", "max_active_per_caller", "max_daily_per_caller")
 
 
 @family.command("agent add", agent=False)
@@ -28,6 +31,15 @@ _LONGEST_CREDENTIAL_FILE = 32 * 1024
     help="Let secrets reach the other party of a conversation, or mask them. A new remote agent has pass.",
 )
 @click.option("--public/--no-public", default=None, help="Show its real card without a token, or only to members.")
+@click.option("--callers", multiple=True, metavar="WHO", help=f"Who may send it work. {_WHO} * is every writer.")
+@click.option("--workers", multiple=True, metavar="WHO", help="Who may act as it.")
+@click.option("--tasks", type=click.Choice(["project", "caller"]), help="Who reads its tasks, besides it and admins.")
+@click.option("--approval/--no-approval", default=None, help="A person lets each task through.")
+@click.option("--approvers", multiple=True, metavar="WHO", help="Who may. With '', the project's admins.")
+@click.option("--max-active", type=int, metavar="N", help="Live tasks at a time. 0 is no limit.")
+@click.option("--max-daily", type=int, metavar="N", help="Tasks a day (UTC).")
+@click.option("--max-active-per-caller", type=int, metavar="N", help="Live tasks at a time from one caller.")
+@click.option("--max-daily-per-caller", type=int, metavar="N", help="Tasks a day from one caller.")
 def add_agent(run: Invocation, credential_env: str | None, credential_file: IO[bytes] | None, **arguments: Any) -> None:
     """Add an agent to the directory, or change it.
 
@@ -42,8 +54,8 @@ def add_agent(run: Invocation, credential_env: str | None, credential_file: IO[b
     elif credential_file:
         content = credential_file.read(_LONGEST_CREDENTIAL_FILE)
         arguments["credential"] = content.decode(json.detect_encoding(content), errors="replace")
-    if arguments["public"] is False:
-        arguments["public"] = "false"  # False would count as left out.
+    arguments |= {name: "false" for name in ("public", "approval") if arguments[name] is False}  # Not "left out".
+    arguments |= {name: ",".join(arguments[name]).split(",") for name in _LISTS if arguments[name]}
     run.perform("agent_add", arguments, _details)
 
 
@@ -71,6 +83,31 @@ def show_agent(run: Invocation, name: str) -> None:
     run.perform("agent_get", {"name": name}, _details)
 
 
+@family.command("agent usage", agent=False)
+@click.argument("name", required=False)
+@click.option("--since", metavar="WHEN", help="A day, or a span such as 7d. By default 30d.")
+@click.option("--until", metavar="WHEN", help="The last day.")
+@click.option("--daily", is_flag=True, help="A row for each day (UTC).")
+@inputs.paging_options
+def report_usage(run: Invocation, **arguments: Any) -> None:
+    """Report calls, failures, latency and tokens for each agent and caller. Admins see every caller."""
+    headings = {"agent": "AGENT", "project_id": "PROJECT", "caller": "CALLER"} | (
+        {"day": "DAY"} if arguments["daily"] else {}
+    )
+    headings |= {"calls": "CALLS", "completed": "COMPLETED", "failed": "FAILED", "mean_seconds": "MEAN S"}
+    headings |= {"longest_seconds": "LONGEST S", "input_tokens": "TOKENS IN", "output_tokens": "OUT"}
+
+    def view(page: Any) -> str:
+        rows = [
+            ["-" if (value := getattr(each, name)) is None else str(value) for name in headings] for each in page.items
+        ]
+        return views.table(tuple(headings.values()), rows) if rows else "No call to a listed agent in that time."
+
+    page = run.call("agent_usage", arguments)
+    run.show(page, view)
+    run.advise(views.more(page.next_cursor))
+
+
 @family.command("agent remove", agent=False)
 @click.argument("name")
 def remove_agent(run: Invocation, name: str) -> None:
@@ -88,6 +125,12 @@ def _details(agent: Any) -> str:
             "Credential": "stored" if agent.has_credential else None,
             "Secrets": "passed to the other party" if agent.secrets == "pass" else "masked",
             "Real card": "shown to anyone" if agent.public else "shown to members",
+            **{
+                name.title(): ", ".join(who) or "nobody" for name in _LISTS if (who := getattr(agent, name)) is not None
+            },
+            "Tasks": "hidden from other members" if agent.tasks else None,
+            "Approval": "needed for each task" if agent.approval else None,
+            "Limits": ", ".join(f"{name} {most}" for name in _LIMITS if (most := getattr(agent, name))),
             "Status": _health(agent),
             "Last contact": f"{agent.last_contact_at:%Y-%m-%d %H:%M} UTC" if agent.last_contact_at else None,
             "Last error": agent.last_error,

@@ -40,7 +40,7 @@ async def run(gateway: Gateway) -> None:
 
 def _acting_for(remote: Remote) -> Caller:
     """The subject is a member of the agent's one project, and has no token."""
-    return Caller(remote.subject, _SCOPES, _DOOR, token_agent=remote.name)
+    return Caller(remote.subject, _SCOPES, _DOOR, token_agent=remote.name, agent_is_bound=True)
 
 
 async def _alone(work: Awaitable[None]) -> None:

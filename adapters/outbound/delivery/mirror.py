@@ -174,6 +174,7 @@ class Mirror:
         summary.mask_across([*update["comments"], *([last_words] if last_words else [])])
         if stops:
             summary.end_turn()
+            update["last_metadata"] = summary.storable({"metadata": said and said.get("metadata")})["metadata"]
             if self.conversation.metadata != self._metadata:
                 self._metadata = self.conversation.metadata
                 update["task_metadata"] = summary.storable({"metadata": self._metadata})["metadata"]

@@ -31,6 +31,39 @@ def _names_a_header(text: str) -> str:
     return text
 
 
+def _names_someone(text: str) -> str:
+    if text.rstrip(": ") in ("agent", "group") and text.endswith(":"):
+        raise ValueError("give a name after it, as in group:okta:engineering or agent:review-bot")
+    if text.startswith("group:") and not re.fullmatch(r"group:[^:\s]+:.+", text):
+        raise ValueError("give the provider's name and the group, as in group:okta:engineering")
+    return text
+
+
+Principal = Annotated[Name, AfterValidator(_names_someone)]
+Most = Annotated[int, Field(ge=0, lt=2**31)]
+_WHO = "Subjects, verified addresses, `group:PROVIDER:GROUP`, `agent:NAME` or `agent:NAME for SUBJECT`."
+
+
+class Policy(Model):
+    """What an admin has laid down for an agent. What is absent does not apply."""
+
+    callers: list[Principal] | None = Field(
+        default=None, max_length=1000, description=f"Who may send it work. {_WHO} `*` is every writer."
+    )
+    workers: list[Principal] | None = Field(default=None, max_length=1000, description="Who may act as it, likewise.")
+    tasks: Literal["project", "caller"] | None = Field(
+        default=None, description="`caller`: only the sender, the agent and admins read its tasks."
+    )
+    approval: bool | None = Field(default=None, description="A person lets each task through.")
+    approvers: list[Principal] | None = Field(
+        default=None, max_length=1000, description="Who may. With none, the project's admins."
+    )
+    max_active: Most | None = Field(default=None, description="Live tasks at a time. 0 is no limit.")
+    max_daily: Most | None = Field(default=None, description="Tasks a day (UTC).")
+    max_active_per_caller: Most | None = None
+    max_daily_per_caller: Most | None = None
+
+
 class Skill(Model):
     name: Name
     description: Description | None = None
@@ -81,7 +114,7 @@ class AboutAgent(Request):
     name: Name = Field(description="The name that handoffs give as target_agent.")
 
 
-class AgentRequest(AboutAgent):
+class AgentRequest(AboutAgent, Policy):
     """Adds or changes an agent. For an agent that is listed already, what is left out stays as it is."""
 
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "skill": "skills", "url": "card_url"}
@@ -120,7 +153,9 @@ class Workload(Model):
     waiting: int = 0
 
 
-class Agent(Model):
+class Agent(Policy):
+    """Only admins are shown whom its policy names."""
+
     name: str
     project_id: str
     kind: Literal["local", "remote"]

@@ -62,6 +62,8 @@ def is_available(row: AgentRow, now: int) -> bool:
 
 def is_attended(call: Call, handoff: HandoffRow) -> bool:
     """Whether its recipient has a live worker, or a remote endpoint that is not failing."""
+    if handoff.approval:
+        return False
     keys = keys_matching(handoff.target_key) if handoff.target_key else ("",)
     rows = (call.tx.row(AgentRow, _AGENT, project_id=handoff.project_id, key=key) for key in keys)
     return any(row and is_available(row, call.tx.now) for row in rows)

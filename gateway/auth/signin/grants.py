@@ -1,6 +1,7 @@
 """Letting a client or a device in, and trading codes and refresh tokens for tokens."""
 
 import re
+from typing import Any
 
 from authlib.oauth2.rfc7636.challenge import compare_s256_code_challenge
 
@@ -185,10 +186,12 @@ def _refreshable(call: Call, request: GrantRequest) -> tuple[TokenRow, LoginRow]
     return token, login
 
 
-def _issue(write: Write, login: LoginRow, granted: list[Scope], asked: list[Scope], **columns: str | None) -> Outcome:
+def _issue(write: Write, login: LoginRow, granted: list[Scope], asked: list[Scope], **columns: Any) -> Outcome:
     scopes = [scope for scope in granted if scope in asked] or granted
     ends = logins.expiry(write, login, write.settings.access_token_lifetime)
     lasts = logins.expiry(write, login, write.settings.refresh_token_lifetime)
+    proof = logins.token_by_id(write, login.token_id) if login.agent else None
+    columns["agent_is_bound"] = proof and proof.agent_is_bound
     return Outcome(
         access_token=tokens.issue(write, login.subject, scopes, tokens.ACCESS, expires_at=ends, **columns)[0],
         refresh_token=tokens.issue(write, login.subject, granted, REFRESH, expires_at=lasts, **columns)[0],

@@ -30,6 +30,8 @@ def sign_in_with_token(write: Write, request: SecretRequest) -> Issued:
     token = tokens.find(write.tx, request.secret, tokens.API)
     if token is None or not logins.in_force(write, token):
         raise Unauthenticated("That token is unknown, expired or revoked. `handoff token create` makes a new one.")
+    if token.only_project or token.only_for:
+        raise Unauthenticated("That token is limited, and a sign-in would not be. Sign in with another.")
     proof = {"agent": token.agent, "token_id": token.id, "expires_at": token.expires_at}
     return _start(write, logins.start(write, token.subject, token.scopes.split(), None, **proof))
 

@@ -37,7 +37,7 @@ from handoff.gateway.delivery.outbox.tables import SubscriptionRow
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.lifecycle import LIVE
-from handoff.gateway.handoffs.records import chain_end, find, handoffs, readable
+from handoff.gateway.handoffs.records import chain_end, find, handoffs, readable, viewer
 from handoff.gateway.store.sql import Query, cached_query
 from handoff.gateway.store.tables import HandoffRow, MemberRow, table_of
 
@@ -149,7 +149,7 @@ def _named(call: Call, request: Request) -> str | None:
 def visible(call: Call, *which: str, after: int = 0, limit: int = 2**31, **equal: str | None) -> list[SubscriptionRow]:
     given = {name: value for name, value in equal.items() if value is not None}
     query = _listing((*which, *given), Scope.ADMIN in call.caller.scopes)
-    return call.tx.rows(SubscriptionRow, query, subject=call.caller.subject, after=after, limit=limit, **given)
+    return call.tx.rows(SubscriptionRow, query, **viewer(call), after=after, limit=limit, **given)
 
 
 @cached_query

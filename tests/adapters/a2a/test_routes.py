@@ -1,7 +1,7 @@
 import httpx
 from a2a.types import GetExtendedAgentCardRequest
 
-from handoff.gateway.registry import OPERATIONS
+from handoff.gateway.registry import SKILLS
 
 CARD = "/.well-known/agent-card.json"
 
@@ -22,7 +22,7 @@ def test_behind_a_proxy_the_card_names_the_public_url_once(serve):
 
 async def test_the_extended_card_has_a_skill_for_each_operation(ana):
     card = await ana.sdk.get_extended_agent_card(GetExtendedAgentCardRequest())
-    assert sorted(skill.id for skill in card.skills) == sorted(["delegate", *OPERATIONS])
+    assert sorted(skill.id for skill in card.skills) == sorted(["delegate", *SKILLS])
 
 
 async def test_without_authentication_the_card_asks_for_none_and_anyone_delegates(serve, connect):

@@ -27,6 +27,7 @@ def test_every_operation_has_a_command(operation, handoff):
         "peek": "resume --peek",
         "audit": "audit list",
         "agent_get": "agent show",
+        "approval_get": "approval show",
         "offboard": "admin offboard",
         "continuity_bootstrap": "memory bootstrap",
         "memory_resolve_conflict": "memory resolve",

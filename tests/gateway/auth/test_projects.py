@@ -7,12 +7,13 @@ from handoff.gateway.registry import OPERATIONS
 from tests.gateway.team import Member
 
 ON_ONE_HANDOFF = [name for name, operation in OPERATIONS.items() if "handoff_id" in operation.request.model_fields]
+REQUIRED = {"attach": {"artifacts": ["A"]}, "approval_grant": {"digest": "0"}, "approval_refuse": {"reason": "No"}}
 REPOSITORY = {"name": "app", "keys": ["root:abc"]}
 
 
 async def refusal(member, name, reference):
     with pytest.raises(HandoffError) as refused:
-        await getattr(member, name)(reference, **{"artifacts": ["A"]} if name == "attach" else {})
+        await getattr(member, name)(reference, **REQUIRED.get(name, {}))
     return refused.value.code, refused.value.message, refused.value.details
 
 
@@ -105,3 +106,16 @@ async def test_the_owner_hears_when_a_first_team_project_becomes_their_default(g
     first, second = [await me.token_create(subject="ana", project_id=name) for name in ("web", "billing")]
     assert first.notices[0] == "Made project web." and "now goes there" in first.notices[1]
     assert second.notices == ["Made project billing."]
+
+
+async def test_a_repositorys_project_is_the_default_if_it_is_the_only_one_shared(team):
+    project = (await team.owner.create(goal="Start", repository=REPOSITORY)).project_id
+    dee = await team.join("dee", project)
+    assert (await dee.delegate(goal="Review")).handoff.project_id == project
+    assert (await dee.memory_remember(content="We deploy on Tuesdays.")).project_id == project
+
+    second = (await team.owner.create(goal="Start", repository={"name": "site", "keys": ["root:def"]})).project_id
+    await team.join("dee", second)
+    sent = await dee.delegate(goal="Review")
+    assert f"nobody else can see. To share it, name one of these as project_id: {project}, {second}." in sent.notices[0]
+    assert (await dee.create(goal="A note to myself")).notices == []

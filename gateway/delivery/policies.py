@@ -1,0 +1,129 @@
+"""Setting an agent's policy, and bringing the work that has queued for it in line."""
+
+from typing import Any
+
+from sqlalchemy import bindparam, select
+
+from handoff.gateway.auth import people, projects
+from handoff.gateway.auth.agents import policy
+from handoff.gateway.auth.agents.api import AgentRequest, Policy
+from handoff.gateway.auth.agents.policy import EVERYONE
+from handoff.gateway.auth.tables import AgentRow
+from handoff.gateway.base.agent_names import addresses
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.errors import Forbidden, InvalidInput
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.handoffs import citations, records, storage, transitions
+from handoff.gateway.handoffs.lifecycle import Action, State
+from handoff.gateway.handoffs.messages import Envelope, Part
+from handoff.gateway.handoffs.records import handoffs, is_live
+from handoff.gateway.store.sql import Query
+from handoff.gateway.store.tables import HandoffRow
+
+_LISTS = ("callers", "workers", "approvers")
+_LIVE = Query(
+    lambda: select(handoffs).where(
+        handoffs.c.target_key == bindparam("key"),
+        handoffs.c.project_id == bindparam("project_id"),
+        is_live(),
+        handoffs.c.approved,
+    )
+)
+
+
+def require_admin_if_governed(call: Call, agent: AgentRow) -> None:
+    if agent.policy and not projects.may(call, Scope.ADMIN, agent.project_id):
+        raise Forbidden(
+            f"{agent.name} has a policy, so only an admin of project {agent.project_id} changes or removes it.",
+            scope=Scope.ADMIN,
+            **policy.details(agent, "policy"),
+        )
+
+
+def shown(call: Call, agent: AgentRow) -> dict[str, Any]:
+    """Return the fields of the agent's policy that the caller may see."""
+    hidden = set() if projects.may(call, Scope.ADMIN, agent.project_id) else set(_LISTS)
+    return policy.parse(agent.policy).model_dump(exclude=hidden)
+
+
+def change(write: Write, agent: AgentRow, request: AgentRequest) -> None:
+    settings = request.model_dump(include={"secrets", "public"}, exclude_none=True)
+    given = request.model_dump(include=set(Policy.model_fields), exclude_none=True)
+    if not (settings or given):
+        return
+    projects.require(write, Scope.ADMIN, agent.project_id)
+    if request.secrets == "pass" and not agent.card_url:
+        raise InvalidInput(
+            "secrets: a local agent's secrets stay masked. Leave this out, or give card_url to add a remote agent.",
+            field="secrets",
+        )
+    before = policy.parse(agent.policy)
+    rules = before.model_copy(update={name: _plain(write, name, value) for name, value in given.items()})
+    stored = rules.model_dump_json(exclude_none=True)
+    write.tx.update(AgentRow, agent, **settings, policy=None if stored == "{}" else stored)
+    records.forget_viewer(write)
+    if not agent.card_url and rules.workers is None:
+        _refuse_without_workers(rules)
+    if strangers := [name for field in _LISTS for name in given.get(field, ()) if _is_stranger(write, agent, name)]:
+        write.add_notice(
+            f"Not in project {agent.project_id}, and so without effect for now: {', '.join(strangers[:10])}."
+        )
+    if (rules.callers, rules.tasks, rules.approval) != (before.callers, before.tasks, before.approval):
+        _apply_to_queue(write, agent, before, rules)
+
+
+def _plain(call: Call, name: str, value: Any) -> Any:
+    """Return the value as it is stored, which is None if it asks for nothing."""
+    if name not in _LISTS:
+        return None if value in (0, "project") else value
+    providers = [provider.name for provider in call.settings.providers]
+    listed = sorted({f"group:{each}" if ":" in each and each.split(":")[0] in providers else each for each in value})
+    return (listed or None) if name == "approvers" else None if EVERYONE in listed else listed
+
+
+def _refuse_without_workers(rules: Policy) -> None:
+    needs = {"tasks": rules.tasks, "approval": rules.approval}
+    if field := next((name for name, is_set in needs.items() if is_set), None):
+        raise InvalidInput(
+            f"{field}: any writer can act as a local agent that has no `workers`, so this would protect nothing. "
+            "Name its workers, or give card_url to add a remote agent.",
+            field=field,
+        )
+
+
+def _is_stranger(call: Call, agent: AgentRow, principal: str) -> bool:
+    if principal == EVERYONE or ":" in principal:
+        return False
+    person = people.with_email(call, principal.lower()) if "@" in principal else None
+    return not projects.find_member(call, agent.project_id, person.subject if person else principal)
+
+
+def _apply_to_queue(write: Write, agent: AgentRow, before: Policy, rules: Policy) -> None:
+    """Or anyone could send to a name before it has a policy. What the agent has begun goes on."""
+    declined = held = 0
+    for key in addresses(agent.key):
+        for row in write.tx.rows(HandoffRow, _LIVE, key=key, project_id=agent.project_id):
+            if rules.tasks and not row.restricted_to:
+                with citations.watching_audience(write, row):
+                    write.tx.update(HandoffRow, row, restricted_to=records.audience(write, agent.project_id, agent.key))
+            sender = policy.Party(row.called_by or row.author, row.called_by_agent, groups_lapse=False)
+            if row.state != State.OPEN:
+                continue
+            if not policy.may_call(write, agent, sender):
+                _decline(write, agent, row)
+                declined += 1
+            elif rules.approval and not before.approval and not row.approval:
+                transitions.ask_for_approval(write.acting_as(write.caller), row, rule="approval")
+                held += 1
+    if rules.tasks and not before.tasks:
+        write.add_notice("Its live tasks are now hidden from other members. Those that have ended stay as they were.")
+    if declined:
+        write.add_notice(f"Declined {declined} queued task(s) whose senders may not call it.")
+    if held:
+        write.add_notice(f"{held} queued task(s) now wait for approval.")
+
+
+def _decline(write: Write, agent: AgentRow, row: HandoffRow) -> None:
+    words = f"Its sender may not call {agent.name}, by the `callers` rule. {policy.who_can_change(agent, 'callers')}"
+    seq = transitions.move(write, row, Action.DECLINE, {"rule": "callers"}, **transitions.NO_HOLDER)
+    storage.add_message(write, row, seq, Envelope(parts=[Part(text=words)]), kind="reason", side="holder")

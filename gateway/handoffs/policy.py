@@ -1,0 +1,126 @@
+"""The one check of an agent's policy: on sending it work, on adding to that work, and on taking it."""
+
+from typing import Any
+
+from handoff.gateway.auth import projects, tokens
+from handoff.gateway.auth.agents import policy
+from handoff.gateway.auth.tables import AgentRow
+from handoff.gateway.base.agent_names import same_agent
+from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.errors import Forbidden
+from handoff.gateway.engine.call import Call, Write
+from handoff.gateway.handoffs import records, usage
+from handoff.gateway.store.tables import HandoffRow
+
+TASK, CHANGE, GRANTED = "task", "change", "granted"
+"""What a row's `approval` says. It is `GRANTED` only while the change that was let through is carried out."""
+
+
+class ApprovalNeeded(Forbidden):
+    """Raised before anything is changed. An operation that can wait catches it, and has its request held."""
+
+    def __init__(self, agent: AgentRow, row: HandoffRow) -> None:
+        words = f"A change to {row.code} needs approval, by the `approval` rule of {agent.name}."
+        super().__init__(f"{words} Send it by itself, with `update`.", **policy.details(agent, "approval"))
+        self.row = row
+
+
+def agent_of(call: Call, row: HandoffRow) -> AgentRow | None:
+    return policy.addressed(call, row.project_id, row.target_key)
+
+
+def is_shown(call: Call, agent: AgentRow) -> bool:
+    """Whether the caller, who is in its project, may see the agent in the directory."""
+    return (
+        policy.may_call(call, agent)
+        or policy.is_the_agent(call, agent)
+        or projects.may(call, Scope.ADMIN, agent.project_id)
+        or policy.names(call, policy.parse(agent.policy).approvers or [])
+    )
+
+
+def send(
+    write: Write, row: HandoffRow, target_key: str | None, earlier: HandoffRow | None, *, opens: bool = False
+) -> dict[str, Any]:
+    """Refuse to address the row to this agent, or count the call and return the columns that follow from it.
+
+    `earlier` is what the row replaces or retries, or else the row itself.
+    """
+    agent, caller = policy.addressed(write, row.project_id, target_key), write.caller
+    rules = policy.parse(agent and agent.policy)
+    columns: dict[str, Any] = {"restricted_to": earlier and earlier.restricted_to, "approval": None}
+    if not (target_key and (row.approved or opens)):  # A draft is checked when it opens.
+        return columns
+    if agent and earlier and earlier.id == row.predecessor_id and _is_own_work(write, agent, earlier):
+        return columns | {name: getattr(earlier, name) for name in ("called_by", "called_by_agent", "called_at")}
+    if agent and not policy.may_call(write, agent):
+        raise policy.not_listed(write, agent, "callers", f"send work to {agent.name}")
+    if agent and rules.tasks == "caller":
+        columns["restricted_to"] = records.audience(write, agent.project_id, agent.key)
+    elif columns["restricted_to"] and earlier:
+        raise Forbidden(
+            f"{earlier.code} is hidden from the project by its agent's `tasks` rule, so it can go on only to an agent "
+            "with `tasks: caller`. Send a new handoff with what this one may know, or ask a project admin to set that.",
+            rule="tasks",
+            target_agent=target_key,
+        )
+    if agent:
+        usage.count_call(write, agent)
+    called = {"called_by": caller.subject, "called_by_agent": caller.bound_agent, "called_at": write.tx.now}
+    return columns | called | {"approval": TASK if rules.approval else None}
+
+
+def check_addition(call: Call, row: HandoffRow, *, holds: bool, as_admin: bool, redirects: bool) -> bool:
+    """Refuse an edit or a follow-up. Return whether it adds to a task that has yet to be let through."""
+    agent = agent_of(call, row) if row.approved else None
+    if not (agent and agent.policy) or row.approval == GRANTED or redirects:
+        return row.approval == TASK and not redirects
+    if holds and _is_own_work(call, agent, row):
+        return False
+    if not (as_admin or policy.may_call(call, agent)):
+        raise policy.not_listed(call, agent, "callers", f"send more to {agent.name}")
+    if row.approval != TASK and policy.parse(agent.policy).approval:
+        raise ApprovalNeeded(agent, row)
+    return row.approval == TASK
+
+
+def may_take(call: Call, row: HandoffRow) -> bool:
+    return _obstacle(call, row) is None
+
+
+def check_take(call: Call, row: HandoffRow) -> None:
+    if obstacle := _obstacle(call, row):
+        raise obstacle
+
+
+def check_holder(call: Call, row: HandoffRow) -> None:
+    """Refuse a holder who took the work as its agent, and may no longer act as that."""
+    agent = agent_of(call, row) if row.approved and same_agent(row.holder_agent, row.target_key) else None
+    if agent and not policy.may_work(call, agent):
+        raise policy.not_listed(call, agent, "workers", f"act as {agent.name}")
+
+
+def _obstacle(call: Call, row: HandoffRow) -> Forbidden | None:
+    if call.caller.only_for:
+        return tokens.only_for_sending()
+    if row.approval == TASK:
+        return Forbidden(
+            f"{row.code} waits for a person to let it through, by its agent's `approval` rule. "
+            "An approver can, with `handoff approval grant`.",
+            rule="approval",
+            target_agent=row.target_agent,
+        )
+    agent = agent_of(call, row) if row.approved else None
+    if agent and not policy.may_work(call, agent):
+        return policy.not_listed(call, agent, "workers", f"take work that is for {agent.name}")
+    return None
+
+
+def _is_own_work(call: Call, agent: AgentRow, row: HandoffRow) -> bool:
+    """Whether the caller holds the row as this agent. What an agent saves for itself is no call to it."""
+    if not (row.approved and row.holder == call.caller.subject and row.approval != TASK):
+        return False
+    is_open_to_all = not agent.subject and policy.parse(agent.policy).workers is None
+    is_named_so = is_open_to_all and (not agent.policy or same_agent(call.caller.bound_agent, agent.name))
+    own = agent_of(call, row)
+    return own is not None and own.key == agent.key and (is_named_so or policy.is_the_agent(call, agent))
