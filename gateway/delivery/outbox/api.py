@@ -19,6 +19,12 @@ class SubscriptionKind(StrEnum):
     WEBHOOK = "webhook"
 
 
+class WebhookFormat(StrEnum):
+    STANDARD = "standard"
+    SLACK = "slack"
+    TEAMS = "teams"
+
+
 class Destination(Model):
     """Where notifications go, stored sealed. A webhook's `token` is its signing secret."""
 
@@ -26,6 +32,7 @@ class Destination(Model):
     token: str | None = None
     scheme: str | None = None
     credentials: str | None = None
+    format: WebhookFormat = WebhookFormat.STANDARD
 
 
 class AboutPush(Request):
@@ -55,6 +62,9 @@ class WebhookRequest(Request):
     credentials: ClassVar[tuple[str, ...]] = ("url",)
 
     url: Url = Field(description="Where to post announcements. It is stored encrypted; only its origin is shown.")
+    format: WebhookFormat = Field(
+        default=WebhookFormat.STANDARD, description="Signed JSON for a program, or a message for Slack or Teams."
+    )
 
 
 class AboutWebhook(Request):
@@ -76,6 +86,7 @@ class Subscription(Model):
     project_id: str
     handoff_id: str | None = None
     origin: str = Field(description="The URL's scheme, host and port. The rest may be a secret.")
+    format: WebhookFormat | None = Field(default=None, description="A webhook's.")
     created_by: str
     created_at: Time
     state: Literal["idle", "sending", "retrying", "dead"]
@@ -89,6 +100,7 @@ class Webhook(Reply):
     webhook_id: str
     project_id: str
     origin: str
+    format: WebhookFormat = WebhookFormat.STANDARD
 
 
 class NewWebhook(Webhook):

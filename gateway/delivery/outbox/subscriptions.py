@@ -73,13 +73,17 @@ def add_webhook(write: Write, request: outbox.WebhookRequest) -> outbox.NewWebho
     if len(visible(write, "webhooks", project_id=project_id)) >= _MOST_WEBHOOKS:
         raise TooLarge(f"Project {project_id} has {_MOST_WEBHOOKS} webhooks, which is the limit. Remove one.")
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
-    destination = Destination(url=request.url, token=secret)
+    destination = Destination(url=request.url, token=secret, format=request.format)
     row = records.add(
         write, destination, kind=SubscriptionKind.WEBHOOK, project_id=project_id, cursor=write.tx.last_seq
     )
     write.record("webhook_add", None, {"subscription_id": row.id}, project_id=project_id)
     return outbox.NewWebhook(
-        webhook_id=row.id, project_id=project_id, origin=records.origin(destination), secret=secret
+        webhook_id=row.id,
+        project_id=project_id,
+        origin=records.origin(destination),
+        format=request.format,
+        secret=secret,
     )
 
 
@@ -92,8 +96,8 @@ def remove_webhook(write: Write, request: outbox.AboutWebhook) -> outbox.Webhook
     projects.require(write, Scope.ADMIN, row.project_id)
     records.erase(write, row.id)
     write.record("webhook_remove", None, {"subscription_id": row.id}, project_id=row.project_id)
-    origin = records.origin(records.destination_of(write, row))
-    return outbox.Webhook(webhook_id=row.id, project_id=row.project_id, origin=origin)
+    to = records.destination_of(write, row)
+    return outbox.Webhook(webhook_id=row.id, project_id=row.project_id, origin=records.origin(to), format=to.format)
 
 
 @handles(WEBHOOK_LIST)
@@ -171,12 +175,14 @@ def _listing(filters: tuple[str, ...], as_admin: bool) -> Any:
 def _describe(call: Call, row: SubscriptionRow) -> Subscription:
     backlog = call.tx.value(_BACKLOG, id=row.id)
     state = records.condition(row.state, row.attempts, backlog)
+    to = records.destination_of(call, row)
     return Subscription(
         subscription_id=row.id,
         kind=SubscriptionKind(row.kind),
         project_id=row.project_id,
         handoff_id=row.handoff_id,
-        origin=records.origin(records.destination_of(call, row)),
+        origin=records.origin(to),
+        format=None if row.handoff_id else to.format,
         created_by=row.subject,
         created_at=to_time(row.created_at),
         state=state,
