@@ -21,6 +21,8 @@ class Provider:
     client_id: str | None = None
     client_secret: str | None = field(default=None, repr=False)
     login_scopes: Names = ("openid", "email", "profile")
+    offline_access: bool = True
+    userinfo: bool = True
     default_scopes: Names = ()
     domains: Names = ()
     introspect: bool = True
@@ -66,6 +68,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "agent_claim": ("azp", "appid"),
         "scopes_claim": ("scp", "roles"),
         "introspect": False,
+        "userinfo": False,  # It has less than the ID token, and takes only tokens for Microsoft Graph.
     },
     # An access token's `sub` is the login name, and its `uid` is the ID token's `sub`.
     "okta": {"subject_claim": ("uid", "sub"), "agent_claim": ("cid", "client_id")},

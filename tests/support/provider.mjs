@@ -9,13 +9,13 @@ await new Promise((listening) => server.listen(port, '127.0.0.1', listening));
 const issuer = `http://127.0.0.1:${server.address().port}`;
 const accounts = new Map();
 const requests = {};
+const answers = new Map();
 const claimsOf = (sub) => ({email: `${sub}@example.test`, email_verified: true, groups: [], ...accounts.get(sub), sub});
 
 const provider = new Provider(issuer, {
   jwks: {keys},
   cookies: {keys: ['only for tests']},
   claims: {openid: ['sub'], email: ['email', 'email_verified'], profile: ['name', 'groups']},
-  conformIdTokenClaims: false,
   pkce: {required: () => true},
   ttl: {AccessToken: 3600, ClientCredentials: 3600, IdToken: 3600, Interaction: 600, Session: 3600, Grant: 3600},
   findAccount: (_, sub) => ({accountId: sub, claims: () => claimsOf(sub)}),
@@ -65,15 +65,20 @@ async function interact(request, response) {
 }
 
 async function control(request, response) {
-  const {account, client} = await json(request);
+  const {account, client, answer} = await json(request);
   if (account) accounts.set(account.sub, account);
   if (client) await provider.Client.adapter.upsert(client.client_id, client);
+  if (answer) answers.set(answer.path, answer);
   response.end(JSON.stringify(requests));
 }
 
 const protocol = provider.callback();
 server.on('request', (request, response) => {
   requests[request.url] = (requests[request.url] ?? 0) + 1;
+  const answer = answers.get(request.url);
+  if (answers.delete(request.url)) {
+    return response.writeHead(answer.status, {'content-type': 'application/json'}).end(JSON.stringify(answer.body));
+  }
   const handle = request.url === '/control' ? control : request.url.startsWith('/interaction/') ? interact : protocol;
   handle(request, response).catch((error) => response.writeHead(500).end(String(error)));
 });

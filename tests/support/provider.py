@@ -108,6 +108,10 @@ class OpenIdProvider(ExitStack):
     def revoke(self, token, client_id):
         self._post("/token/revocation", client_id, token=token)
 
+    def answer_once(self, path, status, **body):
+        """The next request for the path gets this, as another vendor or a broken provider would answer."""
+        self._control(answer={"path": path, "status": status, "body": body})
+
     def requests_to(self, path):
         return self._control().get(path, 0)
 

@@ -58,14 +58,14 @@ async def sign_in(request: Request, gateway: Gateway) -> Response:
     except Unauthenticated as refusal:
         return _choices(request, gateway, next_path, refusal.message)
     if provider := login.login_providers(gateway).get(query.get("provider", "")):
-        kept = await login.start_login(provider, _callback_url(request, gateway))
+        kept = await login.start_login(provider, _callback_url(request, gateway), "another" in query)
         response = RedirectResponse(kept.pop("url"), 303)
         kept |= {"provider": provider.config.name, "next": session.local_path(next_path)}
         session.set_cookie(request, gateway, response, _login_cookie(kept["state"]), kept, _LOGIN_SECONDS)
         return response
     if not next_path and await session.session_caller(request, gateway):
         return await sign_out(request, gateway)
-    return _choices(request, gateway, next_path)
+    return _choices(request, gateway, next_path, another="another" in query)
 
 
 async def callback(request: Request, gateway: Gateway) -> Response:
@@ -84,7 +84,7 @@ async def callback(request: Request, gateway: Gateway) -> Response:
         issued = await gateway.call(SIGN_IN_VOUCHED, OAUTH_CALLER, login)
         response = await session.start(request, gateway, issued, kept["next"])
     except Unauthenticated as refusal:
-        response = _choices(request, gateway, kept.get("next"), refusal.message)
+        response = _choices(request, gateway, kept.get("next"), refusal.message, another=provider is not None)
     session.set_cookie(request, gateway, response, cookie, "", 0)
     return response
 
@@ -93,8 +93,10 @@ async def sign_out(request: Request, gateway: Gateway) -> Response:
     if request.method == "POST":
         form = await form_of(request)
         session.check_csrf(request, gateway, form.get("csrf"))
-        query = f"?{urlencode({'next': form['next']})}" if "next" in form else ""
-        response = RedirectResponse(f"{root(gateway)}/signin{query}", 303)
+        query = {"next": form["next"]} if "next" in form else {}
+        if login_providers(gateway):  # The provider's own session goes on, and would bring the same account back.
+            query["another"] = "1"
+        response = RedirectResponse(f"{root(gateway)}/signin?{urlencode(query)}".removesuffix("?"), 303)
         await session.end(request, gateway, response)
         return response
     caller = await session.session_caller(request, gateway, fresh_within=float("inf"))
@@ -104,7 +106,9 @@ async def sign_out(request: Request, gateway: Gateway) -> Response:
     return page(request, gateway.settings, "signin/signed_in.html", caller=caller, csrf=csrf)
 
 
-def _choices(request: Request, gateway: Gateway, next_path: str | None, error: str | None = None) -> Response:
+def _choices(
+    request: Request, gateway: Gateway, next_path: str | None, error: str | None = None, another: bool = False
+) -> Response:
     return page(
         request,
         gateway.settings,
@@ -113,6 +117,7 @@ def _choices(request: Request, gateway: Gateway, next_path: str | None, error: s
         providers=list(login.login_providers(gateway)),
         next=session.local_path(next_path),
         error=error,
+        another=another,
     )
 
 

@@ -12,6 +12,7 @@ Claims = Mapping[str, Any]
 
 _CLIENT_GROUP = "client:"
 _ONLY_IN_OTHER_TOKENS = frozenset({"nonce", "at_hash", "c_hash", "s_hash", "events"})
+_VERIFIED = ("email_verified", "xms_edov")
 _CLOCK_SKEW_SECONDS = 60
 _LAST_DATE = 2**37
 
@@ -85,11 +86,21 @@ def machine_client(provider: Provider, claims: Claims) -> str | None:
     return client if alone else None
 
 
+def with_user_info(provider: Provider, id_token: Claims, user_info: Claims) -> Claims:
+    """Return the claims of both. UserInfo is the newer, but the ID token says who the person is."""
+    claims = {**id_token, **{name: value for name, value in user_info.items() if value is not None}}
+    if _text(claims, provider.email_claim) != _text(id_token, provider.email_claim):
+        claims |= {name: user_info.get(name) for name in _VERIFIED}  # The token's word was on another address.
+    if subject := _text(id_token, provider.subject_claim):
+        claims[provider.subject_claim[0]] = subject
+    return claims
+
+
 def person(provider: Provider, claims: Claims, client: str | None = None) -> Person:
     subject = _text(claims, provider.subject_claim) or client
     if not subject:
         raise refusal(f"names nobody in its {provider.subject_claim[0]} claim")
-    verified = provider.trust_email or _first(claims, ("email_verified", "xms_edov")) in (True, "true", "1")
+    verified = provider.trust_email or _first(claims, _VERIFIED) in (True, "true", "1")
     email = _text(claims, provider.email_claim) if verified else None
     # Anyone can open a Google account with a company's address; only `hd` says that the company manages it.
     domain = (email or "").rpartition("@")[2] if client else _text(claims, ("hd",)) or ""

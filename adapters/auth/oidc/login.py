@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import httpx2
 
 from handoff.adapters.auth.oauth_server.protocol import DOOR, OAUTH_CALLER
+from handoff.adapters.auth.oidc.claims import Claims, with_user_info
 from handoff.adapters.auth.oidc.providers import IdentityProvider, providers_of, unavailable
 from handoff.gateway.app import Gateway
 from handoff.gateway.auth.signin.api import BEGIN_CONFIRMING, END_CONFIRMING
@@ -17,21 +19,34 @@ from handoff.gateway.base.errors import Forbidden, Unauthenticated, Unavailable
 _TIMEOUT_SECONDS = 4  # Hosted clients give a token request ten.
 _TURN_SECONDS, _TRIES = 0.1, 40
 _COMPARED_CLAIMS = ("iss", "sub", "aud", "nonce")
+# The person has to go back to the provider. Entra ID says the second when a policy now wants another factor.
+_SIGN_IN_AGAIN = (
+    *("invalid_grant", "interaction_required", "access_denied"),
+    *("login_required", "consent_required", "account_selection_required"),
+)
+logger = logging.getLogger(__name__)
 
 
 def login_providers(gateway: Gateway) -> dict[str, IdentityProvider]:
     return {provider.config.name: provider for provider in providers_of(gateway) if provider.config.client_id}
 
 
-async def start_login(provider: IdentityProvider, callback: str) -> dict[str, str]:
+async def start_login(provider: IdentityProvider, callback: str, another_account: bool) -> dict[str, str]:
     """The `url` to visit, and the `state`, `nonce` and `code_verifier` to keep until the person is back."""
-    metadata, scopes, extra = await provider.metadata(), list(provider.config.login_scopes), {}
-    if provider.config.kind == "google":
-        extra = {"access_type": "offline", "prompt": "consent"}
-    elif "offline_access" in (*scopes, *metadata.get("scopes_supported", ())):
+    config, metadata = provider.config, await provider.metadata()
+    scopes, prompts, extra = list(config.login_scopes), [], {}
+    if another_account:  # Every provider must know `login`, and some refuse `select_account`.
+        lists = config.kind in ("entra", "google") or "select_account" in metadata.get("prompt_values_supported", ())
+        prompts.append("select_account" if lists else "login")
+    if config.offline_access and config.kind == "google":
+        extra["access_type"] = "offline"
+    elif config.offline_access and "offline_access" in metadata.get("scopes_supported", ()):
         scopes = list(dict.fromkeys([*scopes, "offline_access"]))
-        if provider.config.kind == "generic":  # OpenID Connect Core, 11. The known providers do without it.
-            extra = {"prompt": "consent"}
+    # OpenID Connect Core, 11. The other known providers do without it.
+    if extra or (config.kind == "generic" and "offline_access" in scopes):
+        prompts.append("consent")
+    if prompts:
+        extra["prompt"] = " ".join(prompts)
     with _asking(provider):
         app = await _app(provider)
         started: dict[str, str] = await app.create_authorization_url(callback, scope=" ".join(scopes), **extra)
@@ -48,7 +63,8 @@ async def finish_login(provider: IdentityProvider, callback: str, code: str, kep
         raise unavailable(provider.config, "sent no ID token, so add openid to its login_scopes")
     original = {name: claims.get(name) for name in _COMPARED_CLAIMS}
     upstream = {"provider": provider.config.name, "refresh_token": token.get("refresh_token"), "original": original}
-    subject = await provider.vouch_for_login(dict(claims), DOOR)
+    claims = with_user_info(provider.config, claims, await _user_info(provider, app, token, original))
+    subject = await provider.vouch_for_login(claims, DOOR)
     return {"subject": subject, "upstream": json.dumps(upstream) if upstream["refresh_token"] else None}
 
 
@@ -86,10 +102,28 @@ async def _ask_again(gateway: Gateway, upstream: dict[str, Any]) -> None:
         token = await app.fetch_access_token(grant_type="refresh_token", refresh_token=upstream["refresh_token"])
         upstream["refresh_token"] = token.get("refresh_token") or upstream["refresh_token"]
         claims = await app.parse_refreshed_id_token(token, original, _issuer_check(provider))
-        if not claims and "userinfo_endpoint" in app.server_metadata:
-            claims = await app.userinfo(token={**token, "userinfo": original})
-    if claims:
-        await provider.vouch_for_login(dict(claims), DOOR)
+    if claims := with_user_info(provider.config, claims or {}, await _user_info(provider, app, token, original)):
+        await provider.vouch_for_login(claims, DOOR)
+
+
+async def _user_info(provider: IdentityProvider, app: Any, token: dict[str, Any], original: Claims) -> Claims:
+    """Return what UserInfo says, which may be the only place with the address and groups (OpenID Connect Core, 5.4).
+    authlib checks that its `sub` is the original ID token's."""
+    if not provider.config.userinfo or "userinfo_endpoint" not in app.server_metadata:
+        return {}
+    with _asking(provider):
+        try:
+            return dict(await app.userinfo(token={**token, "userinfo": original}))
+        except httpx2.HTTPStatusError as error:
+            if error.response.status_code not in (400, 401, 403):
+                raise
+    # Some refuse an access token that is also for an API. The ID token still says who this is.
+    logger.warning(
+        "The identity provider %s refuses its own token at UserInfo, so only the ID token counts. "
+        "Check its login_scopes, or set its userinfo to false",
+        provider.config.name,
+    )
+    return {}
 
 
 async def _app(provider: IdentityProvider) -> Any:
@@ -123,8 +157,11 @@ def _asking(provider: IdentityProvider) -> Iterator[None]:
     try:
         yield
     except AuthlibBaseError as error:
-        if error.error in ("invalid_grant", "access_denied"):
+        if error.error in _SIGN_IN_AGAIN:
             raise Unauthenticated("The identity provider did not accept the sign-in. Sign in again.") from None
+        if error.error == "not_allowed":  # Keycloak's word.
+            cause = "refuses offline access, so give people that role there, or set its offline_access to false"
+            raise unavailable(provider.config, cause) from None
         raise unavailable(provider.config, f"cannot sign anyone in ({error.error!r:.60})") from None
     except (httpx2.HTTPError, JoseError, ValueError, RuntimeError):
         raise unavailable(provider.config, "gave no usable answer to a sign-in") from None

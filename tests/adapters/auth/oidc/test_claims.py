@@ -78,3 +78,19 @@ def test_an_address_counts_only_if_it_is_verified_or_the_operator_trusts_it():
 def test_a_claim_may_be_named_by_a_url():
     name = "https://example.test/groups"
     assert mapping.person(of("auth0", groups_claim=(name,)), {"sub": "u1", name: ["g"]}).groups == ["corp:g"]
+
+
+@pytest.mark.parametrize(
+    ("user_info", "email"),
+    [
+        ({"email": None}, "ana@example.test"),
+        ({"email": "ana@example.test"}, "ana@example.test"),
+        ({"email": "boss@example.test"}, None),
+        ({"email": "new@example.test", "email_verified": True}, "new@example.test"),
+        ({"email_verified": False}, None),
+    ],
+)
+def test_userinfo_changes_neither_who_it_is_nor_which_address_was_verified(user_info, email):
+    okta, id_token = of("okta"), {"sub": "u1", "email": "ana@example.test", "email_verified": True, "groups": ["g"]}
+    person = mapping.person(okta, mapping.with_user_info(okta, id_token, {"sub": "u1", "uid": "ana", **user_info}))
+    assert (person.provider_subject, person.email, person.groups) == ("u1", email, ["corp:g"])
