@@ -133,6 +133,9 @@ class AgentRow(Stored, table=True):
     public: bool | None = None  # Whether its real card is shown without a token.
     full_card: str | None = None  # A remote agent's own card as A2A 1.0 JSON, sealed. `card` has what is searched.
     policy: str | None = None
+    instances: str | None = None  # As JSON. `card_url`, `contact_at` and `error` sum them up.
+    oauth: str | None = None  # Sealed. It has this or `credentials`.
+    confirmed_urls: str | None = None
 
 
 class DeliveryRow(Stored, table=True):
@@ -147,3 +150,4 @@ class DeliveryRow(Stored, table=True):
     place: str | None = None
     failures: int
     due_at: int | None = big(None)
+    instance: str | None = None  # Where it was last sent.

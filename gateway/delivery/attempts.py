@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, select
 
-from handoff.gateway.auth.agents import remotes
+from handoff.gateway.auth.agents import instances, remotes
 from handoff.gateway.auth.tables import AgentRow, DeliveryRow
 from handoff.gateway.base.backoff import backoff
 from handoff.gateway.base.errors import LeaseLost
@@ -88,7 +88,7 @@ def open_up(call: Call, request: UnderLease) -> Opened:
         thread_id=row.thread_id,
         relayed=bool(conversation and conversation.relayed),
         passes_secrets=bool(conversation and outgoing.passes_secrets(agent, conversation)),
-        card=None if agent.error else remotes.full_card(call, agent),
+        card=remotes.card_of(call, agent, instances.of(agent)[0]),
         entries=conversations.entries(call, row) if resumes else [],
         hidden=outgoing.authorizations(list(said.values())),
     )
@@ -124,7 +124,7 @@ def record(write: Write, update: RemoteUpdate) -> NextStep:
     agent, delivery, row, before, conversation = leased = _leased(write, update)
     if 0 < update.state.groups <= before.groups:  # It was committed, and only the reply was lost.
         return _next_step(write, leased, update.started)
-    remotes.note_outcome(write, agent, None)
+    remotes.note_outcome(write, agent, delivery.instance, None)
     state = update.state.model_copy(update={"trouble": None, "news_at": before.news_at, "strikes": before.strikes})
     if update.entry != "[]":
         state.news_at, state.strikes = write.tx.now, 0
@@ -143,7 +143,7 @@ def record(write: Write, update: RemoteUpdate) -> NextStep:
 def record_failure(write: Write, failure: DeliveryFailure) -> Reply:
     agent, delivery, row, state, conversation = _leased(write, failure)
     if failure.blames_agent:
-        remotes.note_outcome(write, agent, failure.reason)
+        remotes.note_outcome(write, agent, delivery.instance, failure.reason)
     state.strikes += failure.kind == "faulty"
     state.unsure |= failure.unsure
     hopeless = failure.kind == "final" or state.strikes >= MOST_STRIKES

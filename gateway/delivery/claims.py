@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from sqlalchemy import bindparam, exists, func, select, text
 
-from handoff.gateway.auth.agents import remotes
+from handoff.gateway.auth.agents import instances, remotes
 from handoff.gateway.auth.tables import AgentRow, DeliveryRow
 from handoff.gateway.base.agent_names import addresses
 from handoff.gateway.base.models import SECOND, WaitRequest
@@ -70,7 +70,7 @@ def claim_due(call: Call, request: WaitRequest) -> DueDeliveries:
     for agent in agents.values():
         if _CARD_LEASES.is_due(call, agent):
             _CARD_LEASES.claim(call.writing(), agent, call.settings.worker_lease)
-            found.cards.append(remotes.address(call, agent))
+            found.cards += [remotes.address(call, agent, each) for each in instances.of(agent)]
         due += _take_from_queue(call, agent)
     for delivery in due:
         found.deliveries.append(_lease(call.writing(), agents[delivery.subject], delivery))
@@ -97,7 +97,9 @@ def _lease(write: Write, agent: AgentRow, delivery: DeliveryRow) -> DeliveryLeas
     if row := write.tx.row(HandoffRow, _WITHOUT_CONVERSATION, id=delivery.handoff_id):
         conversations.begin(write, row, agent)
     lease = LEASES.claim(write, delivery, write.settings.worker_lease, place=place)
-    return DeliveryLease(remote=remotes.address(write, agent), handoff_id=delivery.handoff_id, lease=lease)
+    return DeliveryLease(
+        remote=remotes.address(write, agent, instances.of(agent)[0]), handoff_id=delivery.handoff_id, lease=lease
+    )
 
 
 def _take_from_queue(call: Call, agent: AgentRow) -> Iterator[DeliveryRow]:

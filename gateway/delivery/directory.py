@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import bindparam, delete, func, or_, select
 
 from handoff.gateway.auth import projects
-from handoff.gateway.auth.agents import presence, remotes
+from handoff.gateway.auth.agents import credentials, instances, presence, remotes
 from handoff.gateway.auth.agents.api import (
     AGENT_ADD,
     AGENT_CARD,
@@ -26,6 +26,8 @@ from handoff.gateway.auth.agents.api import (
     AgentRequest,
     AgentSearch,
     CardRequest,
+    Connection,
+    InstanceHealth,
     Profile,
     Workload,
 )
@@ -61,6 +63,7 @@ _WORKLOAD = Query(
         .group_by(handoffs.c.state)
     )
 )
+_ONLY_REMOTE = (*AgentRequest.credentials, *Connection.model_fields)
 _LOOK_AGAIN = SECOND // 10
 """Reading a card logs no event, so the feed does not tell of it."""
 
@@ -74,8 +77,8 @@ def add(write: Write, request: AgentRequest) -> AgentEntry:
     if request.card_url or row.card_url:
         projects.require(write, Scope.ADMIN, project_id)  # It is sent the project's work.
         _connect(write, row, request)
-    elif request.credential or request.header:
-        raise InvalidInput("card_url: credentials are for a remote agent, so give its card's URL.", field="card_url")
+    elif given := [name for name in _ONLY_REMOTE if getattr(request, name) not in (None, "", "none", [])]:
+        raise InvalidInput(f"card_url: `{given[0]}` is for a remote agent, so give its card's URL.", field="card_url")
     policies.change(write, row, request)
     before = profile(row)
     if request.description is not None:
@@ -85,8 +88,9 @@ def add(write: Write, request: AgentRequest) -> AgentEntry:
     if row.public and profile(row) != before:
         projects.require(write, Scope.ADMIN, project_id)  # Anyone can read these words.
     entry = AgentEntry(**vars(_describe(write, row)))
-    detail = {"name": row.name, "member": row.subject, "secrets": entry.secrets, "public": entry.public}
+    detail: dict[str, Any] = {"name": row.name, "member": row.subject, "secrets": entry.secrets, "public": entry.public}
     detail["policy"] = parse_json(row.policy) if row.policy else None
+    detail |= {"auth": entry.auth, "instances": [each.id for each in instances.of(row)]} if row.card_url else {}
     write.record("agent_add", None, detail, project_id=project_id)
     return entry
 
@@ -142,22 +146,27 @@ def profile(row: AgentRow) -> Profile:
 
 def _connect(write: Write, row: AgentRow, request: AgentRequest) -> None:
     """The card is read later, since the agent may be down now."""
-    if request.header and not request.credential:
-        raise InvalidInput("credential: give the value to send in that header.", field="credential")
-    changes: dict[str, Any] = {"card_due_at": write.tx.now, "error": None}
-    if url := request.card_url:
-        check_url(url, write.settings, "card_url")
-        if url != row.card_url:
-            changes |= {"card_url": url, "card": None, "full_card": None, "contact_at": None, "listening_until": None}
-        if row.credentials and not request.credential and urlsplit(url)[:2] != urlsplit(row.card_url or "")[:2]:
-            changes["credentials"] = None
-            write.add_notice("Its credential was for another host, and has been erased. Give one if it needs one.")
-    if request.credential:
-        changes["credentials"] = remotes.seal_credential(write, request.credential, request.header)
+    before, changes = instances.of(row), dict[str, Any](card_due_at=write.tx.now, listening_until=None)
+    if request.card_url:
+        check_url(request.card_url, write.settings, "card_url")
+    for url in request.instances or ():
+        check_url(url, write.settings, "instances")
+    listed = instances.rearranged(before, request.card_url, request.instances)
+    if listed[0].card_url != row.card_url:
+        changes |= {"card": None, "full_card": None}
+    has_moved = urlsplit(listed[0].card_url)[:2] not in [urlsplit(each.card_url)[:2] for each in before]
+    if has_moved and (row.credentials or row.oauth) and not (request.credential or request.client_secret):
+        write.tx.update(AgentRow, row, credentials=None, oauth=None)
+        write.add_notice("Its credential was for another host, and has been erased. Give one if it needs one.")
+    must_check_again = credentials.change(write, row, request)
+    if request.confirmed_urls not in (None, remotes.confirmed_urls(row)):
+        changes["confirmed_urls"], must_check_again = dump_json(request.confirmed_urls), True
+    for instance in listed:
+        instance.error, instance.endpoint = None, None if must_check_again else instance.endpoint
     if row.subject is None:
         changes |= {"subject": new_remote_subject(), "secrets": "pass"}
         projects.grant(write, row.project_id, changes["subject"], Role.WRITER)
-    write.tx.update(AgentRow, row, **changes)
+    instances.save(write, row, listed, **changes)
 
 
 def _named(call: Call, request: AboutAgent) -> AgentRow:
@@ -200,7 +209,7 @@ def _describe(call: Call, row: AgentRow) -> Agent:
         **vars(profile(row)),
         **policies.shown(call, row),
         card_url=row.card_url,
-        has_credential=row.credentials is not None,
+        **_connection(call, row),
         secrets="pass" if row.secrets == "pass" else "mask",
         public=bool(row.public),
         available=presence.is_available(row, call.tx.now),
@@ -209,6 +218,26 @@ def _describe(call: Call, row: AgentRow) -> Agent:
         handoffs=Workload(**counts),
         created_at=to_time(row.created_at),
     )
+
+
+def _connection(call: Call, row: AgentRow) -> dict[str, Any]:
+    if not (listed := instances.of(row)):
+        return {}
+    health = [
+        InstanceHealth(
+            id=each.id,
+            card_url=each.card_url,
+            available=not each.error,
+            last_contact_at=to_time(each.contact_at) if each.contact_at else None,
+            last_error=each.error,
+        )
+        for each in (listed if listed[1:] else ())
+    ]
+    shown: dict[str, Any] = {"has_credential": bool(row.credentials or row.oauth), "health": health}
+    if projects.may(call, Scope.ADMIN, row.project_id):
+        shown |= {"instances": [each.card_url for each in listed[1:]], "confirmed_urls": remotes.confirmed_urls(row)}
+        shown |= credentials.shown(call, row)
+    return shown | {"caller_audience": remotes.caller_audience(row)}
 
 
 # What a caller may see of an agent on its Agent Card. The A2A door builds and signs the card itself.

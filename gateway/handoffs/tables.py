@@ -37,6 +37,7 @@ class ConversationRow(Stored, table=True):
     remote_context: str | None = None  # Sealed, because the agent may have chosen it.
     task_metadata: str | None = None  # The agent's, masked.
     due_at: int | None = big(None)
+    instance: str | None = None  # Which of the agent's instances has its context.
 
 
 class ConversationEntryRow(Stored, table=True):

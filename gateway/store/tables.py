@@ -200,6 +200,7 @@ class HandoffRow(Stored, table=True):
     approval: str | None = None  # What waits for a person: the `task`, or a `change` to it.
     input_tokens: int | None = big(None)  # As its agent last reported.
     output_tokens: int | None = big(None)
+    caller_proof: str | None = None  # Sealed, and only for an agent that is reached by token exchange.
 
 
 class CitationRow(Stored, table=True):

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from handoff.gateway.admin import direct
 from handoff.gateway.admin.backup import load
 from handoff.gateway.app import Gateway
-from handoff.gateway.auth.agents.remotes import address
+from handoff.gateway.auth.agents.credentials import headers
 from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.base.errors import Unauthenticated
 from handoff.gateway.base.models import Reply
@@ -92,7 +92,7 @@ async def unseal(gateway, token):
     opened = []
 
     def look(call, request):
-        for kind, opener in ((AgentRow, address), (SubscriptionRow, destination_of)):
+        for kind, opener in ((AgentRow, headers), (SubscriptionRow, destination_of)):
             rows = call.tx.rows(kind, Query(lambda kind=kind: select(table_of(kind))))
             opened.extend(opener(call, row) for row in rows)
         return Reply()

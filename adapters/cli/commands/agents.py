@@ -14,6 +14,7 @@ family = Family("Agents", agent="Keep the directory of agents that take work.")
 _LONGEST_CREDENTIAL_FILE = 32 * 1024
 _WHO = "A subject, an address, group:PROVIDER:GROUP or agent:NAME. Repeat it, or use commas."
 _LISTS = ("callers", "workers", "approvers")
+_URL_LISTS = ("instances", "confirmed_urls")
 _LIMITS = ("max_active", "max_daily", "max_active_per_caller", "max_daily_per_caller")
 
 
@@ -25,6 +26,33 @@ _LIMITS = ("max_active", "max_daily", "max_active_per_caller", "max_daily_per_ca
 @click.option("--credential-env", metavar="VARIABLE", help="The variable that holds the remote agent's token.")
 @click.option("--credential-file", type=click.File("rb"), help="The file that holds it, or - for standard input.")
 @click.option("--header", metavar="NAME", help="Send it in this header instead of as a bearer token.")
+@click.option(
+    "--auth",
+    type=click.Choice(["none", "static", "client_credentials", "token_exchange"]),
+    help="How the gateway proves itself to a remote agent. none erases its credential.",
+)
+@click.option("--token-url", metavar="URL", help="Where the gateway asks for tokens.")
+@click.option("--client-id", metavar="ID", help="The gateway's client there.")
+@click.option("--client-secret-env", metavar="VARIABLE", help="The variable that holds that client's secret.")
+@click.option("--client-secret-file", type=click.File("rb"), help="The file that holds it, or - for standard input.")
+@click.option("--client-auth", type=click.Choice(["basic", "post"]), help="Send it in a Basic header, or in the form.")
+@click.option("--audience", metavar="AUDIENCE", help="The audience to ask for. '' is none.")
+@click.option("--resource", metavar="URI", help="The resource to ask for. '' is none.")
+@click.option("--scope", multiple=True, metavar="SCOPE", help="A scope to ask for. Repeatable. '' is none.")
+@click.option(
+    "--confirm",
+    "confirmed_urls",
+    multiple=True,
+    metavar="URL",
+    help="An endpoint's origin or a token URL that its card may name. Repeatable. '' is none.",
+)
+@click.option(
+    "--instance",
+    "instances",
+    multiple=True,
+    metavar="CARD_URL",
+    help="Another server that is this agent. Repeat it for all of them. '' is none.",
+)
 @click.option(
     "--secrets",
     type=click.Choice(["pass", "mask"]),
@@ -40,20 +68,16 @@ _LIMITS = ("max_active", "max_daily", "max_active_per_caller", "max_daily_per_ca
 @click.option("--max-daily", type=int, metavar="N", help="Tasks a day (UTC).")
 @click.option("--max-active-per-caller", type=int, metavar="N", help="Live tasks at a time from one caller.")
 @click.option("--max-daily-per-caller", type=int, metavar="N", help="Tasks a day from one caller.")
-def add_agent(run: Invocation, credential_env: str | None, credential_file: IO[bytes] | None, **arguments: Any) -> None:
+def add_agent(run: Invocation, **arguments: Any) -> None:
     """Add an agent to the directory, or change it.
 
     With the URL of its card it is a remote A2A agent, and a running server delivers its handoffs to it.
     """
-    if credential_env and credential_file:
-        raise click.UsageError("Give --credential-env or --credential-file, not both.")
-    if credential_env:
-        if not os.environ.get(credential_env):
-            raise click.UsageError("--credential-env takes the name of a variable that is set, not the token itself.")
-        arguments["credential"] = os.environ[credential_env]
-    elif credential_file:
-        content = credential_file.read(_LONGEST_CREDENTIAL_FILE)
-        arguments["credential"] = content.decode(json.detect_encoding(content), errors="replace")
+    for name in ("credential", "client_secret"):
+        sources = arguments.pop(f"{name}_env"), arguments.pop(f"{name}_file")
+        arguments[name] = _secret(f"--{name.replace('_', '-')}", *sources)
+    arguments["scope"] = " ".join(arguments["scope"]) if arguments["scope"] else None
+    arguments |= {name: list(filter(None, arguments[name])) for name in _URL_LISTS if arguments[name]}
     arguments |= {name: "false" for name in ("public", "approval") if arguments[name] is False}  # Not "left out".
     arguments |= {name: ",".join(arguments[name]).split(",") for name in _LISTS if arguments[name]}
     run.perform("agent_add", arguments, _details)
@@ -122,7 +146,14 @@ def _details(agent: Any) -> str:
             "Description": agent.description,
             "Skills": _skills(agent),
             "Card": agent.card_url,
+            **{f"Instance {each.id}": _instance(each) for each in agent.health},
             "Credential": "stored" if agent.has_credential else None,
+            "Header": agent.header,
+            "OAuth": f"{agent.auth} as {agent.client_id} ({agent.client_auth})" if agent.client_id else None,
+            "Token URL": agent.token_url,
+            **{name.title(): getattr(agent, name) for name in ("audience", "resource", "scope")},
+            "Confirmed": ", ".join(agent.confirmed_urls or ()),
+            "Caller audience": agent.caller_audience,
             "Secrets": "passed to the other party" if agent.secrets == "pass" else "masked",
             "Real card": "shown to anyone" if agent.public else "shown to members",
             **{
@@ -139,10 +170,30 @@ def _details(agent: Any) -> str:
     )
 
 
+def _secret(flag: str, variable: str | None, file: IO[bytes] | None) -> str | None:
+    if variable and file:
+        raise click.UsageError(f"Give {flag}-env or {flag}-file, not both.")
+    if variable and not os.environ.get(variable):
+        raise click.UsageError(f"{flag}-env takes the name of a variable that is set, not the secret itself.")
+    if file:
+        content = file.read(_LONGEST_CREDENTIAL_FILE)
+        return content.decode(json.detect_encoding(content), errors="replace")
+    return os.environ[variable] if variable else None
+
+
 def _health(agent: Any) -> str:
     if agent.kind == "local":
         return "listening" if agent.available else "no worker"
-    return "failing" if agent.last_error else "reachable" if agent.last_contact_at else "not contacted yet"
+    failing = sum(not each.available for each in agent.health)
+    return f"{failing} of {len(agent.health)} failing" if failing and agent.available else _reach(agent)
+
+
+def _reach(remote: Any) -> str:
+    return "failing" if remote.last_error else "reachable" if remote.last_contact_at else "not contacted yet"
+
+
+def _instance(instance: Any) -> str:
+    return f"{instance.card_url}, {_reach(instance)}{f': {instance.last_error}' if instance.last_error else ''}"
 
 
 def _load(agent: Any) -> str:

@@ -13,9 +13,13 @@ from handoff.gateway.base.operation import InternalOperation, Operation, Runs
 
 MOST_SKILLS = 100
 LONGEST_DESCRIPTION = 2000
+MOST_INSTANCES = 20
+FIRST_INSTANCE = "first"
 
 Description = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_DESCRIPTION)]
 Secrets = Literal["pass", "mask"]
+Auth = Literal["none", "static", "client_credentials", "token_exchange"]
+Setting = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
 Url = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
 
@@ -31,6 +35,12 @@ def _names_a_header(text: str) -> str:
     return text
 
 
+def _is_on_the_web(text: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", text, re.IGNORECASE):
+        raise ValueError("give an origin such as https://agent.example.com, or a token URL without its query")
+    return text
+
+
 def _names_someone(text: str) -> str:
     if text.rstrip(": ") in ("agent", "group") and text.endswith(":"):
         raise ValueError("give a name after it, as in group:okta:engineering or agent:review-bot")
@@ -39,6 +49,7 @@ def _names_someone(text: str) -> str:
     return text
 
 
+Secret = Annotated[str, AfterValidator(_fits_a_header)]
 Principal = Annotated[Name, AfterValidator(_names_someone)]
 Most = Annotated[int, Field(ge=0, lt=2**31)]
 _WHO = "Subjects, verified addresses, `group:PROVIDER:GROUP`, `agent:NAME` or `agent:NAME for SUBJECT`."
@@ -64,6 +75,51 @@ class Policy(Model):
     max_daily_per_caller: Most | None = None
 
 
+class Connection(Model):
+    """How a remote agent is reached, apart from its first card and the secrets. Only admins set or see these."""
+
+    instances: list[Url] | None = Field(
+        default=None,
+        max_length=MOST_INSTANCES,
+        description="The cards or base URLs of more servers that are this agent.",
+    )
+    confirmed_urls: list[Annotated[Url, AfterValidator(_is_on_the_web)]] | None = Field(
+        default=None, max_length=100, description="Endpoints' origins and token URLs that its card may name."
+    )
+    auth: Auth | None = Field(
+        default=None, description="How the gateway proves itself. `static` sends `credential`, and `none` erases all."
+    )
+    header: Annotated[Label, AfterValidator(_names_a_header)] | None = Field(
+        default=None, description="Send the credential in this header instead of as a bearer token."
+    )
+    token_url: Url | None = Field(default=None, description="Where the gateway asks for tokens.")
+    client_id: Label | None = Field(default=None, description="The gateway's client there.")
+    client_auth: Literal["basic", "post"] | None = Field(
+        default=None, description="Whether the client's secret goes in a Basic header, as by default, or in the form."
+    )
+    audience: Setting | None = Field(default=None, description="The `audience` to ask for. An empty one is none.")
+    resource: Setting | None = Field(default=None, description="The `resource` to ask for (RFC 8707), likewise.")
+    scope: Setting | None = Field(default=None, description="The scopes to ask for, with spaces between, likewise.")
+
+
+class OAuthClient(Model):
+    auth: Literal["client_credentials", "token_exchange"]
+    token_url: str | None = None
+    client_id: str
+    client_secret: str = Field(repr=False)
+    client_auth: Literal["basic", "post"] = "basic"
+    audience: str | None = None
+    resource: str | None = None
+    scope: str | None = None
+
+
+class Named(Model):
+    """Where a card would have credentials go."""
+
+    origins: list[str] = Field(default_factory=list, description="Of its endpoints.")
+    token_urls: list[str] = Field(default_factory=list)
+
+
 class Skill(Model):
     name: Name
     description: Description | None = None
@@ -79,11 +135,12 @@ class CardReport(Request, Profile):
     """What a remote agent's card says, or why it cannot be read. No door offers this."""
 
     # The URL is only compared. The cards come with their prose masked, and are sealed.
-    credentials: ClassVar[tuple[str, ...]] = ("card_url", "full_card", "public_card")
+    credentials: ClassVar[tuple[str, ...]] = ("card_url", "full_card", "public_card", "named")
 
     card_url: str
     full_card: dict[str, Any] | None = Field(default=None, repr=False)
     public_card: dict[str, Any] | None = Field(default=None, repr=False, description="If the full one is extended.")
+    named: Named | None = None
     error: str | None = None
 
 
@@ -102,32 +159,35 @@ class AgentDetails(Reply, Profile):
 
 
 class Remote(Model):
-    """Where a remote agent is, and the headers that carry its credential."""
+    """Where one instance of a remote agent is, and its credential: fixed headers, or an OAuth client."""
 
     subject: str
     name: str
     card_url: str
     headers: dict[str, str] = Field(repr=False)
+    oauth: OAuthClient | None = None
+    confirmed_urls: list[str] = Field(default_factory=list)
+    named: Named | None = Field(default=None, description="What its card named before. Absent if it was never read.")
 
 
 class AboutAgent(Request):
     name: Name = Field(description="The name that handoffs give as target_agent.")
 
 
-class AgentRequest(AboutAgent, Policy):
+class AgentRequest(AboutAgent, Policy, Connection):
     """Adds or changes an agent. For an agent that is listed already, what is left out stays as it is."""
 
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "skill": "skills", "url": "card_url"}
-    credentials: ClassVar[tuple[str, ...]] = ("credential",)
+    credentials: ClassVar[tuple[str, ...]] = ("credential", "client_secret")
 
     description: Description | None = Field(default=None, description="For a remote agent, its card's by default.")
     skills: list[Skill] = Field(default_factory=list, max_length=MOST_SKILLS, description="What it can do.")
     card_url: Url | None = Field(default=None, description="A remote A2A agent's card, or its base URL.")
-    credential: Annotated[str, AfterValidator(_fits_a_header)] | None = Field(
+    credential: Secret | None = Field(
         default=None, repr=False, description="The token that the remote agent wants. Stored encrypted, never shown."
     )
-    header: Annotated[Label, AfterValidator(_names_a_header)] | None = Field(
-        default=None, description="Send the credential in this header instead of as a bearer token."
+    client_secret: Secret | None = Field(
+        default=None, repr=False, description="The secret that goes with `client_id`. Stored encrypted, never shown."
     )
     secrets: Secrets | None = Field(
         default=None,
@@ -153,8 +213,16 @@ class Workload(Model):
     waiting: int = 0
 
 
-class Agent(Policy):
-    """Only admins are shown whom its policy names."""
+class InstanceHealth(Model):
+    id: str = Field(description="As traces and reasons name it.")
+    card_url: str
+    available: bool
+    last_contact_at: Time | None = None
+    last_error: str | None = None
+
+
+class Agent(Policy, Connection):
+    """Only admins are shown whom its policy names, and how it is reached."""
 
     name: str
     project_id: str
@@ -162,12 +230,14 @@ class Agent(Policy):
     description: str | None = None
     skills: list[Skill] = Field(default_factory=list)
     card_url: str | None = None
-    has_credential: bool = False
+    has_credential: bool = Field(default=False, description="A `credential` or a `client_secret` is stored.")
+    caller_audience: str | None = Field(default=None, description="The `aud` of a remote agent's Handoff-Caller.")
     secrets: Secrets = "mask"
     public: bool = False
     available: bool = Field(description="A worker listens for it, or its remote endpoint is not failing.")
     last_contact_at: Time | None = None
     last_error: str | None = Field(default=None, description="Why the newest call to a remote agent failed.")
+    health: list[InstanceHealth] = Field(default_factory=list, description="Of each instance, if it has several.")
     handoffs: Workload
     created_at: Time
 

@@ -103,3 +103,52 @@ async def test_only_an_admin_sets_secrets_or_public_or_changes_what_the_public_r
     assert (await team.adam.agent_add(name="near", public=False)).public is False
     trail = await team.adam.audit(project_id="shop", action="agent_add")
     assert sorted(event.detail["public"] for event in trail.items) == [False, False, True, True]
+
+
+OAUTH = {
+    "auth": "token_exchange",
+    "token_url": "http://127.0.0.1/token",
+    "client_id": "gateway",
+    "client_auth": "post",
+    "audience": "api://far",
+    "resource": "https://far.test",
+    "scope": "read write",
+}
+
+
+async def test_an_admin_reads_each_setting_back_and_can_clear_it(database, team):
+    settings = OAUTH | {"instances": ["http://127.0.0.2/card.json"], "confirmed_urls": ["https://far.test"]}
+    added = await team.adam.agent_add(name="far", card_url=CARD, client_secret="open-sesame", **settings)
+    assert await team.adam.agent_add(name="far", card_url=CARD, client_secret="open-sesame", **settings) == added
+    assert (await team.adam.agent_get(name="far")).model_dump(include=set(settings)) == settings
+    assert not any((await team.ana.agent_get(name="far")).model_dump(include=set(settings)).values())
+    assert added.has_credential
+    assert "sesame" not in added.model_dump_json()
+
+    cleared = await team.adam.agent_add(name="far", instances=[], confirmed_urls=[], scope="", resource="")
+    assert (cleared.instances, cleared.confirmed_urls, cleared.scope, cleared.resource) == ([], [], None, None)
+    assert cleared.audience == OAUTH["audience"]
+    static = await team.adam.agent_add(name="far", credential="open-sesame", header="X-API-Key")
+    assert (static.auth, static.header, static.token_url) == ("static", "X-API-Key", None)
+    assert not (await team.adam.agent_add(name="far", auth="none")).has_credential
+
+
+@pytest.mark.parametrize(
+    ("change", "field"),
+    [
+        ({"token_url": "http://127.0.0.2/token"}, "client_secret"),
+        ({"token_url": "token"}, "token_url"),
+        ({"audience": "", "resource": ""}, "audience"),
+        ({"client_id": ""}, "client_id"),
+        ({"auth": "static"}, "credential"),
+        ({"auth": "none", "scope": "read"}, "scope"),
+        ({"auth": "client_credentials", "credential": "x"}, "credential"),
+        ({"instances": ["far.test"]}, "instances"),
+        ({"confirmed_urls": ["far.test"]}, "confirmed_urls"),
+    ],
+)
+async def test_a_bad_connection_setting_is_named_and_changes_nothing(team, change, field):
+    added = await team.adam.agent_add(name="far", card_url=CARD, client_secret="open-sesame", **OAUTH)
+    with pytest.raises(InvalidInput, match=f"^{field}"):
+        await team.adam.agent_add(name="far", **change)
+    assert await team.adam.agent_get(name="far") == added
