@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from handoff.adapters.a2a import legacy, rendering
+from handoff.adapters.outbound import chat
 from handoff.adapters.outbound.http import OutboundRefused, http_client
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.caller import owner
@@ -25,6 +26,7 @@ from handoff.gateway.delivery.outbox.api import (
     Destination,
     Notification,
     OutboxLease,
+    WebhookFormat,
 )
 from handoff.gateway.engine.faults import log_internal_error
 from handoff.gateway.engine.jobs import BackgroundJob
@@ -63,7 +65,8 @@ async def _send_backlog(gateway: Gateway, http: httpx.AsyncClient, subscription_
     try:
         turn = await report()
         while turn.destination and turn.notification:
-            for position, post in enumerate(posts(subscription_id, turn.destination, turn.notification)):
+            due = posts(subscription_id, turn.destination, turn.notification, gateway.settings.public_url)
+            for position, post in enumerate(due):
                 if position and not (await report(renew_only=True)).destination:
                     return
                 if failure := await _post(http, turn.destination.url, post):
@@ -108,11 +111,11 @@ async def _post(http: httpx.AsyncClient, url: str, post: Post) -> dict[str, Any]
     }
 
 
-def posts(subscription_id: str, to: Destination, notification: Notification) -> Iterator[Post]:
+def posts(subscription_id: str, to: Destination, notification: Notification, public_url: str | None) -> Iterator[Post]:
     """Yield a notification's requests. Each has an id that stays the same when it is sent again."""
     # A2A 4.3.3. Receivers of 0.3 and of webhooks know only plain JSON.
     media_type = "application/a2a+json" if notification.step else "application/json"
-    for position, content in enumerate(_contents(notification)):
+    for position, content in enumerate(_contents(notification, to.format, public_url)):
         post_id, body = f"msg_{subscription_id}_{notification.cursor}_{position}", dump_json(content).encode()
         headers = {"Content-Type": media_type, "webhook-id": post_id, **notification.trace_context}
         if notification.announcement:
@@ -122,12 +125,14 @@ def posts(subscription_id: str, to: Destination, notification: Notification) -> 
         yield Post(headers, body)
 
 
-def _contents(notification: Notification) -> Iterator[dict[str, Any]]:
+def _contents(notification: Notification, form: WebhookFormat, public_url: str | None) -> Iterator[dict[str, Any]]:
     if notification.step:
         yield from rendering.events(notification.handoff, notification.step, as_agent=notification.as_agent)
     if notification.progress:
         yield legacy.downgrade("GetTask", rendering.task(notification.progress, as_agent=notification.as_agent))
-    if notification.announcement:
+    if notification.announcement and form != WebhookFormat.STANDARD:
+        yield chat.message(form, notification.handoff, notification.announcement, public_url)
+    elif notification.announcement:
         news = notification.announcement.model_dump(mode="json", exclude_none=True)
         handoff = notification.handoff.model_dump(mode="json", exclude_none=True)
         yield {"type": news.pop("type"), "timestamp": news.pop("at"), "data": handoff | news}

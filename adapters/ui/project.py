@@ -81,6 +81,7 @@ async def webhooks(visit: PageRequest) -> Response:
     return visit.page_with_secret(
         "project/webhooks.html",
         "webhook",
+        formats=list(outbox.WebhookFormat),
         webhooks=await visit.call(outbox.WEBHOOK_LIST),
         outbox=await visit.call(outbox.OUTBOX_LIST, **visit.asked("cursor")),
     )
@@ -88,7 +89,11 @@ async def webhooks(visit: PageRequest) -> Response:
 
 @section.post("/webhooks", again=webhooks)
 async def add_webhook(visit: PageRequest) -> Response:
-    made = await visit.call(outbox.WEBHOOK_ADD, url=visit.typed("url").strip())
+    made = await visit.call(
+        outbox.WEBHOOK_ADD, url=visit.typed("url").strip(), format=visit.typed("format") or "standard"
+    )
+    if made.format != outbox.WebhookFormat.STANDARD:  # Slack and Teams check no signature.
+        return _back(visit, ("webhooks",), " ".join([f"Added the webhook to {made.origin}.", *made.notices]))
     return visit.redirect_with_secret(visit.url("project", "webhooks"), "webhook", {"text": made.secret}, *made.notices)
 
 

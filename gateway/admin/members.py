@@ -21,6 +21,7 @@ from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.base.caller import OWNER, Role, Scope, highest
 from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound
 from handoff.gateway.base.models import Paged, Request, to_time
+from handoff.gateway.delivery.outbox.records import note_webhooks_left
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.lifecycle import HELD, Action
@@ -91,6 +92,7 @@ def remove(write: Write, request: AboutMembers) -> Members:
         would_return = bool(people.groups_of(people.find(write, subject)) & mapped)
         if subject in before:
             projects.dismiss(write, project_id, subject)
+            note_webhooks_left(write, project_id, subject)
         elif not would_return:
             raise _absent(subject, project_id, people.address_hint(subject))
         elif released := release_leases(write, project_id, subject):  # Their groups have lapsed, but not their hold.

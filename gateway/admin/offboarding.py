@@ -9,6 +9,7 @@ from handoff.gateway.auth.tables import PersonRow
 from handoff.gateway.auth.tokens import revoke_all_of
 from handoff.gateway.base.caller import OWNER
 from handoff.gateway.base.errors import Forbidden, InvalidInput, NotFound
+from handoff.gateway.delivery.outbox.records import note_webhooks_left
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.ids import person_keys
@@ -57,6 +58,8 @@ def offboard(write: Write, request: OffboardRequest) -> Offboarded:
     shared = {project.project_id for project in projects.overseen(write)}
     for project_id in left:
         projects.dismiss(write, project_id, subject)
+        if project_id in shared:
+            note_webhooks_left(write, project_id, subject)
         if project_id in shared and not members.has_admin(write, project_id):
             write.add_notice(f"{project_id} has no admin now. Only you can add one.")
     assigned = write.tx.tuples(_ASSIGNED_IN, **spread("person", person_keys(subject)))

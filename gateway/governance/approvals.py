@@ -141,7 +141,7 @@ def grant(write: Write, request: GrantRequest) -> Receipt:
         row = records.reloaded(write, row)
     if row.approval != policy.TASK or not held:  # Else the change sent it on to an agent that needs approval too.
         write.tx.update(HandoffRow, row, approval=None)
-        note(write, row, lifecycle.APPROVAL_GRANT)
+        note(write, row, lifecycle.APPROVAL_GRANT, {"granted": policy.CHANGE if held else policy.TASK})
     return Receipt(**vars(header(row)))
 
 

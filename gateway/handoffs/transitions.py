@@ -105,12 +105,17 @@ def move(
     if state != before or (action is Action.RESUME and state is State.ACCEPTED) or lifetime_changed:
         changes["due_at"] = due_time(after, since or write.tx.now, write.settings)
     changes |= telemetry.turn(write.tx, row, after, action)
-    seq = write.record(action, after, detail or {}, from_state=before, to_state=state)
+    seq = write.record(action, after, (detail or {}) | _awaiting(after), from_state=before, to_state=state)
     write.tx.update(HandoffRow, row, **changes, changed_seq=seq)
     write.tx.after_commit.append(partial(move_committed, action, before, state, after, write.tx.now))
     if state not in LIVE:
         usage.count_ending(write, row)
     return seq
+
+
+def _awaiting(row: HandoffRow) -> dict[str, Any]:
+    """For an event's detail: though the row may be open, nobody can take it yet."""
+    return {"awaits_approval": True} if row.approval == policy.TASK else {}
 
 
 def ask_for_approval(write: Write, row: HandoffRow, what: str = policy.TASK, **detail: Any) -> None:
@@ -198,7 +203,7 @@ def open_row(
     if write.trace and (traced := write.trace.creating(row, earlier)):
         row.traceparent, row.tracestate = traced.traceparent, traced.state
 
-    detail = detail | {"supersedes": row.predecessor_id, "retry_of": row.retry_of_id}
+    detail = detail | {"supersedes": row.predecessor_id, "retry_of": row.retry_of_id} | _awaiting(row)
     row.seq = row.changed_seq = row.unindexed_seq = write.record("create", row, detail, to_state=row.state)
     write.tx.insert(HandoffRow, row)
     write.tx.after_commit.append(partial(move_committed, "create", None, row.state, row, now))

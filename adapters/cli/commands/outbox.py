@@ -12,15 +12,21 @@ family = Family("Agents", webhook="Announce assignments and questions.", outbox=
 
 @family.command("webhook add")
 @click.argument("url")
+@click.option(
+    "--format",
+    type=click.Choice(["standard", "slack", "teams"], case_sensitive=False),
+    help="Signed JSON for a program (the default), or messages for Slack or Teams.",
+)
 def add_webhook(run: Invocation, **arguments: Any) -> None:
-    """Announce the project's assignments and questions to a URL.
+    """Announce the project's assignments, questions and approvals to a URL.
 
-    It prints the secret that verifies them, this once. A running server does the sending.
+    For the standard format it prints the secret that verifies them, this once. A running server does the sending.
     """
 
     def view(made: Any) -> str:
+        shown = {"Webhook": made.webhook_id, "Project": made.project_id, "To": made.origin}
         return views.labelled(
-            {"Webhook": made.webhook_id, "Project": made.project_id, "To": made.origin, "Secret": made.secret}
+            shown | ({"Secret": made.secret} if made.format == "standard" else {"Format": made.format})
         )
 
     run.perform("webhook_add", arguments, view)
@@ -59,9 +65,18 @@ def retry_outbox(run: Invocation, **arguments: Any) -> None:
 
 def _list(run: Invocation, operation: str, arguments: dict[str, Any], nothing: str) -> None:
     page = run.call(operation, arguments)
-    headings = ("ID", "KIND", "PROJECT", "TO", "STATE", "BACKLOG", "LAST ERROR")
+    headings = ("ID", "KIND", "FORMAT", "PROJECT", "TO", "STATE", "BACKLOG", "LAST ERROR")
     rows = [
-        (each.subscription_id, each.kind, each.project_id, each.origin, each.state, str(each.backlog), each.last_error)
+        (
+            each.subscription_id,
+            each.kind,
+            each.format,
+            each.project_id,
+            each.origin,
+            each.state,
+            str(each.backlog),
+            each.last_error,
+        )
         for each in page.items
     ]
     run.show(page, lambda page: views.table(headings, rows) if rows else nothing)

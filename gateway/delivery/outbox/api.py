@@ -134,7 +134,7 @@ class OutboxLeaseRequest(Request):
 
 
 class Announcement(Model):
-    type: Literal["handoff.opened", "handoff.assigned", "handoff.question"]
+    type: Literal["handoff.opened", "handoff.assigned", "handoff.question", "handoff.approval"]
     at: Time
     question: str | None = None
 

@@ -9,7 +9,7 @@ from sqlalchemy import and_, bindparam, case, delete, func, or_, select
 from handoff.gateway.delivery.outbox.api import Destination
 from handoff.gateway.delivery.outbox.tables import SubscriptionRow
 from handoff.gateway.engine.call import Call, Write
-from handoff.gateway.handoffs.lifecycle import Action, State
+from handoff.gateway.handoffs.lifecycle import APPROVAL_GRANT, APPROVAL_REQUEST, Action, State
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import EventRow, table_of
 
@@ -22,7 +22,8 @@ _sub, _event = subscriptions.c, events.c
 IS_CHANGE = _event.to_state.is_not(None)
 MAY_ANNOUNCE = or_(
     and_(_event.to_state == State.OPEN, or_(_event.from_state.is_(None), _event.from_state != State.OPEN)),
-    and_(_event.to_state == State.OPEN, _event.action == Action.UPDATE),
+    and_(_event.to_state == State.OPEN, or_(_event.action == Action.UPDATE, _event.action == APPROVAL_GRANT)),
+    _event.action == APPROVAL_REQUEST,
     and_(_event.to_state == State.WAITING, _event.from_state != State.WAITING),
 )
 _later = select(func.count()).select_from(events).where(_event.seq > _sub.cursor)
@@ -32,11 +33,16 @@ UNSENT = case(
 )
 
 _PURPOSE = "subscriptions"
+_WEBHOOKS_ADDED_BY = Query(
+    lambda: select(_sub.id).where(
+        _sub.project_id == bindparam("project_id"), _sub.chain_id.is_(None), _sub.subject == bindparam("subject")
+    )
+)
 _ERASE = Query(lambda: delete(subscriptions).where(_sub.id == bindparam("id")))
 
 
 def add(write: Write, destination: Destination, **columns: Any) -> SubscriptionRow:
-    columns |= sending_to(write, destination) | HEALTHY | {"state": ACTIVE, "due_at": 0}
+    columns = sending_to(write, destination) | HEALTHY | {"state": ACTIVE, "due_at": 0} | columns
     row = new_row(
         SubscriptionRow, id=secrets.token_hex(8), seq=write.tx.last_seq + 1, created_at=write.tx.now, **columns
     )
@@ -71,6 +77,15 @@ def revive(write: Write, row: SubscriptionRow) -> None:
     """Start a subscription again. It carries on from its cursor, with a whole `push_lifetime`. One that is being sent
     keeps its lease."""
     write.tx.update(SubscriptionRow, row, **HEALTHY, state=ACTIVE, due_at=row.due_at if row.lease else 0)
+
+
+def note_webhooks_left(call: Call, project_id: str, subject: str) -> None:
+    """Tell whoever removes a member of the webhooks that go on, since the member may still read what they post."""
+    if left := [each for (each,) in call.tx.tuples(_WEBHOOKS_ADDED_BY, project_id=project_id, subject=subject)]:
+        call.add_notice(
+            f"The webhooks that {subject} added to {project_id} go on: {', '.join(sorted(left))}. "
+            "`handoff webhook remove ID` ends one."
+        )
 
 
 def erase(write: Write, subscription_id: str) -> None:

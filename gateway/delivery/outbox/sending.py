@@ -1,10 +1,11 @@
 """What a server asks of the store in order to send: what is due, a lease on it, and a record of each try."""
 
+import json
 from collections import Counter
 
 from sqlalchemy import and_, bindparam, case, exists, or_, select
 
-from handoff.gateway.auth import projects, tokens
+from handoff.gateway.auth import tokens
 from handoff.gateway.base.backoff import backoff
 from handoff.gateway.base.caller import Caller, Scope
 from handoff.gateway.base.errors import Forbidden, NotFound, Unauthenticated
@@ -39,14 +40,15 @@ from handoff.gateway.engine.feed import ANY_CHANGE, SUBSCRIBED
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.engine.jobs import require_server
 from handoff.gateway.engine.leases import Leases
-from handoff.gateway.handoffs import conversations, progress, records, storage
+from handoff.gateway.handoffs import conversations, policy, progress, records, storage
 from handoff.gateway.handoffs.api import Step
-from handoff.gateway.handoffs.lifecycle import LIVE, State
-from handoff.gateway.handoffs.messages import Artifact
+from handoff.gateway.handoffs.lifecycle import APPROVAL_GRANT, APPROVAL_REQUEST, LIVE, State
+from handoff.gateway.handoffs.messages import Artifact, Message
+from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import chain_end, handoffs, header, open_to_its_project
 from handoff.gateway.handoffs.telemetry import onward_context
 from handoff.gateway.store.sql import Query
-from handoff.gateway.store.tables import EventRow, HandoffRow, VersionRow, table_of
+from handoff.gateway.store.tables import EventRow, HandoffRow, MessageRow, VersionRow, table_of
 
 _AT_ONCE, _AT_ONCE_TO_ONE_RECEIVER = 256, 16
 _ASSURED_TO_A_PROJECT, _AT_ONCE_WITH_THOSE = 4, 512
@@ -78,7 +80,7 @@ _SPENT = Query(
         .where(or_(_sub.due_at <= bindparam("now"), handoffs.c.deleted_at.is_not(None)))
     )
 )
-_versions = table_of(VersionRow)
+_versions, _message = table_of(VersionRow), table_of(MessageRow).c
 
 _NEXT = select(events).where(events.c.seq > bindparam("after")).order_by(events.c.seq).limit(1)
 _NEXT_IN_CHAIN = Query(lambda: _NEXT.where(events.c.chain_id == bindparam("chain_id"), IS_CHANGE))
@@ -89,6 +91,9 @@ _SHARED = Query(
         open_to_its_project(),
         handoffs.c.deleted_at.is_(None),
     )
+)
+_MASKED_MESSAGE = Query(
+    lambda: select(_message.message).where(_message.handoff_id == bindparam("id"), _message.seq == bindparam("seq"))
 )
 _VERSION_MADE_BY = Query(
     lambda: select(_versions.c.version).where(
@@ -170,14 +175,13 @@ def _mark_dead(write: Write, row: SubscriptionRow, error: str | None) -> None:
 
 def next_for(write: Write, row: SubscriptionRow) -> tuple[Notification | None, bool]:
     """Return a subscription's next notification, also whether more can ever come. Moves the cursor past what is not
-    news. Raises if the creator lost access."""
-    creator = Caller(row.subject, frozenset(Scope), write.caller.door, row.token_id)
-    tokens.confirm(write.tx, creator)
-    call = write.acting_as(creator)
-    if row.handoff_id is None:
-        projects.require(call, Scope.ADMIN, row.project_id)
-        found, goes_on = _next_announcement(call, row), True
+    news. Raises if a push config's creator lost access."""
+    if row.handoff_id is None:  # A webhook acts for nobody: it tells only what the whole project may read.
+        found, goes_on = _next_announcement(write, row), True
     else:
+        creator = Caller(row.subject, frozenset(Scope), write.caller.door, row.token_id)
+        tokens.confirm(write.tx, creator)
+        call = write.acting_as(creator)
         task = records.find(call, row.handoff_id, Request(), or_deleted=True)
         found, goes_on = _next_step(call, row, task), not task.deleted_at and chain_end(call, task).state in LIVE
     write.tx.update(SubscriptionRow, row, cursor=found.cursor - 1 if found else write.tx.last_seq)
@@ -216,19 +220,31 @@ def _announce(call: Call, event: EventRow, work: HandoffRow) -> Notification | N
     packet = storage.load_packet(call, work, event.version)
     if packet.visibility == "private":
         return None
-    if event.from_state == State.OPEN:
-        version = call.tx.value(_VERSION_MADE_BY, id=work.id, seq=event.seq)
-        before = storage.load_packet(call, work, version - 1) if version else packet
-        routing = ("target_agent", "assignee", "visibility")
-        if all(getattr(before, name) == getattr(packet, name) for name in routing):
-            return None
     at = to_time(event.at)
-    if event.to_state == State.WAITING:
-        asked = storage.chain_messages(call, work, event.seq - 1, event.seq).get(event.seq)
-        news = Announcement(type="handoff.question", at=at, question=asked.text if asked else None)
-    else:
+    if event.action == APPROVAL_REQUEST:
+        news = Announcement(type="handoff.approval", at=at)
+    elif event.to_state == State.WAITING:
+        asked = call.tx.value(_MASKED_MESSAGE, id=work.id, seq=event.seq)
+        news = Announcement(type="handoff.question", at=at, question=asked and Message.model_validate_json(asked).text)
+    elif _reaches_a_recipient(call, event, work, packet):
         addressed = packet.target_agent or packet.assignee
         news = Announcement(type="handoff.assigned" if addressed else "handoff.opened", at=at)
+    else:
+        return None
     then = {"state": State(event.to_state or ""), "target_agent": packet.target_agent, "assignee": packet.assignee}
-    handoff = header(work).model_copy(update=then)
+    handoff = header(work).model_copy(update=then | {"awaits_approval": event.action == APPROVAL_REQUEST or None})
     return Notification(cursor=event.seq, handoff=handoff, announcement=news, trace_context=onward_context(call, work))
+
+
+def _reaches_a_recipient(call: Call, event: EventRow, work: HandoffRow, packet: Packet) -> bool:
+    """Whether the event, which left the work open, gave it to somebody who could not take it before."""
+    detail = json.loads(event.detail or "{}")
+    if event.action == APPROVAL_GRANT:
+        return bool(detail.get("granted") == policy.TASK)
+    if detail.get("awaits_approval"):
+        return False
+    if event.from_state != State.OPEN:
+        return True
+    version = call.tx.value(_VERSION_MADE_BY, id=work.id, seq=event.seq)
+    before = storage.load_packet(call, work, version - 1) if version else packet
+    return any(getattr(before, name) != getattr(packet, name) for name in ("target_agent", "assignee", "visibility"))

@@ -1,6 +1,7 @@
 """Webhooks, push configs, and the outbox as people see it."""
 
 import base64
+import re
 import secrets
 from typing import Any
 
@@ -42,6 +43,7 @@ from handoff.gateway.store.sql import Query, cached_query
 from handoff.gateway.store.tables import HandoffRow, MemberRow, table_of
 
 _MOST_WEBHOOKS = 20
+_CHAT_HOSTS = re.compile(r"https://(?:(?P<slack>hooks\.slack\.com)|(?P<teams>.+\.api\.powerplatform\.com))(?::443)?$")
 
 _sub, _members = subscriptions.c, table_of(MemberRow)
 _is_webhook = _sub.handoff_id.is_(None)
@@ -75,8 +77,16 @@ def add_webhook(write: Write, request: outbox.WebhookRequest) -> outbox.NewWebho
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
     destination = Destination(url=request.url, token=secret, format=request.format)
     row = records.add(
-        write, destination, kind=SubscriptionKind.WEBHOOK, project_id=project_id, cursor=write.tx.last_seq
+        write,
+        destination,
+        kind=SubscriptionKind.WEBHOOK,
+        project_id=project_id,
+        cursor=write.tx.last_seq,
+        token_id=None,
     )
+    service = _CHAT_HOSTS.match(records.origin(destination))
+    if service and service.lastgroup != request.format:
+        write.add_notice(f"That host takes only the format `{service.lastgroup}`. Remove this, and add it with that.")
     write.record("webhook_add", None, {"subscription_id": row.id}, project_id=project_id)
     return outbox.NewWebhook(
         webhook_id=row.id,

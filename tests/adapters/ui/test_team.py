@@ -149,6 +149,17 @@ def test_only_the_owner_starts_a_project(served):
     assert Person(served, "ada", "/ui", role="admin").fill("/welcome", name="Day shift").status_code == 403
 
 
+async def test_a_chat_webhook_made_here_goes_on_after_signing_out(serve):
+    served = serve(allowed_outbound=("127.0.0.1",))
+    ada = person(served, "ada")
+    async with receiving() as receiver:
+        made = ada.fill("project/webhooks", url=receiver.url, format="slack")
+        assert ("Slack format" in made.text, "whsec_" in made.text) == (True, False)
+        assert "/signin" in str(ada.press(made.text, "Sign out").url)
+        served.client("wes").create(goal="Ship")
+        assert (await receiver.next()).json["blocks"][1]["text"]["text"] == "Ship"
+
+
 async def test_a_dead_webhook_is_retried_and_removed(serve):
     served = serve(allowed_outbound=("127.0.0.1",), retry_delay=0.00001)
     ada = person(served, "ada")
