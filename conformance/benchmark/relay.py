@@ -36,6 +36,12 @@ _LITELLM_OFFLINE = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "LITELLM_LOCAL_POLICY_TEMPLATES": "True",
 }
+_POLICY: dict[str, Any] = {
+    "callers": ["agent:planner", "bench", "group:corp:engineering"],
+    "tasks": "caller",
+    **dict.fromkeys(("max_active", "max_active_per_caller", "max_daily", "max_daily_per_caller"), 1_000_000),
+}
+"""Every rule that needs no person."""
 _CONNECTIONS = 16
 _CALLS_TO_COUNT = 9
 _SETTLING_SECONDS = 0.3
@@ -59,6 +65,7 @@ def run(effort: Effort) -> None:
     ):
         ways = {
             "Handoff": Way(f"{handoff.url}/agents/bench/echo/a2a", handoff.headers),
+            "Handoff, with a policy": Way(f"{handoff.url}/agents/bench/governed/a2a", handoff.headers),
             f"LiteLLM {_LITELLM}": Way(f"{litellm.url}/a2a/echo", litellm.headers),
             "direct": Way(f"{agent.url}/", {"A2A-Version": "1.0"}),
         }
@@ -110,7 +117,7 @@ async def _compare(ways: Mapping[str, Way], home: Path, effort: Effort) -> None:
         before = commit_count(home)
         short[name].append(1000 * await stream_seconds(way, few))
         for_stream = await _commits_since(before, home)
-        if not name.startswith("LiteLLM"):
+        if name in ("Handoff", "direct"):
             long[name].append(1000 * await stream_seconds(way, many))
         if name == "Handoff":
             commits["a blocking call alone"].append(await _commits_of_a_call(way, home))
@@ -173,6 +180,7 @@ def _handoff(agent: processes.Running) -> Iterator[processes.Running]:
     with processes.handoff(HANDOFF_ALLOWED_OUTBOUND="loopback") as running:
         with Client(running.url, (running.folder / "owner-token").read_text()) as owner:
             owner.agent_add("echo", card_url=agent.url, project_id="bench")
+            owner.agent_add("governed", card_url=agent.url, project_id="bench", **_POLICY)
         yield running
 
 
