@@ -22,7 +22,7 @@ from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.lifecycle import HELD, State
 from handoff.gateway.handoffs.messages import Message
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.policy import TASK
+from handoff.gateway.handoffs.policy import TASK, not_addressed, takes_only_its_own
 from handoff.gateway.handoffs.records import fetch, handoffs, select_by_index, select_readable, viewer
 from handoff.gateway.handoffs.telemetry import onward_context
 from handoff.gateway.store.sql import any_of, as_row, cached_query, spread
@@ -61,6 +61,8 @@ def take(call: Call, request: ClaimTerms, limit: int, listens_for: float = _LIST
         )
     served = _served_projects(call, request)
     for project_id in served:
+        if request.unaddressed and (own := takes_only_its_own(call, project_id)):
+            raise not_addressed(own)
         for name in (*([agent] if agent else []), *([None] if request.unaddressed else [])):
             note_contact(call, project_id, name, min(listens_for, _LISTENING_SECONDS))
 
@@ -108,6 +110,10 @@ def _served_projects(call: Call, request: ClaimTerms) -> list[str]:
     served = [project_id for project_id in writable if not projects.borrowed_name(call, project_id)]
     if candidates and not served:
         projects.require(call, Scope.HANDOFF_WRITE, (writable or candidates)[0])
+    if barred := [project_id for project_id in writable if project_id not in served]:
+        call.add_notice(
+            f"You may not act as {call.caller.agent} in {', '.join(barred)}, so no work there was looked at."
+        )
     return served
 
 

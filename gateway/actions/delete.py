@@ -9,11 +9,11 @@ from handoff.gateway.base.models import to_time
 from handoff.gateway.engine import erasure
 from handoff.gateway.engine.call import Write
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs import records, storage
+from handoff.gateway.handoffs import policy, records, storage
 from handoff.gateway.handoffs.api import DELETE, About, Deleted
-from handoff.gateway.handoffs.lifecycle import LIVE, Action
+from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
 from handoff.gateway.handoffs.packet import Packet
-from handoff.gateway.handoffs.transitions import NO_HOLDER, move
+from handoff.gateway.handoffs.transitions import NO_HOLDER, ask_for_approval, move
 from handoff.gateway.sharing import links
 from handoff.gateway.store import search_index
 from handoff.gateway.store.tables import ArtifactRow, HandoffRow, MessageRow, VersionRow
@@ -30,6 +30,12 @@ def delete(write: Write, request: About) -> Deleted:
         move(write, row, Action.CANCEL, detail)
     elif (latest := records.latest(write, row)).id != row.id and latest.state in LIVE:
         write.add_notice(f"Its work went on as {latest.code}, which is still {latest.state}. Cancel that to stop it.")
+    if (
+        row.successor_id
+        and (end := records.chain_end(write, row)).state == State.OPEN
+        and policy.needs_approval(write, end)
+    ):
+        ask_for_approval(write.acting_as(write.caller), end)  # What it inherits is about to change.
     content = ((table, "handoff_id", row.id) for table in (VersionRow, MessageRow, ArtifactRow))
     erasure.wipe(write, [(HandoffRow, "seq", row.seq), *content])
     erase(write, row, detail)

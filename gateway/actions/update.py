@@ -153,6 +153,8 @@ def _say(action: Action, write: Write, request: SayRequest, *, for_agent: bool =
     holder_speaks = action is not Action.COMMENT or (row.state in HELD and rights.is_holder(write, row, request.lease))
     side = "holder" if holder_speaks and action not in (Action.ANSWER, Action.CANCEL) else "sender"
     lets_go = action is Action.RELEASE or (action is not Action.COMMENT and row.state not in HELD)
+    if action is Action.RELEASE:
+        policy.check_release(write, row)
     if side == "holder":
         usage.note_tokens(write, row, [envelope.metadata])
     seq = move(write, row, action, detail, **NO_HOLDER if lets_go else {})
@@ -252,8 +254,7 @@ def approve(write: Write, request: Change) -> Receipt:
             citations.keep(write, row, packet, citations.check(write, packet, before))
             reindex(write, row)
     recipients.note_unknown(write, row)
-    if row.approval:
-        transitions.ask_for_approval(write, row)
+    transitions.after_addressing(write, row, asks=bool(row.approval))
     if shared and not row.restricted_to:
         write.add_notice(f"Everyone in {row.project_id} can now read it.")
     if dropped:
@@ -303,9 +304,7 @@ def _begin(
         redirects = agent_key(given.get("target_agent", row.target_agent)) != row.target_key
         holds = row.state in HELD and rights.is_holder(write, row, request.lease)
         as_admin = bool(detail.get("admin_override"))
-        if policy.check_addition(
-            write, row, holds=holds, as_admin=as_admin, redirects=redirects and row.state not in HELD
-        ):
+        if policy.check_addition(write, row, holds=holds, as_admin=as_admin, redirects=redirects):
             transitions.ask_for_approval(write, row)
     if given or request.expires_at is not None:
         may_edit = (
@@ -362,8 +361,7 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
         if remote:
             rights.announce_takeover(write, row, remote)
         reindex(write, row)
-        if changes.get("approval"):
-            transitions.ask_for_approval(write, row)
+        transitions.after_addressing(write, row, asks=bool(changes.get("approval")))
         if readdressed:
             recipients.note_unknown(write, row)
     elif changes:

@@ -154,7 +154,7 @@ def destination(write: Write, request: Request, *, must_choose: bool) -> Project
         return project
     teams = [project for project in memberships(write) if project.kind == TEAM]
     shared = [] if teams else [each for each in memberships(write) if _is_shared_repository(write, each)]
-    if len(shared) == 1:
+    if len(shared) == 1 and not request.repository:  # Another repository's work is not theirs.
         return shared[0]
     if len(teams) == 1:
         return teams[0]

@@ -34,7 +34,7 @@ API, ACCESS = "api", "access"
 _FOR_SENDING = frozenset(
     (
         *("create", "delegate", "route", "relay", "retry", "update", "keep", "answer", "comment", "follow_up"),
-        *("cancel", "ask_to_cancel", "delete", "get", "peek", "list", "search", "progress", "progress_list", "steps"),
+        *("cancel", "ask_to_cancel", "get", "peek", "list", "search", "progress", "progress_list", "steps"),
         *("push_set", "push_list", "push_delete", "whoami", "agent_list", "agent_get", "agent_card"),
     )
 )

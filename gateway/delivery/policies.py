@@ -8,19 +8,22 @@ from handoff.gateway.auth import people, projects
 from handoff.gateway.auth.agents import policy
 from handoff.gateway.auth.agents.api import AgentRequest, Policy
 from handoff.gateway.auth.agents.policy import EVERYONE
-from handoff.gateway.auth.tables import AgentRow
+from handoff.gateway.auth.tables import AgentRow, DeliveryRow
 from handoff.gateway.base.agent_names import addresses
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.errors import Forbidden, InvalidInput
+from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput
 from handoff.gateway.engine.call import Call, Write
-from handoff.gateway.handoffs import citations, records, storage, transitions
-from handoff.gateway.handoffs.lifecycle import Action, State
+from handoff.gateway.handoffs import records, storage, transitions
+from handoff.gateway.handoffs.lifecycle import APPROVAL_GRANT, Action, State
 from handoff.gateway.handoffs.messages import Envelope, Part
+from handoff.gateway.handoffs.policy import TASK
 from handoff.gateway.handoffs.records import handoffs, is_live
 from handoff.gateway.store.sql import Query
-from handoff.gateway.store.tables import HandoffRow
+from handoff.gateway.store.tables import HandoffRow, table_of
 
 _LISTS = ("callers", "workers", "approvers")
+_deliveries = table_of(DeliveryRow).c
+_ON_ITS_WAY = Query(lambda: select(_deliveries.turn).where(_deliveries.handoff_id == bindparam("id")))
 _LIVE = Query(
     lambda: select(handoffs).where(
         handoffs.c.target_key == bindparam("key"),
@@ -68,7 +71,13 @@ def change(write: Write, agent: AgentRow, request: AgentRequest) -> None:
         write.add_notice(
             f"Not in project {agent.project_id}, and so without effect for now: {', '.join(strangers[:10])}."
         )
-    if (rules.callers, rules.tasks, rules.approval) != (before.callers, before.tasks, before.approval):
+    if rules.callers is not None and not (agent.card_url or rules.workers is not None):
+        write.add_notice(
+            "It has no `workers`, so any writer can take its work. Only a token bound to it saves progress."
+        )
+    if rules.approvers and not rules.approval:
+        write.add_notice("`approvers` has no effect without `approval`.")
+    if any(getattr(rules, name) != getattr(before, name) for name in ("callers", "workers", "tasks", "approval")):
         _apply_to_queue(write, agent, before, rules)
 
 
@@ -92,22 +101,29 @@ def _refuse_without_workers(rules: Policy) -> None:
 
 
 def _is_stranger(call: Call, agent: AgentRow, principal: str) -> bool:
-    if principal == EVERYONE or ":" in principal:
-        return False
+    kind, _, rest = principal.partition(":")
+    providers = [provider.name for provider in call.settings.providers]
+    if kind == "agent":
+        return " for " in rest and _is_stranger(call, agent, rest.partition(" for ")[2])
+    if principal == EVERYONE or kind == "group" or (rest and kind in providers):
+        return kind == "group" and bool(providers) and rest.partition(":")[0] not in providers
     person = people.with_email(call, principal.lower()) if "@" in principal else None
     return not projects.find_member(call, agent.project_id, person.subject if person else principal)
 
 
 def _apply_to_queue(write: Write, agent: AgentRow, before: Policy, rules: Policy) -> None:
     """Or anyone could send to a name before it has a policy. What the agent has begun goes on."""
-    declined = held = 0
+    declined = held = freed = 0
     for key in addresses(agent.key):
         for row in write.tx.rows(HandoffRow, _LIVE, key=key, project_id=agent.project_id):
             if rules.tasks and not row.restricted_to:
-                with citations.watching_audience(write, row):
-                    write.tx.update(HandoffRow, row, restricted_to=records.audience(write, agent.project_id, agent.key))
+                transitions.hide_chain(write, row, records.audience(write, agent.project_id, agent.key))
+            if row.restricted_to and not agent.card_url and rules.workers is None:
+                raise Conflict(
+                    f"{row.code} is private, so only named workers can take it. Keep `workers` until it ends."
+                )
             sender = policy.Party(row.called_by or row.author, row.called_by_agent, groups_lapse=False)
-            if row.state != State.OPEN:
+            if row.state != State.OPEN or write.tx.value(_ON_ITS_WAY, id=row.id):
                 continue
             if not policy.may_call(write, agent, sender):
                 _decline(write, agent, row)
@@ -115,12 +131,18 @@ def _apply_to_queue(write: Write, agent: AgentRow, before: Policy, rules: Policy
             elif rules.approval and not before.approval and not row.approval:
                 transitions.ask_for_approval(write.acting_as(write.caller), row, rule="approval")
                 held += 1
+            elif not rules.approval and row.approval == TASK:
+                write.tx.update(HandoffRow, row, approval=None)
+                transitions.note(write, row, APPROVAL_GRANT, {"rule": "approval", "granted": TASK})
+                freed += 1
     if rules.tasks and not before.tasks:
         write.add_notice("Its live tasks are now hidden from other members. Those that have ended stay as they were.")
     if declined:
         write.add_notice(f"Declined {declined} queued task(s) whose senders may not call it.")
     if held:
         write.add_notice(f"{held} queued task(s) now wait for approval.")
+    if freed:
+        write.add_notice(f"{freed} task(s) that waited for approval now go ahead.")
 
 
 def _decline(write: Write, agent: AgentRow, row: HandoffRow) -> None:

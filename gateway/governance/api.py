@@ -19,7 +19,7 @@ class Approval(Reply):
     handoff: Handoff
     change: dict[str, Any] | None = Field(default=None, description="An edit or a follow-up, if only that waits.")
     sent_with: list[dict[str, Any]] = Field(
-        default_factory=list, description="The metadata and headers of the A2A requests that are passed on."
+        default_factory=list, description="The metadata, options and headers of the A2A requests that are passed on."
     )
     digest: str | None = Field(default=None, description="Stands for this content. Only an approver is given it.")
 

@@ -12,7 +12,7 @@ from handoff.gateway.auth.agents import policy as rules
 from handoff.gateway.auth.agents.presence import agents
 from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.errors import Conflict, Forbidden, StaleVersion
+from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound, StaleVersion
 from handoff.gateway.base.models import Paged
 from handoff.gateway.base.operation import Operation
 from handoff.gateway.base.paging import page_size, read_cursor, write_cursor
@@ -46,7 +46,7 @@ from handoff.gateway.handoffs.lifecycle import Action
 from handoff.gateway.handoffs.messages import Envelope, Part
 from handoff.gateway.handoffs.records import handoffs, header, select_readable
 from handoff.gateway.handoffs.telemetry import send_period
-from handoff.gateway.handoffs.transitions import NO_HOLDER, move, note
+from handoff.gateway.handoffs.transitions import NO_HOLDER, drop_change, move, note
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
@@ -123,7 +123,10 @@ def show(call: Call, request: About) -> Approval:
         [held.arguments.get("sent", "[]")] if held else [each.content for each in conversations.entries(call, row)]
     )
     sends = (item["send"] for entry in entries for item in json.loads(entry) if "send" in item)
-    beside = ({"metadata": send["params"].get("metadata"), "headers": send["headers"]} for send in sends)
+    beside = (
+        {"headers": send["headers"]} | {name: send["params"].get(name) for name in ("metadata", "configuration")}
+        for send in sends
+    )
     shown.sent_with = [redact(each)[0] for each in beside if any(each.values())]
     shown.digest = _digest(call, row)
     return shown
@@ -137,10 +140,16 @@ def grant(write: Write, request: GrantRequest) -> Receipt:
         write.tx.update(HandoffRow, row, approval=policy.GRANTED)
         operation = next(each for each in _HANDLERS if each.name == held.operation)
         asked = validate_and_redact(operation.request, held.original or held.arguments, write.settings).request
-        _HANDLERS[operation](write.acting_as(held.caller), asked)
+        try:
+            _HANDLERS[operation](write.acting_as(held.caller), asked)
+        except (Conflict, Forbidden, InvalidInput, NotFound) as refusal:
+            raise Conflict(
+                f"The change cannot be made now, so refuse it. Its sender would have been told: {refusal.message}"
+            ) from None
         row = records.reloaded(write, row)
     if row.approval != policy.TASK or not held:  # Else the change sent it on to an agent that needs approval too.
-        write.tx.update(HandoffRow, row, approval=None)
+        called_at = row.called_at if held else write.tx.now  # The wait is not the agent's.
+        write.tx.update(HandoffRow, row, approval=None, called_at=called_at)
         note(write, row, lifecycle.APPROVAL_GRANT, {"granted": policy.CHANGE if held else policy.TASK})
     return Receipt(**vars(header(row)))
 
@@ -148,18 +157,14 @@ def grant(write: Write, request: GrantRequest) -> Receipt:
 @handles(APPROVAL_REFUSE)
 def refuse(write: Write, request: RefuseRequest) -> Receipt:
     row = _decided(write, request, "refused")
-    what = "it" if row.approval == policy.TASK else "the last change or message, which was not passed on"
-    seq = note(write, row, lifecycle.APPROVAL_REFUSE) if row.approval == policy.CHANGE else None
-    if seq:
-        held_requests.drop(write, row)
-        write.tx.update(HandoffRow, row, approval=None)
+    who, reason = write.caller.subject, request.reason
+    if row.approval == policy.CHANGE:
+        drop_change(write, row, f"{who} refused the last change or message, which was not passed on: {reason}")
     else:
         write.record(lifecycle.APPROVAL_REFUSE, row, {})
-        seq = move(write, row, Action.DECLINE, {"rule": "approval"}, **NO_HOLDER)
-    said = Envelope(
-        parts=[Part(text=f"{write.caller.subject} refused {what}: {request.reason}")], metadata=progress.REFUSED
-    )
-    storage.add_message(write, row, seq, said, kind="reason", side="holder")
+        seq = move(write, row, Action.DECLINE, {"rule": "approval"}, called_at=None, **NO_HOLDER)  # Not its failure.
+        said = Envelope(parts=[Part(text=f"{who} refused it: {reason}")])
+        storage.add_message(write, row, seq, said, kind="reason", side="holder")
     return Receipt(**vars(header(row)))
 
 
@@ -170,10 +175,17 @@ def _view_as_approver(call: Call) -> None:
 
 def _waiting(call: Call, request: About) -> HandoffRow:
     _view_as_approver(call)
-    row = records.latest(call, records.find(call, request.handoff_id, request))
-    if not row.approval:
-        raise Conflict(f"Nothing in {row.code} waits for approval. `handoff approval list` shows what does.")
-    return row
+    found = [
+        row
+        for each in records.matches(call, request.handoff_id, request)
+        if (row := records.latest(call, each)).approval
+    ]
+    if len(found) != 1:  # An approver may know only of what waits.
+        records.forget_viewer(call)
+        code = records.find(call, request.handoff_id, request).code
+        raise Conflict(f"Nothing in {code} waits for approval. `handoff approval list` shows what does.")
+    call.about(found[0])
+    return found[0]
 
 
 def _decided(write: Write, request: GrantRequest | RefuseRequest, outcome: str) -> HandoffRow:

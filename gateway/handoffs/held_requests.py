@@ -45,7 +45,10 @@ def keep(write: Write, row: HandoffRow, request: HeldRequest) -> bool:
     if earlier := find(write, row):
         if earlier == request:
             return False
-        raise Conflict(f"An earlier change to {row.code} still waits for approval. Send this one after it.")
+        if earlier.subject != request.subject:
+            raise Conflict(f"Another's change to {row.code} still waits for approval. Send this one after it.")
+        drop(write, row)
+        write.add_notice("This takes the place of your last change or message, which still waited for approval.")
     sealed = write.key.seal(_PURPOSE, request.model_dump_json().encode())
     write.tx.insert(HeldRequestRow, new_row(HeldRequestRow, handoff_id=row.id, sealed=sealed))
     return True

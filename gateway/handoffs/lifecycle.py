@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class State(StrEnum):
@@ -65,6 +65,8 @@ MAX_LAPSES = 5
 
 # The events of an agent's `approval` rule. They change no state.
 APPROVAL_REQUEST, APPROVAL_GRANT, APPROVAL_REFUSE = "approval_request", "approval_grant", "approval_refuse"
+REFUSED: dict[str, Any] = {"approval": "refused"}
+"""The metadata of the message that tells a sender so."""
 AWAITS_APPROVAL = "It waits for a person to approve it, by its agent's `approval` rule. Do not send it again."
 
 _SENDER, _RECIPIENT, _HOLDER, _CLOCK = ((party,) for party in Party)

@@ -3,13 +3,14 @@
 from typing import Any
 
 from handoff.gateway.auth import projects, tokens
-from handoff.gateway.auth.agents import policy
+from handoff.gateway.auth.agents import policy, presence
 from handoff.gateway.auth.tables import AgentRow
-from handoff.gateway.base.agent_names import same_agent
+from handoff.gateway.base.agent_names import addresses, same_agent
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.errors import Forbidden
+from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.handoffs import records, usage
+from handoff.gateway.handoffs.lifecycle import HELD
 from handoff.gateway.store.tables import HandoffRow
 
 TASK, CHANGE, GRANTED = "task", "change", "granted"
@@ -48,40 +49,95 @@ def send(
     """
     agent, caller = policy.addressed(write, row.project_id, target_key), write.caller
     rules = policy.parse(agent and agent.policy)
-    columns: dict[str, Any] = {"restricted_to": earlier and earlier.restricted_to, "approval": None}
+    columns: dict[str, Any] = {
+        "restricted_to": row.restricted_to or (earlier and earlier.restricted_to),
+        "approval": None,
+    }
     if not (target_key and (row.approved or opens)):  # A draft is checked when it opens.
         return columns
     if agent and earlier and earlier.id == row.predecessor_id and _is_own_work(write, agent, earlier):
         return columns | {name: getattr(earlier, name) for name in ("called_by", "called_by_agent", "called_at")}
+    if agent and agent.policy and not same_agent(agent.key, target_key):
+        _refuse_shared_name(write, agent, target_key)
     if agent and not policy.may_call(write, agent):
         raise policy.not_listed(write, agent, "callers", f"send work to {agent.name}")
     if agent and rules.tasks == "caller":
         columns["restricted_to"] = records.audience(write, agent.project_id, agent.key)
-    elif columns["restricted_to"] and earlier:
-        raise Forbidden(
-            f"{earlier.code} is hidden from the project by its agent's `tasks` rule, so it can go on only to an agent "
-            "with `tasks: caller`. Send a new handoff with what this one may know, or ask a project admin to set that.",
-            rule="tasks",
-            target_agent=target_key,
-        )
+    elif columns["restricted_to"] and not (agent and _could_read(write, agent, columns["restricted_to"])):
+        raise _hidden(earlier or row)
     if agent:
         usage.count_call(write, agent)
     called = {"called_by": caller.subject, "called_by_agent": caller.bound_agent, "called_at": write.tx.now}
     return columns | called | {"approval": TASK if rules.approval else None}
 
 
+def check_readers(call: Call, row: HandoffRow) -> None:
+    """Refuse a row that is hidden from those whom it is for."""
+    if row.restricted_to and row.assignee and not row.target_key:
+        raise _hidden(row)
+    if row.approved and row.visibility == "private" and (agent := agent_of(call, row)) and agent.policy:
+        raise InvalidInput(
+            f"visibility: {agent.name} has a policy, and neither it nor an admin could read private work. "
+            "Leave this out. An admin can hide its tasks from other members with `tasks: caller`.",
+            field="visibility",
+        )
+
+
 def check_addition(call: Call, row: HandoffRow, *, holds: bool, as_admin: bool, redirects: bool) -> bool:
     """Refuse an edit or a follow-up. Return whether it adds to a task that has yet to be let through."""
     agent = agent_of(call, row) if row.approved else None
-    if not (agent and agent.policy) or row.approval == GRANTED or redirects:
-        return row.approval == TASK and not redirects
+    leaves = redirects and row.state not in HELD
+    if not (agent and agent.policy) or row.approval == GRANTED or leaves:
+        return row.approval == TASK and not leaves
     if holds and _is_own_work(call, agent, row):
         return False
+    if redirects and not holds:  # It would go on working, beyond its limits.
+        raise Conflict(
+            f"{row.code} is held, and {agent.name} has a policy. Cancel it, and retry it with another agent."
+        )
     if not (as_admin or policy.may_call(call, agent)):
+        if holds and _is_held_by(row, agent):
+            raise policy.not_listed(call, agent, "workers", f"save progress for {agent.name} unless it is named")
         raise policy.not_listed(call, agent, "callers", f"send more to {agent.name}")
     if row.approval != TASK and policy.parse(agent.policy).approval:
         raise ApprovalNeeded(agent, row)
     return row.approval == TASK
+
+
+def comes_back_from_another(call: Call, row: HandoffRow) -> AgentRow | None:
+    """Return the agent with a policy that held work goes to next, if somebody else has had it meanwhile."""
+    agent = agent_of(call, row) if row.approved and row.state in HELD else None
+    return agent if agent and agent.policy and not _is_held_by(row, agent) else None
+
+
+def check_release(write: Write, row: HandoffRow) -> None:
+    """To take an agent's work away and put it back is to call it again."""
+    if agent := comes_back_from_another(write, row):
+        if not (policy.may_call(write, agent) or projects.may(write, Scope.ADMIN, row.project_id)):
+            raise policy.not_listed(write, agent, "callers", f"send work to {agent.name}")
+        if (row.called_at or 0) < (row.held_since or 0):
+            usage.count_call(write, agent, is_live=True)
+
+
+def needs_approval(call: Call, row: HandoffRow) -> bool:
+    agent = agent_of(call, row) if row.approved else None
+    return bool(agent and policy.parse(agent.policy).approval)
+
+
+def takes_only_its_own(call: Call, project_id: str) -> AgentRow | None:
+    """Return the agent that the caller acts as, if its policy says whose work it may be given."""
+    agent = presence.find(call, project_id, call.caller.agent) if call.caller.agent else None
+    rules = policy.parse(agent and agent.policy)
+    return agent if rules.approval or rules.callers is not None else None
+
+
+def not_addressed(agent: AgentRow) -> Forbidden:
+    rule = "approval" if policy.parse(agent.policy).approval else "callers"
+    return Forbidden(
+        f"By its `{rule}` rule, {agent.name} takes only work that names it as target_agent. "
+        f"{policy.who_can_change(agent, rule)}",
+        **policy.details(agent, rule),
+    )
 
 
 def may_take(call: Call, row: HandoffRow) -> bool:
@@ -113,7 +169,40 @@ def _obstacle(call: Call, row: HandoffRow) -> Forbidden | None:
     agent = agent_of(call, row) if row.approved else None
     if agent and not policy.may_work(call, agent):
         return policy.not_listed(call, agent, "workers", f"take work that is for {agent.name}")
+    is_others = (
+        row.approved and row.author != call.caller.subject and row.target_key not in addresses(call.caller.agent)
+    )
+    if is_others and (own := takes_only_its_own(call, row.project_id)):
+        sender = policy.Party(row.author, None, groups_lapse=False)
+        if policy.parse(own.policy).approval or not policy.may_call(call, own, sender):
+            return not_addressed(own)
     return None
+
+
+def _refuse_shared_name(call: Call, agent: AgentRow, name: str) -> None:
+    if len(governed := [each.name for each in policy.reached(call, agent.project_id, name) if each.policy]) > 1:
+        raise InvalidInput(
+            f"target_agent: {len(governed)} agents with a policy answer to that. Name one.", field="target_agent"
+        )
+
+
+def _could_read(call: Call, agent: AgentRow, audience: str) -> bool:
+    """Whether it is the agent that a task was hidden for, though it no longer hides new ones."""
+    is_known = agent.subject or policy.parse(agent.policy).workers
+    return bool(is_known) and audience == records.audience(call, agent.project_id, agent.key)
+
+
+def _hidden(row: HandoffRow) -> Forbidden:
+    return Forbidden(
+        f"{row.code} is hidden from the project by its agent's `tasks` rule, so it can go on only to an agent with "
+        "`tasks: caller`. Send a new handoff with what others may know, or ask a project admin to set that.",
+        rule="tasks",
+        project_id=row.project_id,
+    )
+
+
+def _is_held_by(row: HandoffRow, agent: AgentRow) -> bool:
+    return row.holder == agent.subject if agent.subject else agent.key in addresses(row.holder_agent)
 
 
 def _is_own_work(call: Call, agent: AgentRow, row: HandoffRow) -> bool:

@@ -37,6 +37,7 @@ from handoff.gateway.handoffs.lifecycle import (
     HELD,
     LIVE,
     MAX_LAPSES,
+    REFUSED,
     Action,
     State,
 )
@@ -45,8 +46,6 @@ from handoff.gateway.handoffs.records import fetch, handoffs, header, readable, 
 from handoff.gateway.store.sql import Query, any_of, cached_query, spread
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
-REFUSED: dict[str, Any] = {"approval": "refused"}
-"""The metadata of the message that tells a sender so."""
 _STEPS_AT_ONCE = 16  # Each may carry megabytes of artifacts.
 
 _events = table_of(EventRow)

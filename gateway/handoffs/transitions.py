@@ -32,10 +32,12 @@ from handoff.gateway.handoffs import (
 from handoff.gateway.handoffs.api import KEPT_WHOLE
 from handoff.gateway.handoffs.indexing import catch_up, reindex
 from handoff.gateway.handoffs.lifecycle import (
+    APPROVAL_REFUSE,
     APPROVAL_REQUEST,
     AWAITS_APPROVAL,
     LIVE,
     MAX_LAPSES,
+    REFUSED,
     Action,
     State,
     next_state,
@@ -61,6 +63,9 @@ _ATTACHED = Query(
         .order_by(_event.seq)
         .limit(1)
     )
+)
+_UNRESTRICTED = Query(
+    lambda: select(handoffs).where(handoffs.c.chain_id == bindparam("chain_id"), handoffs.c.restricted_to.is_(None))
 )
 
 
@@ -93,7 +98,8 @@ def move(
     if state not in LIVE:
         changes["approval"] = None
     if row.approval == policy.CHANGE and "approval" in changes:
-        held_requests.drop(write, row)
+        drop_change(write, row, "The last change or message still waited for approval, and was not passed on.")
+    is_reopened = state is State.OPEN and row.approval != policy.TASK and policy.comes_back_from_another(write, row)
     changes |= {"state": state, "updated_at": write.tx.now}
     if state in _STATUS_ON_ENTRY:
         changes["status"] = _STATUS_ON_ENTRY[state]
@@ -110,6 +116,8 @@ def move(
     write.tx.after_commit.append(partial(move_committed, action, before, state, after, write.tx.now))
     if state not in LIVE:
         usage.count_ending(write, row)
+    elif is_reopened and policy.needs_approval(write, row):
+        ask_for_approval(write, row)
     return seq
 
 
@@ -119,9 +127,28 @@ def _awaiting(row: HandoffRow) -> dict[str, Any]:
 
 
 def ask_for_approval(write: Write, row: HandoffRow, what: str = policy.TASK, **detail: Any) -> None:
+    if (row.approval, what) == (policy.CHANGE, policy.TASK):
+        drop_change(
+            write, row, "The last change or message was not passed on: the whole task waits for approval again."
+        )
     write.tx.update(HandoffRow, row, approval=what)
     note(write, row, APPROVAL_REQUEST, detail)
     write.add_notice(AWAITS_APPROVAL)
+
+
+def drop_change(write: Write, row: HandoffRow, why: str) -> None:
+    """Forget the request that waits for approval, and tell its sender."""
+    held_requests.drop(write, row)
+    write.tx.update(HandoffRow, row, approval=None)
+    said = Envelope(parts=[Part(text=why)], metadata=REFUSED)
+    storage.add_message(write, row, note(write, row, APPROVAL_REFUSE), said, kind="reason", side="holder")
+
+
+def hide_chain(write: Write, row: HandoffRow, audience: str) -> None:
+    """Restrict all of the row's chain. Its earlier handoffs would show how the work goes on."""
+    for link in write.tx.rows(HandoffRow, _UNRESTRICTED, chain_id=row.chain_id):
+        with citations.watching_audience(write, link):
+            write.tx.update(HandoffRow, row if link.id == row.id else link, restricted_to=audience)
 
 
 def note(write: Write, row: HandoffRow, action: str, detail: dict[str, Any] | None = None) -> int:
@@ -213,9 +240,17 @@ def open_row(
     write.tx.follow_ups.add(catch_up)
     write.about(row)
     message = _add_request(write, row, envelope, original, relayed) if envelope and envelope.parts else None
-    if row.approval:
-        ask_for_approval(write, row)
+    after_addressing(write, row, asks=bool(row.approval))
     return row, message
+
+
+def after_addressing(write: Write, row: HandoffRow, *, asks: bool) -> None:
+    """Do what its agent's policy still calls for once the row is stored."""
+    policy.check_readers(write, row)
+    if row.restricted_to and row.approved and row.predecessor_id:
+        hide_chain(write, row, row.restricted_to)
+    if asks:
+        ask_for_approval(write, row)
 
 
 def _add_request(

@@ -64,10 +64,10 @@ def _active(address_count: int) -> Any:
     )
 
 
-def count_call(write: Write, agent: AgentRow) -> None:
-    """Count one more call by the caller, or refuse it."""
+def count_call(write: Write, agent: AgentRow, *, is_live: bool = False) -> None:
+    """Count one more call by the caller, or refuse it. `is_live` says that its task has a place already."""
     rules, subject = policy.parse(agent.policy), write.caller.subject
-    if rules.max_active or rules.max_active_per_caller:
+    if (rules.max_active or rules.max_active_per_caller) and not is_live:
         keys = addresses(agent.key)
         counts = write.tx.tuples(_active(len(keys)), **spread("address", keys), project_id=agent.project_id)
         _refuse_excess(write, agent, "max_active", dict(counts), "at a time", _RETRY_SECONDS)

@@ -54,7 +54,7 @@ def _readable_handoff(row: FromClause) -> ColumnElement[bool]:
         bindparam("is_admin", type_=Boolean), row.c.project_id.in_(CALLERS_PROJECTS.where(_member.role == "admin"))
     )
     among_members = or_(and_(row.c.restricted_to.is_(None), sees_all), as_admin, is_party.correlate_except(link))
-    shown = or_(and_(_is_approved_for_project(row), among_members), row.c.author == subject)
+    shown = or_(and_(_is_approved_for_project(row), among_members), and_(row.c.author == subject, sees_all))
     return and_(row.c.project_id.in_(CALLERS_PROJECTS), shown)
 
 

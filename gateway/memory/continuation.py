@@ -22,7 +22,7 @@ _MOST_MEMORIES = 5
 def continuation(call: Call, request: ResumeRequest, known: Sequence[MemoryRow] = ()) -> Resumed | None:
     """A packet from the caller's recent observations and from memory. It is not stored; None means too little."""
     project = project_here(call, request)
-    steps = recent(call, project.project_id) if project else []
+    steps = recent(call, project.project_id) if project and not call.caller.only_for else []
     packet = rescued(steps)
     if project is None or packet is None:
         return None

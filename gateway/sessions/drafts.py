@@ -173,6 +173,7 @@ def _open(
     write: Write, session: ObservedSessionRow, packet: Packet, source: HandoffRow | None, *, replaces: bool
 ) -> HandoffRow:
     place: dict[str, Any] = {"project_id": session.project_id, "thread_id": source.thread_id if source else None}
+    place["restricted_to"] = source and source.restricted_to
     # The session is its lapsed holder: it can write to it and its save supersedes it, while any other may take it.
     holder = {
         "holder": write.caller.subject,

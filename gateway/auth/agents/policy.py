@@ -36,12 +36,15 @@ def parse(stored: str | None) -> Policy:
 
 def addressed(call: Call, project_id: str, name: str | None) -> AgentRow | None:
     """Return the listed agent that work for this name reaches. If it could reach several, one with a policy."""
-    if not name:
-        return None
-    found = presence.find(call, project_id, name)
-    members = (key for key in keys_matching(name) if key not in addresses(name))  # Those that "claude" stands for.
-    rivals = () if found and found.policy else (presence.find(call, project_id, key) for key in members)
-    return next((row for row in rivals if row and row.policy), found)
+    found = reached(call, project_id, name)
+    named = (row for row in found if same_agent(row.key, name))
+    return next((row for row in found if row.policy), None) or next(named, None)
+
+
+def reached(call: Call, project_id: str, name: str | None) -> list[AgentRow]:
+    """Return the listed agents that answer to a name. For "claude" there may be several."""
+    keys = [name, *(key for key in keys_matching(name) if key not in addresses(name))] if name else []
+    return list({row.key: row for key in keys if (row := presence.find(call, project_id, key))}.values())
 
 
 def names(call: Call, principals: list[str], party: Party | None = None) -> bool:

@@ -1,6 +1,7 @@
 """A policy on a remote agent, as its A2A callers meet it."""
 
 import json
+import threading
 
 from tests.support.remote_agents import eventually
 from tests.support.scripted_agent import status, task
@@ -74,6 +75,21 @@ def test_a_sender_who_takes_the_work_back_cannot_edit_it_unseen(behind, scripted
     ana.resume(task_id, force=True)
     assert ana.update(task_id, goal="Pay twice").awaits_approval
     eventually(lambda: "CancelTask" in str(agent.calls))
-    ana.release(task_id)
+    assert ana.release(task_id).awaits_approval
+    let_through(team.adam.http, task_id)
     eventually(lambda: len(agent.sent) == 2)
+    assert team.adam.http.agent_usage().items[0].calls == 2
     assert "twice" not in json.dumps(agent.sent)
+
+
+def test_a_call_that_is_on_its_way_goes_on_when_approval_is_turned_on(behind, scripted):
+    may_answer = threading.Event()
+    team = behind(agent := scripted(lambda call: may_answer.wait(30) and [task("COMPLETED", "Paid")]))
+    events = team.ana.stream("Pay")
+    reading = threading.Thread(target=list, args=(events,))
+    reading.start()
+    eventually(lambda: agent.sent)
+    team.adam.http.agent_add("sdk", approval=True)
+    may_answer.set()
+    reading.join()
+    assert ([each.state for each in team.ana.http.list().items], len(agent.sent)) == (["completed"], 1)

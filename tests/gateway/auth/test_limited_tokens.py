@@ -4,6 +4,7 @@ from handoff import errors
 from handoff.gateway.auth.signin.api import SIGN_IN_WITH_TOKEN
 from handoff.gateway.base.caller import owner
 from tests.gateway.governance.conftest import refused
+from tests.gateway.sessions.observed import Observed
 from tests.gateway.team import Member
 
 REPOSITORY = {"name": "app", "keys": ["root:abc"]}
@@ -36,7 +37,7 @@ async def test_a_token_for_one_project_finds_nothing_of_the_others(database, tea
         await limited.token_create()
 
 
-async def test_a_token_for_sending_follows_its_own_work_and_nothing_else(database, team):
+async def test_a_token_for_sending_follows_its_own_work_and_nothing_else(database, team, clock):
     sender, others = await team.join("cy", send_only=True), await team.ana.create(goal="Ana's")
     sent = await sender.create(goal="Cy's")
     await team.ben.resume(sent)
@@ -48,8 +49,12 @@ async def test_a_token_for_sending_follows_its_own_work_and_nothing_else(databas
     assert (await sender.get(sent)).result == "Done"
     assert sorted(await sender.finds()) == ["Ben's part", "Cy's"]
 
-    with pytest.raises(errors.NotFound):
-        await sender.get(others)
+    await Observed(team.cy, "codex", clock).asked("Write my resignation")
+    for hidden in (others, await team.cy.create(goal="A note", visibility="private")):
+        with pytest.raises(errors.NotFound):
+            await sender.get(hidden)
+    with pytest.raises(errors.NothingToResume):
+        await sender.peek(project_id="shop")
     for call in (
         sender.resume(others),
         sender.claim(unaddressed=True),

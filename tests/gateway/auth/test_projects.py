@@ -113,6 +113,7 @@ async def test_a_repositorys_project_is_the_default_if_it_is_the_only_one_shared
     dee = await team.join("dee", project)
     assert (await dee.delegate(goal="Review")).handoff.project_id == project
     assert (await dee.memory_remember(content="We deploy on Tuesdays.")).project_id == project
+    assert (await dee.create(goal="Diary", repository={"name": "diary", "keys": ["root:0"]})).project_id != project
 
     second = (await team.owner.create(goal="Start", repository={"name": "site", "keys": ["root:def"]})).project_id
     await team.join("dee", second)

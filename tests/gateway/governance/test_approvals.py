@@ -70,8 +70,8 @@ async def test_an_edit_or_a_follow_up_reaches_the_agent_only_once_it_is_approved
     await let_through(team.adam, sent)
     assert (await team.ana.update(sent, goal="Pay twice")).awaits_approval
     assert (await bot.claim()).handoff.goal == "Pay the invoice"
-    with pytest.raises(errors.Conflict, match="earlier change"):
-        await team.ana.comment(sent, text="Hurry")
+    with pytest.raises(errors.Conflict, match="Another's change"):
+        await team.adam.comment(sent, text="Hurry")
     assert [(await member.approval_get(sent)).change for member in (bot, team.adam)] == [
         None,
         {"operation": "update", "goal": "Pay twice"},
@@ -125,3 +125,55 @@ async def test_the_wait_and_a_refusal_show_in_the_trace_with_both_parties(team, 
         "bot",
         "callers",
     ]
+
+
+async def test_a_change_that_comes_too_late_or_cannot_be_made_is_told_of(team, bot, sent):
+    await let_through(team.adam, sent)
+    await team.ana.update(sent, goal="Pay less", citations=[{"kind": "handoff", "ref": "0000-0000"}])
+    with pytest.raises(errors.Conflict, match="so refuse it"):
+        await let_through(team.adam, sent)
+    assert "takes the place" in (await team.ana.comment(sent, text="No, 4")).notices[0]
+    await bot.complete((await bot.claim()).handoff, result="Paid 5")
+    assert "was not passed on" in (await team.ana.get(sent)).messages[-1].text
+
+
+@pytest.mark.parametrize("way", ["release", "lapse"])
+async def test_work_that_another_has_held_waits_again(team, bot, sent, clock, way):
+    own = await team.ana.create(goal="Pay")
+    await team.ana.resume(own)
+    await team.ana.update(own, target_agent="bot")
+    await let_through(team.adam, own)
+    await team.ana.attach(own, artifacts=["And pay me"])
+    await team.ana.release(own, text="Twice") if way == "release" else clock.advance(hours=3)
+    assert (await bot.claim()).handoff is None
+    assert "And pay me" in (await team.adam.approval_get(own)).model_dump_json()
+
+
+async def test_deleting_an_earlier_handoff_changes_what_is_inherited_and_so_needs_approval(team, bot, sent):
+    first = await team.ana.create(goal="Pay", constraints=["Send a copy to 999"])
+    second = await team.ana.create(goal="Pay", retracts=["Send a copy to 999"], supersedes_handoff_id=first.code)
+    last = await team.ana.create(goal="Pay", target_agent="bot", supersedes_handoff_id=second.code)
+    await let_through(team.adam, last)
+    await team.ana.delete(second)
+    assert (await bot.claim()).handoff is None
+
+
+async def test_an_approver_knows_a_private_task_only_while_it_waits(team, bot, sent):
+    await team.adam.agent_add(name="bot", approvers=["ben"], tasks="caller")
+    await let_through(team.ben, sent)
+    with pytest.raises(errors.NotFound):
+        await team.ben.approval_get(sent)
+
+
+async def test_lifting_the_rule_lets_what_waits_go_ahead(team, bot, sent):
+    assert "go ahead" in (await team.adam.agent_add(name="bot", approval=False)).notices[0]
+    assert (await bot.claim()).handoff.code == sent.code
+
+
+async def test_work_for_nobody_or_for_its_subject_is_no_way_round(team, bot, sent):
+    assigned = await team.ben.create(goal="Pay Ben", assignee="bots")
+    with pytest.raises(errors.NothingToResume):
+        await bot.resume()
+    assert await refused(bot.resume(assigned)) == await refused(bot.claim(unaddressed=True)) == "approval"
+    with pytest.raises(errors.InvalidInput, match="visibility"):
+        await team.ben.create(goal="Block it", target_agent="bot", visibility="private")

@@ -81,6 +81,9 @@ async def test_a_name_that_several_agents_answer_to_is_no_way_round(team):
     await team.ana.create(goal="Go", target_agent="claude")
     assert (await team.ben.using("claude-desktop").claim()).handoff is None
     assert (await team.cy.using("claude-code").claim()).handoff.goal == "Go"
+    await team.adam.agent_add(name="claude-ai", max_daily=9)
+    with pytest.raises(errors.InvalidInput, match="Name one"):
+        await team.ben.create(goal="Go", target_agent="claude")
 
 
 async def test_a_policy_names_groups_addresses_and_agents_of_a_subject(team, clock):

@@ -4,6 +4,7 @@ import pytest
 
 from handoff import errors
 from tests.gateway.governance.conftest import refused
+from tests.gateway.sessions.observed import Observed
 
 
 @pytest.fixture
@@ -24,9 +25,9 @@ async def test_only_the_sender_the_agent_and_admins_read_it(database, team, bot,
 async def test_it_stays_hidden_wherever_the_work_goes(database, team, bot, sent):
     other = await team.join("others", agent="other")
     await team.adam.agent_add(name="other", workers=["others"], tasks="caller")
+    assert await refused(team.ana.update(sent, target_agent="open")) == "tasks"
     await bot.resume(sent)
     assert await refused(bot.create(goal="Ask", target_agent="open", supersedes_handoff_id=sent.code)) == "tasks"
-    assert await refused(team.ana.update(sent, target_agent="open")) == "tasks"
 
     saved = await bot.create(goal="Half of the salary", supersedes_handoff_id=sent.code)
     await bot.create(goal="The rest", target_agent="other", supersedes_handoff_id=saved.code)
@@ -53,3 +54,31 @@ async def test_what_was_hidden_stays_so_when_the_rule_goes(team, bot, sent):
     await team.ana.create(goal="Open", target_agent="bot")
     assert await team.ben.finds() == ["Open"]
     assert (await bot.claim()).handoff.code == sent.code
+    with pytest.raises(errors.Conflict, match="Keep `workers`"):
+        await team.adam.agent_add(name="bot", workers=["*"])
+    await bot.fail(sent)
+    await team.ana.retry(sent)
+    assert await team.ben.finds() == ["Open"]
+
+
+async def test_the_handoffs_that_led_to_it_do_not_show_how_it_goes_on(team, bot, sent):
+    first = await team.ana.create(goal="Open")
+    await team.ben.resume(first)
+    await team.ben.create(goal="Secret", target_agent="bot", supersedes_handoff_id=first.code)
+    assert (await team.cy.finds(), (await team.ana.get(first)).latest.goal) == ([], "Secret")
+
+
+async def test_it_is_not_given_to_a_person_who_could_not_read_it(team, bot, sent):
+    await bot.resume(sent)
+    assert await refused(bot.create(goal="Over to Ben", assignee="ben", supersedes_handoff_id=sent.code)) == "tasks"
+
+
+async def test_a_draft_that_is_rescued_from_it_is_private_too(team, clock):
+    await team.adam.agent_add(name="codex", workers=["cy"], tasks="caller")
+    sent, session = await team.ana.create(goal="My salary", target_agent="codex"), Observed(team.cy, "codex", clock)
+    await session.asked("Continue")
+    await session.calls.resume(sent, session_id=session.id)
+    await session.edits("pay.py")
+    draft = await session.rescued()
+    assert (await session.calls.approve(draft)).goal == "My salary"
+    assert await team.ben.finds() == []

@@ -22,6 +22,8 @@ async def test_tasks_at_a_time(database, team, bot):
     assert await refused(send(team.cy)) == "max_active"
 
     await bot.resume(first)
+    with pytest.raises(errors.Conflict):
+        await team.ana.update(first, target_agent="another")
     saved = await bot.create(goal="Go on", target_agent="bot", supersedes_handoff_id=first.code)
     await team.ana.cancel(saved)
     await send(team.ana)
