@@ -1,10 +1,13 @@
 """MCP over Streamable HTTP. It keeps no session, so any replica can answer any request."""
 
 import codecs
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from itertools import combinations
+from typing import Any
 
+import mcp_types as types
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import ClientDisconnect, Request
@@ -12,28 +15,42 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import Message, Receive, Scope, Send
 
-from handoff.adapters.common.web import caller_of, problem_for, protected
+from handoff.adapters.common.web import caller_of, challenge, problem_for, protected
 from handoff.adapters.mcp import DOOR
 from handoff.adapters.mcp.framing import parse_error
 from handoff.adapters.mcp.server import Context, agent_named, build_server, client_name
-from handoff.adapters.mcp.tools import Dispatch
+from handoff.adapters.mcp.tools import Dispatch, error_data
 from handoff.adapters.mcp.toolsets import configured
 from handoff.gateway.app import Gateway
-from handoff.gateway.base.errors import InvalidInput, RateLimited
+from handoff.gateway.base.caller import ROLE_SCOPES, Role
+from handoff.gateway.base.errors import Forbidden, InvalidInput, RateLimited
+from handoff.gateway.base.operation import Operation
+
+_STEP_UP = "handoff.step_up"
 
 
 @asynccontextmanager
 async def routes(gateway: Gateway) -> AsyncIterator[list[BaseRoute]]:
-    def dispatch_for(ctx: Context) -> Dispatch:
+    def dispatch_for(toolsets: tuple[str, ...], ctx: Context) -> Dispatch:
         assert ctx.request is not None
-        caller = caller_of(ctx.request.scope)
+        scope = ctx.request.scope
+        caller = caller_of(scope)
         if not caller.agent:
             caller = caller.claiming(agent_named(gateway.settings, client_name(ctx)))
-        return lambda operation, arguments: gateway.call(operation, caller, arguments)
+
+        async def dispatch(operation: Operation[Any, Any], arguments: Mapping[str, Any]) -> Any:
+            try:
+                return await gateway.call(operation, caller, arguments)
+            except Forbidden as refusal:
+                if ctx.method != "resources/list" or len(toolsets) == 1:  # Or else it lists the other toolsets'.
+                    scope[_STEP_UP] = _step_up(scope, ctx.request_id, refusal)
+                raise
+
+        return dispatch
 
     def manager_of(toolsets: tuple[str, ...]) -> StreamableHTTPSessionManager:
         return StreamableHTTPSessionManager(
-            build_server(dispatch_for, toolsets),
+            build_server(partial(dispatch_for, toolsets), toolsets),
             stateless=True,
             json_response=True,
             json_cancel_on_disconnect=True,
@@ -60,7 +77,10 @@ async def routes(gateway: Gateway) -> AsyncIterator[list[BaseRoute]]:
             async def send_explaining(message: Message) -> None:
                 nonlocal explained
                 is_refusal = message.get("status") == 400 and scope["method"] == "POST"
-                if is_refusal and (fault := parse_error(body, gateway.settings)):
+                if step_up := scope.pop(_STEP_UP, None):
+                    explained = True
+                    await step_up(scope, receive, send)
+                elif is_refusal and (fault := parse_error(body, gateway.settings)):
                     explained = True
                     await Response(fault.model_dump_json(), 400, media_type="application/json")(scope, receive, send)
                 elif not explained:
@@ -74,6 +94,17 @@ async def routes(gateway: Gateway) -> AsyncIterator[list[BaseRoute]]:
             await running.enter_async_context(each.run())
         # Some clients drop their token or their body on a redirect, so both spellings answer.
         yield [Route(path, endpoint) for path in ("/mcp", "/mcp/")]
+
+
+def _step_up(scope: Scope, request_id: types.RequestId | None, refusal: Forbidden) -> Response | None:
+    """Return the answer that makes a client sign in again for a scope, if its token lacks one that a sign-in gives."""
+    needed = refusal.details.get("scope")
+    if needed not in ROLE_SCOPES[Role.ADMIN] or not (wanted := challenge(scope, 403, needed)):
+        return None
+    message = f"{refusal.code}: {refusal.message}"  # A client that cannot sign in shows this.
+    error = types.ErrorData(code=types.INTERNAL_ERROR, message=message, data=error_data(refusal))
+    body = types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error).model_dump_json()
+    return Response(body, 403, {"WWW-Authenticate": wanted}, "application/json")
 
 
 def _chosen(request: Request, offered: frozenset[str]) -> frozenset[str]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import httpx2
-from mcp import Client
+from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
 from conformance.doors.door import TIMEOUT, Door, Json, Nonconforming
@@ -40,7 +40,13 @@ class McpDoor(Door):
         self.client = await self._resources.enter_async_context(Client(transport, cache=None))
 
     async def call(self, operation: str, /, **arguments: Any) -> Json:
-        result = await self.client.call_tool(*tool_call(operation, arguments))
+        try:
+            result = await self.client.call_tool(*tool_call(operation, arguments))
+        except MCPError as failure:  # A missing scope is HTTP 403, and so no tool's result.
+            refusal = failure.error.data
+            if not isinstance(refusal, dict) or "scope" not in refusal:
+                raise
+            raise HandoffError.from_code(refusal.pop("code"), refusal.pop("message"), **refusal) from None
         text = "\n".join(block.text for block in result.content if block.type == "text")
         reply = result.structured_content
         if not isinstance(reply, dict) or not text:

@@ -111,11 +111,12 @@ async def test_a_refusal_is_a_tool_error_that_fits_the_output_schema(over_http):
             (agent, "update", {"handoff_id": code, "action": "delete"}, {"code": "invalid_input", "field": "action"}),
             (agent, "update", {"handoff_id": code, "action": "complete"}, {"code": "illegal_transition"}),
             (agent, "update", {"handoff_id": code, "summary": "x", "version": 9}, {"code": "stale_version"}),
-            (reader, "resume", {"handoff_id": code}, {"code": "forbidden"}),
         ]:
             error = await who.refused(tool, **arguments)
             assert expected.items() <= error.items()
             validate(error, schemas[f"memory_handoff_{tool}"])  # As the TypeScript client does.
+        with pytest.raises(MCPError, match="needs the handoff:write scope"):  # That one is HTTP 403.
+            await reader.use("resume", handoff_id=code)
         assert "Ship" in (await reader.use("resume", handoff_id=code, peek=True))["brief"]
 
 
