@@ -33,7 +33,7 @@ _RECENT: dict[type[Stored], tuple[str, ...]] = {
     MemberRow: ("created_at", "due_at"),
     ObservedSessionRow: ("first_at", "worked_at", "settled_at", "drafted_at"),
     RescueRow: ("worked_at",),
-    PersonRow: ("confirmed_at",),
+    PersonRow: ("confirmed_at", "groups_until"),
     LoginRow: ("confirming_until",),
     CodeRow: ("expires_at", "polled_at"),
     AgentRow: ("card_due_at", "contact_at", "listening_until"),

@@ -39,6 +39,7 @@ class Vouched(Request):
     email: Label | None = Field(default=None, description="Only if the provider verified it.")
     groups: list[str] | None = Field(default=None, description="Each as provider:group. Absent if it did not say.")
     confirmed_at: int = Field(description="When the provider said so, in microseconds.")
+    valid_for: int = Field(default=0, description="How long from then the token lasts, in microseconds.")
 
 
 class VouchedFor(Reply):

@@ -7,7 +7,7 @@ import re
 from sqlalchemy import bindparam, delete, select
 
 from handoff.gateway.auth import projects
-from handoff.gateway.auth.agents.policy import GROUPS_LAST, PERSON, confirmed_groups
+from handoff.gateway.auth.agents.policy import GROUPS_LAST_AT_MOST, PERSON, confirmed_groups, groups_lapse_at
 from handoff.gateway.auth.api import VOUCH, Vouched, VouchedFor
 from handoff.gateway.auth.tables import AdmissionRow, PersonRow
 from handoff.gateway.base.caller import Caller, Role, highest
@@ -69,9 +69,9 @@ def address_hint(name: str) -> str:
 
 
 def in_groups(call: Call, groups: list[str], *, or_lapsed: bool = False) -> list[PersonRow]:
-    since = 0 if or_lapsed else call.tx.now - GROUPS_LAST
+    since = 0 if or_lapsed else call.tx.now - GROUPS_LAST_AT_MOST
     confirmed = call.tx.rows(PersonRow, _CONFIRMED, since=since) if groups else []
-    return [person for person in confirmed if groups_of(person).intersection(groups)]
+    return [person for person in confirmed if confirmed_groups(person, 0 if or_lapsed else call.tx.now) & set(groups)]
 
 
 def groups_of(person: PersonRow | None) -> set[str]:
@@ -122,12 +122,9 @@ def vouch(call: Call, request: Vouched) -> VouchedFor:
     person = person or _enrol(call.writing(), request)
     if person.offboarded_at:
         raise Unauthenticated(ACCESS_ENDED)
-    confirmed_at, email = min(request.confirmed_at, call.tx.now), (request.email or "").lower() or None
-    if request.groups is not None and confirmed_at >= person.confirmed_at:  # An old token cannot bring a group back.
-        groups = dump_json(sorted(set(request.groups)))
-        if groups != person.groups or confirmed_at > person.confirmed_at + _FRESH_ENOUGH:
-            call.writing().tx.update(PersonRow, person, groups=groups, confirmed_at=confirmed_at)
-            apply_groups(call.writing(), person)
+    if request.groups is not None:
+        _confirm_groups(call, person, request.groups, min(request.confirmed_at, call.tx.now), request.valid_for)
+    email = (request.email or "").lower() or None
     if email and email != person.email:
         call.writing().tx.update(PersonRow, person, email=email)
     for invitation in admissions(call, EMAIL, email) if email else ():
@@ -138,13 +135,26 @@ def vouch(call: Call, request: Vouched) -> VouchedFor:
     return VouchedFor(subject=person.subject)
 
 
+def _confirm_groups(call: Call, person: PersonRow, named: list[str], confirmed_at: int, valid_for: int) -> None:
+    groups, changes = dump_json(sorted(set(named))), dict[str, str | int]()
+    is_news = groups != person.groups or confirmed_at > person.confirmed_at + _FRESH_ENOUGH
+    if is_news and confirmed_at >= person.confirmed_at:  # An old token cannot bring a group back.
+        changes |= {"groups": groups, "confirmed_at": confirmed_at}
+    until = confirmed_at + min(valid_for, GROUPS_LAST_AT_MOST)
+    if until > max(groups_lapse_at(person), call.tx.now):
+        changes["groups_until"] = until
+    if changes:
+        call.writing().tx.update(PersonRow, person, **changes)
+        apply_groups(call.writing(), person)
+
+
 def apply_groups(write: Write, person: PersonRow) -> None:
     """Bring the person's memberships in line with the groups that the provider last confirmed."""
     given = _given_by_groups(write, person)
     granted = {row.project_id: row.granted_role for row in memberships_of(write, person.subject)}
     for project_id in sorted(given.keys() | granted.keys()):
         role = highest(given.get(project_id), granted.get(project_id))
-        due_at = person.confirmed_at + GROUPS_LAST if project_id in given else None
+        due_at = groups_lapse_at(person) if project_id in given else None
         projects.set_role(write, project_id, person.subject, role, due_at=due_at)
 
 
@@ -153,7 +163,7 @@ def assign(write: Write, project_id: str, subject: str, role: Role) -> None:
     withdraw(write, BARRED, subject, project_id)
     person = find(write, subject)
     given = _given_by_groups(write, person).get(project_id) if person else None
-    due_at = person.confirmed_at + GROUPS_LAST if person and given else None
+    due_at = groups_lapse_at(person) if person and given else None
     projects.set_role(write, project_id, subject, highest(role, given), granted_role=role, due_at=due_at)
 
 

@@ -19,6 +19,7 @@ class PersonRow(Stored, table=True):
     email: str | None = None
     groups: str
     confirmed_at: int = big()
+    groups_until: int | None = big(None)  # If a token that confirmed them lasts longer than they usually do.
     created_at: int = big()
     offboarded_at: int | None = big(None)
 
@@ -74,10 +75,11 @@ class GrantRow(Stored, table=True):
     id: str = Field(primary_key=True)
     login_id: str = Field(index=True)
     client_id: str | None = None
+    must_sign: bool | None = None  # The client's document named only `private_key_jwt`.
 
 
 class CodeRow(Stored, table=True):
-    """An authorization code, a device code, or a code that starts a session."""
+    """An authorization code, a device code, a code that starts a session, or the id of a client's used assertion."""
 
     __tablename__ = "oauth_codes"
     __table_args__ = (
@@ -94,6 +96,7 @@ class CodeRow(Stored, table=True):
     scopes: str
     redirect_uri: str | None = None
     challenge: str | None = None
+    must_sign: bool | None = None
     login_id: str | None = None
     grant_id: str | None = None
     polled_at: int | None = big(None)

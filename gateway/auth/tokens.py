@@ -110,12 +110,16 @@ def confirm(tx: Transaction, caller: Caller) -> None:
     """
     if caller.token_id:
         row = tx.row(TokenRow, _BY_ID, id=caller.token_id)
-        if not (row and row.grant_id and not row.revoked_at and tx.value(_GRANT_LIVES, id=row.grant_id, now=tx.now)):
+        if not (row and row.grant_id and not row.revoked_at and grant_lives(tx, row.grant_id)):
             _in_force(tx, row)
     elif caller.expires_at and caller.expires_at <= tx.now:
         raise Unauthenticated("The token has expired. Get a new one from your identity provider.")
     elif caller.expires_at and people.is_offboarded(tx, caller.subject):
         raise Unauthenticated(people.ACCESS_ENDED)
+
+
+def grant_lives(tx: Transaction, grant_id: str) -> bool:
+    return tx.value(_GRANT_LIVES, id=grant_id, now=tx.now) is not None
 
 
 def ever_had_token(tx: Transaction, subject: str) -> bool:

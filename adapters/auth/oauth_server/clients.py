@@ -1,29 +1,27 @@
 """The three kinds of client: the built-in one, those with a metadata document, and those that register."""
 
-import asyncio
 import base64
 import re
 import time
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-import httpx
 from starlette.requests import Request
 from starlette.responses import Response
 
+from handoff.adapters.auth.oauth_server import assertions, documents
 from handoff.adapters.auth.oauth_server.protocol import (
-    LARGEST_BODY,
     OAUTH_CALLER,
     OAuthError,
     Parameters,
     answer,
     body_of,
+    issuer,
+    json_object,
 )
-from handoff.adapters.outbound.http import http_client
 from handoff.gateway.app import Gateway
 from handoff.gateway.auth.signin.api import CLI_CLIENT, FIND_CLIENT, REGISTER, OAuthClient
-from handoff.gateway.base.errors import InvalidInput, NotFound
-from handoff.gateway.base.json_input import parse_json
+from handoff.gateway.base.errors import NotFound
 from handoff.gateway.base.settings import Settings, is_loopback
 
 AUTH_METHODS = ("none", "client_secret_post", "client_secret_basic")
@@ -31,23 +29,30 @@ AUTH_METHODS = ("none", "client_secret_post", "client_secret_basic")
 _URI = re.compile(r"(?=.{1,1000}$)[a-zA-Z][a-zA-Z0-9+.-]*:/[A-Za-z0-9._~:/?@!$&'()*+,;=%\[\]-]+")
 _UNSAFE_SCHEMES = {"javascript", "vbscript", "data", "blob", "file", "filesystem", "about", "ftp", "ws", "wss"}
 _MOST_REDIRECTS = 20
-_FETCH_SECONDS = 5
 
 
 async def find(gateway: Gateway, client_id: str) -> OAuthClient:
     """Return the client with this id. A metadata document is read afresh for each consent, so that a change to it holds
     at once."""
-    if _has_document(client_id):
-        _check_allowed(gateway.settings, client_id, [client_id])
-        return await _from_document(gateway.settings, client_id)
-    return await _stored(gateway, client_id)
+    if not _has_document(client_id):
+        return await _stored(gateway, client_id)
+    _check_document_allowed(gateway.settings, client_id)
+    document = await documents.read(gateway.settings, client_id)
+    return OAuthClient(
+        client_id=client_id,
+        name=_name(document, client_id),
+        must_sign=documents.must_sign(document),
+        redirect_uris=_redirects(document),
+    )
 
 
-async def authenticated(request: Request, gateway: Gateway, form: Parameters) -> str:
-    """The id of the client that calls the token, revocation or device endpoint."""
+async def authenticated(request: Request, gateway: Gateway, form: Parameters, presented: str = "") -> str:
+    """The id of the client that calls the token, revocation or device endpoint, with a code or token `presented`."""
     client_id, secret = _basic_credentials(request) or (form.get("client_id", ""), form.get("client_secret", ""))
+    client_id = client_id or assertions.named_client(form)
     if _has_document(client_id):
-        _check_allowed(gateway.settings, client_id, [client_id])
+        _check_document_allowed(gateway.settings, client_id)
+        await assertions.check(gateway, issuer(request, gateway), client_id, form, presented)
     elif not (await _stored(gateway, client_id, secret)).authenticated:
         raise OAuthError("invalid_client", "The client's secret is missing or wrong.")
     return client_id
@@ -74,7 +79,7 @@ def place_of(uri: str) -> str:
 
 
 async def register(request: Request, gateway: Gateway) -> Response:
-    metadata = _object(await body_of(request, "invalid_client_metadata"), "invalid_client_metadata")
+    metadata = json_object(await body_of(request, "invalid_client_metadata"), "invalid_client_metadata")
     uris, method = _redirects(metadata), metadata.get("token_endpoint_auth_method") or "none"
     if method not in AUTH_METHODS:
         raise OAuthError("invalid_client_metadata", f"token_endpoint_auth_method must be {' or '.join(AUTH_METHODS)}.")
@@ -112,20 +117,14 @@ def _has_document(client_id: str) -> bool:
     return path not in ("", "/") and not {".", ".."} & set(path.split("/"))
 
 
-async def _from_document(settings: Settings, url: str) -> OAuthClient:
-    try:
-        async with asyncio.timeout(_FETCH_SECONDS), http_client(settings, follow_redirects=False) as http:
-            response = (await http.get(url, headers={"Accept": "application/json"})).raise_for_status()
-    except (httpx.HTTPError, httpx.InvalidURL, TimeoutError):
-        advice = "It must be public, or its host must be in HANDOFF_ALLOWED_OUTBOUND."
-        raise OAuthError("invalid_client", f"The client's metadata document cannot be fetched. {advice}") from None
-    document = _object(response.content, "invalid_client")
-    if document.get("client_id") != url:
-        raise OAuthError("invalid_client", "The client's metadata document must give its own URL as client_id.")
-    others = document.get("token_endpoint_auth_methods_supported")
-    if "none" not in [document.get("token_endpoint_auth_method", "none"), *(others if type(others) is list else ())]:
-        raise OAuthError("invalid_client", "The client's metadata document must allow the authentication method none.")
-    return OAuthClient(client_id=url, name=_name(document, url), redirect_uris=_redirects(document))
+def _check_document_allowed(settings: Settings, client_id: str) -> None:
+    if not settings.client_documents:
+        raise OAuthError(
+            "invalid_client",
+            "This gateway takes no metadata documents (HANDOFF_CLIENT_DOCUMENTS is false). "
+            "Remove the connection in the client and add it again, so that it registers.",
+        )
+    _check_allowed(settings, client_id, [client_id])
 
 
 def _check_allowed(settings: Settings, client_id: str, uris: list[str], error: str = "invalid_client") -> None:
@@ -135,16 +134,6 @@ def _check_allowed(settings: Settings, client_id: str, uris: list[str], error: s
     if allowed and unlisted and client_id not in allowed:
         advice = f"Its operator can add {', '.join(sorted(unlisted))} to HANDOFF_ALLOWED_CLIENTS."
         raise OAuthError(error, f"This gateway does not allow that client. {advice}")
-
-
-def _object(body: bytes, error: str) -> dict[str, Any]:
-    try:
-        found = parse_json(body) if len(body) <= LARGEST_BODY else None
-    except InvalidInput:
-        found = None
-    if not isinstance(found, dict):
-        raise OAuthError(error, f"A client's metadata must be a JSON object of at most {LARGEST_BODY:,} bytes.")
-    return found
 
 
 def _redirects(metadata: dict[str, Any]) -> list[str]:

@@ -169,7 +169,8 @@ async def authorize(request: Request, gateway: Gateway) -> Response:
     if not await _allowed(request, gateway):
         return back(error="access_denied", error_description="The person did not allow it.")
     given = {"client_id": client.client_id, "client_name": client.name, "redirect_uri": redirect_uri, "scopes": scopes}
-    code = await gateway.call(CONSENT, _consenting(caller), given | {"challenge": query["code_challenge"]})
+    proofs = {"challenge": query["code_challenge"], "must_sign": client.must_sign}
+    code = await gateway.call(CONSENT, _consenting(caller), given | proofs)
     return back(code=code.secret)
 
 

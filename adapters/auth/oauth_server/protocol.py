@@ -14,6 +14,7 @@ from handoff.adapters.common.web import base_url, status_of
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.caller import ROLE_SCOPES, Caller, Role, Scope
 from handoff.gateway.base.errors import HandoffError, InvalidInput, NotFound, Unauthenticated
+from handoff.gateway.base.json_input import parse_json
 
 Endpoint = Callable[[Request, Gateway], Awaitable[Response]]
 
@@ -73,6 +74,16 @@ async def body_of(request: Request, error: str = "invalid_request") -> bytes:
     if int(request.headers.get("content-length") or 0) > LARGEST_BODY:
         raise OAuthError(error, f"The request is over {LARGEST_BODY:,} bytes.")
     return await request.body()
+
+
+def json_object(body: bytes, error: str, largest: int = LARGEST_BODY) -> dict[str, Any]:
+    try:
+        found = parse_json(body) if len(body) <= largest else None
+    except InvalidInput:
+        found = None
+    if not isinstance(found, dict):
+        raise OAuthError(error, f"A client's metadata must be a JSON object of at most {largest:,} bytes.")
+    return found
 
 
 def issuer(request: Request, gateway: Gateway) -> str:

@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from handoff.adapters.auth.oauth_server import clients, pages
+from handoff.adapters.auth.oauth_server import clients, documents, pages
 from handoff.adapters.auth.oauth_server.protocol import (
     DEVICE_GRANT,
     OAUTH_CALLER,
@@ -21,6 +21,7 @@ from handoff.adapters.auth.oauth_server.protocol import (
     root,
 )
 from handoff.adapters.auth.oidc import login
+from handoff.adapters.auth.signatures import ALGORITHMS
 from handoff.adapters.auth.throttle import client_address, failed_sign_ins
 from handoff.adapters.common.web import with_retry_after
 from handoff.gateway.app import Gateway
@@ -82,7 +83,13 @@ async def _resource(request: Request, gateway: Gateway) -> Response:
 
 async def _server(request: Request, gateway: Gateway) -> Response:
     """RFC 8414."""
-    base = issuer(request, gateway)
+    base, takes_documents = issuer(request, gateway), gateway.settings.client_documents
+    proofs = {"auth_methods": list(clients.AUTH_METHODS)}
+    if takes_documents:
+        proofs = {
+            "auth_methods": [*clients.AUTH_METHODS, documents.PRIVATE_KEY_JWT],
+            "auth_signing_alg_values": ALGORITHMS,
+        }
     return JSONResponse(
         {
             "issuer": base,
@@ -96,9 +103,9 @@ async def _server(request: Request, gateway: Gateway) -> Response:
             "response_modes_supported": ["query"],
             "grant_types_supported": list(GRANTS),
             "code_challenge_methods_supported": ["S256"],
-            "token_endpoint_auth_methods_supported": clients.AUTH_METHODS,
-            "revocation_endpoint_auth_methods_supported": clients.AUTH_METHODS,
-            "client_id_metadata_document_supported": True,
+            **{f"token_endpoint_{name}_supported": values for name, values in proofs.items()},
+            **{f"revocation_endpoint_{name}_supported": values for name, values in proofs.items()},
+            "client_id_metadata_document_supported": takes_documents,
             "authorization_response_iss_parameter_supported": True,
         }
     )
@@ -123,7 +130,7 @@ async def _exchange(request: Request, gateway: Gateway) -> Response:
     operation, secret = GRANTS[form["grant_type"]]
     form.check_resources(issuer(request, gateway))
     exchange = {
-        "client_id": await clients.authenticated(request, gateway, form),
+        "client_id": await clients.authenticated(request, gateway, form, form.get(secret, "")),
         "secret": form[secret],
         "redirect_uri": form.get("redirect_uri"),
         "verifier": form.get("code_verifier"),
@@ -139,7 +146,7 @@ async def _exchange(request: Request, gateway: Gateway) -> Response:
 
 async def revoke(request: Request, gateway: Gateway) -> Response:
     form = await form_of(request)
-    client_id = await clients.authenticated(request, gateway, form)
+    client_id = await clients.authenticated(request, gateway, form, form.get("token", ""))
     _granted(await gateway.call(signin.REVOKE, OAUTH_CALLER, {"client_id": client_id, "secret": form["token"]}))
     return answer({})
 

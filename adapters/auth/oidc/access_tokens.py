@@ -1,15 +1,10 @@
 """The resource server: from a token, the gateway's own or a provider's, to a caller."""
 
-import json
 import re
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
-from joserfc import jws
-from joserfc.errors import JoseError
-from joserfc.util import urlsafe_b64decode
-
+from handoff.adapters.auth import signatures
 from handoff.adapters.auth.oidc import claims as mapping
 from handoff.adapters.auth.oidc.claims import Claims, refusal
 from handoff.adapters.auth.oidc.providers import JUST_NOW, IdentityProvider, call_as_gateway, providers_of
@@ -21,10 +16,6 @@ from handoff.gateway.base.errors import Forbidden, Unauthenticated
 from handoff.gateway.base.models import SECOND
 from handoff.gateway.base.rate_limits import Limiter
 
-# Only public-key algorithms: with a shared-key one, the published key would be enough to sign.
-_ALGORITHMS = [*(family + bits for family in ("RS", "PS", "ES") for bits in ("256", "384", "512")), "EdDSA", "Ed25519"]
-_REGISTRY = jws.JWSRegistry(algorithms=_ALGORITHMS, strict_check_header=False)
-_REGISTRY.max_header_length = 8192  # Some providers put a certificate there.
 _BEARER_TOKEN = re.compile(r"[A-Za-z0-9._~+/-]{1,32768}={0,2}")  # RFC 6750, 2.1.
 _OWN_PREFIX = "hof_"
 
@@ -37,7 +28,7 @@ async def authenticate(providers: Sequence[IdentityProvider], token: str, door: 
     if not _BEARER_TOKEN.fullmatch(token):
         raise refusal("is malformed")
     providers = [provider for provider in providers if provider.audiences]
-    parts = _unverified(token)
+    parts = signatures.unverified(token)
     provider, claims = await (_verified(providers, token, *parts) if parts else _introspected(providers, token))
     config = provider.config
     mapping.check_validity(config, claims, provider.audiences, time.time())
@@ -53,8 +44,9 @@ async def authenticate(providers: Sequence[IdentityProvider], token: str, door: 
     # Groups are as old as the token, but a client is itself for as long as its token lasts.
     only_itself = client and len(person.groups or ()) == 1
     confirmed_at = JUST_NOW if only_itself or (not parts and "iat" not in claims) else claims.get("iat", 0) * SECOND
+    valid_for = max(claims["exp"] * SECOND - confirmed_at, 0)
     return Caller(
-        await provider.vouch(person, int(confirmed_at), door),
+        await provider.vouch(person, int(confirmed_at), int(valid_for), door),
         scopes,
         door,
         token_agent=mapping.agent(config, claims),
@@ -63,30 +55,19 @@ async def authenticate(providers: Sequence[IdentityProvider], token: str, door: 
     )
 
 
-def _unverified(token: str) -> tuple[Claims, Claims] | None:
-    """The header and claims, if it is a signed JWT. They serve only to choose the provider and the key."""
-    with suppress(ValueError, RecursionError, JoseError):
-        header, claims = (json.loads(urlsafe_b64decode(part.encode())) for part in token.split(".")[:-1])
-        if isinstance(header, dict) and isinstance(claims, dict):
-            return header, claims
-    return None
-
-
 async def _verified(
     providers: Sequence[IdentityProvider], token: str, header: Claims, claims: Claims
 ) -> tuple[IdentityProvider, Claims]:
     provider = next((each for each in providers if claims.get("iss") in each.config.issuers), None)
     if provider is None:
         raise refusal("is from an issuer whose access tokens this gateway does not take")
-    if header.get("alg") not in _ALGORITHMS:
+    if header.get("alg") not in signatures.ALGORITHMS:
         raise refusal("is not signed with a public-key algorithm")
     if not mapping.is_access_token(provider.config, header, claims):
         raise refusal("is not an access token; it may be an ID token")
-    for key in await provider.keys(header.get("kid")):
-        with suppress(JoseError, ValueError, TypeError):
-            jws.deserialize_compact(token, key, registry=_REGISTRY)
-            return provider, claims
-    raise refusal("is not signed by a key of its issuer")
+    if not signatures.is_signed(token, await provider.keys.named(header.get("kid"))):
+        raise refusal("is not signed by a key of its issuer")
+    return provider, claims
 
 
 async def _introspected(providers: Sequence[IdentityProvider], token: str) -> tuple[IdentityProvider, Claims]:

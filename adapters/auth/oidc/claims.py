@@ -64,6 +64,8 @@ def is_access_token(provider: Provider, header: Claims, claims: Claims) -> bool:
 
 def scopes(provider: Provider, claims: Claims) -> frozenset[Scope]:
     named = {word for text in _texts(_first(claims, provider.scopes_claim)) for word in text.split()}
+    if provider.kind == "entra":  # An application's role cannot have the value of one of its scopes.
+        named = {word.removesuffix(".app") for word in named}
     return frozenset(scope for scope in Scope if scope in named) or frozenset(map(Scope, provider.default_scopes))
 
 

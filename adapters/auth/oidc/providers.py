@@ -8,21 +8,21 @@ import sys
 import time
 import weakref
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import cache, partial
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote
 
 import httpx
 from joserfc import jwk
-from joserfc.errors import JoseError
 
 from handoff.adapters.auth.oidc import claims as mapping
 from handoff.adapters.auth.oidc.claims import Claims, Person
+from handoff.adapters.auth.signatures import signing_keys
 from handoff.gateway.app import Gateway
 from handoff.gateway.auth.api import VOUCH
 from handoff.gateway.base.caller import Caller, owner
 from handoff.gateway.base.errors import InvalidInput, Unavailable
+from handoff.gateway.base.models import SECOND
 from handoff.gateway.base.operation import Operation, Replied
 from handoff.gateway.base.providers import Provider
 from handoff.gateway.base.rate_limits import REQUEST_QUOTA
@@ -36,6 +36,7 @@ _KEYS_SECONDS = 300
 _REFETCH_SECONDS = 10
 _INTROSPECTION_SECONDS = 30
 _MOST_INTROSPECTIONS = 4096
+_UNTIL_ISSUED_SECONDS = 420  # From the provider's answer, through consent and a code, to the gateway's own token.
 _ENDPOINTS = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
 logger = logging.getLogger(__name__)
 
@@ -54,22 +55,11 @@ class IdentityProvider:
         self.audiences = config.audiences(gateway.settings.public_url)
         self._gateway = weakref.proxy(gateway)
         self._metadata = Remembered(self._discover, _METADATA_SECONDS)
-        self._keys = Remembered(self._fetch_keys, _KEYS_SECONDS)
-        self._newest_keys = Remembered(self._fetch_keys, _REFETCH_SECONDS)
-        self._known_keys: list[jwk.Key] = []
+        self.keys = PublishedKeys(self._fetch_keys)
         self._introspections: dict[bytes, Remembered[Claims]] = {}
 
     async def metadata(self) -> dict[str, Any]:
         return await self._metadata.get()
-
-    async def keys(self, key_id: str | None) -> list[jwk.Key]:
-        """Return its signing keys, those that may have made a signature. An unknown id may be a new key's, so it
-        prompts a bounded refetch."""
-        for source in (self._keys, self._newest_keys):
-            await source.get()
-            if found := [key for key in self._known_keys if key_id in (None, key.kid)]:
-                return found
-        return []
 
     async def introspect(self, token: str) -> Claims:
         """Ask it about an opaque token, as in RFC 7662. The answer may be that the token is not active."""
@@ -82,10 +72,11 @@ class IdentityProvider:
 
     async def vouch_for_login(self, id_token_claims: Claims, door: str) -> str:
         """The subject of whoever has just logged in. The caller has checked the ID token."""
-        return await self.vouch(mapping.person(self.config, id_token_claims), JUST_NOW, door)
+        valid_for = int((_UNTIL_ISSUED_SECONDS + self._gateway.settings.access_token_lifetime) * SECOND)
+        return await self.vouch(mapping.person(self.config, id_token_claims), JUST_NOW, valid_for, door)
 
-    async def vouch(self, person: Person, confirmed_at: int, door: str) -> str:
-        said = person._asdict() | {"issuer": self.config.issuer, "confirmed_at": confirmed_at}
+    async def vouch(self, person: Person, confirmed_at: int, valid_for: int, door: str) -> str:
+        said = person._asdict() | {"issuer": self.config.issuer, "confirmed_at": confirmed_at, "valid_for": valid_for}
         try:
             return (await call_as_gateway(self._gateway, VOUCH, owner(door), said)).subject
         except InvalidInput as error:
@@ -100,16 +91,11 @@ class IdentityProvider:
                 raise unavailable(self.config, f"gives no https address as its {name}")
         return document
 
-    async def _fetch_keys(self) -> None:
-        listed = (await ask(self.config, (await self.metadata()).get("jwks_uri"), "its keys")).get("keys")
-        keys = []
-        for entry in listed if isinstance(listed, list) else ():
-            with suppress(JoseError, ValueError, TypeError, KeyError):  # One odd key must not hide the others.
-                if entry["kty"] != "oct" and entry.get("use", "sig") == "sig":
-                    keys.append(jwk.import_key(entry))
+    async def _fetch_keys(self) -> list[jwk.Key]:
+        keys = signing_keys(await ask(self.config, (await self.metadata()).get("jwks_uri"), "its keys"))
         if not keys:
             raise unavailable(self.config, "publishes no signing key")
-        self._known_keys = keys
+        return keys
 
     async def _introspect(self, token: str) -> Claims:
         endpoint = (await self.metadata()).get("introspection_endpoint")
@@ -197,6 +183,27 @@ class Remembered(Generic[Value]):
             self._failure, self._failed_until = failure.message, time.monotonic() + RETRY_SECONDS
             raise
         self._good_until = time.monotonic() + self._seconds
+
+
+class PublishedKeys:
+    """Someone's signing keys, kept for a while."""
+
+    def __init__(self, fetch: Callable[[], Awaitable[list[jwk.Key]]]) -> None:
+        self._fetch = fetch
+        self._sources = Remembered(self._renew, _KEYS_SECONDS), Remembered(self._renew, _REFETCH_SECONDS)
+        self._known: list[jwk.Key] = []
+
+    async def named(self, key_id: str | None) -> list[jwk.Key]:
+        """Return those that may have made a signature. An unknown id may be a new key's, so it prompts a bounded
+        refetch."""
+        for source in self._sources:
+            await source.get()
+            if found := [key for key in self._known if key_id in (None, key.kid)]:
+                return found
+        return []
+
+    async def _renew(self) -> None:
+        self._known = await self._fetch()
 
 
 @cache

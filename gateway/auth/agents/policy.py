@@ -18,6 +18,8 @@ from handoff.gateway.store.tables import table_of
 
 EVERYONE = "*"
 GROUPS_LAST = 3600 * SECOND
+GROUPS_LAST_AT_MOST = 6000 * SECOND
+"""With a token that lasts longer. Entra ID's last up to 90 minutes, and are dated five minutes back."""
 
 _people = table_of(PersonRow)
 PERSON = Query(lambda: select(_people).where(_people.c.subject == bindparam("subject")), cached=True)
@@ -68,7 +70,11 @@ def names(call: Call, principals: list[str], party: Party | None = None) -> bool
 
 
 def confirmed_groups(person: PersonRow, now: int) -> set[str]:
-    return set(json.loads(person.groups)) if person.confirmed_at + GROUPS_LAST > now else set()
+    return set(json.loads(person.groups)) if groups_lapse_at(person) > now else set()
+
+
+def groups_lapse_at(person: PersonRow) -> int:
+    return max(person.confirmed_at + GROUPS_LAST, person.groups_until or 0)
 
 
 def may_call(call: Call, agent: AgentRow, party: Party | None = None) -> bool:

@@ -12,6 +12,8 @@ from handoff.gateway.base.models import Label, Reply, Request
 from handoff.gateway.base.operation import Asked, InternalOperation, Operation, Replied, Runs
 
 CLI_CLIENT = "handoff-cli"
+ASSERTION_SECONDS = 3600
+"""The longest that a client's assertion may last."""
 
 
 class Registration(Request):
@@ -34,6 +36,12 @@ class OAuthClient(Reply):
     name: str
     redirect_uris: list[str]
     authenticated: bool = Field(default=True, description="It has no secret, or the right one was given.")
+    must_sign: bool = Field(default=False, description="It gets tokens only with an assertion that it has signed.")
+
+
+class Holding(Reply):
+    known: bool = Field(description="The code or token was given to this client, even if it has ended since.")
+    must_sign: bool = False
 
 
 class Registered(OAuthClient):
@@ -89,6 +97,7 @@ class Consent(Request):
     scopes: list[Scope]
     redirect_uri: str
     challenge: str
+    must_sign: bool = False
 
 
 class DeviceRequest(Request):
@@ -139,6 +148,8 @@ def _step(
 
 REGISTER = _step("register_client", "Register a client.", Registration, Registered)
 FIND_CLIENT = _step("find_client", "Find a registered client.", ClientQuery, OAuthClient, Runs.READ)
+FIND_HOLDING = _step("find_holding", "Say if a client was given a code or token.", ClientQuery, Holding, Runs.READ)
+SPEND_ASSERTION = _step("spend_assertion", "Use up the id of a client's assertion.", ClientQuery, Reply)
 
 SIGN_IN_WITH_TOKEN = _step("sign_in_with_token", "Start a session.", SecretRequest, Issued)
 SIGN_IN_WITH_CODE = _step("sign_in_with_code", "Start a session.", SecretRequest, Issued)

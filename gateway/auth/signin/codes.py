@@ -6,17 +6,17 @@ from typing import Any
 
 from sqlalchemy import bindparam, delete, select
 
-from handoff.gateway.auth.signin.api import Issued
+from handoff.gateway.auth.signin.api import ASSERTION_SECONDS, Issued
 from handoff.gateway.auth.tables import CodeRow
 from handoff.gateway.base.models import SECOND
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import table_of
 
-AUTHORIZATION, DEVICE, ENTRY = "authorization", "device", "entry"
+AUTHORIZATION, DEVICE, ENTRY, ASSERTION = "authorization", "device", "entry", "assertion"
 PENDING, ALLOWED, DENIED, USED = "pending", "allowed", "denied", "used"
 
-_SECONDS = {AUTHORIZATION: 300, DEVICE: 600, ENTRY: 120}
+_SECONDS = {AUTHORIZATION: 300, DEVICE: 600, ENTRY: 120, ASSERTION: ASSERTION_SECONDS}
 _REMEMBERED = 3600 * SECOND  # After it expires, so that a late replay is still known for one.
 _MOST = 20_000
 
@@ -39,14 +39,19 @@ _FIRST_TOO_MANY = Query(
 
 
 def issue(write: Write, kind: str, state: str, **columns: Any) -> Issued:
+    secret = secrets.token_urlsafe(32)
+    keep(write, kind, state, secret, **columns)
+    return Issued(secret=secret, expires_in=_SECONDS[kind])
+
+
+def keep(write: Write, kind: str, state: str, secret: str, **columns: Any) -> None:
     since = write.tx.now - _REMEMBERED
     write.tx.run(_FORGET, until=since)
     if state == PENDING and (until := write.tx.value(_FIRST_TOO_MANY, since=since)):  # Anyone may ask for these.
         write.tx.run(_FORGET_PENDING, until=until)
-    secret, expires_at = secrets.token_urlsafe(32), write.tx.now + _SECONDS[kind] * SECOND
+    expires_at = write.tx.now + _SECONDS[kind] * SECOND
     row = new_row(CodeRow, hash=_hash(write, secret), kind=kind, state=state, expires_at=expires_at, **columns)
     write.tx.insert(CodeRow, row)
-    return Issued(secret=secret, expires_in=_SECONDS[kind])
 
 
 def find(call: Call, kind: str, secret: str) -> CodeRow | None:

@@ -12,15 +12,19 @@ from handoff.gateway.auth.signin.api import (
     CHECK_REFRESH,
     CLI_CLIENT,
     CONSENT,
+    FIND_HOLDING,
     REDEEM_CODE,
     REDEEM_DEVICE,
     REVOKE,
+    SPEND_ASSERTION,
     START_DEVICE,
+    ClientQuery,
     Consent,
     Device,
     DeviceAnswer,
     DeviceRequest,
     GrantRequest,
+    Holding,
     Issued,
     NewDevice,
     Outcome,
@@ -28,8 +32,8 @@ from handoff.gateway.auth.signin.api import (
 from handoff.gateway.auth.tables import CodeRow, LoginRow
 from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.errors import NotFound, Unauthenticated
-from handoff.gateway.base.models import SECOND
+from handoff.gateway.base.errors import Conflict, NotFound, Unauthenticated
+from handoff.gateway.base.models import SECOND, Reply
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.store.tables import TokenRow
@@ -37,6 +41,7 @@ from handoff.gateway.store.tables import TokenRow
 POLL_SECONDS = 2
 REFRESH = "refresh"
 
+_GRACE = 30 * SECOND
 _VERIFIER = re.compile(r"[A-Za-z0-9._~-]{43,128}")
 
 
@@ -47,7 +52,7 @@ _VERIFIER = re.compile(r"[A-Za-z0-9._~-]{43,128}")
 def consent(write: Write, request: Consent) -> Issued:
     login = _login(write)
     clients.keep(write, request.client_id)
-    asked = request.model_dump(include={"client_id", "client_name", "redirect_uri", "challenge"})
+    asked = request.model_dump(include={"client_id", "client_name", "redirect_uri", "challenge", "must_sign"})
     scopes = " ".join(logins.within(login, request.scopes))
     return codes.issue(write, codes.AUTHORIZATION, codes.ALLOWED, scopes=scopes, login_id=login.id, **asked)
 
@@ -87,7 +92,7 @@ def _login(call: Call) -> LoginRow:
     return login
 
 
-# Trading codes and refresh tokens for tokens. Each works once; a second use means theft, and ends the grant.
+# Trading codes and refresh tokens for tokens. Each works once; a later use means theft, and ends the grant.
 
 
 def agent_of(client_name: str) -> str | None:
@@ -95,6 +100,25 @@ def agent_of(client_name: str) -> str | None:
     "Claude" is the app, as opposed to Claude Code."""
     key = agent_key(re.sub(r"(?<=\S)\s*\(.*\)$", "", client_name))
     return "claude-ai" if key == "claude" else key
+
+
+@handles(FIND_HOLDING)
+def find_holding(call: Call, request: ClientQuery) -> Holding:
+    given = codes.find(call, codes.AUTHORIZATION, request.secret) or logins.grant_of(
+        call, tokens.find(call.tx, request.secret, tokens.ACCESS, REFRESH)
+    )
+    if given is None or given.client_id != request.client_id:
+        return Holding(known=False)
+    return Holding(known=True, must_sign=bool(given.must_sign))
+
+
+@handles(SPEND_ASSERTION)
+def spend_assertion(write: Write, request: ClientQuery) -> Reply:
+    used = f"{request.client_id} {request.secret}"
+    if codes.find(write, codes.ASSERTION, used):
+        raise Conflict("The assertion was used before.")
+    codes.keep(write, codes.ASSERTION, codes.USED, used, scopes="")
+    return Reply()
 
 
 @handles(REDEEM_CODE)
@@ -141,7 +165,7 @@ def refresh(write: Write, request: GrantRequest) -> Outcome:
     if isinstance(found, Outcome):
         return found
     old, login = found
-    write.tx.update(TokenRow, old, revoked_at=write.tx.now)
+    write.tx.update(TokenRow, old, revoked_at=old.revoked_at or write.tx.now)
     granted = logins.within(login, old.scopes.split())
     return _issue(write, login, granted, request.scopes, agent=old.agent, name=old.name, grant_id=old.grant_id)
 
@@ -164,7 +188,7 @@ def _redeem(write: Write, code: CodeRow) -> Outcome:
     login = logins.standing(write, code.login_id)
     if login is None or code.expires_at <= write.tx.now:
         return _refuse(write, "expired_code", "The code has expired.")
-    grant_id = logins.new_grant(write, login, code.client_id)
+    grant_id = logins.new_grant(write, login, code.client_id, code.must_sign)
     write.tx.update(CodeRow, code, state=codes.USED, grant_id=grant_id)
     agent = login.agent or (None if code.client_id == CLI_CLIENT else agent_of(code.client_name or ""))
     granted = logins.within(login, code.scopes.split())
@@ -176,7 +200,8 @@ def _refreshable(call: Call, request: GrantRequest) -> tuple[TokenRow, LoginRow]
     grant = logins.grant_of(call, token)
     if token is None or grant is None or grant.client_id != request.client_id:
         return _refuse(call, "unknown_token", "The refresh token is unknown, or was given to another client.")
-    login = logins.behind(call, token)
+    usable = logins.in_force(call, token) or _just_traded(call, token, grant.id)
+    login = logins.standing(call, grant.login_id) if usable else None
     if login is None:
         tokens.revoke_grant(call.writing(), grant.id)
         return _refuse(call, "ended_token", "The refresh token was used before, revoked or has expired.", grant.id)
@@ -184,6 +209,12 @@ def _refreshable(call: Call, request: GrantRequest) -> tuple[TokenRow, LoginRow]
     if wider := set(logins.within(login, request.scopes)) - set(token.scopes.split()):
         return Outcome(error="invalid_scope", description=f"{min(wider)} was not granted. Sign in again for it.")
     return token, login
+
+
+def _just_traded(call: Call, token: TokenRow, grant_id: str) -> bool:
+    """Two windows of one client refresh at once, and a client that loses the reply tries again. Only a trade ends a
+    refresh token and leaves its grant alive."""
+    return abs(call.tx.now - (token.revoked_at or 0)) < _GRACE and tokens.grant_lives(call.tx, grant_id)
 
 
 def _issue(write: Write, login: LoginRow, granted: list[Scope], asked: list[Scope], **columns: Any) -> Outcome:

@@ -66,6 +66,17 @@ async def test_a_group_role_lapses_an_hour_after_its_last_confirmation_whichever
     assert await roles(by_api_token) == {"shop": "reader"}
 
 
+async def test_a_newer_and_shorter_token_does_not_cut_a_group_role_short(database, team, sign_in, clock):
+    await sign_in("dee", "corp:eng", valid_for=90 * 60_000_000)
+    clock.advance(minutes=10)
+    dee = await sign_in("dee", "corp:eng", valid_for=60 * 60_000_000)
+    clock.advance(minutes=79)
+    await team.adam.member_add(group="corp:eng")
+    assert await roles(dee) == {"shop": "writer"}
+    clock.advance(minutes=2)
+    assert await roles(dee) == {}
+
+
 async def test_a_removed_person_stays_out_despite_their_groups_until_added_again(team, sign_in, clock):
     await team.adam.member_add(group="corp:eng")
     dee = await sign_in("dee", "corp:eng")

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import httpx2
 import pytest
 from mcp import Client as McpClient
@@ -69,6 +71,45 @@ def test_each_step_may_reach_another_replica(database, serve, clock):
         browser.base_url = one.url
         assert not app.works(second)
         assert App(browser, "handoff-cli").post("device_authorization").status_code == 200
+
+
+def test_two_windows_that_refresh_at_once_on_two_replicas_both_go_on(database, serve, clock):
+    one, other = serve(), serve()
+    with Browser(one) as here, Browser(other) as there:
+        here.sign_in(one.token("ana"))
+        app = App(here)
+        first = app.connect()
+        with ThreadPoolExecutor() as threads:
+            both = list(threads.map(lambda window: window.refresh(first).json(), [app, App(there, app.id)]))
+        assert [app.works(each) for each in both] == [True, True]
+        for index in (0, 1):
+            clock.advance(hours=2)
+            assert app.works(app.refresh(both[index]).json())
+
+
+async def test_the_official_client_steps_up_to_the_scope_that_a_tool_needs(served, browser):
+    asked, answers = [], []
+
+    async def visit(url):
+        asked.append(set(httpx2.URL(url).params["scope"].split()))
+        narrowed = url if asked[1:] else str(httpx2.URL(url).copy_set_param("scope", "handoff:read"))
+        answers.append(sent_back(browser.submit(narrowed, decision="allow")))
+
+    async def come_back():
+        return AuthorizationCodeResult(**answers.pop())
+
+    metadata = OAuthClientMetadata(client_name="Claude", redirect_uris=[REDIRECT])
+    auth = OAuthClientProvider(f"{served.url}/mcp", metadata, Storage(), visit, come_back)
+    async with (
+        httpx2.AsyncClient(auth=auth) as http,
+        McpClient(streamable_http_client(f"{served.url}/mcp", http_client=http)) as agent,
+    ):
+        await agent.list_resources()
+        assert len(asked) == 1
+        made = await agent.call_tool("memory_handoff_create", {"goal": "Write"})
+    assert not made.is_error
+    assert len(asked) == 2 and asked[1] >= {"handoff:read", "handoff:write"}
+    assert len(served.client("ana").list().items) == 1
 
 
 def test_a_device_signs_in_with_a_code_typed_carelessly(served, browser, clock):

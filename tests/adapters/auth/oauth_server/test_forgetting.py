@@ -36,6 +36,7 @@ def test_ended_sign_ins_are_erased_and_a_reused_token_is_still_caught(served, ap
     assert kept() == [1, 1, 1]
     second = app.refresh(first).json()
     assert (app.works(second), kept()) == (True, [3, 1, 1])
+    clock.advance(minutes=1)
     assert app.refresh(first).json()["error"] == "invalid_grant"
     assert not app.works(second)
 

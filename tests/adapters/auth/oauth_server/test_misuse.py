@@ -130,11 +130,20 @@ def test_a_replayed_code_ends_what_it_gave(served, app):
 def test_a_reused_refresh_token_ends_its_grant_and_no_other(app):
     first, other = app.connect(), app.connect()
     second = app.refresh(first).json()
-    assert app.works(second)
-    assert app.refresh(first).json()["error"] == "invalid_grant"
-    assert not app.works(second)
-    assert app.refresh(second).json()["error"] == "invalid_grant"
+    in_the_grace = app.refresh(later(first, seconds=20)).json()
+    assert app.works(second) and app.works(in_the_grace)
+    assert app.refresh(later(first, seconds=11)).json()["error"] == "invalid_grant"
+    for ended in (second, in_the_grace):
+        assert not app.works(ended)
+        assert app.refresh(ended).json()["error"] == "invalid_grant"
     assert app.works(other)
+
+
+def test_the_grace_brings_back_no_grant_that_was_revoked(app):
+    first = app.connect()
+    second = app.refresh(first).json()
+    app.post("revoke", token=second["access_token"]).raise_for_status()
+    assert [app.refresh(each).json()["error"] for each in (first, second)] == ["invalid_grant"] * 2
 
 
 def test_tokens_are_good_only_for_their_own_purpose(browser, app):

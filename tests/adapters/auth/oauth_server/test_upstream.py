@@ -181,3 +181,14 @@ def test_use_another_account_gets_past_the_providers_own_session(browser, provid
     assert "Test provider" in asked_again.text
     consent = submit(submit(asked_again, login="ida"))  # The provider ends the first session with a form.
     assert "ida@example.test" in consent.text and "Allow" in consent.text
+
+
+def test_a_group_role_lasts_as_long_as_the_gateways_own_token(serve, provider, clock):
+    served = serve(**provider.settings(), access_token_lifetime=5400)
+    served.client("owner", role="admin").member_add(project_id="team", group="corp:staff")
+    provider.account("jo", groups=["staff"])
+    with Browser(served) as browser:
+        browser.sign_in_at(provider, "jo")
+        tokens = App(browser).connect()
+    clock.advance(minutes=89)
+    assert projects(served, tokens) == ["team"]

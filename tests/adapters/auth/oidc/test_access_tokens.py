@@ -154,10 +154,52 @@ def test_too_little_scope_gets_403_that_names_the_scope(server, idp):
         assert 'error="insufficient_scope", scope="handoff:read"' in refused.headers["www-authenticate"]
 
 
+def over_mcp(server, token, method, path="/mcp", **params):
+    headers = {"Authorization": f"Bearer {token}", "Accept": "application/json", "MCP-Protocol-Version": "2025-11-25"}
+    message = {"jsonrpc": "2.0", "id": 7, "method": method, "params": params}
+    return HTTP.post(server.url + path, headers=headers, json=message)
+
+
+@pytest.mark.parametrize(
+    ("request_", "needed"),
+    [
+        ({"method": "tools/call", "name": "memory_handoff_create", "arguments": {"goal": "Write"}}, "handoff:write"),
+        ({"method": "resources/read", "uri": "memory://user/profile"}, "memory:read"),
+    ],
+)
+def test_over_mcp_too_a_missing_scope_is_403(server, idp, request_, needed):
+    refused = over_mcp(server, signed(idp), **request_)
+    assert (refused.status_code, refused.json()["id"], refused.json()["error"]["data"]["scope"]) == (403, 7, needed)
+    assert refused.headers["www-authenticate"] == (
+        f'Bearer realm="handoff", error="insufficient_scope", scope="handoff:read {needed}", '
+        f'resource_metadata="{server.url}/.well-known/oauth-protected-resource/mcp"'
+    )
+
+
+def test_a_list_of_resources_asks_for_a_scope_only_if_it_has_nothing_else_to_show(server, idp):
+    token = signed(idp, scope="memory:read")
+    assert over_mcp(server, token, "resources/list").json()["result"]["resources"]
+    assert over_mcp(server, token, "resources/list", "/mcp?toolsets=handoff").status_code == 403
+
+
+@pytest.mark.parametrize(("token_minutes", "role_minutes"), [(5, 60), (95, 95), (24 * 60, 100)])
+def test_a_group_role_lasts_as_long_as_its_token_within_bounds(serve, clock, idp, token_minutes, role_minutes):
+    served = serve(**idp.settings())
+    served.client("owner", role="admin").member_add(project_id="team", group="corp:staff")
+    token = signed(idp, groups=["staff"], exp=int(time.time()) + 60 * token_minutes)
+    whoami(served, token)
+    clock.advance(minutes=role_minutes - 1)
+    assert "team" in [project.name for project in whoami(served, token).projects]
+    clock.advance(minutes=2)
+    assert "team" not in [project.name for project in whoami(served, token).projects]
+
+
 def test_too_low_a_role_does_not_send_the_client_for_another_token(server):
     token = server.token("rita", role="reader", scopes=["handoff:read", "handoff:write"])
     refused = ask(server, token, method="POST", json={"goal": "Write", "project_id": "team"})
     assert (refused.status_code, refused.headers.get("www-authenticate")) == (403, None)
+    call = {"name": "memory_handoff_create", "arguments": {"goal": "Write", "project_id": "team"}}
+    assert over_mcp(server, token, "tools/call", **call).json()["result"]["isError"]
 
 
 def test_a_wait_does_not_outlast_the_token(serve, clock, idp):

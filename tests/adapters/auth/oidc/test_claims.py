@@ -21,6 +21,7 @@ def of(kind, **changes):
         ("entra", {"sub": "pairwise", "oid": "u1", "azp": "app", "scp": READ, "groups": ["g"]}, "u1", ["g"]),
         ("entra", {"oid": "u1", "appid": "app", "scp": READ, "roles": ["admin"]}, "u1", None),
         ("entra", {"sub": "m1", "oid": "m1", "azp": "app", "roles": [READ]}, "m1", ["client:app"]),
+        ("entra", {"sub": "m1", "oid": "m1", "azp": "app", "roles": [f"{READ}.app"]}, "m1", ["client:app"]),
         ("okta", {"sub": "ana@example.test", "uid": "u1", "cid": "app", "scp": [READ], "groups": "g"}, "u1", ["g"]),
         ("okta", {"sub": "app", "cid": "app", "scp": [READ]}, "app", ["client:app"]),
         ("auth0", {"sub": "auth0|1", "azp": "app", "scope": f"openid {READ}"}, "auth0|1", None),
