@@ -21,6 +21,7 @@ def _families() -> Iterator[tuple[ModuleType, Callable[[], None]]]:
     yield sessions, _load_sessions
     from handoff.gateway.actions import api as queue
     from handoff.gateway.admin import api as admin
+    from handoff.gateway.admin.apply import api as apply
     from handoff.gateway.audit import api as audit
     from handoff.gateway.auth import api as auth
     from handoff.gateway.auth.agents import api as agents
@@ -47,6 +48,7 @@ def _families() -> Iterator[tuple[ModuleType, Callable[[], None]]]:
         auth: _load_auth,
         board: _load_board,
         admin: _load_admin,
+        apply: _load_apply,
     }.items()
 
 
@@ -116,6 +118,10 @@ def _load_board() -> None:
 
 def _load_admin() -> None:
     from handoff.gateway.admin import gauges, retention
+
+
+def _load_apply() -> None:
+    from handoff.gateway.admin.apply import handlers
 
 
 DUE_TABLES: Mapping[str, Callable[[], None]] = {

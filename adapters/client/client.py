@@ -6,6 +6,7 @@ from typing import Any
 from handoff.adapters.client.transport import Transport
 from handoff.gateway.actions import api as actions
 from handoff.gateway.actions.api import Affected, Claimed, Claims, Outcomes
+from handoff.gateway.admin.apply.api import APPLY, APPLY_EXPORT, Applied, Configuration
 from handoff.gateway.audit import api as audit
 from handoff.gateway.audit.api import AuditPage, Verdict
 from handoff.gateway.auth import api as auth
@@ -278,6 +279,12 @@ class Client(Transport):
 
     def offboard(self, subject: str, **fields: Any) -> Offboarded:
         return self.call(auth.OFFBOARD, {"subject": subject, **fields})
+
+    def apply(self, projects: Mapping[str, Any], **fields: Any) -> Applied:
+        return self.call(APPLY, {"projects": projects, **fields})
+
+    def apply_export(self, **fields: Any) -> Configuration:
+        return self.call(APPLY_EXPORT, fields)
 
     def audit(self, handoff_id: str | None = None, **fields: Any) -> AuditPage:
         return self._about(audit.AUDIT, handoff_id, fields)

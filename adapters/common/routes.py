@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from handoff.gateway.actions import api as actions
+from handoff.gateway.admin.apply import api as apply
 from handoff.gateway.audit import api as audit
 from handoff.gateway.auth import api as auth
 from handoff.gateway.auth.agents import api as agents
@@ -107,6 +108,8 @@ ROUTES: tuple[Route, ...] = (
     Route("POST", "/members/remove", auth.MEMBER_REMOVE),
     Route("POST", "/offboard", auth.OFFBOARD),
     Route("POST", "/projects/{project_id}/repositories", auth.PROJECT_LINK),
+    Route("POST", "/configuration", apply.APPLY),
+    Route("GET", "/configuration", apply.APPLY_EXPORT),
     Route("GET", "/audit", audit.AUDIT),
     Route("GET", "/audit/verify", audit.AUDIT_VERIFY),
 )

@@ -11,11 +11,14 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+import tomlkit
+
 from conformance.doors.door import TIMEOUT, Door, Json, Nonconforming
 from handoff import HandoffError
 
 _WORDS = {
     "peek": ("resume", "--peek"),
+    "apply_export": ("apply", "--export"),
     "audit": ("audit", "list"),
     "agent_get": ("agent", "show"),
     "approval_get": ("approval", "show"),
@@ -85,6 +88,8 @@ class CliDoor(Door):
         about = (*_POSITIONAL, "name", "url", "card_url", f"{thing}_id") if "_" in operation else _POSITIONAL
         positional = [arguments.pop(name) for name in dict.fromkeys(_ABOUT.get(operation, about)) if name in arguments]
         folder = self._checkout(arguments.pop("repository")["name"]) if "repository" in arguments else self.folder
+        if operation == "apply":
+            positional.append(self.file(tomlkit.dumps({"projects": arguments.pop("projects")}).encode()))
         if operation not in _TAKE_A_FILE:
             words += [option for name, value in arguments.items() for option in _as_options(name, value)]
         elif arguments or operation == "create":

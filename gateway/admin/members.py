@@ -44,6 +44,7 @@ _HELD = Query(
     )
 )
 _REMOTE_AGENT = Query(lambda: select(_agents.c.name).where(_agents.c.subject == bindparam("subject")))
+_REMOTE_AGENTS = Query(lambda: select(_agents.c.subject).where(_agents.c.project_id == bindparam("project_id")))
 
 
 @handles(MEMBER_ADD)
@@ -98,8 +99,7 @@ def remove(write: Write, request: AboutMembers) -> Members:
         elif released := release_leases(write, project_id, subject):  # Their groups have lapsed, but not their hold.
             write.add_notice(f"Released {released} handoff(s) that {subject} held.")
         if would_return:
-            people.admit(write, BARRED, subject, project_id, None)
-            write.record("member_bar", None, {"member": subject}, project_id=project_id)
+            _bar(write, project_id, subject)
         removed.append(Member(kind="barred" if would_return else "member", name=subject))
     for kind, key in [*((EMAIL, email) for email in invited), *((GROUP, key) for key in dict.fromkeys(request.group))]:
         if not people.admission(write, kind, key, project_id):
@@ -133,6 +133,43 @@ def list_members(call: Call, request: Paged) -> Members:
             )
     items, cursor = one_page(call, request, "m", listed)
     return Members(project_id=project_id, items=items, next_cursor=cursor)
+
+
+def granted(call: Call, project_id: str) -> dict[str, str]:
+    """Return the role that each subject has whatever their groups. Remote agents are left out."""
+    remote = {subject for (subject,) in call.tx.tuples(_REMOTE_AGENTS, project_id=project_id)}
+    roster = _roster(call, project_id).values()
+    return {row.subject: row.granted_role for row in roster if row.granted_role and row.subject not in remote}
+
+
+def withdraw_role(write: Write, project_id: str, subject: str) -> None:
+    """Take away the role that was given by name. Unlike `remove`, this leaves them what their groups give."""
+    _, before = _begin(write, Request(project_id=project_id))
+    person, member = people.find(write, subject), before[subject]
+    if person and member.due_at:
+        projects.set_role(write, project_id, subject, Role(member.role), granted_role=None)
+        people.apply_groups(write, person)
+    else:
+        projects.dismiss(write, project_id, subject)
+    if people.groups_of(person) & _mapped_groups(write, project_id):
+        write.add_notice(f"Groups still give {subject} a role. To keep them out, list them as barred.")
+    _finish(write, project_id, before)
+
+
+def bar(write: Write, project_id: str, subject: str) -> None:
+    """Remove the subject if they are a member, and keep any group from bringing them in."""
+    _, before = _begin(write, Request(project_id=project_id))
+    if subject in before:
+        projects.dismiss(write, project_id, subject)
+    else:
+        release_leases(write, project_id, subject)  # Their groups may have lapsed, but not their hold.
+    _bar(write, project_id, subject)
+    _finish(write, project_id, before)
+
+
+def _bar(write: Write, project_id: str, subject: str) -> None:
+    people.admit(write, BARRED, subject, project_id, None)
+    write.record("member_bar", None, {"member": subject}, project_id=project_id)
 
 
 def release_leases(write: Write, project_id: str, subject: str) -> int:

@@ -99,7 +99,7 @@ def test_every_operation_has_sample_calls():
 
 def test_no_sample_lets_a_reader_write():
     lenient = {name for name, samples in SAMPLES.items() for sample in samples if sample.needs in ("anyone", "reader")}
-    assert lenient == OPERATIONS.keys() - WRITES
+    assert lenient == OPERATIONS.keys() - WRITES - {"apply_export"}  # That read is for admins.
 
 
 @pytest.mark.parametrize(("door", "operation"), [(door, name) for door in DOORS for name in offered(door)])

@@ -25,6 +25,7 @@ def commands(group=program, prefix=""):
 def test_every_operation_has_a_command(operation, handoff):
     words = {
         "peek": "resume --peek",
+        "apply_export": "apply --export",
         "audit": "audit list",
         "agent_get": "agent show",
         "approval_get": "approval show",
@@ -32,7 +33,7 @@ def test_every_operation_has_a_command(operation, handoff):
         "continuity_bootstrap": "memory bootstrap",
         "memory_resolve_conflict": "memory resolve",
     }.get(operation, operation.replace("_", " "))
-    assert words.removesuffix(" --peek") in dict(commands())
+    assert words.partition(" --")[0] in dict(commands())
     assert handoff(*words.split(), "--help").status == 0
 
 

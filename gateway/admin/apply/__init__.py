@@ -1,0 +1,1 @@
+"""Configuration as code: making projects, members, agents and webhooks match a declaration."""
