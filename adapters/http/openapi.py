@@ -26,7 +26,7 @@ def document() -> dict[str, Any]:
         reply = references[route.operation.reply, "serialization"]
         paths.setdefault(route.path, {})[route.method.lower()] = _describe(route, request, reply)
     paths["/health"] = {"get": _check("health", "The process is up.") | {"security": []}}
-    paths["/ready"] = {"get": _check("ready", "The store can commit a write.")}
+    paths["/ready"] = {"get": _check("ready", "The store can commit a write.") | {"security": [{}, {"bearer": []}]}}
     return {
         "openapi": "3.1.0",
         "info": {

@@ -7,13 +7,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Match, request_response
 from starlette.routing import Route as StarletteRoute
-from starlette.types import Scope
+from starlette.types import Receive, Scope, Send
 
 from handoff.adapters.common import web
 from handoff.adapters.common.routes import ROUTES, Route
 from handoff.adapters.http.openapi import document
+from handoff.adapters.http.readiness import Readiness
 from handoff.gateway.app import Gateway
-from handoff.gateway.base.errors import HandoffError, InvalidInput
+from handoff.gateway.base.errors import HandoffError, InvalidInput, Unavailable
 from handoff.gateway.telemetry.context import note_door
 
 
@@ -34,7 +35,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
     # A name may hold a slash, so a field takes as much of the path as it can.
     return [
         *(protected(route.method, route.path.replace("}", ":path}"), partial(_call, route)) for route in ROUTES),
-        protected("GET", "/ready", _ready),
+        StarletteRoute("/ready", _Ready(gateway), methods=["GET"]),
         StarletteRoute("/health", _health),
         StarletteRoute("/openapi.json", partial(_openapi, gateway)),
     ]
@@ -67,6 +68,22 @@ async def _arguments(route: Route, request: Request) -> dict[str, Any]:
 
 async def _health(request: Request) -> Response:
     return JSONResponse({"status": "ok"})
+
+
+class _Ready:
+    """A caller with a token gets a fresh check and its details. A probe gets yes or no."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        self._for_callers = web.protected(request_response(partial(_ready, gateway)), gateway, "http")
+        self._readiness, self._no_auth = Readiness(gateway), gateway.settings.no_auth
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._no_auth or web.header(scope, b"authorization"):
+            await self._for_callers(scope, receive, send)
+        elif await self._readiness.holds():
+            await JSONResponse({"status": "ready"})(scope, receive, send)
+        else:
+            await web.problem_for(Unavailable("Not ready. Ask with a token for the cause."))(scope, receive, send)
 
 
 async def _ready(gateway: Gateway, request: Request) -> Response:

@@ -8,6 +8,7 @@ from openapi_spec_validator import validate
 
 from handoff import HandoffError
 from handoff.adapters.common.routes import ROUTES
+from handoff.adapters.http import readiness
 from handoff.gateway.registry import OPERATIONS
 
 
@@ -78,13 +79,23 @@ def test_an_unknown_route_points_to_the_known_ones(http, method, path, status):
     assert (refused.status_code, refused.json()["code"]) == (status, "no_route")
 
 
-def test_health_is_open_and_readiness_needs_a_token(served, http):
+def test_health_and_readiness_are_open_and_only_a_token_gets_details(served, http):
     assert httpx.get(f"{served.url}/health").json() == {"status": "ok"}
     assert http.get("/ready").json() == {"status": "ready", "database": "sqlite"}
-    for headers in ({}, {"Authorization": "Bearer hof_wrong"}, {"Authorization": "Basic YTpi"}):
+    assert httpx.get(f"{served.url}/ready").json() == {"status": "ready"}
+    for headers in ({"Authorization": "Bearer hof_wrong"}, {"Authorization": "Basic YTpi"}):
         refused = httpx.get(f"{served.url}/ready", headers=headers)
         assert (refused.status_code, refused.json()["code"]) == (401, "unauthenticated")
         assert refused.headers["www-authenticate"].startswith("Bearer")
+
+
+def test_probes_share_one_check_of_the_store(served, monkeypatch):
+    checks, check = [], served.gateway.check_store
+    monkeypatch.setattr(served.gateway, "check_store", lambda: checks.append(1) or check())
+    monkeypatch.setattr(readiness, "_FRESH_SECONDS", 3600)
+    with httpx.Client(base_url=served.url) as http, ThreadPoolExecutor(8) as probes:
+        assert set(probes.map(lambda _: http.get("/ready").status_code, range(40))) == {200}
+    assert checks == [1]
 
 
 def test_the_openapi_document_is_valid_and_has_every_operation(served):
