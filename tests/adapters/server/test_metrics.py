@@ -83,6 +83,10 @@ def test_only_the_owner_and_the_scraper_read_metrics_and_they_name_nobody(served
 def test_the_dashboard_and_the_manual_name_the_metrics_that_exist(served):
     with pytest.raises(errors.NotFound):
         served.client("ana").get("0000-0000")
+    ana, bot = served.client("ana", role="admin"), served.client("ben", "bot")
+    ana.agent_add("bot")
+    work = bot.resume(ana.create(goal="Count", target_agent="bot").code)
+    bot.complete(work.code, artifacts=[{"parts": [{"text": "Done"}], "metadata": {"input_tokens": 5}}])
     families = list(text_string_to_metric_families(get(served, served.token("owner", role="admin")).text))
     labels = {sample.name: {"job", *sample.labels} for family in families for sample in family.samples}
     panels = json.loads(Path("deploy/grafana-dashboard.json").read_text())["panels"]
@@ -90,7 +94,7 @@ def test_the_dashboard_and_the_manual_name_the_metrics_that_exist(served):
     for query in (target["expr"] for panel in panels for target in panel["targets"]):
         (name,) = re.findall(r"handoff_\w+", query)
         grouped = re.findall(r"\w+", "".join(re.findall(r"by \((.*?)\)", query)))
-        assert {*grouped, *re.findall(r'(\w+)=~?"', query)} <= labels[name], query
+        assert {*grouped, *re.findall(r'(\w+)(?:=~?|!=)"', query)} <= labels[name], query
         shown.add(re.sub("_(total|bucket)$", "", name))
     manual = Path("docs/metrics.md").read_text()
     assert shown == {family.name for family in families} == set(re.findall(r"`(handoff_\w+?)(?:_total)?`", manual))
