@@ -14,6 +14,7 @@ from typing import Any
 import httpcore
 import httpx
 
+from handoff.adapters.outbound.proxy import tunnel
 from handoff.gateway.base import destinations
 from handoff.gateway.base.settings import Settings
 
@@ -73,20 +74,28 @@ def _tls() -> ssl.SSLContext:
 
 
 class _CheckedConnections(httpcore.AsyncNetworkBackend):
-    """Resolves once and connects to an address that it checked, so a name cannot change its answer in between."""
+    """Resolves once and connects to an address that it checked, so a name cannot change its answer in between. A proxy
+    too is given that address. It resolves only a name that is allowed at any address."""
 
     def __init__(self, settings: Settings, resolver: Resolver, *, secure: bool) -> None:
         self._settings, self._resolver, self._secure = settings, resolver, secure
         self._network: Any = httpcore.AnyIOBackend()
 
     async def connect_tcp(self, host: str, port: int, timeout: float | None = None, *_: Any, **__: Any) -> Any:
+        if destinations.uses_proxy(host, self._settings) and destinations.is_listed(host, self._settings):
+            return await tunnel(self._settings.outbound_proxy or "", _tls(), host, port, timeout)
         *others, last = await self._addresses(host, port)
         for address in others:
             try:
-                return await self._network.connect_tcp(address, port, _SECONDS_FOR_ONE_OF_SEVERAL_ADDRESSES)
+                return await self._connect(host, address, port, _SECONDS_FOR_ONE_OF_SEVERAL_ADDRESSES)
             except (httpcore.ConnectError, httpcore.ConnectTimeout):
                 continue
-        return await self._network.connect_tcp(last, port, timeout)
+        return await self._connect(host, last, port, timeout)
+
+    async def _connect(self, host: str, address: str, port: int, timeout: float | None) -> Any:
+        if destinations.uses_proxy(host, self._settings, ip_address(address)):
+            return await tunnel(self._settings.outbound_proxy or "", _tls(), address, port, timeout)
+        return await self._network.connect_tcp(address, port, timeout)
 
     async def _addresses(self, host: str, port: int) -> list[str]:
         if problem := destinations.name_problem(host, self._settings):
@@ -97,7 +106,9 @@ class _CheckedConnections(httpcore.AsyncNetworkBackend):
         except (OSError, UnicodeError):
             found = []
         if not found:
-            raise httpcore.ConnectError(f"The name {host} does not resolve.")
+            proxied = destinations.uses_proxy(host, self._settings)
+            advice = " To have the proxy resolve it, list it in allowed_outbound." if proxied else ""
+            raise httpcore.ConnectError(f"The name {host} does not resolve.{advice}")
         problems = {
             str(each): destinations.address_problem(each, host, self._settings, secure=self._secure) for each in found
         }

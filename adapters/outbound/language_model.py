@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import BaseModel, Field
 
+from handoff.adapters.outbound.proxy import proxy_options
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.redaction import redact_text
 from handoff.gateway.base.settings import Settings, is_loopback, is_secure
@@ -186,8 +187,9 @@ class ChatClient:
         if key and not (is_secure(str(url)) and key.isascii() and key.isprintable()):
             raise ProviderFailed("was not asked: reasoning_key must be plain ASCII, and goes only to https or loopback")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
+        route = proxy_options(str(url), self._settings)
         async with (
-            httpx.AsyncClient(timeout=None, trust_env=not is_loopback(url.host)) as client,
+            httpx.AsyncClient(timeout=None, trust_env=not is_loopback(url.host), **route) as client,
             client.stream("POST", url, json=body, headers=headers) as response,
         ):
             if response.status_code != 200:

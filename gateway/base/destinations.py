@@ -36,15 +36,13 @@ def url_problem(url: str, settings: Settings) -> str | None:
         host, port = _plain((parts.hostname or "").encode("idna").decode()), parts.port
     except ValueError:
         return malformed
-    address = literal_address(host)
+    address = _known_address(host)
     odd = len(url) > _LONGEST_URL or not url.isprintable() or re.search(r"[ \\]", url) or port == 0
-    if odd or parts.scheme not in ("http", "https") or not (address or _NAME.fullmatch(host)):
+    if odd or parts.scheme not in ("http", "https") or not (literal_address(host) or _NAME.fullmatch(host)):
         return malformed
     if parts.username is not None:
         return "take the user name and password out of the URL."
     secure = parts.scheme == "https"
-    if address is None and (host == "localhost" or host.endswith(".localhost")):
-        address = ip_address("127.0.0.1")
     if address:
         return address_problem(address, host, settings, secure=secure)
     names, networks = _allowed(settings.allowed_outbound)
@@ -56,7 +54,7 @@ def url_problem(url: str, settings: Settings) -> str | None:
 def name_problem(host: str, settings: Settings) -> str | None:
     """Return why this host may not be called, if its name shows it. Asked before a name is resolved. A URL left as it
     stood in a manual must not receive anyone's work."""
-    if _PLACEHOLDER.fullmatch(host := _plain(host)) and host not in _allowed(settings.allowed_outbound)[0]:
+    if _PLACEHOLDER.fullmatch(host := _plain(host)) and not is_listed(host, settings):
         return f"{host} is a name reserved for examples, so nothing is sent to it. Give the real URL."
     return None
 
@@ -71,6 +69,29 @@ def address_problem(address: Address, host: str, settings: Settings, *, secure: 
     if not _is_public(address):
         return f"{host} is not at a public address. Give one that is, {_FIX}."
     return None if secure else _needs_https(host)
+
+
+def is_listed(host: str, settings: Settings) -> bool:
+    """Whether the operator allows this name, at whatever address."""
+    return _plain(host) in _allowed(settings.allowed_outbound)[0]
+
+
+def uses_proxy(host: str, settings: Settings, address: Address | None = None) -> bool:
+    """Whether the way to a host is through `outbound_proxy`. `address` is its own, if its name was resolved."""
+    if not settings.outbound_proxy:
+        return False
+    names, networks = _allowed(settings.outbound_direct)
+    host = _plain(host)
+    address = address or _known_address(host)
+    if isinstance(address, IPv6Address):
+        address = address.ipv4_mapped or address
+    in_domain = any(f".{host}".endswith(f".{name.lstrip('*.')}") for name in names)
+    return not (in_domain or (address and any(address in network for network in networks)))
+
+
+def _known_address(host: str) -> Address | None:
+    """The address of a host that needs no resolver."""
+    return ip_address("127.0.0.1") if f".{host}".endswith(".localhost") else literal_address(host)
 
 
 def literal_address(host: str) -> Address | None:

@@ -25,6 +25,9 @@ _CHOICES = {
     "kind": tuple(PRESETS),
 }
 _LARGEST = {"port": 65535, "grpc_port": 65535, "max_nesting": 100}  # Deeper JSON could not be read back.
+_LINK_ADDRESS = re.compile(r"(tcp|udp|sctp)://\S+:\d+")
+_LINK_NAME = re.compile(r"/[\w.-]+/[\w.-]+")
+_LINK_SUFFIXES = r"PORT_\d+_\w+|SERVICE_HOST|SERVICE_PORT(_\w+)?|ENV_.+"
 _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
@@ -55,6 +58,7 @@ class Settings:
     grpc_public_address: str | None = None
     allowed_outbound: tuple[str, ...] = ()
     outbound_proxy: str | None = field(default=None, repr=False)
+    outbound_direct: tuple[str, ...] = ("loopback",)
     trusted_proxies: tuple[str, ...] = ()
     workers: int = 1
     log_format: str = "text"
@@ -108,6 +112,7 @@ class Settings:
 
 
 def load_settings(environ: Mapping[str, str] = os.environ, /, **flags: Any) -> Settings:
+    environ = _without_links(environ)
     home = Path(flags.pop("home", None) or environ.get("HANDOFF_HOME") or "~/.handoff").expanduser().absolute()
     config_file = home / "config.toml"
     config = _read_config(config_file)
@@ -147,6 +152,18 @@ def is_secure(url: str) -> bool:
     except ValueError:
         return False
     return bool(host and (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(host))))
+
+
+def _without_links(environ: Mapping[str, str]) -> dict[str, str]:
+    """Return Handoff's variables, less those by which Kubernetes and Docker describe a neighbour. A Service named
+    handoff-grpc sets HANDOFF_GRPC_PORT=tcp://10.0.0.1:8471, with HANDOFF_GRPC_SERVICE_HOST and others beside it."""
+    ours = {name: value for name, value in environ.items() if name.startswith("HANDOFF_")}
+    for name, value in list(ours.items()):
+        neighbour, _, last = name.rpartition("_")
+        if (last == "PORT" and _LINK_ADDRESS.fullmatch(value)) or (last == "NAME" and _LINK_NAME.fullmatch(value)):
+            link = re.compile(rf"{re.escape(name)}|{re.escape(neighbour)}_({_LINK_SUFFIXES})")
+            ours = {each: text for each, text in ours.items() if not link.fullmatch(each)}
+    return ours
 
 
 def _providers(environ: Mapping[str, str], tables: Any, config_file: Path) -> tuple[Provider, ...]:
@@ -197,6 +214,14 @@ def _provider(name: str, sources: Mapping[str, tuple[str, Any]]) -> Provider:
     return provider
 
 
+def _is_proxy(url: str) -> bool:
+    try:
+        has_port = urlsplit(url).port != 0
+    except ValueError:
+        return False
+    return has_port and bool(re.fullmatch(r"(?ai)https?://([^\s/?#]+@)?([\w.-]+|\[[\da-f:.]+\])(:\d+)?/?", url))
+
+
 def _read_config(path: Path) -> dict[str, Any]:
     if not os.path.isfile(path):
         return {}
@@ -234,6 +259,11 @@ def _convert(name: str, kind: Any, source: str, value: Any) -> Any:
         return text.lower()
     if name == "trace_url" and not re.fullmatch(r"https?://[^\s/]+/\S*\{trace_id\}\S*", text):
         raise Misconfigured(f"{source} must be a URL such as https://jaeger.example.com/trace/{{trace_id}}.")
+    if name == "outbound_proxy" and text and not _is_proxy(text):
+        raise Misconfigured(
+            f"{source} must be a URL such as http://proxy.example.com:3128. It may have user:password@ before the "
+            "host, with special characters written as %40 and the like."
+        )
     if name in ("url", "public_url"):
         if not re.fullmatch(r"https?://[^\s/?#@]+[^\s?#]*", text):
             raise Misconfigured(f"{source} must be a URL such as https://handoff.example.com.")

@@ -137,6 +137,7 @@ async def _app(provider: IdentityProvider) -> Any:
         "code_challenge_method": "S256",
         "token_endpoint_auth_method": method if config.client_secret else "none",
         "timeout": _TIMEOUT_SECONDS,
+        **provider.route,
     }
     app: Any = OAuth().register(
         "provider", client_id=config.client_id, client_secret=config.client_secret, client_kwargs=options

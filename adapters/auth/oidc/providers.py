@@ -18,6 +18,7 @@ from joserfc import jwk
 from handoff.adapters.auth.oidc import claims as mapping
 from handoff.adapters.auth.oidc.claims import Claims, Person
 from handoff.adapters.auth.signatures import signing_keys
+from handoff.adapters.outbound.proxy import proxy_options
 from handoff.gateway.app import Gateway
 from handoff.gateway.auth.api import VOUCH
 from handoff.gateway.base.caller import Caller, owner
@@ -53,6 +54,7 @@ class IdentityProvider:
     def __init__(self, config: Provider, gateway: Gateway) -> None:
         self.config = config
         self.audiences = config.audiences(gateway.settings.public_url)
+        self.route = proxy_options(config.issuer, gateway.settings)
         self._gateway = weakref.proxy(gateway)
         self._metadata = Remembered(self._discover, _METADATA_SECONDS)
         self.keys = PublishedKeys(self._fetch_keys)
@@ -83,7 +85,7 @@ class IdentityProvider:
             raise mapping.refusal(f"has a claim that cannot be used ({error.details.get('field')})") from None
 
     async def _discover(self) -> dict[str, Any]:
-        document = await ask(self.config, self.config.discovery_url, "its discovery document")
+        document = await ask(self, self.config.discovery_url, "its discovery document")
         if document.get("issuer") != self.config.issuer:  # OpenID Connect Discovery, 4.3.
             raise unavailable(self.config, f"calls itself {document.get('issuer')!r:.200}, so set exactly that issuer")
         for name in _ENDPOINTS:
@@ -92,7 +94,7 @@ class IdentityProvider:
         return document
 
     async def _fetch_keys(self) -> list[jwk.Key]:
-        keys = signing_keys(await ask(self.config, (await self.metadata()).get("jwks_uri"), "its keys"))
+        keys = signing_keys(await ask(self, (await self.metadata()).get("jwks_uri"), "its keys"))
         if not keys:
             raise unavailable(self.config, "publishes no signing key")
         return keys
@@ -104,7 +106,7 @@ class IdentityProvider:
         # RFC 6749, 2.3.1: both halves are URL-encoded first.
         client = tuple(quote(half or "", safe="") for half in (self.config.client_id, self.config.client_secret))
         form = {"token": token, "token_type_hint": "access_token"}
-        answer = await ask(self.config, endpoint, "its word on a token", data=form, auth=client)
+        answer = await ask(self, endpoint, "its word on a token", data=form, auth=client)
         # Both are optional in an answer, which comes from the issuer and is asked for again soon.
         return {"iss": self.config.issuer, "exp": time.time() + 2 * _INTROSPECTION_SECONDS} | answer
 
@@ -140,11 +142,12 @@ def unavailable(provider: Provider, cause: str) -> Unavailable:
     return Unavailable(f"{message}. Try again; if it lasts, tell the gateway's operator.", retry_after=RETRY_SECONDS)
 
 
-async def ask(provider: Provider, url: Any, what: str, **post: Any) -> dict[str, Any]:
+async def ask(whom: IdentityProvider, url: Any, what: str, **post: Any) -> dict[str, Any]:
+    provider = whom.config
     if not isinstance(url, str) or not is_secure(url):
         raise unavailable(provider, f"gives no https address for {what}")
     try:
-        async with asyncio.timeout(_TIMEOUT_SECONDS), httpx.AsyncClient(verify=_trust()) as client:
+        async with asyncio.timeout(_TIMEOUT_SECONDS), httpx.AsyncClient(verify=_trust(), **whom.route) as client:
             response = await client.request("POST" if post else "GET", url, **post)
     except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
         raise unavailable(provider, f"cannot be reached for {what} ({type(error).__name__})") from None

@@ -1,7 +1,12 @@
+import os
+import subprocess
+from functools import partial
+
 import pytest
 
 from handoff.gateway.base.errors import Misconfigured
 from handoff.gateway.base.settings import load_settings
+from tests.support.servers import HANDOFF
 
 
 def test_flags_beat_variables_which_beat_the_file(tmp_path):
@@ -52,3 +57,46 @@ def test_a_bad_file_is_named(tmp_path, config, words):
 def test_printing_settings_shows_no_secret(tmp_path):
     environ = dict.fromkeys(("HANDOFF_TOKEN", "HANDOFF_ENCRYPTION_KEY", "HANDOFF_DATABASE_URL"), "hunter2")
     assert "hunter2" not in repr(load_settings(environ, home=tmp_path))
+
+
+def links(*services):
+    """What Kubernetes sets for these Services, and Docker for links to containers of these names."""
+    kubernetes = {"SERVICE_HOST": "10.96.0.7", "SERVICE_PORT": "80", "SERVICE_PORT_HTTP": "80"}
+    both = {"PORT": "tcp://10.96.0.7:80", "PORT_80_TCP": "tcp://10.96.0.7:80", "PORT_53_UDP_ADDR": "10.96.0.7"}
+    docker = {"NAME": "/web/gateway", "ENV_HANDOFF_PORT": "8470"}
+    return [
+        {f"{service.upper().replace('-', '_')}_{name}": value for service in services for name, value in kind.items()}
+        for kind in (kubernetes | both, docker | both, docker, {"PORT": "udp://[fd00::7]:53"})
+    ]
+
+
+@pytest.mark.parametrize("injected", links("handoff", "handoff-grpc", "handoff-sso", "handoff-sso-proxy"))
+def test_variables_that_describe_a_neighbour_are_no_settings(tmp_path, injected):
+    (tmp_path / "config.toml").write_text("port = 9000")
+    own = {"HANDOFF_HOME": str(tmp_path), "HANDOFF_SSO_ISSUER": "https://sso.test", "HANDOFF_AGENT": "bot"}
+    assert load_settings(own | injected) == load_settings(own)
+    assert load_settings(own | injected | {"HANDOFF_PORT": "7"}).port == 7
+
+
+def test_commands_and_hooks_work_beside_a_service_named_handoff(tmp_path):
+    environment = os.environ | links("handoff", "handoff-grpc")[0] | {"HANDOFF_HOME": str(tmp_path / "home")}
+    subprocess.run(["git", "init", "--quiet", tmp_path], check=True)
+    run = partial(subprocess.check_output, env=environment, cwd=tmp_path, text=True)
+    run([*HANDOFF, "hook", "codex", "UserPromptSubmit"], input='{"session_id": "s1", "prompt": "Round the totals"}')
+    assert "Round the totals" in run([*HANDOFF, "observation", "list"])
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["proxy:3128", "socks5://proxy", "http://a:hunter2#x@proxy", "http://a:hunter2@proxy:99999", "http://proxy/x.pac"],
+)
+def test_a_proxy_that_is_no_url_is_refused_without_its_password(tmp_path, url):
+    with pytest.raises(Misconfigured, match="HANDOFF_OUTBOUND_PROXY must be a URL") as refusal:
+        load_settings({"HANDOFF_HOME": str(tmp_path), "HANDOFF_OUTBOUND_PROXY": url})
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("url", ["http://proxy", "https://a:hunter2%40@proxy.test:8443/", "http://[fd00::1]:3128"])
+def test_a_proxy_is_kept_out_of_the_settings_text(tmp_path, url):
+    settings = load_settings({"HANDOFF_HOME": str(tmp_path), "HANDOFF_OUTBOUND_PROXY": f" {url}\n"})
+    assert (settings.outbound_proxy, url in repr(settings)) == (url, False)

@@ -1,0 +1,160 @@
+"""Outbound calls through a real proxy. Every server here is on loopback, so `outbound_direct` is emptied."""
+
+import asyncio
+import ssl
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from conformance.benchmark.processes import free_port
+from handoff import Client
+from handoff.adapters.outbound import http as outbound
+from handoff.adapters.outbound.http import OutboundRefused, http_client
+from handoff.adapters.outbound.proxy import proxy_options
+from handoff.gateway.base.destinations import uses_proxy
+from handoff.gateway.memory.api import MEMORY_REFLECT
+from tests.adapters.auth.oauth_server.people import Browser
+from tests.support.provider import provider
+from tests.support.proxy import PASSWORD, Proxy
+from tests.support.receivers import Receiver, receiving, response
+from tests.support.scripted_agent import chunks, status, streamed_text, task
+
+__all__ = ["provider"]
+
+
+@pytest.fixture
+def proxy(tmp_path):
+    with Proxy(tmp_path) as running:
+        yield running
+
+
+@pytest.fixture
+def settings(settings, proxy):
+    return replace(settings, outbound_proxy=proxy.url, outbound_direct=(), allowed_outbound=("127.0.0.1",))
+
+
+@pytest.fixture
+def client(settings):
+    async def resolver(host, port):
+        return ["127.0.0.1"] if host.endswith("agent.test") else []
+
+    return lambda **changes: http_client(replace(settings, **changes), resolver=resolver)
+
+
+async def test_the_proxy_is_given_the_checked_address_and_the_server_no_password(client, proxy):
+    async with receiving() as server, client(allowed_outbound=("127.0.0.0/8", "10.0.0.0/8")) as http:
+        await http.get(f"http://agent.test:{server.port}/secret-path")
+        seen = await server.next()
+    assert proxy.requests == [f"CONNECT 127.0.0.1:{server.port}"]
+    assert (seen.headers["host"], "proxy-authorization" in seen.headers) == (f"agent.test:{server.port}", False)
+
+
+async def test_a_listed_name_is_left_to_the_proxy_to_resolve(client, proxy):
+    async with receiving() as server, client(allowed_outbound=("localhost",)) as http:
+        assert (await http.get(f"http://localhost:{server.port}")).is_success
+    assert proxy.requests == [f"CONNECT localhost:{server.port}"]
+
+
+async def test_the_address_rules_still_hold(client, proxy):
+    async with receiving() as server, client(allowed_outbound=("localhost",)) as http:
+        for url in (server.url, f"https://agent.test:{server.port}"):
+            with pytest.raises(OutboundRefused, match="not at a public address"):
+                await http.get(url)
+        with pytest.raises(httpx.ConnectError, match="list it in allowed_outbound"):
+            await http.get("https://unknown.test")
+        assert proxy.requests == []
+        server.answers = [response(302, location=server.url)]
+        with pytest.raises(OutboundRefused):
+            await http.get(f"http://localhost:{server.port}")
+    assert proxy.requests == [f"CONNECT localhost:{server.port}"]
+
+
+async def test_tls_is_checked_against_the_name_through_the_tunnel(client, proxy, tmp_path, monkeypatch):
+    key, name, now = Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string("CN=agent.test"), datetime.now(UTC)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
+    signed = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("agent.test")]), False).sign(key, None)
+    pem, path = serialization.Encoding.PEM, tmp_path / "tls.pem"
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path.write_bytes(signed.public_bytes(pem) + private)
+    monkeypatch.setattr(outbound, "_tls", lambda: ssl.create_default_context(cafile=path))
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(path)
+    answering = Receiver([response(200, b"hello", content_length=5)]).handle
+    async with await asyncio.start_server(answering, "127.0.0.1", 0, ssl=tls) as server, client() as http:
+        port = server.sockets[0].getsockname()[1]
+        assert (await http.get(f"https://agent.test:{port}")).text == "hello"
+        with pytest.raises(httpx.ConnectError, match="Hostname mismatch"):
+            await http.get(f"https://other.agent.test:{port}")
+    assert proxy.requests == [f"CONNECT 127.0.0.1:{port}"] * 2
+
+
+@pytest.mark.parametrize("direct", ["loopback", "127.0.0.0/24", "agent.test", ".test", "*.TEST"])
+async def test_a_direct_host_goes_round_it(client, proxy, direct):
+    async with (
+        receiving() as server,
+        client(allowed_outbound=("loopback", "10.0.0.0/8"), outbound_direct=(direct,)) as http,
+    ):
+        assert (await http.get(f"http://agent.test:{server.port}")).is_success
+    assert proxy.requests == []
+
+
+def test_a_domain_covers_only_the_names_under_it(settings):
+    settings = replace(settings, outbound_direct=("corp.test", "loopback"))
+    hosts = ("corp.test", "a.corp.test", "localhost", "::1", "notcorp.test", "corp.test.other.test")
+    assert [host for host in hosts if uses_proxy(host, settings)] == ["notcorp.test", "corp.test.other.test"]
+
+
+async def test_a_direct_host_of_the_operators_ignores_the_proxy_variables(settings, proxy, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", proxy.url)
+    async with receiving() as server:
+        options = proxy_options(server.url, replace(settings, outbound_direct=("loopback",)))
+        async with httpx.AsyncClient(**options) as http:
+            assert (await http.get(server.url)).is_success
+    assert proxy.requests == []
+
+
+async def test_a_failure_names_the_proxy_and_not_its_password(client, proxy, tmp_path):
+    (tmp_path / "strict").mkdir()
+    with Proxy(tmp_path / "strict", "ConnectPort 443") as strict:
+        causes = {
+            f"http://127.0.0.1:{proxy.port}": "answered 407.*password in outbound_proxy",
+            f"http://handoff:wrong{PASSWORD}@127.0.0.1:{proxy.port}": "answered 40[17].*password in outbound_proxy",
+            strict.url: "answered 403.*outbound_direct",
+            f"http://handoff:{PASSWORD}@127.0.0.1:{free_port()}": "outbound_proxy. cannot be reached",
+        }
+        for url, cause in causes.items():
+            async with receiving() as server, client(outbound_proxy=url) as http:
+                with pytest.raises(httpx.ConnectError, match=cause) as failure:
+                    await http.get(server.url)
+                assert (PASSWORD in str(failure.value), server.handlers) == (False, [])
+
+
+def test_a_relayed_stream_passes_through_it(serve, behind, scripted, proxy):
+    agent = scripted(lambda call: [task("WORKING"), *chunks(["Bon", "jour"]), status("COMPLETED")])
+    assert streamed_text(list(behind(agent, serve()).ana.stream("Hello"))) == "Bonjour"
+    assert set(proxy.requests) == {f"CONNECT 127.0.0.1:{agent.port}"}
+
+
+async def test_the_language_model_is_asked_through_it(serve, proxy):
+    async with receiving(response(500)) as model:
+        ana = serve(reasoning_url=model.url, reasoning_model="any").client("ana")
+        await asyncio.to_thread(ana.call, MEMORY_REFLECT, {"summary": "It turned out that the bank throttles retries."})
+    assert proxy.requests == [f"POST {model.url}/v1/chat/completions"]
+
+
+def test_the_identity_provider_is_asked_through_it(serve, provider, proxy):
+    served = serve(**provider.settings())
+    with Client(served.url, provider.machine_token()) as client:
+        client.whoami()
+    assert proxy.requests == [f"GET {provider.issuer}/{path}" for path in (".well-known/openid-configuration", "jwks")]
+    with Browser(served) as browser:
+        browser.sign_in_at(provider, "ana")
+        assert browser.is_signed_in()
+    assert {f"POST {provider.issuer}/token", f"GET {provider.issuer}/me"} <= set(proxy.requests)
