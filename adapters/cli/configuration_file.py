@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from handoff.adapters.cli.terminal import harmless
 from handoff.gateway.admin.apply.api import KEEP, SECRET_KEYS
 from handoff.gateway.base.errors import HandoffError, InvalidInput
 from handoff.gateway.base.json_input import field_path
@@ -72,9 +73,10 @@ class ConfigurationFile:
             return tomllib.loads(self._text)
         except tomllib.TOMLDecodeError as error:
             problem, _, where = str(error).rpartition(" (at ")
-            line = int(found[0]) if (found := re.search(r"\d+", where)) else self._text.rstrip().count("\n") + 1
-            problem = next((advice for start, advice in _ADVICE.items() if problem.startswith(start)), problem)
-            raise self._at(line, InvalidInput(f"This is not valid TOML. {redact_text(problem[:200])}.")) from None
+            lines = self._text.rstrip().split("\n")
+            line, column = map(int, re.findall(r"\d+", where) or (len(lines), len(lines[-1]) + 1))
+            at_fault = self._text.split("\n")[line - 1][column - 1 :]
+            raise self._at(line, InvalidInput(f"This is not valid TOML. {_explain(problem, at_fault)}.")) from None
         except (RecursionError, ValueError):
             raise InvalidInput(f"{self._name} holds a huge number, or is nested too deeply. Remove that.") from None
 
@@ -133,6 +135,18 @@ class ConfigurationFile:
         return max(1, bisect_left(range(len(lines) + 1), depth_within(len(lines)), key=depth_within))
 
 
+def _explain(problem: str, at_fault: str) -> str:
+    """`at_fault` is the rest of the line, from where the parser stopped."""
+    if at_fault.startswith("```"):
+        return "Take out the lines of backticks around it"
+    if at_fault.startswith("\r"):
+        return "Save the file with LF or CRLF line ends"
+    if not at_fault[:1].isprintable():
+        return f"It has the invisible character U+{ord(at_fault[0]):04X}. Type the line again"
+    advice = (advice for start, advice in _ADVICE.items() if problem.startswith(start))
+    return next(advice, redact_text(problem[:200]))
+
+
 def _decode(content: bytes) -> str:
     return content.decode(json.detect_encoding(content))
 
@@ -177,4 +191,4 @@ def as_value(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(as_value, value))}]"
     text = json.dumps(value, ensure_ascii=False)
-    return "".join(char if char.isprintable() else f"\\U{ord(char):08X}" for char in text)
+    return "".join(char if harmless(char) == char else f"\\U{ord(char):08X}" for char in text)

@@ -142,17 +142,21 @@ def granted(call: Call, project_id: str) -> dict[str, str]:
     return {row.subject: row.granted_role for row in roster if row.granted_role and row.subject not in remote}
 
 
-def withdraw_role(write: Write, project_id: str, subject: str) -> None:
-    """Take away the role that was given by name. Unlike `remove`, this leaves them what their groups give."""
+def withdraw_roles(write: Write, project_id: str, subjects: list[str]) -> None:
+    """Take away the roles that were given by name. Unlike `remove`, this leaves them what their groups give."""
     _, before = _begin(write, Request(project_id=project_id))
-    person, member = people.find(write, subject), before[subject]
-    if person and member.due_at:
-        projects.set_role(write, project_id, subject, Role(member.role), granted_role=None)
-        people.apply_groups(write, person)
-    else:
-        projects.dismiss(write, project_id, subject)
-    if people.groups_of(person) & _mapped_groups(write, project_id):
-        write.add_notice(f"Groups still give {subject} a role. To keep them out, list them as barred.")
+    mapped, in_groups = _mapped_groups(write, project_id), []
+    for subject in subjects:
+        person, member = people.find(write, subject), before[subject]
+        if person and member.due_at:
+            projects.set_role(write, project_id, subject, Role(member.role), granted_role=None)
+            people.apply_groups(write, person)
+        else:
+            projects.dismiss(write, project_id, subject)
+        if people.groups_of(person) & mapped:
+            in_groups.append(subject)
+    if in_groups:
+        write.add_notice(f"Groups still give a role to {_some(in_groups)}. To keep them out, list them as barred.")
     _finish(write, project_id, before)
 
 

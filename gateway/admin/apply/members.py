@@ -19,7 +19,8 @@ from handoff.gateway.engine.call import Call, Write
 SUBJECT = "subject"
 _ROLES = (Role.ADMIN, Role.WRITER, Role.READER, BARRED)
 """In the order in which they are given, so that a new admin comes before an old one goes."""
-_AT_ONCE = 1000
+_AT_ONCE = 100
+"""As many groups as `member_add` and `member_remove` take."""
 
 
 class Who(NamedTuple):
@@ -79,14 +80,14 @@ def apply(run: Run, place: Place, listed: list[Entry]) -> None:
         run.did("change" if before else "add", "member", str(entry.who), fields=compare(before, {"role": entry.role}))
         if who.kind == EMAIL and members.is_known(run.call, who.name):
             entry.place.tell(f'This invites an address. For the subject of that name, write "subject:{who.name}".')
-    for who in sorted(present.keys() - wanted.keys()):
-        if present[who] == BARRED or who == Who(SUBJECT, OWNER):
-            continue
-        if who == Who(SUBJECT, run.call.caller.subject):
-            place.tell("You are not listed. You keep your role, since nobody is removed by their own apply.")
-            continue
-        if run.prune:
-            _remove(run, place, who)
+    caller = Who(SUBJECT, run.call.caller.subject)
+    unlisted = {who for who in present.keys() - wanted.keys() if present[who] != BARRED} - {Who(SUBJECT, OWNER)}
+    if caller in unlisted:
+        place.tell("You are not listed. You keep your role, since nobody is removed by their own apply.")
+    leaving = sorted(unlisted - {caller})
+    if run.prune:
+        _remove(run, place, leaving)
+    for who in leaving:
         run.removes("remove", "member", str(who), fields=compare({"role": present[who]}, {}))
     if had_admin and not members.has_admin(run.call, run.project_id):
         raise place.mistake(f"that would leave {run.project_id} without an admin. List one.", Conflict)
@@ -129,12 +130,14 @@ def _give(run: Run, place: Place, role: str, changed: dict[Who, Entry]) -> None:
             members.add(write, _request(run, role, together[start : start + _AT_ONCE]))
 
 
-def _remove(run: Run, place: Place, who: Who) -> None:
-    with _staying_admin(run, place) as write:
-        if who.kind == SUBJECT:
-            members.withdraw_role(write, run.project_id, who.name)
-        else:
-            members.remove(write, _request(run, None, [who]))
+def _remove(run: Run, place: Place, leaving: list[Who]) -> None:
+    ways_in = [who for who in leaving if who.kind != SUBJECT]
+    for start in range(0, len(ways_in), _AT_ONCE):
+        with _staying_admin(run, place) as write:
+            members.remove(write, _request(run, None, ways_in[start : start + _AT_ONCE]))
+    if subjects := [who.name for who in leaving if who.kind == SUBJECT]:
+        with run.changing(place, for_fields=False) as write:
+            members.withdraw_roles(write, run.project_id, subjects)
 
 
 def _request(run: Run, role: str | None, whom: list[Who]) -> MemberRequest:

@@ -127,6 +127,10 @@ def test_a_dry_run_tells_ci_of_drift_and_an_export_applies_as_it_is(handoff, mon
 MISTAKES = [
     ('ben = "writer"', "ben = writer", 3, "straight quotes"),
     ('ben = "writer"', "ben = “writer”", 3, "straight quotes"),
+    ('ben = "writer"', 'ben =\u00a0"writer"', 3, "U+00A0"),
+    ("[projects.finance.members]", "```toml\n[projects.finance.members]", 1, "backticks"),
+    ("\n", "\r", 1, "line ends"),
+    ('"hook-url" }', '"hook-url" }\nformat = ["slack"', 28, "Unclosed array"),
     ('ben = "writer"', 'ana = "writer"', 3, "given twice"),
     ('ben = "writer"', 'ben = "editor"', 3, '"admin", "writer"'),
     ('ben = "writer"', 'ben.ng = "writer"', 3, "goes in quotes"),
