@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -74,18 +75,48 @@ async def test_the_address_rules_still_hold(client, proxy):
     assert proxy.requests == [f"CONNECT localhost:{server.port}"]
 
 
-async def test_tls_is_checked_against_the_name_through_the_tunnel(client, proxy, tmp_path, monkeypatch):
+@pytest.fixture
+def tls(tmp_path, monkeypatch):
+    """For a server named agent.test or localhost, which the gateway trusts."""
     key, name, now = Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string("CN=agent.test"), datetime.now(UTC)
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    signed = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("agent.test")]), False).sign(key, None)
+    signed = builder.add_extension(
+        x509.SubjectAlternativeName(map(x509.DNSName, ("agent.test", "localhost"))), False
+    ).sign(key, None)
     pem, path = serialization.Encoding.PEM, tmp_path / "tls.pem"
     private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     path.write_bytes(signed.public_bytes(pem) + private)
     monkeypatch.setattr(outbound, "_tls", lambda: ssl.create_default_context(cafile=path))
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(path)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(path)
+    return context
+
+
+@asynccontextmanager
+async def behind_tls(proxy, tls):
+    """Tinyproxy has no TLS of its own."""
+
+    async def copy(reader, writer):
+        with closing(writer), suppress(OSError):
+            while data := await reader.read(65_536):
+                writer.write(data)
+
+    async def relay(reader, writer):
+        from_proxy, to_proxy = await asyncio.open_connection("127.0.0.1", proxy.port)
+        await asyncio.gather(copy(reader, to_proxy), copy(from_proxy, writer))
+
+    async with await asyncio.start_server(relay, "127.0.0.1", 0, ssl=tls) as front:
+        yield f"https://handoff:{PASSWORD}@localhost:{front.sockets[0].getsockname()[1]}"
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+async def test_tls_is_checked_against_the_name_through_the_tunnel(client, proxy, tls, scheme):
     answering = Receiver([response(200, b"hello", content_length=5)]).handle
-    async with await asyncio.start_server(answering, "127.0.0.1", 0, ssl=tls) as server, client() as http:
+    async with (
+        await asyncio.start_server(answering, "127.0.0.1", 0, ssl=tls) as server,
+        behind_tls(proxy, tls) as secure_url,
+        client(outbound_proxy=secure_url if scheme == "https" else proxy.url) as http,
+    ):
         port = server.sockets[0].getsockname()[1]
         assert (await http.get(f"https://agent.test:{port}")).text == "hello"
         with pytest.raises(httpx.ConnectError, match="Hostname mismatch"):
