@@ -1,7 +1,8 @@
-"""Signing the gateway's cards (A2A 8.4)."""
+"""Signing the gateway's cards (A2A 8.4), and its word on who calls an agent."""
 
 from typing import Any
 
+import jwt
 from a2a.types import AgentCard
 from a2a.utils.signing import create_agent_card_signer
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -12,13 +13,16 @@ from jwt.algorithms import ECAlgorithm
 from handoff.agent_card.verifying import thumbprint
 
 KEY_SET_PATH = "/.well-known/jwks.json"
+KEY_PURPOSE = "card signing"
+CALLER_TYPE = "handoff-caller+jwt"
+"""A type of its own, so that it passes for neither a card's signature nor an access token (RFC 8725, 3.11)."""
 
 _ALGORITHM = "ES256"
 _P256_ORDER = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
 
 
 class Signer:
-    """Signs cards. The same secret gives the same key, so replicas agree and no key is stored."""
+    """The same secret gives the same key, so replicas agree and no key is stored."""
 
     def __init__(self, secret: bytes) -> None:
         key = ec.derive_private_key(int.from_bytes(secret) % (_P256_ORDER - 1) + 1, ec.SECP256R1())
@@ -35,6 +39,9 @@ class Signer:
             self._private, {"alg": _ALGORITHM, "typ": "JOSE", "kid": self.key_id, "jku": base_url + KEY_SET_PATH}
         )
         return with_legacy_fields(sign(card)) if for_both_versions else MessageToDict(sign(card))
+
+    def sign_caller(self, claims: dict[str, Any]) -> str:
+        return jwt.encode(claims, self._private, _ALGORITHM, {"typ": CALLER_TYPE, "kid": self.key_id})
 
 
 def with_legacy_fields(card: AgentCard) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from handoff.adapters.auth.throttle import client_address
 from handoff.adapters.common.web import base_url, identify, problem, problem_for
 from handoff.agent_card import building, extension
 from handoff.agent_card.security import TokenUrls
-from handoff.agent_card.signing import KEY_SET_PATH, Signer
+from handoff.agent_card.signing import KEY_PURPOSE, KEY_SET_PATH, Signer
 from handoff.gateway.app import Gateway
 from handoff.gateway.auth.agents.api import AGENT_CARD, AgentDetails
 from handoff.gateway.base.caller import Caller, Scope
@@ -134,7 +134,7 @@ async def _token_urls(gateway: Gateway) -> TokenUrls:
 
 
 def _signer(gateway: Gateway) -> Signer:
-    return Signer(gateway.secret("card signing"))
+    return Signer(gateway.secret(KEY_PURPOSE))
 
 
 def _document(content: dict[str, Any]) -> _Document:

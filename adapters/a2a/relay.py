@@ -14,6 +14,7 @@ from handoff.adapters.a2a.following import LONGEST_WAIT, UNCLAIMED, UNDER_WAY, F
 from handoff.adapters.a2a.params import Json, Send
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.delivery.api import SIGN_IN
 from handoff.gateway.handoffs.api import Progress, Step
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 
@@ -72,6 +73,7 @@ class Relayed:
         if conversation.status is None:
             return self._with_own_metadata(described | {"metadata": {}})
         agrees = conversation.state in _STATES_THAT_AGREE.get(state, (rendering.TASK_STATES[state],))
+        agrees &= not ((asked := self.progress.standing.message) and asked.metadata == SIGN_IN)
         task = conversation.task(None if agrees else described["status"])
         task["status"] = {"timestamp": described["status"]["timestamp"]} | task["status"]
         if history_length is not None and (history := task.pop("history", None)) and history_length:

@@ -27,6 +27,10 @@ class NotGiven(InvalidInput):
     """The URL gives something else. The message quotes neither that nor the URL's query."""
 
 
+class NeedsCredential(NotGiven):
+    """The URL answers with HTTP 401 or 403."""
+
+
 async def get_card(http: httpx.AsyncClient, url: str) -> tuple[Any, str]:
     """From a card's URL or an agent's base URL: the card, and where it was found after any redirect."""
     parts = urlsplit(url)
@@ -91,8 +95,9 @@ async def _get_json(http: httpx.AsyncClient, url: str, what: str) -> tuple[Any, 
     except (httpx.InvalidURL, ValueError):
         raise NotGiven(f"The {what}'s URL is malformed.") from None
     if not response.is_success:
-        kind = Unavailable if response.is_server_error else NotGiven
-        fix = "It needs a valid credential." if response.status_code in (401, 403) else "Check the URL."
+        is_guarded = response.status_code in (401, 403)
+        kind = Unavailable if response.is_server_error else NeedsCredential if is_guarded else NotGiven
+        fix = "It needs a valid credential." if is_guarded else "Check the URL."
         raise kind(f"{_endpoint(url)} answered HTTP {response.status_code} instead of giving a {what}. {fix}")
     try:
         return parse_json(response.content), str(response.url)

@@ -1,6 +1,6 @@
 """Callers, scopes and roles. Rights are the token's scopes, cut down by the role in the project."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
 
@@ -68,6 +68,8 @@ class Caller:
     only_project: str | None = None
     only_for: str | None = None
     """What alone its token is for, such as `SENDING`."""
+    provider_token: str | None = field(default=None, repr=False, compare=False)
+    """The identity provider's token that it came with, which may be exchanged for an agent's."""
 
     @property
     def bound_agent(self) -> str | None:

@@ -14,6 +14,8 @@ from handoff.gateway.handoffs.parts import WithParts
 
 Move = Literal["work", "ask", "authorize", "complete", "fail", "decline", "cancel"]
 HOPS = "handoff_hops"
+SIGN_IN: dict[str, JsonValue] = {"handoff_needs": "sign_in"}
+"""The metadata of the gateway's own question, when it has no token for an agent that acts as its caller."""
 
 
 class RouteRequest(Request):
@@ -62,6 +64,8 @@ class DeliveryState(Model):
     trouble: str | None = Field(default=None, description="The failure that the sender was last told of.")
     strikes: int = 0
     news_at: int = 0
+    asked_to_sign_in: int = Field(default=0, description="The event of the gateway's own question, while it is open.")
+    not_for_agent: list[int] = Field(default_factory=list, description="The events of the answers to such questions.")
 
 
 class DeliveryLease(Model):
@@ -114,13 +118,28 @@ class RemoteUpdate(UnderLease, WithParts):
 class DeliveryFailure(UnderLease):
     """Ends the lease."""
 
-    kind: Literal["away", "faulty", "final"] = Field(
-        description="An agent that is away is waited for, a faulty one gets a few tries, and a final error gets none."
+    kind: Literal["away", "faulty", "final", "sign_in"] = Field(
+        description="An agent that is away is waited for, a faulty one gets a few tries, and a final error gets none. "
+        "With `sign_in`, the caller is asked to."
     )
     reason: str
     detail: str | None = Field(default=None, description="The agent's own words. Only the handoff keeps them.")
     unsure: bool = False
     blames_agent: bool = Field(default=True, description="Whether the directory should show it.")
+    is_up: bool = Field(default=False, description="The instance is not lost: it is busy, or lacks a credential.")
+
+
+class CallerProof(Reply):
+    """What can be exchanged for the caller's token at the agent. Empty if nothing can."""
+
+    issuer: str | None = None
+    token: str | None = Field(default=None, repr=False)
+    login_id: str | None = None
+
+
+class ExchangeReport(UnderLease):
+    seconds: float
+    outcome: Literal["exchanged", "refused", "failed"]
 
 
 class Outgoing(Model):
@@ -148,6 +167,7 @@ class Opened(NextStep):
     """The first step, with all that a process needs to take a delivery up."""
 
     thread_id: str
+    caller: dict[str, JsonValue] = Field(description="The claims of Handoff-Caller.")
     relayed: bool
     passes_secrets: bool
     card: dict[str, Any] | None = Field(repr=False, description="Absent if it should be read again.")
@@ -180,5 +200,9 @@ RENEW = InternalOperation("delivery_renew", "Extend both leases.", UnderLease, R
 RECORD_FAILURE = InternalOperation(
     "delivery_failure", "Try again later, or give up.", DeliveryFailure, Reply, Scope.HANDOFF_WRITE
 )
+CALLER_PROOF = InternalOperation(
+    "delivery_proof", "What to exchange for a token.", UnderLease, CallerProof, Scope.HANDOFF_WRITE, Runs.READ
+)
+NOTE_EXCHANGE = InternalOperation("delivery_exchange", "Trace an exchange.", ExchangeReport, Reply, Scope.HANDOFF_WRITE)
 RELEASE = InternalOperation("delivery_release", "Leave it to another.", UnderLease, Reply, Scope.HANDOFF_WRITE)
 FINISH = InternalOperation("delivery_finish", "Forget one that is over.", UnderLease, Reply, Scope.HANDOFF_WRITE)

@@ -6,11 +6,13 @@ from uuid import uuid4
 from sqlalchemy import bindparam, exists, func, select, text
 
 from handoff.gateway.auth.agents import instances, remotes
+from handoff.gateway.auth.agents.instances import Instance
 from handoff.gateway.auth.tables import AgentRow, DeliveryRow
 from handoff.gateway.base.agent_names import addresses
 from handoff.gateway.base.models import SECOND, WaitRequest
+from handoff.gateway.delivery import placement
 from handoff.gateway.delivery.api import CLAIM_DUE, DeliveryLease, DeliveryState, DueDeliveries
-from handoff.gateway.delivery.attempts import LEASES, deliveries, open_state, seal_state
+from handoff.gateway.delivery.attempts import HANDOFF, LEASES, deliveries, note_period, open_state, seal_state
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.feed import AGENTS, inbox
 from handoff.gateway.engine.handlers import handles
@@ -18,6 +20,7 @@ from handoff.gateway.engine.leases import Leases
 from handoff.gateway.handoffs import conversations
 from handoff.gateway.handoffs.policy import TASK
 from handoff.gateway.handoffs.records import audience, handoffs, parameters_for, readable
+from handoff.gateway.handoffs.tables import ConversationRow
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import HandoffRow
 
@@ -91,15 +94,27 @@ def enqueue(write: Write, agent: AgentRow, handoff_id: str, after: int) -> Deliv
 
 
 def _lease(write: Write, agent: AgentRow, delivery: DeliveryRow) -> DeliveryLease:
-    place = delivery.place
+    place, state, listed = delivery.place, open_state(write, delivery), instances.of(agent)
     if delivery.turn:  # Its process died, perhaps just after sending.
-        place = seal_state(write, open_state(write, delivery).model_copy(update={"unsure": True}))
+        state.unsure = True
+        place = seal_state(write, state)
     if row := write.tx.row(HandoffRow, _WITHOUT_CONVERSATION, id=delivery.handoff_id):
         conversations.begin(write, row, agent)
-    lease = LEASES.claim(write, delivery, write.settings.worker_lease, place=place)
-    return DeliveryLease(
-        remote=remotes.address(write, agent, instances.of(agent)[0]), handoff_id=delivery.handoff_id, lease=lease
-    )
+    chosen = _place(write, agent, listed, delivery, state)
+    lease = LEASES.claim(write, delivery, write.settings.worker_lease, place=place, instance=chosen)
+    remote = remotes.address(write, agent, instances.find(listed, chosen) or listed[0])  # Opening ends it, if removed.
+    return DeliveryLease(remote=remote, handoff_id=delivery.handoff_id, lease=lease)
+
+
+def _place(write: Write, agent: AgentRow, listed: list[Instance], delivery: DeliveryRow, state: DeliveryState) -> str:
+    conversation = conversations.find(write, delivery.handoff_id) if listed[1:] else None
+    chosen, before = placement.choose(write, listed, delivery, state, conversation), delivery.instance
+    if conversation and not state.task_id and not state.unsure:  # The rest of its context follows it there.
+        write.tx.update(ConversationRow, conversation, instance=chosen)
+    if before not in (None, chosen) and (row := write.tx.row(HandoffRow, HANDOFF, id=delivery.handoff_id)):
+        about = {"handoff.instance": chosen, "handoff.failed_instance": before}
+        note_period(write, agent, row, "handoff.failover", write.tx.now, about)
+    return chosen
 
 
 def _take_from_queue(call: Call, agent: AgentRow) -> Iterator[DeliveryRow]:

@@ -4,8 +4,9 @@ from typing import Any
 from uuid import UUID
 
 from pydantic import JsonValue
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
+from handoff.gateway.auth.agents.api import FIRST_INSTANCE
 from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.base.agent_names import addresses
 from handoff.gateway.base.json_input import strings_in
@@ -29,6 +30,7 @@ _REMOTE_CONTEXT = Query(
     lambda: (
         select(_known.remote_context)
         .where(_known.context_key == bindparam("key"), _known.remote_context.is_not(None))
+        .where(func.coalesce(_known.instance, bindparam("first")) == bindparam("instance"))
         .order_by(_known.handoff_id.desc())
         .limit(1)
     )
@@ -38,7 +40,9 @@ _SENT_BY = Query(
 )
 
 
-def first(call: Call, agent: AgentRow, row: HandoffRow, conversation: ConversationRow) -> Outgoing:
+def first(
+    call: Call, agent: AgentRow, row: HandoffRow, conversation: ConversationRow, instance: str | None
+) -> Outgoing:
     """Return what opens the task. A delegation goes as it was written, and anything else as a brief and a packet."""
     messages = storage.chain_messages(call, row, unmasked=passes_secrets(agent, conversation))
     asked = messages.get(row.seq)
@@ -47,7 +51,7 @@ def first(call: Call, agent: AgentRow, row: HandoffRow, conversation: Conversati
         outgoing = Outgoing(seq=row.seq, sent=sent.content)
     else:
         outgoing = _from_packet(call, row, asked)
-    outgoing.context_id, outgoing.context_is_new = _context(call, agent, row, conversation)
+    outgoing.context_id, outgoing.context_is_new = _context(call, agent, row, conversation, instance or FIRST_INSTANCE)
     outgoing.references = _references(call, row, asked)
     outgoing.hops = [*_hops(messages), _own_hop(call)]
     return outgoing
@@ -64,6 +68,8 @@ def following(
     answers = [seq for seq, said in messages.items() if said.kind == "answer"]
     if not (seq := min([*answers, *([sent.seq] if sent else [])], default=0)):
         return None
+    if seq in state.not_for_agent:
+        return following(call, agent, row, conversation, state, seq)
     said = messages.get(seq)
     outgoing = Outgoing(seq=seq, context_id=state.context_id, references=_references(call, row, said))
     if sent and sent.seq == seq:
@@ -106,12 +112,14 @@ def _from_packet(call: Call, row: HandoffRow, asked: Message | None) -> Outgoing
     return Outgoing(seq=row.changed_seq, message=message, is_brief=is_brief)
 
 
-def _context(call: Call, agent: AgentRow, row: HandoffRow, conversation: ConversationRow) -> tuple[str, bool]:
+def _context(
+    call: Call, agent: AgentRow, row: HandoffRow, conversation: ConversationRow, instance: str
+) -> tuple[str, bool]:
     """Return the remote context of this sender's thread, and whether it is only the gateway's offer.
 
     A new one is derived from the sender, so nobody can name another's.
     """
-    sealed = call.tx.value(_REMOTE_CONTEXT, key=conversation.context_key)
+    sealed = call.tx.value(_REMOTE_CONTEXT, key=conversation.context_key, instance=instance, first=FIRST_INSTANCE)
     if sealed and (known := conversations.unseal(call, sealed)):
         return known, False
     if agent.shared_contexts_until:

@@ -18,7 +18,7 @@ from handoff.gateway.delivery.api import (
 )
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles, prepares
-from handoff.gateway.handoffs import conversations, progress, records, rights
+from handoff.gateway.handoffs import conversations, progress, proofs, records, rights
 from handoff.gateway.handoffs.api import About, Progress
 from handoff.gateway.handoffs.lifecycle import Action, State
 from handoff.gateway.handoffs.policy import ApprovalNeeded
@@ -71,6 +71,7 @@ def ask_to_cancel(write: Write, request: CancelRequest) -> Progress:
     """Pass a cancel on, and leave it to the agent whether the task ends."""
     row, _ = _own(write, request)
     rights.permit(write, row, Action.CANCEL, None)
+    proofs.renew(write, row, conversations.remote_recipient(write, row))
     note(write, row, "cancel_request")
     return _sent(write, request, request.sent)
 

@@ -16,7 +16,15 @@ from handoff.gateway.store.tables import HandoffRow
 ENDINGS = ("complete", "fail", "decline", "cancel")
 
 
-def store(write: Write, row: HandoffRow, conversation: ConversationRow, update: RemoteUpdate, *, seals: bool) -> None:
+def store(
+    write: Write,
+    row: HandoffRow,
+    conversation: ConversationRow,
+    update: RemoteUpdate,
+    instance: str | None,
+    *,
+    seals: bool,
+) -> None:
     """Store the update in a number of events that does not grow with the pieces in it."""
     first_seq, whole = write.tx.last_seq + 1, update.original
     hold(write, row)
@@ -48,6 +56,7 @@ def store(write: Write, row: HandoffRow, conversation: ConversationRow, update: 
     changes: dict[str, object] = {"needs_authorization": asks and row.state == State.WAITING}
     if update.message_id:
         changes["remote_context"] = conversations.seal(write, update.state.context_id or "")
+        changes["instance"] = instance
     if update.task_metadata is not None:
         changes["task_metadata"] = dump_json(update.task_metadata)
     write.tx.update(ConversationRow, conversation, **changes)

@@ -9,7 +9,7 @@ from handoff.gateway.base.agent_names import addresses, same_agent
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput
 from handoff.gateway.engine.call import Call, Write
-from handoff.gateway.handoffs import records, usage
+from handoff.gateway.handoffs import proofs, records, usage
 from handoff.gateway.handoffs.lifecycle import HELD
 from handoff.gateway.store.tables import HandoffRow
 
@@ -68,7 +68,11 @@ def send(
     if agent:
         usage.count_call(write, agent)
     called = {"called_by": caller.subject, "called_by_agent": caller.bound_agent, "called_at": write.tx.now}
-    return columns | called | {"approval": TASK if rules.approval else None}
+    return (
+        columns
+        | called
+        | {"approval": TASK if rules.approval else None, "caller_proof": proofs.of_caller(write, agent)}
+    )
 
 
 def check_readers(call: Call, row: HandoffRow) -> None:
@@ -86,6 +90,7 @@ def check_readers(call: Call, row: HandoffRow) -> None:
 def check_addition(call: Call, row: HandoffRow, *, holds: bool, as_admin: bool, redirects: bool) -> bool:
     """Refuse an edit or a follow-up. Return whether it adds to a task that has yet to be let through."""
     agent = agent_of(call, row) if row.approved else None
+    proofs.renew(call, row, agent)
     leaves = redirects and row.state not in HELD
     if not (agent and agent.policy) or row.approval == GRANTED or leaves:
         return row.approval == TASK and not leaves

@@ -24,6 +24,7 @@ from handoff.gateway.handoffs import (
     inheritance,
     messages,
     policy,
+    proofs,
     records,
     storage,
     telemetry,
@@ -97,6 +98,8 @@ def move(
         policy.check_take(write, row)
     if state not in LIVE:
         changes["approval"] = None
+        if row.caller_proof and not proofs.is_still_needed(write, row):
+            changes["caller_proof"] = None
     if row.approval == policy.CHANGE and "approval" in changes:
         drop_change(write, row, "The last change or message still waited for approval, and was not passed on.")
     is_reopened = state is State.OPEN and row.approval != policy.TASK and policy.comes_back_from_another(write, row)

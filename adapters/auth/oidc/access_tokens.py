@@ -52,6 +52,7 @@ async def authenticate(providers: Sequence[IdentityProvider], token: str, door: 
         token_agent=mapping.agent(config, claims),
         agent_is_bound=True,
         expires_at=int(claims["exp"] * SECOND),
+        provider_token=token,
     )
 
 

@@ -68,22 +68,23 @@ async def finish_login(provider: IdentityProvider, callback: str, code: str, kep
     return {"subject": subject, "upstream": json.dumps(upstream) if upstream["refresh_token"] else None}
 
 
-async def reconfirm(gateway: Gateway, login_id: str) -> None:
-    """Renews the person's groups, or ends the login if the provider no longer knows them."""
+async def reconfirm(gateway: Gateway, login_id: str) -> str | None:
+    """Renews the person's groups and returns the provider's new access token, or ends the login if the provider no
+    longer knows them."""
     for _ in range(_TRIES):
         turn = await gateway.call(BEGIN_CONFIRMING, OAUTH_CALLER, {"login_id": login_id})
         if not turn.busy:
             if turn.upstream:  # If the client hangs up, a rotated token must still be kept.
-                await asyncio.shield(_take_turn(gateway, login_id, json.loads(turn.upstream)))
-            return
+                return await asyncio.shield(_take_turn(gateway, login_id, json.loads(turn.upstream)))
+            return None
         await asyncio.sleep(_TURN_SECONDS)
     raise Unavailable("The identity provider is slow to answer. Try again.")
 
 
-async def _take_turn(gateway: Gateway, login_id: str, upstream: dict[str, Any]) -> None:
-    outcome = {}
+async def _take_turn(gateway: Gateway, login_id: str, upstream: dict[str, Any]) -> str | None:
+    outcome, access_token = {}, None
     try:
-        await _ask_again(gateway, upstream)
+        access_token = await _ask_again(gateway, upstream)
         outcome = {"confirmed": True}
     except (Unauthenticated, Forbidden):
         outcome = {"disowned": True}
@@ -91,9 +92,10 @@ async def _take_turn(gateway: Gateway, login_id: str, upstream: dict[str, Any]) 
         await gateway.call(
             END_CONFIRMING, OAUTH_CALLER, {"login_id": login_id, "upstream": json.dumps(upstream), **outcome}
         )
+    return access_token
 
 
-async def _ask_again(gateway: Gateway, upstream: dict[str, Any]) -> None:
+async def _ask_again(gateway: Gateway, upstream: dict[str, Any]) -> str | None:
     provider, original = login_providers(gateway).get(upstream["provider"]), upstream["original"]
     if provider is None or original["iss"] not in provider.config.issuers:
         raise Unauthenticated("The gateway no longer trusts that provider.")
@@ -104,6 +106,8 @@ async def _ask_again(gateway: Gateway, upstream: dict[str, Any]) -> None:
         claims = await app.parse_refreshed_id_token(token, original, _issuer_check(provider))
     if claims := with_user_info(provider.config, claims or {}, await _user_info(provider, app, token, original)):
         await provider.vouch_for_login(claims, DOOR)
+    access_token: str | None = token.get("access_token")
+    return access_token
 
 
 async def _user_info(provider: IdentityProvider, app: Any, token: dict[str, Any], original: Claims) -> Claims:

@@ -15,10 +15,10 @@ import httpx
 from handoff.adapters.a2a.params import Json
 from handoff.adapters.outbound.delivery import cards, requests
 from handoff.adapters.outbound.delivery.client import AgentClient
+from handoff.adapters.outbound.delivery.credentials import Credentials
 from handoff.adapters.outbound.delivery.errors import DeliveryError, Refusal, explain
 from handoff.adapters.outbound.delivery.exchanges import Exchanges
 from handoff.adapters.outbound.delivery.mirror import Mirror
-from handoff.adapters.outbound.http import http_client
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.caller import Caller
 from handoff.gateway.base.errors import HandoffError, InvalidInput, Unavailable
@@ -67,16 +67,21 @@ class Attempt:
 
     async def _deliver(self) -> None:
         opened = await self._call(delivery.OPEN)
+        while opened.step == "wait" and opened.state.asked_to_sign_in:
+            await self._call(delivery.NEXT_STEP, wait=_LONGEST_WAIT)
+            opened = await self._call(delivery.OPEN)
         step: NextStep = opened
+        if step.step == "done":
+            return
         if step.step == "cancel" and not (step.state.task_id or step.state.unsure):
             await self._call(delivery.FINISH)
             return
         card = opened.card
         if not card:
-            async with http_client(self._settings, headers=self._lease.remote.headers) as http:
-                card = (await cards.read(http, self._lease.remote, self._settings))["full_card"]
+            card = await self._read_card()
             step = await self._call(delivery.NEXT_STEP)  # It may have been cancelled meanwhile.
-        agent = AgentClient(self._http, self._lease.remote, card, self._settings)
+        credentials = Credentials(self._gateway, self._lease.remote, opened.caller, self._call)
+        agent = AgentClient(self._http, credentials, card, self._settings)
         mirror = Mirror(self._lease.handoff_id, opened, self._settings)
         exchanges = Exchanges(agent, mirror, self._lease.remote.name, self._settings, self._changed, opened.relayed)
         self._endpoint = agent.endpoint
@@ -89,10 +94,20 @@ class Attempt:
                     await self._call(delivery.FINISH)
                     return
             elif step.outgoing and not mirror.ended:
+                credentials.look_again()
                 self._start(step, opened, exchanges)
             elif not self._main:
                 self._main = self._spawn(exchanges.follow())
             step = await self._next(step, exchanges)
+
+    async def _read_card(self) -> Json:
+        try:
+            card: Json = (await cards.read_as_gateway(self._gateway, self._lease.remote))["full_card"]
+        except httpx.HTTPError as error:
+            failure = explain(error)
+            failure.unsure = False  # None of the work has been sent.
+            raise failure from None
+        return card
 
     def _start(self, step: NextStep, opened: Opened, exchanges: Exchanges) -> None:
         assert step.outgoing
@@ -185,7 +200,7 @@ class Attempt:
 
     async def _fail(self, error: DeliveryError) -> None:
         logger.warning("Delivery of %s to %s failed. %s", self._lease.handoff_id, self._caller.agent, error.reason)
-        about = {"unsure": error.unsure, "blames_agent": error.blames_agent}
+        about = {"unsure": error.unsure, "blames_agent": error.blames_agent, "is_up": error.is_up}
         await self._call(delivery.RECORD_FAILURE, kind=error.kind, reason=error.reason, detail=error.detail, **about)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

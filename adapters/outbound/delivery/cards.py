@@ -10,11 +10,14 @@ from a2a.client import ClientConfig, ClientFactory
 from a2a.types import AgentCard, GetExtendedAgentCardRequest
 from google.protobuf.json_format import MessageToDict
 
-from handoff.adapters.outbound.card_fetching import NotGiven, get_card, get_keys, is_web_url
-from handoff.adapters.outbound.delivery.client import BINDINGS, credentials_of
-from handoff.adapters.outbound.delivery.errors import DeliveryError
+from handoff.adapters.outbound.card_fetching import NeedsCredential, NotGiven, get_card, get_keys, is_web_url
+from handoff.adapters.outbound.delivery import trust
+from handoff.adapters.outbound.delivery.client import BINDINGS
+from handoff.adapters.outbound.delivery.credentials import credentials_in
+from handoff.adapters.outbound.delivery.errors import DeliveryError, NoToken
 from handoff.adapters.outbound.http import OutboundRefused, http_client
 from handoff.agent_card import reading, verifying
+from handoff.gateway.app import Gateway
 from handoff.gateway.auth.agents.api import LONGEST_DESCRIPTION, MOST_SKILLS, Remote
 from handoff.gateway.base.errors import InvalidInput, Unavailable
 from handoff.gateway.base.json_input import dump_json, screen
@@ -31,14 +34,43 @@ _EXACT = ("supportedInterfaces", "capabilities", "defaultInputModes", "defaultOu
 _NOT_KEPT = ("signatures", "securitySchemes", "securityRequirements")
 
 
+class _Guarded(DeliveryError):
+    """The card is not given without a credential."""
+
+
+async def read_as_gateway(gateway: Gateway, remote: Remote) -> Json:
+    """Do as `read` does, with the agent's credential. A token is only asked for if the card needs one."""
+
+    async def reading_with(headers: dict[str, str]) -> Json:
+        async with http_client(gateway.settings, headers=headers) as http:
+            return await read(http, remote.model_copy(update={"headers": headers}), gateway.settings)
+
+    if not (remote.oauth and remote.oauth.auth == "client_credentials"):
+        return await reading_with(remote.headers)
+    from handoff.adapters.outbound.delivery.oauth import own_token  # authlib is slow to import.
+
+    public = None
+    with suppress(_Guarded):
+        public = await reading_with({})
+        if not public["full_card"].get("capabilities", {}).get("extendedAgentCard"):
+            return public
+    try:
+        token = await own_token(gateway, remote.subject, remote.oauth)
+    except NoToken:
+        if public:
+            return public
+        raise
+    return await reading_with({"Authorization": f"Bearer {token.value}"})
+
+
 async def read(http: httpx.AsyncClient, remote: Remote, settings: Settings) -> Json:
     """Fetch and verify an agent's card, and return NOTE_CARD's arguments other than `card_url`.
 
     `full_card` is the extended card if our credential may read it, and `public_card` is then the other.
-    Raises `DeliveryError` as `fetch` does.
+    Raises `DeliveryError` as `fetch` and `trust.check` do.
     """
     card = await fetch(http, remote.card_url, settings)
-    credentials = credentials_of(remote)
+    named, credentials = {"named": trust.check(card, remote).model_dump()}, credentials_in(remote.headers)
     public = await asyncio.to_thread(_to_keep, card, credentials, settings)
     if card.capabilities.extended_agent_card:
         config = ClientConfig(httpx_client=http, supported_protocol_bindings=list(BINDINGS))
@@ -48,8 +80,8 @@ async def read(http: httpx.AsyncClient, remote: Remote, settings: Settings) -> J
                     await ClientFactory(config).create(card).get_extended_agent_card(GetExtendedAgentCardRequest())
                 )
             full = await asyncio.to_thread(_to_keep, _completed(extended, card), credentials, settings)
-            return _profile(full) | {"full_card": full, "public_card": public}
-    return _profile(public) | {"full_card": public}
+            return _profile(full) | named | {"full_card": full, "public_card": public}
+    return _profile(public) | named | {"full_card": public}
 
 
 async def fetch(http: httpx.AsyncClient, card_url: str, settings: Settings) -> AgentCard:
@@ -64,6 +96,8 @@ async def fetch(http: httpx.AsyncClient, card_url: str, settings: Settings) -> A
             verifying.verify(served, await _keys(key_sets, settings))
     except httpx.ReadTimeout:
         raise DeliveryError("away", "Its card did not arrive in time (outbound_timeout).") from None
+    except NeedsCredential as error:
+        raise _Guarded("away", error.message, is_up=True) from None
     except (NotGiven, Unavailable, verifying.Unverified) as error:
         raise DeliveryError("away", error.message) from None
     except reading.NotACard as error:

@@ -17,8 +17,8 @@ from a2a.utils.errors import A2A_REASON_TO_ERROR, JSON_RPC_ERROR_CODE_MAP, Inter
 from handoff.adapters.a2a import legacy, normalize
 from handoff.adapters.a2a.context import EXTENSION_HEADERS, extensions_in
 from handoff.adapters.a2a.params import Json
-from handoff.adapters.outbound.delivery.errors import DeliveryError, Refusal
-from handoff.gateway.auth.agents.api import Remote
+from handoff.adapters.outbound.delivery.credentials import Credentials
+from handoff.adapters.outbound.delivery.errors import DeliveryError, NoToken, Refusal
 from handoff.gateway.base.errors import TooLarge
 from handoff.gateway.base.json_input import check_values_in_text
 from handoff.gateway.base.redaction import redact_text
@@ -28,7 +28,6 @@ BINDINGS = ("JSONRPC", "HTTP+JSON")
 
 _NOT_TAKEN = (404, 405, 408, 429, 503)
 _PERHAPS_TAKEN = (502, 504)
-_SHORTEST_CREDENTIAL = 8  # A shorter one would also match ordinary words.
 _EVENT_END = re.compile(rb"\r\n\r\n|\n\n|\r\r")
 _LEGACY_NAMES = {current: old for old, current in legacy.METHODS.items()}
 _REST = {
@@ -51,14 +50,13 @@ class Replies(NamedTuple):
 
 
 class AgentClient:
-    def __init__(self, http: httpx.AsyncClient, remote: Remote, card: Json, settings: Settings) -> None:
+    def __init__(self, http: httpx.AsyncClient, credentials: Credentials, card: Json, settings: Settings) -> None:
         usable = [each for each in card["supportedInterfaces"] if each["protocolBinding"] in BINDINGS]
         alike = [each for each in usable if each["protocolBinding"] == usable[0]["protocolBinding"]]
         interface = min(alike, key=_is_legacy)
-        self._http, self._settings, self._remote = http, settings, remote
+        self._http, self._settings, self._credentials = http, settings, credentials
         self._url, self._tenant = interface["url"], interface.get("tenant")
         self._is_rest, self._is_legacy = interface["protocolBinding"] != "JSONRPC", _is_legacy(interface)
-        self._credentials = credentials_of(remote)
         modes = [
             *card.get("defaultInputModes", ()),
             *(mode for skill in card.get("skills", ()) for mode in skill.get("inputModes", ())),
@@ -100,6 +98,8 @@ class AgentClient:
             else:
                 asked = {"pageSize": 100} | ({"contextId": message["contextId"]} if "contextId" in message else {})
                 tasks = (await self._one("ListTasks", asked, _tasks))["tasks"]
+        except NoToken:  # It was not asked, so it may well have the message.
+            raise
         except (Refusal, DeliveryError, httpx.TimeoutException):
             return None
         for task in tasks:
@@ -117,7 +117,12 @@ class AgentClient:
     async def _call(
         self, method: str, params: Json, read: Callable[[Any], Json], seconds: float
     ) -> AsyncGenerator[Replies]:
-        response = await self._http.send(self._request(method, params, seconds), stream=True)
+        response = await self._http.send(await self._request(method, params, seconds), stream=True)
+        if response.status_code == 401:
+            await response.aclose()
+            if not await self._credentials.renew():
+                raise self._credentials.refusal(401)
+            response = await self._http.send(await self._request(method, params, seconds), stream=True)
         try:
             extensions = extensions_in(value for name in EXTENSION_HEADERS for value in response.headers.get_list(name))
             if not (response.is_success and "event-stream" in response.headers.get("content-type", "")):
@@ -144,7 +149,7 @@ class AgentClient:
         finally:
             await response.aclose()
 
-    def _request(self, method: str, params: Json, seconds: float) -> httpx.Request:
+    async def _request(self, method: str, params: Json, seconds: float) -> httpx.Request:
         headers = self.trace_headers | self.passed_headers | {"A2A-Version": "0.3" if self._is_legacy else "1.0"}
         headers["Accept"] = "text/event-stream" if method in _STREAMS else "application/json"
         if self._is_legacy and (extensions := headers.get(EXTENSION_HEADERS[0])):
@@ -171,7 +176,7 @@ class AgentClient:
             verb,
             httpx.URL(url).copy_merge_params(query) if query else url,
             content=None if body is None else json.dumps(body, separators=(",", ":")),
-            headers=headers | self._remote.headers,
+            headers=headers | await self._credentials.headers(),
             timeout=httpx.Timeout(self._settings.outbound_timeout, read=seconds),
         )
 
@@ -179,7 +184,7 @@ class AgentClient:
         if status < 300:
             return
         if status in (401, 403):
-            raise DeliveryError("away", f"It refused the credential (HTTP {status}). Set one with `handoff agent add`.")
+            raise self._credentials.refusal(status)
         try:
             refusal = self._refusal_in(self._parse(body), status)
         except ValueError:
@@ -188,7 +193,7 @@ class AgentClient:
             raise refusal
         reason = f"{self.endpoint} answered with HTTP {status}."
         if status in (*_NOT_TAKEN, *_PERHAPS_TAKEN):
-            raise DeliveryError("away", reason, unsure=status in _PERHAPS_TAKEN)
+            raise DeliveryError("away", reason, unsure=status in _PERHAPS_TAKEN, is_up=status == 429)
         raise Nonsense(reason)
 
     def _read(self, method: str, data: bytes, read: Callable[[Any], Json]) -> Json:
@@ -216,7 +221,7 @@ class AgentClient:
         given = json.loads(text)
         if "\\ud" in text or "\\uD" in text:  # Half of a surrogate pair cannot be stored or sent on.
             given = json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
-        repeated = [secret for secret in self._credentials if secret in text]
+        repeated = [secret for secret in self._credentials.secrets if secret in text]
         return without(given, dict.fromkeys(repeated, "[credential]")) if repeated else given
 
     def _refusal_in(self, given: Any, status: int) -> Refusal | None:
@@ -246,11 +251,6 @@ class Nonsense(DeliveryError):
 
     def __init__(self, reason: str) -> None:
         super().__init__("faulty", reason)
-
-
-def credentials_of(remote: Remote) -> list[str]:
-    """Return the secrets that the agent is sent, and may repeat."""
-    return [secret for value in remote.headers.values() if len(secret := value.split()[-1]) >= _SHORTEST_CREDENTIAL]
 
 
 def without(value: Any, replacements: Mapping[str, str], *, is_payload: bool = False) -> Any:

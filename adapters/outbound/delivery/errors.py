@@ -15,20 +15,36 @@ _LONGEST_DETAIL = 500
 
 class DeliveryError(Exception):
     """Why a delivery failed. `reason` is in the gateway's own words, and `detail` in the agent's. `unsure`: the request
-    may have arrived."""
+    may have arrived. `is_up`: the agent is there, but is busy or lacks a credential."""
 
     def __init__(
         self,
-        kind: Literal["away", "faulty", "final"],
+        kind: Literal["away", "faulty", "final", "sign_in"],
         reason: str,
         detail: str | None = None,
         *,
         unsure: bool = False,
         blames_agent: bool = True,
+        is_up: bool = False,
     ) -> None:
         super().__init__(reason)
         self.kind, self.reason, self.detail = kind, reason, detail
-        self.unsure, self.blames_agent = unsure, blames_agent
+        self.unsure, self.blames_agent, self.is_up = unsure, blames_agent, is_up
+
+
+class NoToken(DeliveryError):
+    """There is no token to send the request with."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("away", reason, is_up=True)
+
+
+class SignInNeeded(NoToken):
+    """Only the caller can change that."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.kind, self.blames_agent = "sign_in", False
 
 
 class Refusal(Exception):

@@ -63,10 +63,9 @@ async def _read_card(gateway: Gateway, remote: Remote) -> None:
     from handoff.adapters.outbound.delivery import cards
     from handoff.adapters.outbound.delivery.errors import explain
 
-    async with http_client(gateway.settings, headers=remote.headers) as http:
-        try:
-            report = await cards.read(http, remote, gateway.settings)
-        except Exception as error:
-            report = {"error": explain(error).reason}
-            logger.warning("The card of %s cannot be read. %s", remote.name, report["error"])
+    try:
+        report = await cards.read_as_gateway(gateway, remote)
+    except Exception as error:
+        report = {"error": explain(error).reason}
+        logger.warning("The card of %s cannot be read. %s", remote.name, report["error"])
     await gateway.call(NOTE_CARD, _acting_for(remote), {"card_url": remote.card_url, **report})
