@@ -2,13 +2,14 @@ import inspect
 import os
 import signal
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import pytest
 
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.settings import Settings
+from handoff.gateway.store.databases import find_database
 from tests.support.postgresql import postgresql_server
 from tests.support.servers import Clock, Served, Spawned
 
@@ -110,6 +111,18 @@ def clock():
 async def gateway(settings, clock):
     async with Gateway(settings, clock) as opened:
         yield opened
+
+
+@pytest.fixture
+def sql(settings):
+    """Runs a statement on the test's store, as an operator with its key could."""
+
+    def run(statement):
+        with closing(find_database(settings).connect()) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    return run
 
 
 @pytest.fixture

@@ -165,8 +165,9 @@ def record_failure(write: Write, failure: DeliveryFailure) -> Reply:
     listed = instances.of(agent)
     others_are_up = failure.blames_agent and any(not each.error for each in listed if each.id != delivery.instance)
     must_stay = others_are_up and placement.home(write, listed, delivery, state, conversation) == delivery.instance
-    moves = others_are_up and not must_stay and failure.kind != "final"
-    is_lost = must_stay and not failure.is_up and failure.kind != "final"
+    moves = others_are_up and not must_stay and delivery.failures < len(listed)  # After a round of them, it waits.
+    is_lost = bool(conversation) and must_stay and not failure.is_up and failure.kind != "final"
+    asks = failure.kind == "sign_in" and row.state != State.WAITING
     state.strikes += not moves and (failure.kind == "faulty" or is_lost)
     hopeless = failure.kind == "final" or state.strikes >= MOST_STRIKES
     words = " ".join(filter(None, (f"Delivery to {agent.name} failed.", failure.reason, failure.detail)))
@@ -179,17 +180,14 @@ def record_failure(write: Write, failure: DeliveryFailure) -> Reply:
             placement.give_up_context(write, conversation)
             words += f" Only that instance ({delivery.instance}) has this conversation. A new task starts afresh."
         updates.stop(write, row, Action.FAIL, words)
-    elif failure.kind == "sign_in" and row.state != State.WAITING:
-        state.asked_to_sign_in, state.trouble = (
-            acting.ask_to_sign_in(write, agent, row, conversation, failure.reason),
-            None,
-        )
+    elif asks:
+        state.asked_to_sign_in = acting.ask_to_sign_in(write, agent, row, conversation, failure.reason)
+        state.trouble = None
     elif row.state == State.ACCEPTED or (row.state == State.OPEN and state.trouble != failure.reason and not moves):
         state.trouble = failure.reason
         updates.stop(write, row, Action.RELEASE, f"{words} It will be tried again.")
     first = write.settings.retry_delay
-    at_once = hopeless or moves or state.asked_to_sign_in
-    delay = 0 if at_once else backoff(delivery.failures, first, first * _LONGEST_BACKOFF)
+    delay = 0 if hopeless or moves or asks else backoff(delivery.failures, first, first * _LONGEST_BACKOFF)
     LEASES.release(write, delivery, delay, failures=delivery.failures + 1, place=seal_state(write, state))
     return Reply()
 

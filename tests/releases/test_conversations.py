@@ -20,7 +20,8 @@ async def test_a_threads_first_sender_keeps_its_remote_context_and_the_agent_get
     async with Gateway(replace(settings, encryption_key=KEY), lambda: kept["written_at"] + 10**9) as gateway:
         ana, ben = [Member(gateway, await gateway.authenticate(kept["tokens"][who], "a2a")) for who in ("ana", "ben")]
         again = {"goal": "More", "target_agent": "translator", "project_id": "team", "message": "More", "sent": "[]"}
-        thread_id = (await ana.get("remote")).thread_id
+        old = await ana.get("remote")
+        thread_id = old.thread_id
         turns = [(await sender.relay(**again, thread_id=thread_id)).handoff.handoff_id for sender in (ana, ben)]
 
         opened = {}
@@ -28,4 +29,5 @@ async def test_a_threads_first_sender_keeps_its_remote_context_and_the_agent_get
             agent = Member(gateway, Caller(each.remote.subject, frozenset(Scope), "delivery", token_agent="translator"))
             opened[each.handoff_id] = await agent.delivery_open(each.handoff_id, lease=each.lease)
     assert [opened[turn].outgoing.context_id == CONTEXT for turn in turns] == [True, False]
+    assert (opened[old.handoff_id].caller["sub"], "act" in opened[old.handoff_id].caller) == ("ana", False)
     assert [opened[turn].passes_secrets for turn in turns] == [False, False]

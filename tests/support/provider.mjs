@@ -1,7 +1,8 @@
 // A real OpenID provider. Its argument is JSON from provider.py; it prints its issuer, and ends when its input does.
 import {createServer} from 'node:http';
 import {json, text} from 'node:stream/consumers';
-import Provider from 'oidc-provider';
+import {createLocalJWKSet, jwtVerify} from 'jose';
+import Provider, {errors} from 'oidc-provider';
 
 const {port, keys, audience, scopes} = JSON.parse(process.argv[2]);
 const server = createServer();
@@ -17,7 +18,10 @@ const provider = new Provider(issuer, {
   cookies: {keys: ['only for tests']},
   claims: {openid: ['sub'], email: ['email', 'email_verified'], profile: ['name', 'groups']},
   pkce: {required: () => true},
-  ttl: {AccessToken: 3600, ClientCredentials: 3600, IdToken: 3600, Interaction: 600, Session: 3600, Grant: 3600},
+  ttl: {
+    AccessToken: (_, token) => (token.clientId === 'lasting' ? 86400 : 3600),
+    ClientCredentials: 3600, IdToken: 3600, Interaction: 600, Session: 3600, Grant: 3600,
+  },
   findAccount: (_, sub) => ({accountId: sub, claims: () => claimsOf(sub)}),
   extraTokenClaims: (_, token) => (token.accountId ? claimsOf(token.accountId) : undefined),
   renderError: (ctx, out) => { ctx.body = out; },
@@ -37,6 +41,21 @@ const provider = new Provider(issuer, {
     },
   },
 });
+
+// RFC 8693, which the library leaves to its users: one of this provider's access tokens, for one to another audience.
+const ACCESS_TOKEN = 'urn:ietf:params:oauth:token-type:access_token';
+const ownKeys = createLocalJWKSet({keys: keys.map(({kty, kid, n, e}) => ({kty, kid, n, e}))});
+provider.registerGrantType('urn:ietf:params:oauth:grant-type:token-exchange', async (ctx) => {
+  const {client, params: {subject_token: given, subject_token_type: type, ...target}} = ctx.oidc;
+  const signed = await jwtVerify(given, ownKeys, {issuer, typ: 'at+jwt'}).catch(() => undefined);
+  const accountId = signed?.payload.sub ?? (await provider.AccessToken.find(given))?.accountId;
+  if (type !== ACCESS_TOKEN || !accountId) throw new errors.InvalidRequest('subject_token is not valid');
+  const token = new provider.AccessToken({accountId, client, scope: target.scope});
+  const server = {audience: target.audience ?? target.resource, scope: scopes, accessTokenFormat: 'jwt'};
+  token.resourceServer = new provider.ResourceServer(server.audience, server);
+  const access_token = await token.save();
+  ctx.body = {access_token, issued_token_type: ACCESS_TOKEN, token_type: 'Bearer', expires_in: token.expiration};
+}, ['subject_token', 'subject_token_type', 'audience', 'resource', 'scope']);
 
 // Test gateways listen on any port, so the port of a registered redirect is not compared.
 const portless = (uri) => Object.assign(new URL(uri), {port: ''}).href;

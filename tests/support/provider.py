@@ -26,6 +26,7 @@ AUDIENCE = "https://handoff.example.test"
 SECRET = "a secret: 100% for tests"
 EVERY_SCOPE = " ".join(Scope)
 WRITER_SCOPES = "handoff:read handoff:write"
+EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange"
 
 _CALLBACK = "http://127.0.0.1/oauth/callback"
 
@@ -70,20 +71,24 @@ class OpenIdProvider(ExitStack):
         """For the gateway's client, beside /oauth/callback on any port of 127.0.0.1 and localhost."""
         self._client("gateway", redirect_uris=[_CALLBACK, "http://localhost/oauth/callback", *uris])
 
+    def allow_refresh(self):
+        self._client("gateway", redirect_uris=[_CALLBACK], grant_types=["authorization_code", "refresh_token"])
+
     def account(self, name, **claims):
         """By default its `email` is NAME@example.test, `email_verified` is true and `groups` is empty."""
         self._control(account={"sub": name, **claims})
 
-    def machine(self, client_id):
+    def machine(self, client_id, *grants):
         """Its secret is `SECRET`. A client whose id starts with "opaque" gets opaque tokens, and any other JWTs."""
-        self._client(client_id, grant_types=["client_credentials"], response_types=[], redirect_uris=[])
+        self._client(client_id, grant_types=grants or ["client_credentials"], response_types=[], redirect_uris=[])
 
     def machine_token(self, client_id="bot", scope=WRITER_SCOPES, **form):
         self.machine(client_id)
         return self._post("/token", client_id, grant_type="client_credentials", scope=scope, **form)["access_token"]
 
     def person_tokens(self, account, client_id="assistant", scope=WRITER_SCOPES):
-        """The token response, with `access_token` and `id_token`, of a client that the person signs in to."""
+        """The token response, with `access_token` and `id_token`, of a client that the person signs in to. The client
+        "lasting" gets a token for a day, and any other for an hour."""
         if client_id != "gateway":
             self._client(client_id, redirect_uris=[_CALLBACK])
         verifier = "v" * 43

@@ -117,10 +117,11 @@ class AgentClient:
     async def _call(
         self, method: str, params: Json, read: Callable[[Any], Json], seconds: float
     ) -> AsyncGenerator[Replies]:
-        response = await self._http.send(await self._request(method, params, seconds), stream=True)
+        request = await self._request(method, params, seconds)
+        response = await self._http.send(request, stream=True)
         if response.status_code == 401:
             await response.aclose()
-            if not await self._credentials.renew():
+            if not await self._credentials.renew(request.headers):
                 raise self._credentials.refusal(401)
             response = await self._http.send(await self._request(method, params, seconds), stream=True)
         try:

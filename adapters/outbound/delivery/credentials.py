@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from handoff.adapters.outbound.delivery.errors import DeliveryError, SignInNeeded
@@ -53,10 +53,10 @@ class Credentials:
         """Have the next request make sure that its token may still be used."""
         self._token = None
 
-    async def renew(self) -> bool:
-        """Replace a token that the agent has refused. Returns whether there is anything else to try."""
+    async def renew(self, sent: Mapping[str, str]) -> bool:
+        """Replace the token in headers that were refused. Returns whether there is anything else to try."""
         if client := self._remote.oauth:
-            await self._new_token(client, self._token)
+            await self._new_token(client, sent["Authorization"].removeprefix("Bearer "))
         return client is not None
 
     def refusal(self, status: int) -> DeliveryError:
@@ -66,7 +66,7 @@ class Credentials:
         fix = "Check its `audience`, `resource` and `scope`." if client else "Set one with `handoff agent add`."
         return DeliveryError("away", f"It refused the credential (HTTP {status}). {fix}", is_up=True)
 
-    async def _new_token(self, client: OAuthClient, refused: "Token | None") -> "Token":
+    async def _new_token(self, client: OAuthClient, refused: str | None) -> "Token":
         from handoff.adapters.outbound.delivery import oauth, on_behalf  # authlib is slow to import.
 
         if client.auth == "token_exchange":

@@ -44,8 +44,8 @@ class Tokens:
         self._kept: dict[Hashable, Token] = {}
         self._asked: dict[Hashable, asyncio.Task[Token]] = {}
 
-    async def get(self, key: Hashable, fetch: Callable[[], Awaitable[Token]], refused: Token | None = None) -> Token:
-        if (token := self._kept.get(key)) and token.is_fresh and token != refused:
+    async def get(self, key: Hashable, fetch: Callable[[], Awaitable[Token]], refused: str | None = None) -> Token:
+        if (token := self._kept.get(key)) and token.is_fresh and token.value != refused:
             return token
         if key not in self._asked:
             self._asked[key] = asyncio.create_task(self._fetch(key, fetch))
@@ -62,7 +62,7 @@ class Tokens:
         return token
 
 
-async def own_token(gateway: Gateway, subject: str, client: OAuthClient, refused: Token | None = None) -> Token:
+async def own_token(gateway: Gateway, subject: str, client: OAuthClient, refused: str | None = None) -> Token:
     """Return the gateway's own token for an agent, by client credentials."""
     key = (subject, client.model_dump_json())
     return await gateway.shared(Tokens).get(key, lambda: request_token(gateway.settings, client), refused)

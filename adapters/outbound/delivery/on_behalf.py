@@ -19,7 +19,7 @@ UnderLease = Callable[..., Awaitable[Any]]
 
 
 async def callers_token(
-    gateway: Gateway, subject: str, client: OAuthClient, call: UnderLease, refused: Token | None = None
+    gateway: Gateway, subject: str, client: OAuthClient, call: UnderLease, refused: str | None = None
 ) -> Token:
     proof: CallerProof = await call(CALLER_PROOF)
     if not proof.issuer:

@@ -156,3 +156,20 @@ def test_an_agents_settings_are_flags_and_stay_unless_given(handoff):
     assert add("--secrets", "mask", "--public") == add() == ("mask", True)
     assert "shown to anyone" in handoff("agent", "show", "far").out
     assert add("--no-public") == ("mask", False)
+
+
+def test_a_remote_agents_connection_is_set_and_cleared_by_flags(handoff, tmp_path):
+    def add(*flags):
+        return handoff("agent", "add", "far", "https://a.test", *flags)
+
+    (tmp_path / "secret").write_text("open-sesame\r\n", "utf-16")
+    client = ("--auth", "client_credentials", "--client-id", "handoff", "--token-url", "https://login.test/token")
+    assert "client_secret: give" in add(*client).err
+    lists = ("--instance", "https://b.test", "--confirm", "https://c.test", "--scope", "read", "--scope", "write")
+    shown = add(*client, "--client-secret-file", "secret", *lists).out
+    for part in ("client_credentials as handoff", "https://b.test, not contacted yet", "https://c.test", "read write"):
+        assert part in shown
+    assert "sesame" not in shown
+    cleared = add("--instance", "", "--confirm", "", "--scope", "", "--json").json
+    assert (cleared["instances"], cleared["confirmed_urls"], cleared.get("scope")) == ([], [], None)
+    assert not add("--auth", "none", "--json").json["has_credential"]
