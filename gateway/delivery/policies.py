@@ -61,7 +61,7 @@ def change(write: Write, agent: AgentRow, request: AgentRequest) -> None:
             field="secrets",
         )
     before = policy.parse(agent.policy)
-    rules = before.model_copy(update={name: _plain(write, name, value) for name, value in given.items()})
+    rules = before.model_copy(update={name: as_stored(write, name, value) for name, value in given.items()})
     stored = rules.model_dump_json(exclude_none=True)
     write.tx.update(AgentRow, agent, **settings, policy=None if stored == "{}" else stored)
     records.forget_viewer(write)
@@ -81,7 +81,7 @@ def change(write: Write, agent: AgentRow, request: AgentRequest) -> None:
         _apply_to_queue(write, agent, before, rules)
 
 
-def _plain(call: Call, name: str, value: Any) -> Any:
+def as_stored(call: Call, name: str, value: Any) -> Any:
     """Return the value as it is stored, which is None if it asks for nothing."""
     if name not in _LISTS:
         return None if value in (0, "project") else value

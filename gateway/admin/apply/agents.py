@@ -98,7 +98,7 @@ def _present(call: Call, row: AgentRow) -> Fields:
 def _plain(call: Call, given: Fields) -> Fields:
     """Two ways to write the same settings give the same result."""
     fields = {key: value for key, value in given.items() if value is not None}
-    fields |= {key: policies._plain(call, key, fields[key]) for key in Policy.model_fields if key in fields}
+    fields |= {key: policies.as_stored(call, key, fields[key]) for key in Policy.model_fields if key in fields}
     skills = [{key: value for key, value in skill.items() if value} for skill in fields.get("skills", ())]
     fields["skills"] = [skill["name"] if len(skill) == 1 else skill for skill in skills]
     fields["instances"] = [url for url in dict.fromkeys(fields.get("instances", ())) if url != fields.get("card_url")]
