@@ -14,7 +14,7 @@ from typing import Any
 import httpcore
 import httpx
 
-from handoff.adapters.outbound.proxy import tunnel
+from handoff.adapters.outbound.proxy import ProxyFailed, tunnel
 from handoff.gateway.base import destinations
 from handoff.gateway.base.settings import Settings
 
@@ -88,7 +88,7 @@ class _CheckedConnections(httpcore.AsyncNetworkBackend):
         for address in others:
             try:
                 return await self._connect(host, address, port, _SECONDS_FOR_ONE_OF_SEVERAL_ADDRESSES)
-            except (httpcore.ConnectError, httpcore.ConnectTimeout):
+            except (httpcore.ConnectError, httpcore.ConnectTimeout, ProxyFailed):
                 continue
         return await self._connect(host, last, port, timeout)
 
@@ -106,9 +106,10 @@ class _CheckedConnections(httpcore.AsyncNetworkBackend):
         except (OSError, UnicodeError):
             found = []
         if not found:
-            proxied = destinations.uses_proxy(host, self._settings)
-            advice = " To have the proxy resolve it, list it in allowed_outbound." if proxied else ""
-            raise httpcore.ConnectError(f"The name {host} does not resolve.{advice}")
+            cause = f"The name {host} does not resolve."
+            if destinations.uses_proxy(host, self._settings):
+                raise ProxyFailed(f"{cause} To have the proxy resolve it, list it in allowed_outbound.")
+            raise httpcore.ConnectError(cause)
         problems = {
             str(each): destinations.address_problem(each, host, self._settings, secure=self._secure) for each in found
         }

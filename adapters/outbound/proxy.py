@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import unquote_to_bytes, urlsplit
 
 import httpcore
+import httpx
 
 from handoff.gateway.base.destinations import uses_proxy
 from handoff.gateway.base.settings import Settings
@@ -14,6 +15,10 @@ _ADVICE = {
     403: " If it admits hosts by name, list this one in allowed_outbound. If it need not see it, in outbound_direct.",
     **dict.fromkeys((401, 407), " Check the user name and password in outbound_proxy."),
 }
+
+
+class ProxyFailed(httpx.ConnectError):
+    """The other server has been sent nothing. The message says what the operator can do, and holds no secret."""
 
 
 def proxy_options(url: str, settings: Settings) -> dict[str, Any]:
@@ -26,7 +31,7 @@ def proxy_options(url: str, settings: Settings) -> dict[str, Any]:
 
 async def tunnel(proxy_url: str, tls: ssl.SSLContext, host: str, port: int, timeout: float | None) -> Any:
     """Return a stream to the host. Plain HTTP is tunnelled too, so the proxy goes to the host that it is given here,
-    whatever the request names. Every failure is one to connect: the other server has been sent nothing."""
+    whatever the request names."""
     proxy, target = urlsplit(proxy_url), f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     headers = {"Host": target}
     if proxy.username:
@@ -40,12 +45,12 @@ async def tunnel(proxy_url: str, tls: ssl.SSLContext, host: str, port: int, time
             httpcore.Request("CONNECT", url, headers=list(headers.items()), extensions=timeouts)
         )
     except httpcore.TimeoutException:
-        raise httpcore.ConnectError(f"The proxy (outbound_proxy) gave no way to {target} in time.") from None
+        raise ProxyFailed(f"The proxy (outbound_proxy) gave no way to {target} in time.") from None
     except (httpcore.NetworkError, httpcore.ProtocolError, ssl.SSLError) as error:
         cause = "does not speak HTTP" if isinstance(error, httpcore.ProtocolError) else f"cannot be reached: {error}"
-        raise httpcore.ConnectError(f"The proxy (outbound_proxy) {cause}.") from None
+        raise ProxyFailed(f"The proxy (outbound_proxy) {cause}.") from None
     if not 200 <= response.status < 300:
         await response.aclose()
         advice = _ADVICE.get(response.status, "")
-        raise httpcore.ConnectError(f"The proxy (outbound_proxy) answered {response.status} for {target}.{advice}")
+        raise ProxyFailed(f"The proxy (outbound_proxy) answered {response.status} for {target}.{advice}")
     return response.extensions["network_stream"]

@@ -16,6 +16,7 @@ from handoff.adapters.outbound.delivery.client import BINDINGS
 from handoff.adapters.outbound.delivery.credentials import credentials_in
 from handoff.adapters.outbound.delivery.errors import DeliveryError, NoToken
 from handoff.adapters.outbound.http import OutboundRefused, http_client
+from handoff.adapters.outbound.proxy import ProxyFailed
 from handoff.agent_card import reading, verifying
 from handoff.gateway.app import Gateway
 from handoff.gateway.auth.agents.api import LONGEST_DESCRIPTION, MOST_SKILLS, Remote
@@ -64,7 +65,7 @@ async def read_as_gateway(gateway: Gateway, remote: Remote) -> Json:
 
 
 async def read(http: httpx.AsyncClient, remote: Remote, settings: Settings) -> Json:
-    """Fetch and verify an agent's card, and return NOTE_CARD's arguments other than `card_url`.
+    """Fetch and verify an agent's card, and return NOTE_CARD's arguments other than `card_url` and `terms`.
 
     `full_card` is the extended card if our credential may read it, and `public_card` is then the other.
     Raises `DeliveryError` as `fetch` and `trust.check` do.
@@ -121,7 +122,7 @@ async def _keys(urls: list[str], settings: Settings) -> list[verifying.Json]:
     try:
         async with http_client(settings) as anonymous:  # The card may name any host for its keys.
             return await get_keys(anonymous, urls)
-    except (InvalidInput, Unavailable, OutboundRefused) as error:
+    except (InvalidInput, Unavailable, OutboundRefused, ProxyFailed) as error:
         cause = str(error)
     except httpx.HTTPError:
         cause = "Its server cannot be reached, or did not answer in time."

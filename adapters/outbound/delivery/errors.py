@@ -6,6 +6,7 @@ import httpx
 from a2a.utils.errors import JSON_RPC_ERROR_CODE_MAP, TaskNotFoundError
 
 from handoff.adapters.outbound.http import OutboundRefused
+from handoff.adapters.outbound.proxy import ProxyFailed
 from handoff.gateway.base.redaction import redact_text
 from handoff.gateway.engine.faults import log_internal_error
 
@@ -77,6 +78,8 @@ def explain(error: Exception, endpoint: str = "It") -> DeliveryError:
         return DeliveryError("faulty", error.reason, error.detail)
     if isinstance(error, OutboundRefused):
         return DeliveryError("faulty", str(error))
+    if isinstance(error, ProxyFailed):
+        return DeliveryError("away", f"{endpoint} cannot be reached. {error}")
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
         return DeliveryError("away", f"{endpoint} cannot be reached.")
     if isinstance(error, httpx.TimeoutException | TimeoutError):

@@ -13,6 +13,7 @@ from authlib.integrations.httpx_client import AsyncOAuth2Client
 
 from handoff.adapters.outbound.delivery.errors import NoToken, SignInNeeded
 from handoff.adapters.outbound.http import OutboundRefused, http_client
+from handoff.adapters.outbound.proxy import ProxyFailed
 from handoff.gateway.app import Gateway
 from handoff.gateway.auth.agents.api import OAuthClient
 from handoff.gateway.base.settings import Settings
@@ -91,6 +92,8 @@ async def request_token(settings: Settings, client: OAuthClient, subject_token: 
         raise NoToken(f"Its token URL cannot be used: {refusal}") from None
     except httpx2.HTTPStatusError as error:
         raise NoToken(f"Its token endpoint answered with HTTP {error.response.status_code}.") from None
+    except ProxyFailed as failure:
+        raise NoToken(f"Its token endpoint cannot be reached. {failure}") from None
     except httpx.HTTPError:
         raise NoToken("Its token endpoint cannot be reached, or did not answer in time.") from None
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):

@@ -15,14 +15,18 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from conformance.benchmark.processes import free_port
 from handoff import Client
 from handoff.adapters.outbound import http as outbound
+from handoff.adapters.outbound.delivery.errors import NoToken
+from handoff.adapters.outbound.delivery.oauth import request_token
 from handoff.adapters.outbound.http import OutboundRefused, http_client
 from handoff.adapters.outbound.proxy import proxy_options
+from handoff.gateway.auth.agents.api import OAuthClient
 from handoff.gateway.base.destinations import uses_proxy
 from handoff.gateway.memory.api import MEMORY_REFLECT
 from tests.adapters.auth.oauth_server.people import Browser
 from tests.support.provider import provider
 from tests.support.proxy import PASSWORD, Proxy
 from tests.support.receivers import Receiver, receiving, response
+from tests.support.remote_agents import eventually
 from tests.support.scripted_agent import chunks, status, streamed_text, task
 
 __all__ = ["provider"]
@@ -171,6 +175,19 @@ def test_a_relayed_stream_passes_through_it(serve, behind, scripted, proxy):
     agent = scripted(lambda call: [task("WORKING"), *chunks(["Bon", "jour"]), status("COMPLETED")])
     assert streamed_text(list(behind(agent, serve()).ana.stream("Hello"))) == "Bonjour"
     assert set(proxy.requests) == {f"CONNECT 127.0.0.1:{agent.port}"}
+
+
+def test_an_agents_last_error_names_the_proxy(serve, scripted, proxy):
+    adam = serve(outbound_proxy=f"http://127.0.0.1:{proxy.port}").client("adam", role="admin")
+    adam.agent_add("translator", card_url=scripted(lambda call: []).url)
+    assert "password in outbound_proxy" in eventually(lambda: adam.agent_get("translator").last_error)
+
+
+async def test_a_token_request_that_fails_names_the_proxy(settings, proxy):
+    async with receiving() as server:
+        client = OAuthClient(auth="client_credentials", token_url=server.url, client_id="a", client_secret="b")
+        with pytest.raises(NoToken, match="password in outbound_proxy"):
+            await request_token(replace(settings, outbound_proxy=f"http://127.0.0.1:{proxy.port}"), client)
 
 
 async def test_the_language_model_is_asked_through_it(serve, proxy):
