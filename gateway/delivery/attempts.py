@@ -81,17 +81,21 @@ def open_state(call: Call, delivery: DeliveryRow) -> DeliveryState:
 @handles(OPEN)
 def open_up(call: Call, request: UnderLease) -> Opened:
     agent, delivery, row, state, conversation = leased = _leased(call, request)
-    if conversation and state.asked_to_sign_in and acting.has_heard_back(row, conversation, state):
-        acting.go_on(call.writing(), row, state)
-        call.writing().tx.update(DeliveryRow, delivery, place=seal_state(call, state))
-        conversation = conversation if _is_ours(call, row) else None
-    step = _next_step(call, leased._replace(conversation=conversation), 0)
-    if not (instance := instances.find(instances.of(agent), delivery.instance)):
+    instance = instances.find(instances.of(agent), delivery.instance)
+    is_back = conversation and state.asked_to_sign_in and acting.has_heard_back(row, conversation, state)
+    step = NextStep(step="done", state=state)
+    if is_back or not (instance or state.task_id or state.unsure):
+        if is_back:
+            acting.go_on(call.writing(), row, state)
+        # This lease may be hours old. The next has the agent's present instances and credential.
+        LEASES.release(call.writing(), delivery, place=seal_state(call, state))
+    elif instance:
+        step = _next_step(call, leased, 0)
+    else:
         if conversation:
             reason = f"The instance of {agent.name} that had this task ({delivery.instance}) was removed."
             updates.stop(call.writing(), row, Action.FAIL, f"{reason} `retry` sends the work again.")
         _finish(call.writing(), row)
-        step = NextStep(step="done", state=state)
     if step.outgoing and outgoing.loops(call, step.outgoing.hops):
         reason = f"Not delivered: it has come round in a loop of gateways, or through {outgoing.MOST_HOPS} of them."
         updates.stop(call.writing(), row, Action.FAIL, reason)
@@ -213,8 +217,8 @@ def note_exchange(write: Write, report: ExchangeReport) -> Reply:
 def release(write: Write, request: UnderLease) -> Reply:
     """Give the lease up, as a process does when it stops. The next one to ask carries on at once."""
     leased = _leased(write, request)
-    place = seal_state(write, leased.state.model_copy(update={"unsure": True}))
-    LEASES.release(write, leased.delivery, place=place)
+    leased.state.unsure |= not leased.state.asked_to_sign_in  # Nothing is sent while that question is open.
+    LEASES.release(write, leased.delivery, place=seal_state(write, leased.state))
     return Reply()
 
 

@@ -68,4 +68,4 @@ async def _read_card(gateway: Gateway, remote: Remote) -> None:
     except Exception as error:
         report = {"error": explain(error).reason}
         logger.warning("The card of %s cannot be read. %s", remote.name, report["error"])
-    await gateway.call(NOTE_CARD, _acting_for(remote), {"card_url": remote.card_url, **report})
+    await gateway.call(NOTE_CARD, _acting_for(remote), remote.model_dump(include={"card_url", "terms"}) | report)

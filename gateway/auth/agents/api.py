@@ -134,10 +134,11 @@ class Profile(Model):
 class CardReport(Request, Profile):
     """What a remote agent's card says, or why it cannot be read. No door offers this."""
 
-    # The URL is only compared. The cards come with their prose masked, and are sealed.
-    credentials: ClassVar[tuple[str, ...]] = ("card_url", "full_card", "public_card", "named")
+    # The first two are only compared. The cards come with their prose masked, and are sealed.
+    credentials: ClassVar[tuple[str, ...]] = ("card_url", "terms", "full_card", "public_card", "named")
 
     card_url: str
+    terms: str = Field(description="Those of the `Remote` that it was read for.")
     full_card: dict[str, Any] | None = Field(default=None, repr=False)
     public_card: dict[str, Any] | None = Field(default=None, repr=False, description="If the full one is extended.")
     named: Named | None = None
@@ -168,6 +169,7 @@ class Remote(Model):
     oauth: OAuthClient | None = None
     confirmed_urls: list[str] = Field(default_factory=list)
     named: Named | None = Field(default=None, description="What its card named before. Absent if it was never read.")
+    terms: str = Field(description="Changes with the credential and `confirmed_urls`.")
 
 
 class AboutAgent(Request):

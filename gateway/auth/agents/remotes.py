@@ -41,7 +41,12 @@ def address(call: Call, row: AgentRow, instance: Instance) -> Remote:
         oauth=credentials.oauth_client(call, row),
         confirmed_urls=confirmed_urls(row),
         named=instance.named,
+        terms=_terms(call, row),
     )
+
+
+def _terms(call: Call, row: AgentRow) -> str:
+    return call.key.digest("card terms", dump_json([row.credentials, row.oauth, row.confirmed_urls]))
 
 
 def confirmed_urls(row: AgentRow) -> list[str]:
@@ -92,7 +97,8 @@ def note_card(write: Write, report: CardReport) -> Reply:
     row = calling(write)
     listed = instances.of(row) if row else []
     instance = next((each for each in listed if each.card_url == report.card_url), None)
-    if not (row and instance):
+    # A card that was checked for another credential says nothing of this one. The change has it read again.
+    if not (row and instance and report.terms == _terms(write, row)):
         return Reply()
     instance.error, instance.endpoint, changes = report.error, None, {}
     if not report.error:

@@ -1,6 +1,8 @@
+import asyncio
 import json
 import logging
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -91,7 +93,9 @@ def agent(served, provider):
 def add(admin, agent, provider):
     def adding(auth, **changes):
         client = {"token_url": f"{provider.issuer}/token", "client_id": "courier", "client_secret": SECRET}
-        return admin.agent_add("translator", card_url=agent.url, auth=auth, **client | {"resource": RESOURCE} | changes)
+        return admin.agent_add(
+            "translator", auth=auth, **client | {"card_url": agent.url, "resource": RESOURCE} | changes
+        )
 
     return adding
 
@@ -308,6 +312,32 @@ def test_a_refused_exchange_holds_an_answer_back_until_the_person_returns(add, a
     assert agent.heard == ["ask", "French"]
 
 
+@pytest.fixture
+def asked_to_sign_in(add, sender, member, provider, remote, sql):
+    """A task that was never sent, and whose delivery waits for its caller."""
+    old = remote(asks_until_told).start()
+    add("token_exchange", card_url=old.url)
+    ana = sender(member("ana"))
+    provider.answer_once("/token", 400, error="invalid_request")
+    task = ana.send("hello")
+    assert outcome(task)[0] == "AUTH_REQUIRED"
+    eventually(lambda: sql("SELECT turn FROM deliveries WHERE turn IS NOT NULL"))
+    yield lambda: outcome(ana.send("Try now", taskId=task["id"]))
+    assert old.messages == []
+
+
+def test_settings_that_changed_while_a_task_waited_for_a_sign_in_count(asked_to_sign_in, add, agent):
+    add("client_credentials")
+    assert asked_to_sign_in() == ("COMPLETED", "hello")
+    assert agent.seen[-1][0]["sub"] == "courier"
+
+
+def test_a_task_that_waited_for_a_sign_in_belongs_to_no_instance(asked_to_sign_in, admin, agent):
+    admin.agent_add("translator", instances=[agent.url])
+    admin.agent_add("translator", card_url=agent.url, instances=[])
+    assert asked_to_sign_in() == ("COMPLETED", "hello")
+
+
 @pytest.mark.parametrize("status", [401, 403])
 def test_a_task_at_work_is_followed_again_once_the_person_is_back(add, agent, sender, member, provider, status):
     async def slowly(_, task, message):
@@ -395,6 +425,32 @@ def test_only_a_fixed_credential_goes_to_another_origin_that_a_new_card_names(ad
     add("client_credentials")
     queued(ana, "until an admin confirms")
     assert {each["authorization"] for each in other.headers} == {"Bearer open-sesame"}
+
+
+def test_a_card_that_was_asked_for_before_there_was_a_token_confirms_nothing(add, admin, agent, ana, remote):
+    other, inner = remote(asks_until_told).start(), agent._app
+    agent.card.supported_interfaces[0].url = f"{other.url}/rpc"
+    asked, answered = threading.Event(), threading.Event()
+
+    async def slow_at_first(scope, receive, send):
+        if not asked.is_set():
+            asked.set()
+            await agent.held_up()
+        await inner(scope, receive, send)
+        if agent.may_finish.is_set():
+            await asyncio.sleep(0.2)  # For the gateway to store it.
+            answered.set()
+
+    agent._app = slow_at_first
+    admin.agent_add("translator", card_url=agent.url)
+    eventually(asked.is_set)
+    add("client_credentials")
+    eventually(lambda: admin.agent_get("translator").last_error)
+    agent.may_finish.set()
+    eventually(answered.is_set)
+    task = ana.send("hello", configuration=AT_ONCE)
+    eventually(lambda: other.headers or "until an admin confirms" in outcome(ana.get(task))[1])
+    assert other.headers == []
 
 
 def test_a_card_only_suggests_its_token_url(add, admin, agent, ana, provider, remote):

@@ -38,7 +38,7 @@ def read(agent, tmp_path):
         agent._app = app
         settings = Settings(tmp_path, allowed_outbound=("loopback",))
         headers = {"Authorization": f"Bearer {credential}"} if credential else {}
-        remote = Remote(subject="s", name="translator", card_url=agent.url, headers=headers)
+        remote = Remote(subject="s", name="translator", card_url=agent.url, headers=headers, terms="")
         async with http_client(settings, headers=headers) as http:
             return await cards.read(http, remote, settings)
 
@@ -127,7 +127,7 @@ async def test_a_key_set_that_is_down_is_told_from_an_agent_that_is(read):
 async def test_a_url_that_gives_no_card_is_named_without_its_query(agent, tmp_path, status, fault):
     agent._app = PlainTextResponse("<html>", status)
     settings = Settings(tmp_path, allowed_outbound=("loopback",))
-    remote = Remote(subject="s", name="translator", card_url=f"{agent.url}?code=open-sesame", headers={})
+    remote = Remote(subject="s", name="translator", card_url=f"{agent.url}?code=open-sesame", headers={}, terms="")
     async with http_client(settings) as http:
         with pytest.raises(DeliveryError) as raised:
             await cards.read(http, remote, settings)
