@@ -72,7 +72,7 @@ def _load_governance() -> None:
 
 
 def _load_queue() -> None:
-    from handoff.gateway.actions import claim, completions, queue
+    from handoff.gateway.actions import claim, completions, queue, splitting
 
 
 def _load_signin() -> None:

@@ -2,12 +2,16 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from handoff.adapters.a2a.context import Context
 from handoff.adapters.a2a.params import Json, PartParams, Send
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.base.models import Moment, resolve, system_clock
 from handoff.gateway.base.redaction import redact_seams, redact_text
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.base.text import shorten
@@ -18,6 +22,7 @@ from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.visibility import KINDS
 
 _CONTENT_FIELDS = set(Packet.model_fields) - {"status", "visibility", "target_agent", "assignee"}
+_MOMENT: TypeAdapter[Any] = TypeAdapter(Moment)
 _GOAL_LENGTH = 300
 _RELAYED_SUMMARY_LENGTH = 2000
 _ROOM_FOR_GOAL = 2048
@@ -37,7 +42,9 @@ def arguments(send: Send, context: Context, settings: Settings, *, relayed: bool
     packet = next(packets, {})
     if address:
         packet = {name: value for name, value in packet.items() if CreateRequest.aliases.get(name, name) not in address}
-    fields = packet | send.routing("project_id", "target_agent") | address
+    fields = packet | send.routing("project_id", "target_agent") | urgency(send)[0] | address
+    if isinstance(parent := send.routing("parent_handoff_id").get("parent_handoff_id"), str):
+        fields["parent_handoff_id"] = parent
     text = "\n".join(redact_seams([part.text for part in message.parts if part.text]))
     if text.strip() and relayed:  # The message has the whole text already.
         fields["goal"] = _cut(text.strip().partition("\n")[0], _GOAL_LENGTH, "…")
@@ -65,6 +72,26 @@ def arguments(send: Send, context: Context, settings: Settings, *, relayed: bool
     fields |= {"message": message.envelope(), "save_intent": "explicit"}  # A draft is not a task.
     content = fields | {"summary": None}  # The message has it too.
     return fields | {"idempotency_key": idempotency_key(message.message_id, content)}
+
+
+def urgency(send: Send) -> tuple[Json, list[str]]:
+    """Return the priority and the deadline in a send's metadata, and a notice for each that is none. The keys may be
+    meant for the agent, so no value is refused."""
+    given, fields = send.routing("priority", "expires_at", "deadline"), dict[str, Any]()
+    if type(given.get("priority")) in (int, float):
+        fields["priority"] = given.pop("priority")
+    for name in ("deadline", "expires_at"):
+        with suppress(ValidationError):
+            if (
+                isinstance(given.get(name), str)
+                and resolve(_MOMENT.validate_python(given[name]), now := system_clock()) > now
+            ):
+                fields["expires_at"] = given.pop(name)
+    wanted = {"priority": "a number"}
+    return fields, [
+        f"metadata.{name} is not {wanted.get(name, 'a later time or a span such as 3h')}, so Handoff did not act on it."
+        for name in given
+    ]
 
 
 def _content_of(packet: Json, settings: Settings) -> Json | None:

@@ -236,6 +236,7 @@ class Service:
             progress = await self._continue(send.message.task_id, send.message, context, sent)
         else:
             progress = await self._delegate(params, send, context, sent)
+            progress.notices += delegation.urgency(send)[1]
         if progress.conversation and _is_relayed(progress, context):  # What was masked for others does not concern it.
             progress.notices = [each for each in progress.notices if not each.startswith(("Redacted ", KEPT_WHOLE))]
         if config:

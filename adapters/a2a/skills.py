@@ -48,7 +48,7 @@ def called(send: Send, max_values: int) -> SkillCall | None:
     if message.task_id and "task_id" in operation.request.model_fields:
         implied["task_id"] = message.task_id
     if operation is CREATE:
-        implied |= send.routing("target_agent")
+        implied |= send.routing("target_agent", "parent_handoff_id")
         if message.context_id and not arguments.get("supersedes_handoff_id"):
             implied["thread_id"] = message.context_id
         implied["idempotency_key"] = idempotency_key(message.message_id, implied | arguments)

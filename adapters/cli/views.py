@@ -11,7 +11,7 @@ from handoff.adapters.cli.terminal import is_terminal, one_line
 if TYPE_CHECKING:
     from datetime import datetime
 
-    from handoff.gateway.handoffs.api import Handoff, Header
+    from handoff.gateway.handoffs.api import Handoff, Header, Subtask
     from handoff.gateway.handoffs.messages import Part
 
 _NARROWEST_LAST_COLUMN = 30
@@ -92,6 +92,8 @@ def whole(handoff: Handoff) -> str:
         "Name": handoff.name,
         "State": standing(handoff),
         "Passed on": latest and f"as {latest.code}, which is {standing(latest)}",
+        "Part of": handoff.parent_handoff_id,
+        "Priority": handoff.priority and str(handoff.priority),
         "Project": handoff.project_id,
         "From": " for ".join(filter(None, (handoff.source_agent, origin.subject))),
         "Created": when(handoff.created_at),
@@ -108,7 +110,35 @@ def whole(handoff: Handoff) -> str:
         prose(one_line(f"Artifact {artifact.name or artifact.artifact_id}"), _parts(artifact.parts))
         for artifact in handoff.artifacts
     ]
-    return "\n\n".join([labelled(record), *body(handoff), *_inherited(handoff), *messages, *artifacts])
+    return "\n\n".join(
+        [
+            labelled(record),
+            *body(handoff),
+            *_inherited(handoff),
+            *messages,
+            *artifacts,
+            *filter(None, [parts(handoff.parts or ())]),
+        ]
+    )
+
+
+def parts(items: Sequence[Subtask]) -> str:
+    from handoff.adapters.markdown.packets.export import prose
+    from handoff.gateway.base.json_input import dump_json
+
+    def outcome(part: Subtask) -> str:
+        result = part.result if isinstance(part.result, str | None) else dump_json(part.result)
+        return "\n".join(
+            filter(
+                None, (part.question or part.reason or result, f"(more: handoff get {part.code})" if part.cut else None)
+            )
+        )
+
+    titles = (
+        one_line(f"Part {each.code}, {each.state}{f' ({each.agent})' * bool(each.agent)}: {each.goal}")
+        for each in items
+    )
+    return "\n\n".join(prose(title, outcome(each)).rstrip() for title, each in zip(titles, items, strict=True))
 
 
 def _inherited(handoff: Handoff) -> Iterator[str]:

@@ -108,6 +108,9 @@ class Client(Transport):
     def delete(self, handoff_id: str, **fields: Any) -> Deleted:
         return self._about(handoffs.DELETE, handoff_id, fields)
 
+    def gather(self, handoff_id: str, *, wait: float | None = None, **fields: Any) -> actions.Gathered:
+        return self._about(actions.GATHER, handoff_id, fields, wait=wait)
+
     def claim(self, *, wait: float | None = None, **fields: Any) -> Claimed:
         return self.call(actions.CLAIM, {"wait": wait, **fields})
 

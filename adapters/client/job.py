@@ -1,21 +1,26 @@
 """One claimed handoff, as a worker's function sees it, and how its calls reach the gateway."""
 
+import hashlib
 import logging
 import queue
 import re
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from contextvars import copy_context
-from typing import Any, Protocol, Self
+from itertools import count
+from typing import Any, Literal, Protocol, Self
 from uuid import uuid4
 
-from handoff.gateway.actions.api import Claimed
+from pydantic_core import to_json
+
+from handoff.gateway.actions.api import GATHER, Claimed
 from handoff.gateway.base.backoff import backoff
 from handoff.gateway.base.errors import HandoffError, IllegalTransition, Internal, LeaseLost, RateLimited, Unavailable
 from handoff.gateway.base.operation import Operation, Replied
 from handoff.gateway.handoffs import api as handoffs
-from handoff.gateway.handoffs.api import Created, Handoff
+from handoff.gateway.handoffs.api import Created, Handoff, Subtask
 from handoff.gateway.handoffs.lifecycle import HELD, State
 from handoff.gateway.handoffs.messages import Message, Part
 
@@ -61,6 +66,7 @@ class Job:
         self.renew_every = min(claimed.lease_seconds / 3, WAIT_SECONDS)
         self._link = link
         self._streaming = threading.local()
+        self._alike: defaultdict[str, Iterator[int]] = defaultdict(count)
 
     @property
     def text(self) -> str:
@@ -104,6 +110,45 @@ class Job:
             for index, (text, last) in enumerate(_whole_words(pieces)):
                 sender.add({"parts": [text], **about, "append": index > 0, "last_chunk": last})
 
+    def delegate(self, text: str | None = None, /, *, key: str | None = None, **packet: Any) -> Created:
+        """Send off a part of this work. `text` reaches its `target_agent` as it is written.
+
+        A part that an earlier holder sent is returned, and not sent again. It is known by its `key`, or else by its
+        content and by how many like it came before.
+        """
+        packet = packet if text is None else {"summary": text, "message": text} | packet
+        if key is None:
+            content = hashlib.sha256(to_json(sorted(packet.items()))).hexdigest()
+            key = f"{content}-{next(self._alike[content])}"
+        link = {"parent_handoff_id": self.handoff.handoff_id, "lease": self.lease, "idempotency_key": key}
+        return persist(
+            self._link, handoffs.CREATE, packet | link | {"project_id": self.handoff.project_id}, self.stopped
+        )
+
+    def gather(
+        self,
+        parts: Iterable[Created | Subtask | str] | None = None,
+        *,
+        until: Literal["all", "any"] = "all",
+        on_question: Callable[[Subtask], str] | None = None,
+    ) -> list[Subtask]:
+        """Wait until all or any of the parts have ended, and return where each stands. By default that is every part.
+
+        A part's question is answered by `on_question`, or else by this job's own sender.
+        """
+        named = None if parts is None else [each if isinstance(each, str) else each.code for each in parts]
+        while named != []:
+            gathered = self._call(GATHER, parts=named, until=until, wait=WAIT_SECONDS)
+            asking = [part for part in gathered.items if part.question is not None]
+            if gathered.done and not asking:
+                return [self._whole(part) for part in gathered.items]
+            for part in asking:
+                answer = on_question(part) if on_question else self.ask(f"About {part.goal!r}: {part.question}").text
+                with suppress(IllegalTransition):  # It has ended meanwhile, or another has answered.
+                    about = {"handoff_id": part.handoff_id, "project_id": self.handoff.project_id}
+                    persist(self._link, handoffs.ANSWER, about | {"text": answer}, self.stopped)
+        return []
+
     def complete(self, result: Any = None, **fields: Any) -> None:
         self._end(handoffs.COMPLETE, State.COMPLETED, result=result, **fields)
 
@@ -141,6 +186,10 @@ class Job:
                 self.stopped.wait(1)
             except Exception:
                 self.stopped.set()
+
+    def _whole(self, part: Subtask) -> Subtask:
+        """One reply has room for only so many results."""
+        return self._call(GATHER, parts=[part.code]).items[0] if part.cut and part.result is None else part
 
     def _about(self) -> dict[str, Any]:
         return {"handoff_id": self.handoff.handoff_id, "project_id": self.handoff.project_id, "lease": self.lease}

@@ -45,6 +45,7 @@ ROUTES: tuple[Route, ...] = (
     Route("POST", f"{_HANDOFF}/share", sharing.SHARE),
     Route("POST", f"{_HANDOFF}/revoke", sharing.REVOKE),
     Route("GET", "/links", sharing.LINK_LIST),
+    Route("GET", f"{_HANDOFF}/parts", actions.GATHER),
     Route("GET", f"{_HANDOFF}/trace", provenance.TRACE),
     Route("GET", f"{_HANDOFF}/diff", provenance.DIFF),
     Route("GET", f"{_HANDOFF}/explain", provenance.EXPLAIN),

@@ -1,7 +1,7 @@
 """The operations for workers, and for whoever tends their queue."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from pydantic import ConfigDict, Field, JsonValue
 
@@ -9,7 +9,7 @@ from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, WaitRequest
 from handoff.gateway.base.operation import Operation, Runs, Traced
 from handoff.gateway.base.redaction import Redaction
-from handoff.gateway.handoffs.api import Budget, Handoff, Header, Lease, Reference
+from handoff.gateway.handoffs.api import About, Budget, Handoff, Header, Lease, Reference, Subtask
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.messages import Message
 from handoff.gateway.handoffs.packet import Status
@@ -45,12 +45,27 @@ class Claimed(Reply):
     )
 
 
+class GatherRequest(About, WaitRequest):
+    """Asks where the parts of a handoff stand. `wait` waits until that is `done`."""
+
+    until: Literal["all", "any"] = Field(default="all", description="How many must have ended.")
+    parts: list[Reference] = Field(default_factory=list, description="Only these, by id or code.")
+    lease: Label | None = None
+
+
+class Gathered(Reply):
+    handoff_id: str
+    code: str
+    done: bool = Field(description="Enough have ended, or one has a question. Until then a wait gives no results.")
+    items: list[Subtask] = Field(description="Oldest first, or in the order in which they were named.")
+
+
 class BulkClaimRequest(ClaimRequest):
     limit: int = Field(default=10, ge=1, description="The most to take. It never takes more than max_page (100).")
 
 
 class Claims(Reply):
-    items: list[Claimed] = Field(description="Oldest first. There may be fewer than `limit` while more work waits.")
+    items: list[Claimed] = Field(description="In their turn. There may be fewer than `limit` while more work waits.")
 
 
 class Completion(Model):
@@ -167,4 +182,7 @@ BULK_CANCEL = Operation(
 )
 BULK_RETRY = Operation(
     "bulk_retry", "Retry every handoff that matches a filter.", BulkRequest, Affected, Scope.HANDOFF_WRITE
+)
+GATHER = Operation(
+    "gather", "Wait for all or any of a handoff's parts.", GatherRequest, Gathered, Scope.HANDOFF_READ, Runs.SCAN
 )

@@ -1,4 +1,4 @@
-"""The inbox as a queue: a worker takes the oldest open handoff, or several."""
+"""The inbox as a queue: a worker takes the open handoff whose turn it is, or several."""
 
 from typing import Any, NamedTuple
 
@@ -74,7 +74,7 @@ def take(call: Call, request: ClaimTerms, limit: int, listens_for: float = _LIST
         call.writing()
 
     if key and (taken := fetch(call, _taken_with_key(len(served)), **spread("project", served), key=key)):
-        taken = sorted(taken, key=lambda row: row.seq)[:limit]
+        taken = sorted(taken, key=lambda row: (row.queued_at, row.seq))[:limit]
         for row in taken:
             transitions.renew(call.writing(), row)
             call.record_read("read", row)
@@ -186,7 +186,7 @@ def _open(project_count: int, address_count: int, unaddressed: bool) -> Any:
         column.approval.is_distinct_from(literal_column(f"'{TASK}'")),
         or_(addressed, column.target_key.is_(None)) if unaddressed else addressed,
         or_(column.assignee_key.is_(None), any_of(column.assignee_key, "person", 2)),
-    ).order_by(column.seq)
+    ).order_by(column.queued_at, column.seq)
 
 
 @cached_query
@@ -206,7 +206,7 @@ def _oldest_open(project_count: int, address_count: int, unaddressed: bool, limi
         select(_versions.packet).where(its_packet, func.octet_length(_versions.packet) <= small).scalar_subquery(),
         select(_messages.message).where(its_message, func.octet_length(_messages.message) <= small).scalar_subquery(),
         select(func.octet_length(_messages.message)).where(its_message).scalar_subquery(),
-    ).order_by(oldest.c.seq)
+    ).order_by(oldest.c.queued_at, oldest.c.seq)
 
 
 @cached_query

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import bindparam
 
+from handoff.gateway.actions import splitting
 from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.caller import Caller, Scope
@@ -97,7 +98,8 @@ def retry(write: Write, request: Change) -> Created:
         thread_id=original.thread_id,
         retry_of_id=original.id,
         save_intent="explicit" if original.approved else "auto",
-        deadline=edits.deadline(write, request),
+        priority=original.priority,
+        **splitting.retried(write, original, edits.deadline(write, request)),
     )
     return _created(row, packet)
 
@@ -114,13 +116,21 @@ def _create(
     """The message is None if there was none, or if the request repeats an earlier one."""
     packet, encoded, keys = write.prepared or prepare(write.caller, write.settings, write.key, request)
     packet = packet.model_copy()  # It may be changed, and the write may run again.
-    if keys and (first := idempotency.find_by_key(write, keys)):
+    if parent := splitting.parent_named(write, request):
+        keys = splitting.keys_of(write, request, parent)
+    if keys and (first := (splitting if parent else idempotency).find_by_key(write, keys)):
         return first, storage.load_packet(write, first), None
+    if request.parent_handoff_id and not (parent or records.matches(write, request.parent_handoff_id, request)):
+        packet.extra = packet.extra | {"parent_handoff_id": request.parent_handoff_id}
+        write.add_notice("parent_handoff_id names no handoff that you can read, so it was kept under extra.")
 
-    deadline, aside = edits.deadline(write, request), delegates
-    if request.supersedes_handoff_id:
+    deadline, aside = edits.deadline(write, request), delegates or bool(parent)
+    predecessor: HandoffRow | None = None
+    if parent:
+        project_id = parent.project_id
+    elif request.supersedes_handoff_id:
         named = records.find(write, request.supersedes_handoff_id, request)
-        predecessor: HandoffRow | None = draft_links.past_rescues(write, named, request.lease)
+        predecessor = draft_links.past_rescues(write, named, request.lease)
         project_id = named.project_id
     else:
         project_id = projects.destination(write, request, must_choose=must_choose_project).project_id
@@ -128,14 +138,18 @@ def _create(
         predecessor = own_namesake(write, request, project_id)
         if predecessor is None and request.save_intent == "auto":
             predecessor = draft_links.draft_of_session(write, request, project_id)
-    if request.save_intent == "explicit" and not delegates:
+    if request.save_intent == "explicit" and not aside:
         request, predecessor, aside = work_saved(write, request, project_id, predecessor)
 
     place: dict[str, Any] = {"project_id": project_id, "thread_id": request.thread_id, "deadline": deadline}
+    if parent:
+        place |= splitting.adopt(write, request, packet, parent, deadline)
     if predecessor:
         require_same_place(write, request, predecessor)
         place |= supersede(write, request, packet, predecessor)
         place["deadline"] = deadline or predecessor.deadline
+    if request.priority is not None:
+        place["priority"] = request.priority or None
     row, message = open_row(
         write,
         packet,
@@ -144,12 +158,14 @@ def _create(
         {"aside": aside or None},
         original=request.original.message,
         relayed=relayed,
-        encoded=None if predecessor or packet.citations else encoded,
+        encoded=None if predecessor or packet.citations or request.parent_handoff_id else encoded,
         session_id=request.session_id,
         save_intent=request.save_intent,
         **place,
         **keys,
     )
+    if parent:
+        splitting.check_deliverable(write, row)
     if predecessor and row.approved:
         draft_links.retire_drafts_on(write, predecessor, row)
     if packet.status == "complete" and row.approved:

@@ -29,7 +29,7 @@ _ISSUED: dict[type[Stored], tuple[str, str]] = {
 }
 """What lasts long, with the times of its issue and its end. Only what was issued in the future moves."""
 _RECENT: dict[type[Stored], tuple[str, ...]] = {
-    HandoffRow: ("created_at", "updated_at", "waiting_since", "held_since", "called_at"),
+    HandoffRow: ("created_at", "updated_at", "waiting_since", "held_since", "called_at", "queued_at"),
     MemberRow: ("created_at", "due_at"),
     ObservedSessionRow: ("first_at", "worked_at", "settled_at", "drafted_at"),
     RescueRow: ("worked_at",),

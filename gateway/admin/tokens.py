@@ -1,5 +1,7 @@
 """Making, listing and revoking tokens. The owner does so for anyone, and others for themselves."""
 
+from typing import Any
+
 from sqlalchemy import bindparam, or_, select
 
 from handoff.gateway.admin import members
@@ -20,7 +22,7 @@ from handoff.gateway.auth.api import (
 from handoff.gateway.auth.projects import one_page
 from handoff.gateway.auth.signin import logins
 from handoff.gateway.base.agent_names import same_agent
-from handoff.gateway.base.caller import ROLE_SCOPES, SENDING, Scope
+from handoff.gateway.base.caller import PARTS, ROLE_SCOPES, SENDING, Scope
 from handoff.gateway.base.errors import Forbidden, InvalidInput, NotFound
 from handoff.gateway.base.models import SECOND, resolve, say_time, to_time
 from handoff.gateway.engine.call import Call, Write
@@ -35,6 +37,12 @@ _tokens = table_of(TokenRow)
 _in_force = select(_tokens).where(*tokens.IN_FORCE).order_by(_tokens.c.subject, _tokens.c.created_at, _tokens.c.id)
 _ALL = Query(lambda: _in_force)
 _OF_SUBJECT = Query(lambda: _in_force.where(_tokens.c.subject == bindparam("subject")))
+_FOR_PARTS = Query(
+    lambda: _in_force.where(
+        _tokens.c.only_for == PARTS,
+        _tokens.c.subject.in_(select(presence.agents.c.subject).where(presence.agents.c.subject.is_not(None))),
+    )
+)
 _NAMED = Query(
     lambda: select(_tokens).where(or_(_tokens.c.id == bindparam("id"), _tokens.c.grant_id == bindparam("id"))).limit(1)
 )
@@ -45,6 +53,8 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
     expires_at = resolve(request.expires_at, write.tx.now) if request.expires_at is not None else None
     if expires_at is not None and expires_at <= write.tx.now:
         raise InvalidInput("expires_at: that time has passed. Give a later one.", field="expires_at")
+    if request.parts_for:
+        return _create_for_parts(write, request, request.parts_for, expires_at)
     scopes, agent, project_id = set(request.scopes) or set(ROLE_SCOPES[request.role]), request.agent or None, None
     maker = None if write.caller.is_owner else _api_token_behind(write)
     if write.caller.is_owner:
@@ -93,6 +103,46 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
     )
 
 
+def _create_for_parts(write: Write, request: TokenRequest, name: str, expires_at: int | None) -> NewToken:
+    if extra := request.model_fields_set & {"subject", "agent", "role", "scopes", "send_only"}:
+        raise InvalidInput(f"{min(extra)}: a token for parts is its agent's own. Leave this out.", field=min(extra))
+    project_id = projects.destination(write, request, must_choose=True).project_id
+    projects.require(write, Scope.ADMIN, project_id)
+    agent = presence.find(write, project_id, name)
+    if not (agent and agent.subject):
+        raise NotFound(f"parts_for: {project_id} has no remote agent of that name. A worker needs no such token.")
+    scopes = [Scope.HANDOFF_READ, Scope.HANDOFF_WRITE]
+    expires_at = expires_at if write.caller.is_owner else _own_expiry(write, None, expires_at)
+    about: dict[str, Any] = {"agent": agent.name, "only_project": project_id}
+    token, row = tokens.issue(
+        write,
+        agent.subject,
+        scopes,
+        tokens.API,
+        **about,
+        agent_is_bound=True,
+        only_for=PARTS,
+        name=request.name or "Parts",
+        expires_at=expires_at,
+    )
+    write.record("token_create", None, {"token_id": row.id, "member": agent.subject}, project_id=project_id)
+    ends = to_time(expires_at) if expires_at else None
+    return NewToken(
+        token=token,
+        token_id=row.id,
+        subject=agent.subject,
+        scopes=scopes,
+        project_id=project_id,
+        expires_at=ends,
+        **about,
+    )
+
+
+def _is_admins(call: Call, row: TokenRow) -> bool:
+    """Whether it is a remote agent's, in a project of which the caller is an admin."""
+    return row.only_for == PARTS and projects.may(call, Scope.ADMIN, row.only_project or "")
+
+
 def _within_limits(request: TokenRequest, scopes: set[Scope], project_id: str | None) -> set[Scope]:
     """A limited token is no admin's, or it could make itself another."""
     if request.only_project and not project_id:
@@ -109,6 +159,9 @@ def _within_limits(request: TokenRequest, scopes: set[Scope], project_id: str | 
 def list_tokens(call: Call, request: TokenListRequest) -> Tokens:
     _refuse_anothers(call, request.subject)
     listed = in_force(call, request.subject if call.caller.is_owner else call.caller.subject)
+    if Scope.ADMIN in call.caller.scopes and not (call.caller.is_owner or request.subject):
+        for_parts = call.tx.rows(TokenRow, _FOR_PARTS, now=call.tx.now)
+        listed += [_describe(call, row.id, [row]) for row in for_parts if _is_admins(call, row)]
     project_id = None
     if request.project_id:
         project_id = projects.named(call, request.project_id, projects.overseen(call)).project_id
@@ -130,7 +183,7 @@ def revoke_token(write: Write, request: RevokeTokenRequest) -> TokensRevoked:
         tokens.revoke_all_of(write, subject)
         return TokensRevoked(subject=subject, token_ids=ended)
     row = write.tx.row(TokenRow, _NAMED, id=request.token_id)
-    if not write.caller.is_owner and not (row and row.subject == write.caller.subject):
+    if not write.caller.is_owner and not (row and (row.subject == write.caller.subject or _is_admins(write, row))):
         raise Forbidden("No token of yours has that id. `handoff token list` shows them; the owner revokes others.")
     if row is None:
         raise NotFound("No token has that id. `handoff token list` shows them.", field="token_id")

@@ -68,6 +68,9 @@ class TokenRequest(Request):
     )
     only_project: bool = Field(default=False, description="It works in the project that is named, and in no other.")
     send_only: bool = Field(default=False, description="It sends work and follows its own, and does nothing else.")
+    parts_for: Name | None = Field(
+        default=None, description="A remote agent, which can then make parts of its tasks. A project admin gives this."
+    )
 
     def claimed_agent(self) -> None:
         """Here `agent` is the token's."""

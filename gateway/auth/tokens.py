@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, or_, select
 
 from handoff.gateway.auth import people
 from handoff.gateway.auth.api import TURN_AWAY, TurnedAway
-from handoff.gateway.base.caller import SENDING, Caller, Scope
+from handoff.gateway.base.caller import PARTS, SENDING, Caller, Scope
 from handoff.gateway.base.errors import Forbidden, Unauthenticated
 from handoff.gateway.base.models import Reply
 from handoff.gateway.engine.call import Call, Write
@@ -38,6 +38,7 @@ _FOR_SENDING = frozenset(
         *("push_set", "push_list", "push_delete", "whoami", "agent_list", "agent_get", "agent_card"),
     )
 )
+_FOR_PARTS = _FOR_SENDING - {"retry", "update", "keep", "peek"} | {"gather"}
 _BEYOND_A_PROJECT = ("token_list", "token_revoke", "session_code")
 _ASK = "Ask whoever made it for another."
 
@@ -86,13 +87,17 @@ def authenticate(tx: Transaction, token: str, door: str) -> Caller:
 
 def authorize(caller: Caller, operation: str) -> None:
     """Raise if a limited token is not for this operation."""
-    if caller.only_for == SENDING and operation not in _FOR_SENDING:
-        raise only_for_sending()
+    if caller.only_for and operation not in (_FOR_SENDING if caller.only_for == SENDING else _FOR_PARTS):
+        raise only_for(caller)
     if caller.only_project and operation in _BEYOND_A_PROJECT:
         raise only_in_project(caller)
 
 
-def only_for_sending() -> Forbidden:
+def only_for(caller: Caller) -> Forbidden:
+    if caller.only_for == PARTS:
+        return Forbidden(
+            f"This token only makes and follows parts of its agent's tasks (parts_for). {_ASK}", rule="parts_for"
+        )
     return Forbidden(f"This token only sends work and follows its own (send_only). {_ASK}", rule="send_only")
 
 

@@ -8,6 +8,8 @@ OWNER = "owner"
 """The subject of whoever holds the store's key."""
 SENDING = "sending"
 """A token for this sends work and follows its own, and does nothing else."""
+PARTS = "parts"
+"""With a token for this, a remote agent makes parts of its own tasks, and follows them."""
 
 
 class Scope(StrEnum):

@@ -104,6 +104,9 @@ class Settings:
     max_items: int = 10_000
     max_parts: int = 5000
     max_artifacts: int = 200
+    max_tree_depth: int = 8
+    max_tree_width: int = 200
+    max_tree_size: int = 1000
     max_page: int = 100
     rate_limit: int = 1000
     max_failed_sign_ins: int = 30

@@ -13,7 +13,7 @@ from handoff.gateway.handoffs.messages import Artifact, Envelope
 from handoff.gateway.handoffs.parts import WithParts
 
 Move = Literal["work", "ask", "authorize", "complete", "fail", "decline", "cancel"]
-HOPS = "handoff_hops"
+HOPS, CONSTRAINTS = "handoff_hops", "handoff_constraints"
 SIGN_IN: dict[str, JsonValue] = {"handoff_needs": "sign_in"}
 """The metadata of the gateway's own question, when it has no token for an agent that acts as its caller."""
 
@@ -152,6 +152,7 @@ class Outgoing(Model):
     context_id: str | None = Field(default=None, description="The agent's own, or else the one to offer it.")
     context_is_new: bool = False
     references: dict[str, str] = Field(default_factory=dict, description="The agent's ids for the sender's tasks.")
+    constraints: list[str] = Field(default_factory=list, repr=False)
     hops: list[JsonValue] = Field(default_factory=list)
     hidden: list[str] = Field(default_factory=list, repr=False, description="Answers that no other reader may see.")
 

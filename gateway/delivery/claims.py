@@ -49,7 +49,7 @@ _UNDELIVERED = Query(
         .where(readable(), handoffs.c.target_key == bindparam("key"), _is_open)
         .where(handoffs.c.approval.is_distinct_from(TASK))
         .where(handoffs.c.assignee_key.is_(None), ~exists().where(_is_delivery))
-        .order_by(handoffs.c.seq)
+        .order_by(handoffs.c.queued_at, handoffs.c.seq)
         .limit(MOST_AT_ONCE)
     )
 )

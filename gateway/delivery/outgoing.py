@@ -53,6 +53,8 @@ def first(
         outgoing = _from_packet(call, row, asked)
     outgoing.context_id, outgoing.context_is_new = _context(call, agent, row, conversation, instance or FIRST_INSTANCE)
     outgoing.references = _references(call, row, asked)
+    if row.parent_id and not outgoing.is_brief:
+        _add_constraints(outgoing, storage.load_packet(call, row).constraints)
     outgoing.hops = [*_hops(messages), _own_hop(call)]
     return outgoing
 
@@ -110,6 +112,14 @@ def _from_packet(call: Call, row: HandoffRow, asked: Message | None) -> Outgoing
     metadata = {name: value for name, value in given.items() if name not in _LOCAL_FIELDS}
     message = Envelope(parts=parts, metadata=metadata or None, extensions=asked.extensions if asked else [])
     return Outgoing(seq=row.changed_seq, message=message, is_brief=is_brief)
+
+
+def _add_constraints(outgoing: Outgoing, constraints: list[str]) -> None:
+    """A part's message goes without its packet. One that is relayed word for word gets them only as metadata."""
+    outgoing.constraints = constraints
+    if outgoing.message and constraints:
+        listed = "".join(f"\n- {each}" for each in constraints)
+        outgoing.message.parts = [*outgoing.message.parts, Part(text=f"Keep to these constraints:{listed}")]
 
 
 def _context(

@@ -146,7 +146,7 @@ def grant(write: Write, request: GrantRequest) -> Receipt:
             raise Conflict(
                 f"The change cannot be made now, so refuse it. Its sender would have been told: {refusal.message}"
             ) from None
-        row = records.reloaded(write, row)
+        row = records.with_id(write, row.id) or row
     if row.approval != policy.TASK or not held:  # Else the change sent it on to an agent that needs approval too.
         called_at = row.called_at if held else write.tx.now  # The wait is not the agent's.
         write.tx.update(HandoffRow, row, approval=None, called_at=called_at)

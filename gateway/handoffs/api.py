@@ -1,5 +1,6 @@
 """The operations on handoffs, with what they take and return in every door."""
 
+import math
 import re
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -36,6 +37,7 @@ _PACKET_ALIASES = {
 _ONLY_IN_PACKETS = {"goal", "done_when", "doneWhen", "next_steps", "nextSteps", "changed_files", "changedFiles"}
 _USUAL_IN_PACKETS = {"summary", "constraints", "facts", "decisions", "rejected", "blockers", "open_questions"}
 _USUAL_IN_PACKETS |= {"target_agent", "to_agent", "files_touched", "supersedes_handoff_id"}
+MOST_URGENT = 100
 KEPT_WHOLE = "The remote agent gets the message as it was written. Only it and the sender can read that form."
 _PACKET_FIELDS = frozenset(Packet.model_fields)
 _KIND_AND_REF = re.compile(r"\s*(handoff|memory|observation|url): *(\S.*)", re.IGNORECASE)
@@ -51,7 +53,8 @@ class PacketArguments(Packet):
 
 @cache
 def _set_by_gateway() -> Collection[str]:
-    return Handoff.model_fields.keys() - {"result", "reason", "question", "messages", "artifacts"}
+    kept = {"result", "reason", "question", "messages", "artifacts", "parts", "priority", "parent_handoff_id"}
+    return Handoff.model_fields.keys() - kept
 
 
 class CreateRequest(WithParts, PacketArguments):
@@ -64,7 +67,9 @@ class CreateRequest(WithParts, PacketArguments):
     supersedes_handoff_id: Label | None = Field(
         default=None, description="The handoff that this one passes on or replaces."
     )
-    lease: Label | None = Field(default=None, description="The lease on the handoff that this one supersedes.")
+    lease: Label | None = Field(
+        default=None, description="The lease on the handoff that this supersedes or is a part of."
+    )
     force: bool = Field(default=False, description="Supersede as its sender, though you lost the work as its holder.")
     save_intent: Literal["explicit", "auto"] = Field(default="explicit", description="'auto' saves a private draft.")
     expires_at: Moment | None = Field(default=None, description="A deadline, as a time or a span such as '3h'.")
@@ -72,6 +77,18 @@ class CreateRequest(WithParts, PacketArguments):
         default=None, description="A repeat with the same key returns the first handoff."
     )
     message: Envelope | None = Field(default=None, description="Text, data and files that the recipient gets whole.")
+    parent_handoff_id: Label | None = Field(default=None, description="Work that you hold, of which this is a part.")
+    priority: int | None = Field(default=None, description="From -100 to 100. Higher is claimed and delivered first.")
+
+    @classmethod
+    def coerce_argument(cls, name: str, value: Any) -> tuple[str, Any]:
+        """A program may have its own use for these two names, and what does not fit them is kept as unknown."""
+        if name == "priority":
+            is_number = type(value) is int or (type(value) is float and math.isfinite(value))
+            return (name, max(-MOST_URGENT, min(round(value), MOST_URGENT))) if is_number else ("", value)
+        if name == "parent_handoff_id" and not (isinstance(value, str) and len(value) <= 255):
+            return "", value
+        return super().coerce_argument(name, value)
 
     def claimed_agent(self) -> str | None:
         return self.source_agent or self.agent
@@ -266,6 +283,8 @@ class Header(Model):
     expires_at: Time | None = None
     lease_expires_at: Time | None = None
     awaits_approval: bool | None = None
+    parent_handoff_id: str | None = None
+    priority: int | None = None
 
 
 class Receipt(Reply, Header):
@@ -298,6 +317,20 @@ class Inherited(Model):
     unread_handoffs: int = Field(default=0, description="How many in the middle of a very long chain were not read.")
 
 
+class Subtask(Model):
+    """Where one part of a handoff stands. If it was passed on or retried, that is where its work stands now."""
+
+    handoff_id: str
+    code: str
+    goal: str
+    agent: str | None = Field(default=None, description="Who holds it, or else whom it is for.")
+    state: State
+    question: str | None = None
+    result: JsonValue = None
+    reason: str | None = None
+    cut: bool | None = Field(default=None, description="It has artifacts, or more of a result. `get` gives them.")
+
+
 class Handoff(Created, Packet):
     """The whole record, flat."""
 
@@ -313,6 +346,7 @@ class Handoff(Created, Packet):
     reason: str | None = Field(default=None, description="Why it ended without a result, or waits for approval.")
     messages: list[Message] = Field(default_factory=list)
     artifacts: list[Artifact] = Field(default_factory=list)
+    parts: list[Subtask] | None = Field(default=None, description="Those of its whole chain, oldest first.")
 
 
 class Generated(Model):

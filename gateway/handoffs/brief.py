@@ -1,6 +1,7 @@
 """The brief: a handoff as the next agent reads it, section by section, in a frame and within a budget."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
@@ -10,7 +11,7 @@ from pydantic import JsonValue
 
 from handoff.gateway.base.models import say_time
 from handoff.gateway.base.text import clip, size
-from handoff.gateway.handoffs.api import Actor, Handoff, Inherited, InheritedItem, extract_packet
+from handoff.gateway.handoffs.api import Actor, Handoff, Inherited, InheritedItem, Subtask, extract_packet
 from handoff.gateway.handoffs.budget import BYTES_PER_TOKEN, BriefSection, Fitted, Tier, fit, in_full
 from handoff.gateway.handoffs.fields import FIELDS, LIST_FIELDS, ListField
 from handoff.gateway.handoffs.lifecycle import LIVE, State
@@ -26,6 +27,7 @@ _NAME_ROOM = 24
 _LEFT_OUT_ROOM = 170
 CONSTRAINTS = "constraints"
 
+_PARTS_ROOM = 2000
 _INLINE_DATA = 1000  # Characters of JSON; larger data is only listed.
 _PLACED = {"next_steps", "constraints", "blockers", "open_questions", "rejected", "retracts", "decisions", "facts"}
 _PLACED |= {"changed_files", "validation", "commands_run", "notes", "citations"}
@@ -119,6 +121,8 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[BriefSection]:
         _list(Tier.RULES, "Staleness warnings", warnings),
         _unread(earlier),
         _inherited(Tier.RULES, "Constraints", earlier, "constraints", CONSTRAINTS),
+        _list(Tier.RULES, "Parts", _about_parts(h.parts or []), "note on parts"),
+        BriefSection(Tier.CORE, "", "parts", [_subtask(each, len(h.parts or ())) for each in h.parts or ()]),
         _list(Tier.CORE, "Already answered", _answers(h.messages), "answers"),
         _prose(Tier.CORE, "Waiting for an answer", h.question, "pending question"),
         _prose(Tier.CORE, "Summary", summary),
@@ -193,6 +197,24 @@ def _unread(earlier: Inherited) -> BriefSection:
     return _list(Tier.RULES, "The chain was cut", [warning] if count else [], CONSTRAINTS)
 
 
+def _about_parts(parts: Sequence[Subtask]) -> list[str]:
+    counts = ", ".join(f"{count} {state}" for state, count in Counter(part.state for part in parts).items())
+    return (
+        [f"Sent already, so do not send them again: {counts}. `gather` waits for them, with whole results."]
+        if parts
+        else []
+    )
+
+
+def _subtask(part: Subtask, of_how_many: int) -> str:
+    """The more there are, the shorter each, so that the usual budget shows them all."""
+    room = max(_PARTS_ROOM // of_how_many, 40)
+    outcome = part.question or part.reason or (None if part.result is None else _value(part.result))
+    about = _joined(", ", part.state, part.agent and clip(one_line(part.agent), _NAME_ROOM))
+    said = _joined(" → ", clip(one_line(part.goal), room // 2), outcome and clip(one_line(outcome), room))
+    return list_item(f"{part.code} ({about}): {said}")
+
+
 def _joined(separator: str, *texts: str | None) -> str:
     return separator.join(filter(None, texts))
 
@@ -258,6 +280,7 @@ def _about(handoff: Handoff) -> Iterator[str]:
         "Visibility": handoff.visibility == "private" and "private",
         "Saved": handoff.save_intent == "auto" and "automatically",
         "Follows handoff": handoff.supersedes_handoff_id,
+        "Part of handoff": handoff.parent_handoff_id,
         "Retry of handoff": handoff.retry_of_handoff_id,
     }
     return (f"{label}: {value}" for label, value in details.items() if value)

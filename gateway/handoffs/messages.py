@@ -157,3 +157,13 @@ class Message(Envelope):
     @property
     def text(self) -> str:
         return "\n".join(part.text for part in self.parts if part.text)
+
+
+def result_in(artifacts: list[Artifact]) -> tuple[JsonValue, list[Artifact]]:
+    """Return the result as a plain value, if it is all text or one piece of data, and the other artifacts."""
+    found = next((artifact for artifact in artifacts if artifact.artifact_id == RESULT_ID), None)
+    parts = [part for part in found.parts if not part.is_thought] if found else []
+    result: JsonValue = parts[0].data if len(parts) == 1 else None
+    if found and all(part.text is not None for part in parts):
+        result = "".join(part.text or "" for part in parts)
+    return result, [artifact for artifact in artifacts if artifact is not found or result is None]

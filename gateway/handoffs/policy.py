@@ -61,10 +61,11 @@ def send(
         _refuse_shared_name(write, agent, target_key)
     if agent and not policy.may_call(write, agent):
         raise policy.not_listed(write, agent, "callers", f"send work to {agent.name}")
-    if agent and rules.tasks == "caller":
+    is_known = agent and (agent.subject or rules.workers)
+    if agent and (rules.tasks == "caller" or (columns["restricted_to"] and row.parent_id and is_known)):
         columns["restricted_to"] = records.audience(write, agent.project_id, agent.key)
     elif columns["restricted_to"] and not (agent and _could_read(write, agent, columns["restricted_to"])):
-        raise _hidden(earlier or row)
+        raise _hidden()
     if agent:
         usage.count_call(write, agent)
     called = {"called_by": caller.subject, "called_by_agent": caller.bound_agent, "called_at": write.tx.now}
@@ -78,7 +79,7 @@ def send(
 def check_readers(call: Call, row: HandoffRow) -> None:
     """Refuse a row that is hidden from those whom it is for."""
     if row.restricted_to and row.assignee and not row.target_key:
-        raise _hidden(row)
+        raise _hidden()
     if row.approved and row.visibility == "private" and (agent := agent_of(call, row)) and agent.policy:
         raise InvalidInput(
             f"visibility: {agent.name} has a policy, and neither it nor an admin could read private work. "
@@ -163,7 +164,7 @@ def check_holder(call: Call, row: HandoffRow) -> None:
 
 def _obstacle(call: Call, row: HandoffRow) -> Forbidden | None:
     if call.caller.only_for:
-        return tokens.only_for_sending()
+        return tokens.only_for(call.caller)
     if row.approval == TASK:
         return Forbidden(
             f"{row.code} waits for a person to let it through, by its agent's `approval` rule. "
@@ -197,12 +198,12 @@ def _could_read(call: Call, agent: AgentRow, audience: str) -> bool:
     return bool(is_known) and audience == records.audience(call, agent.project_id, agent.key)
 
 
-def _hidden(row: HandoffRow) -> Forbidden:
+def _hidden() -> Forbidden:
     return Forbidden(
-        f"{row.code} is hidden from the project by its agent's `tasks` rule, so it can go on only to an agent with "
-        "`tasks: caller`. Send a new handoff with what others may know, or ask a project admin to set that.",
+        "This work is hidden from the project by its agent's `tasks` rule. It can go on only to an agent with "
+        "`tasks: caller`, and a part of it only to one that is remote or has `workers`. "
+        "Send a new handoff with what others may know, or ask a project admin to set that.",
         rule="tasks",
-        project_id=row.project_id,
     )
 
 

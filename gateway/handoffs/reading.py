@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from pydantic import JsonValue
-
 from handoff.gateway.auth import projects
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.engine.call import Call
-from handoff.gateway.handoffs import completeness, inheritance, messages, progress, records, rights, storage
+from handoff.gateway.handoffs import completeness, inheritance, messages, progress, records, rights, storage, subtasks
 from handoff.gateway.handoffs.api import Handoff, Origin, Progress
 from handoff.gateway.handoffs.lifecycle import State
-from handoff.gateway.handoffs.messages import Artifact, Message
+from handoff.gateway.handoffs.messages import Message
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.transitions import renew
 from handoff.gateway.store.tables import HandoffRow
+
+_LONGEST_PART = 2000
 
 
 def followed(call: Call, named: HandoffRow) -> HandoffRow:
@@ -37,7 +37,7 @@ def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progre
     packet = storage.load_packet(call, row, version)
     chain = chain or progress.describe(call, row)
     as_written = vars(packet) | {"version": version} if version else {"goal": packet.goal}
-    result = next((artifact for artifact in chain.artifacts if artifact.artifact_id == messages.RESULT_ID), None)
+    result, artifacts = messages.result_in(chain.artifacts)
     state = chain.latest.state if chain.standing.awaits_approval else chain.standing.state
     question = chain.standing.message if state is State.WAITING else None
     return Handoff(
@@ -46,10 +46,11 @@ def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progre
         latest=chain.latest if chain.latest.handoff_id != row.id else None,
         inherited=inheritance.inherited(call, row, version or row.version, packet, chain.messages),
         question=question.text if question else None,
-        result=_plain(result) if result else None,
+        result=result,
         reason=chain.standing.reason,
         messages=chain.messages,
-        artifacts=[artifact for artifact in chain.artifacts if artifact is not result or _plain(artifact) is None],
+        artifacts=artifacts,
+        parts=subtasks.describe(call, subtasks.of(call, row), longest=_LONGEST_PART) or None,
     )
 
 
@@ -71,11 +72,3 @@ def _own_fields(call: Call, row: HandoffRow, packet: Packet) -> dict[str, Any]:
         "superseded_by_handoff_id": row.successor_id,
         "retry_of_handoff_id": row.retry_of_id,
     }
-
-
-def _plain(result: Artifact) -> JsonValue:
-    """A result that is all text, or one piece of data, as that value."""
-    parts = [part for part in result.parts if not part.is_thought]
-    if all(part.text is not None for part in parts):
-        return "".join(part.text or "" for part in parts)
-    return parts[0].data if len(parts) == 1 else None

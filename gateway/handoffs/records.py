@@ -19,7 +19,7 @@ from handoff.gateway.base.models import Request, to_time
 from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import ids
 from handoff.gateway.handoffs.api import Actor, Change, Header
-from handoff.gateway.handoffs.lifecycle import LIVE, State
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
 from handoff.gateway.handoffs.visibility import HANDOFF, CitableKind, cites_only, open_to
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow, table_of
@@ -132,21 +132,29 @@ def chain_end(call: Call, row: HandoffRow) -> HandoffRow:
     return fetch(call, _NEWEST, chain_id=row.chain_id)[0] if row.successor_id else row
 
 
+def with_id(call: Call, handoff_id: str | None) -> HandoffRow | None:
+    """Return a handoff, whoever may read it."""
+    return call.tx.row(HandoffRow, _WITH_ID, id=handoff_id) if handoff_id else None
+
+
 def earlier(call: Call, row: HandoffRow) -> HandoffRow | None:
     """The handoff that this one replaces or retries, whoever may read it."""
-    earlier_id = row.predecessor_id or row.retry_of_id
-    return call.tx.row(HandoffRow, _WITH_ID, id=earlier_id) if earlier_id else None
-
-
-def reloaded(call: Call, row: HandoffRow) -> HandoffRow:
-    return call.tx.rows(HandoffRow, _WITH_ID, id=row.id)[0]
+    return with_id(call, row.predecessor_id or row.retry_of_id)
 
 
 def senders(call: Call, row: HandoffRow) -> set[str]:
-    """Everyone who passed this work on, and so waits for its result."""
-    if row.predecessor_id is None:
-        return {row.author}
-    return {author for (author,) in call.tx.tuples(_SENDERS, chain_id=row.chain_id)}
+    """Everyone who passed this work on, and so waits for its result. For a part, also whoever now holds its parent."""
+    found = {row.author}
+    if row.predecessor_id:
+        found |= {author for (author,) in call.tx.tuples(_SENDERS, chain_id=row.chain_id)}
+    if (whole := parent(call, row)) and whole.holder and whole.state in HELD:
+        found.add(whole.holder)
+    return found
+
+
+def parent(call: Call, row: HandoffRow) -> HandoffRow | None:
+    """The end of the chain that the row is a part of, whoever may read it."""
+    return call.tx.row(HandoffRow, _NEWEST, chain_id=row.parent_chain_id) if row.parent_chain_id else None
 
 
 def retry_of(call: Call, row: HandoffRow) -> HandoffRow | None:
@@ -185,6 +193,8 @@ def header(row: HandoffRow) -> Header:
         updated_at=to_time(row.updated_at),
         expires_at=to_time(expires_at) if expires_at else None,
         lease_expires_at=to_time(row.due_at) if leased and row.due_at else None,
+        parent_handoff_id=row.parent_id,
+        priority=row.priority,
         awaits_approval=True if row.approval else None,
     )
 

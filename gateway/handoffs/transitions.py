@@ -36,6 +36,7 @@ from handoff.gateway.handoffs.lifecycle import (
     APPROVAL_REFUSE,
     APPROVAL_REQUEST,
     AWAITS_APPROVAL,
+    HELD,
     LIVE,
     MAX_LAPSES,
     REFUSED,
@@ -52,6 +53,10 @@ from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
 NO_HOLDER = dict.fromkeys(("holder", "holder_agent", "holder_key", "holder_session", "resume_key", "lease"))
 
+IN_TREE = ("parent_id", "parent_chain_id", "tree_id", "depth")
+_WORTH_OF_A_POINT = 600 * SECOND
+"""Priority counts as time already waited, so what has waited longer than that is never overtaken."""
+
 _STATUS_ON_ENTRY = {State.COMPLETED: "complete", State.SUPERSEDED: "superseded"}
 _is_due = handoffs.c.due_at <= bindparam("now")
 _DUE = Query(lambda: select(handoffs).where(_is_due).order_by(handoffs.c.due_at).limit(200))
@@ -64,6 +69,9 @@ _ATTACHED = Query(
         .order_by(_event.seq)
         .limit(1)
     )
+)
+_LIVE_PARTS = Query(
+    lambda: select(handoffs).where(handoffs.c.parent_chain_id == bindparam("chain_id"), records.is_live())
 )
 _UNRESTRICTED = Query(
     lambda: select(handoffs).where(handoffs.c.chain_id == bindparam("chain_id"), handoffs.c.restricted_to.is_(None))
@@ -119,9 +127,18 @@ def move(
     write.tx.after_commit.append(partial(move_committed, action, before, state, after, write.tx.now))
     if state not in LIVE:
         usage.count_ending(write, row)
+        if state is State.CANCELLED and row.has_parts:
+            _cancel_parts(write, row)
     elif is_reopened and policy.needs_approval(write, row):
         ask_for_approval(write, row)
     return seq
+
+
+def _cancel_parts(write: Write, row: HandoffRow) -> None:
+    said = Envelope(parts=[Part(text="The work that this is a part of was cancelled.")])
+    for part in write.tx.rows(HandoffRow, _LIVE_PARTS, chain_id=row.chain_id):
+        seq = move(write, part, Action.CANCEL, {"with_parent": True}, **{} if part.state in HELD else NO_HOLDER)
+        storage.add_message(write, part, seq, said, kind="reason", side="sender")
 
 
 def _awaiting(row: HandoffRow) -> dict[str, Any]:
@@ -228,12 +245,17 @@ def open_row(
     )
     row.thread_id = row.thread_id or ids.new_id(now)
     row.due_at = due_time(row, now, write.settings)
+    row.queued_at = now - (row.priority or 0) * _WORTH_OF_A_POINT
     earlier = records.earlier(write, row)
     vars(row).update(policy.send(write, row, row.target_key, earlier))
-    if write.trace and (traced := write.trace.creating(row, earlier)):
+    if write.trace and (traced := write.trace.creating(row, earlier or records.parent(write, row))):
         row.traceparent, row.tracestate = traced.traceparent, traced.state
 
-    detail = detail | {"supersedes": row.predecessor_id, "retry_of": row.retry_of_id} | _awaiting(row)
+    detail = (
+        detail
+        | {"supersedes": row.predecessor_id, "retry_of": row.retry_of_id, "parent": row.parent_id}
+        | _awaiting(row)
+    )
     row.seq = row.changed_seq = row.unindexed_seq = write.record("create", row, detail, to_state=row.state)
     write.tx.insert(HandoffRow, row)
     write.tx.after_commit.append(partial(move_committed, "create", None, row.state, row, now))
@@ -313,5 +335,5 @@ def succeed(write: Write, predecessor: HandoffRow, detail: dict[str, Any]) -> di
         "chain_id": predecessor.chain_id,
         "predecessor_id": predecessor.id,
         "thread_id": predecessor.thread_id,
-        "kept": predecessor.kept,
+        **{name: getattr(predecessor, name) for name in ("kept", "priority", "has_parts", *IN_TREE)},
     }

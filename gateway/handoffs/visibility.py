@@ -42,13 +42,15 @@ def _is_approved_for_project(row: FromClause) -> ColumnElement[bool]:
 
 
 def _readable_handoff(row: FromClause) -> ColumnElement[bool]:
-    """A restricted one is for admins and the parties to its chain. It takes the parameters of `records.viewer`."""
+    """A restricted one is for admins, the parties to its chain, and whoever holds its parent or may read that though it
+    is restricted. It takes the parameters of `records.viewer`."""
     subject, link = bindparam("subject", type_=Text), _handoffs.alias()
     works_on_it = bindparam("works_for", type_=Text).like(literal("%") + link.c.restricted_to + literal("%"))
     sees_all = bindparam("sees_all", type_=Boolean)
+    sent_it = and_(link.c.author == subject, or_(link.c.chain_id == row.c.chain_id, link.c.restricted_to.is_not(None)))
     is_party = exists().where(
-        link.c.chain_id == row.c.chain_id,
-        or_(link.c.author == subject, and_(sees_all, or_(link.c.holder == subject, works_on_it))),
+        link.c.chain_id.in_([row.c.chain_id, row.c.parent_chain_id]),
+        or_(sent_it, and_(sees_all, or_(link.c.holder == subject, works_on_it))),
     )
     as_admin = and_(
         bindparam("is_admin", type_=Boolean), row.c.project_id.in_(CALLERS_PROJECTS.where(_member.role == "admin"))

@@ -1,4 +1,4 @@
-"""A handoff's lineage: its chain, with retries as branches, also as a text tree or a Mermaid flowchart."""
+"""A handoff's lineage: its chain, with retries and parts as branches, also as a text tree or a Mermaid flowchart."""
 
 import re
 from collections import deque
@@ -34,11 +34,21 @@ _RETRIES = Query(
         .limit(bindparam("limit"))
     )
 )
+_PARTS = Query(
+    lambda: (
+        select(handoffs.c.id)
+        .where(handoffs.c.parent_chain_id == bindparam("chain_id"), handoffs.c.parent_id == bindparam("id"))
+        .where(handoffs.c.predecessor_id.is_(None), handoffs.c.retry_of_id.is_(None))
+        .order_by(handoffs.c.seq)
+        .limit(bindparam("limit"))
+    )
+)
 _READABLE = Query(lambda: select(handoffs).where(handoffs.c.id == bindparam("id"), readable()))
 _GAP = "(handoffs that you cannot read)"
 _CUT = "(cut: the lineage goes on)"
 _DOING = {State.DRAFT: "a draft", State.OPEN: "open", State.ACCEPTED: "held", State.WAITING: "awaiting an answer"}
 _LONGEST_LABEL = 80
+_BRANCHES: dict[str | None, str] = {"retries": "retry", "part": "part"}
 
 
 @handles(TRACE)
@@ -71,11 +81,16 @@ def _nearest(call: Call, start: HandoffRow, limit: int) -> tuple[list[HandoffRow
         if row := call.tx.row(HandoffRow, _ROW, id=queue.popleft()):
             rows.append(row)
             retries = [retry for (retry,) in call.tx.tuples(_RETRIES, id=row.id, limit=limit + 1)]
-            for neighbour in (row.predecessor_id or row.retry_of_id, row.successor_id, *retries):
+            parts = call.tx.tuples(_PARTS, chain_id=row.chain_id, id=row.id, limit=limit + 1) if row.has_parts else []
+            for neighbour in (_origin(row), row.successor_id, *retries, *(part for (part,) in parts)):
                 if neighbour and neighbour not in seen:
                     seen.add(neighbour)
                     queue.append(neighbour)
     return sorted(rows[:limit], key=lambda row: row.seq), len(rows) > limit
+
+
+def _origin(row: HandoffRow) -> str | None:
+    return row.predecessor_id or row.retry_of_id or row.parent_id
 
 
 def _nodes(call: Call, rows: list[HandoffRow]) -> list[TraceNode]:
@@ -84,18 +99,18 @@ def _nodes(call: Call, rows: list[HandoffRow]) -> list[TraceNode]:
     needed: set[str | None] = set(shown)
     for row in reversed(rows):
         if row.id in needed or row.predecessor_id in shown:
-            needed |= {row.id, row.predecessor_id or row.retry_of_id}
+            needed |= {row.id, _origin(row)}
     nodes: list[TraceNode] = []
     positions: dict[str | None, int] = {}
     tasks: dict[str, str] = {}
     for row in (row for row in rows if row.id in needed):
-        parent = positions.get(row.predecessor_id or row.retry_of_id)
+        parent = positions.get(_origin(row))
         if row.id not in shown and parent is not None and nodes[parent].handoff is None:
             positions[row.id] = parent
             continue
         node = TraceNode(parent=parent)
         if parent is not None:
-            node.relation = "supersedes" if row.predecessor_id else "retries"
+            node.relation = "supersedes" if row.predecessor_id else "retries" if row.retry_of_id else "part"
         if row.id in shown:
             if was_sent_as_task(row):
                 tasks[row.chain_id] = row.id
@@ -123,7 +138,7 @@ def _hop(call: Call, row: HandoffRow, task_id: str | None) -> Hop:
 
 
 def as_text(trace: Trace) -> str:
-    """Draw a trace as a tree. Successors line up under each other, so that only a retry indents."""
+    """Draw a trace as a tree. Successors line up under each other, so that only a retry or a part indents."""
     children: dict[int | None, list[int]] = {}
     for position, node in enumerate(trace.nodes):
         children.setdefault(node.parent, []).append(position)
@@ -137,12 +152,11 @@ def as_text(trace: Trace) -> str:
         lines.append(f"{lead}{'@' if hop and hop.handoff_id == trace.handoff_id else 'o'} {title}")
         lines += [f"{indent}{'│' if below else ' '}   {detail}" for detail in details]
         for child in reversed(below):
-            if trace.nodes[child].relation == "supersedes":
-                stack.append((child, indent, indent))
-            elif child == below[-1]:
-                stack.append((child, f"{indent}└─ retry ", f"{indent}         "))
+            if word := _BRANCHES.get(trace.nodes[child].relation):
+                corner, line = ("└", " ") if child == below[-1] else ("├", "│")
+                stack.append((child, f"{indent}{corner}─ {word} ", f"{indent}{line}{' ' * (len(word) + 3)}"))
             else:
-                stack.append((child, f"{indent}├─ retry ", f"{indent}│        "))
+                stack.append((child, indent, indent))
     return "\n".join([*lines, *[_CUT] * trace.cut])
 
 
@@ -155,7 +169,7 @@ def as_mermaid(trace: Trace) -> str:
             label = [f"{hop.code} {hop.state}", hop.goal, _sender(hop), *(f"held by {each}" for each in holders)]
         lines.append(f'  n{position}["{"<br>".join(map(_escaped, label))}"]')
         if node.parent is not None:
-            arrow = "-. retry .->" if node.relation == "retries" else "-->"
+            arrow = f"-. {word} .->" if (word := _BRANCHES.get(node.relation)) else "-->"
             lines.append(f"  n{node.parent} {arrow} n{position}")
     return "\n".join([*lines, *[f'  cut["{_escaped(_CUT)}"]'] * trace.cut])
 

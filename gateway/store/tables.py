@@ -117,7 +117,9 @@ class HandoffRow(Stored, table=True):
         Index("handoffs_by_thread", "thread_id"),
         Index("handoffs_by_change", "project_id", "changed_seq"),
         Index("handoffs_by_state", "project_id", "state", "changed_seq"),
-        sparse_index("handoffs_by_target", "target_key", "state", "seq"),
+        sparse_index("handoffs_by_target", "target_key", "state", "queued_at", "seq"),
+        sparse_index("handoffs_by_parent", "parent_chain_id", "seq"),
+        sparse_index("handoffs_by_tree", "tree_id"),
         sparse_index("handoffs_by_inbox", "target_key", "state", "changed_seq"),
         sparse_index("handoffs_by_name", "name_key"),
         sparse_index("handoffs_by_due_time", "due_at"),
@@ -201,6 +203,15 @@ class HandoffRow(Stored, table=True):
     input_tokens: int | None = big(None)  # As its agent last reported.
     output_tokens: int | None = big(None)
     caller_proof: str | None = None  # Sealed, and only for an agent that is reached by token exchange.
+
+    # Only a part has the first four. Its successors keep them.
+    parent_id: str | None = None
+    parent_chain_id: str | None = None
+    tree_id: str | None = None  # The chain at the top.
+    depth: int | None = None
+    has_parts: bool | None = None  # Whether its chain has.
+    priority: int | None = None
+    queued_at: int | None = big(None)  # When it was made, less what its priority is worth. The earliest goes first.
 
 
 class CitationRow(Stored, table=True):

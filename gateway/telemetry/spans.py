@@ -41,6 +41,7 @@ def attributes_of(row: HandoffRow) -> dict[str, Any]:
     return {
         "handoff.id": row.id,
         "handoff.chain_id": row.chain_id,
+        "handoff.parent_id": row.parent_id,
         "handoff.project_id": row.project_id,
         "handoff.source_agent": row.token_agent or row.claimed_agent,
         "handoff.target_agent": row.target_agent,
@@ -108,7 +109,7 @@ class OperationSpan:
         return place.ids
 
     def creating(self, row: HandoffRow, earlier: HandoffRow | None) -> TraceIds | None:
-        """The context to store with a new row. A successor or a retry stays in the trace of the `earlier` one."""
+        """The context to store with a new row. A successor, a retry or a part stays in the `earlier` one's trace."""
         if not self._outlet:
             return self.ids(earlier)
         place = self._place(earlier or row, passes_on=True)

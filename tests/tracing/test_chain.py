@@ -12,7 +12,6 @@ from google.protobuf.json_format import ParseDict
 from conformance.doors.mcp import McpDoor
 from handoff import Client, errors
 from tests.adapters.a2a.conftest import send_params
-from tests.support.mlflow import MLflow
 from tests.support.programs import run_isolated
 from tests.support.remote_agents import RemoteAgent, eventually, says
 from tests.support.servers import HANDOFF, Spawned
@@ -52,12 +51,11 @@ async def pass_on(url, token, task_id):
 
 
 @pytest.fixture(scope="module")
-def chain(tmp_path_factory):
+def chain(tmp_path_factory, mlflow):
     home = tmp_path_factory.mktemp("home")
-    with MLflow(tmp_path_factory.mktemp("mlflow")) as mlflow, RemoteAgent(review).start() as reviewer:
+    with RemoteAgent(review).start() as reviewer:
         variables = mlflow.exporting | {"OTEL_BSP_SCHEDULE_DELAY": "200"}
         with Spawned(home, environment=variables, allowed_outbound="loopback") as gateway:
-            mlflow.wait()
             admin = gateway.client("adam", role="admin")
             admin.agent_add("reviewer", card_url=reviewer.url)
             ana, ben = gateway.token("ana", "planner"), gateway.token("ben", "coder")

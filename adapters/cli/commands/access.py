@@ -111,6 +111,7 @@ def link_project(run: Invocation, project_id: str | None) -> None:
 @click.option("--expires", "expires_at", metavar="WHEN", help="A time, or a span such as 30d.")
 @click.option("--only-project", is_flag=True, help="It works in the project of --project, and in no other.")
 @click.option("--send-only", is_flag=True, help="It sends work and follows its own, and does nothing else.")
+@click.option("--parts-for", metavar="AGENT", help="For this remote agent, to make parts of its tasks and no more.")
 def create_token(run: Invocation, **arguments: Any) -> None:
     """Make an API token and print it, this once.
 

@@ -14,6 +14,8 @@ family = Family("Hand work over")
 @click.argument("file", required=False, metavar="[FILE|-]")
 @inputs.packet_options
 @click.option("--supersedes", "supersedes_handoff_id", metavar="REF", help="The handoff that this one passes on.")
+@click.option("--parent", "parent_handoff_id", metavar="REF", help="Work that you hold, of which this is a part.")
+@click.option("--priority", type=int, metavar="N", help="From -100 to 100. Higher goes first.")
 @inputs.lease_option
 @click.option("--force", is_flag=True, help="Replace your own handoff, though you lost the work as its holder.")
 @click.option("--thread", "thread_id", metavar="ID", help="The line of work that it belongs to.")

@@ -1,5 +1,9 @@
 """What a sender does with work that is out."""
 
+from typing import Any
+
+import click
+
 from handoff.adapters.cli import inputs, terminal, views
 from handoff.adapters.cli.commands.actions import action
 from handoff.adapters.cli.invocation import Family, Invocation
@@ -12,6 +16,19 @@ action(family, "approve", "Open your draft to the project.")
 action(family, "keep", "Stop a handoff from expiring.")
 action(family, "cancel", "Withdraw a handoff.", says="reason")
 action(family, "retry", "Open a linked copy of a handoff that has ended.", inputs.packet_options)
+
+
+@family.command("gather")
+@inputs.reference
+@click.option("--wait", metavar="SPAN", help="Wait this long for them, such as 10m.")
+@click.option("--until", type=click.Choice(["all", "any"]), help="How many must have ended; all by default.")
+@click.option("--part", "parts", multiple=True, metavar="REF", help="Only this part. Repeatable.")
+@inputs.lease_option
+def gather(run: Invocation, **arguments: Any) -> None:
+    """Show a handoff's parts and their results, or wait for them."""
+    gathered = run.call("gather", arguments)
+    run.show(gathered, lambda found: views.parts(found.items) or f"{found.code} has no parts.")
+    run.advise("" if gathered.done else "They are still under way. --wait waits for them.")
 
 
 @family.command("delete")

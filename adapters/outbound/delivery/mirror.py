@@ -24,11 +24,11 @@ from handoff.adapters.outbound.delivery.errors import DeliveryError, Refusal
 from handoff.adapters.outbound.delivery.summary import Summary, text_of
 from handoff.gateway.base.redaction import redact
 from handoff.gateway.base.settings import Settings
-from handoff.gateway.delivery.api import HOPS, Opened, Outgoing
+from handoff.gateway.delivery.api import CONSTRAINTS, HOPS, Opened, Outgoing
 from handoff.gateway.handoffs.messages import RESULT_ID
 
 _MOST_ARTIFACTS = 1000
-_ADDED = (HOPS, *TRACE_FIELDS)
+_ADDED = (HOPS, CONSTRAINTS, *TRACE_FIELDS)
 _FAILED = "TASK_STATE_FAILED"
 _MOVES = {
     COMPLETED: ("complete", ""),

@@ -8,7 +8,7 @@ from handoff.adapters.a2a.params import Json
 from handoff.adapters.outbound.delivery.client import AgentClient
 from handoff.adapters.outbound.delivery.mirror import Mirror
 from handoff.gateway.base.json_input import dump_json
-from handoff.gateway.delivery.api import HOPS, Opened, Outgoing
+from handoff.gateway.delivery.api import CONSTRAINTS, HOPS, Opened, Outgoing
 
 
 class OutgoingRequest(NamedTuple):
@@ -43,6 +43,7 @@ def prepare(outgoing: Outgoing, opened: Opened, mirror: Mirror, agent: AgentClie
 
     names_context = "contextId" in message or not item
     added = ({HOPS: outgoing.hops} if outgoing.hops else {}) | trace  # A framework may not show an agent the headers.
+    added |= {CONSTRAINTS: outgoing.constraints} if outgoing.constraints else {}
     ids = {
         "taskId": mirror.state.task_id,
         "contextId": outgoing.context_id if names_context else None,

@@ -1,6 +1,6 @@
-from tests.across_doors.staging import Sample, lease_of
+from tests.across_doors.staging import Sample, lease_of, on
 
-NOT_OVER_MCP = {"claim", "bulk_claim", "bulk_complete", "bulk_cancel", "bulk_retry"}
+NOT_OVER_MCP = {"gather", "claim", "bulk_claim", "bulk_complete", "bulk_cancel", "bulk_retry"}
 
 
 def _newest(state):
@@ -11,6 +11,7 @@ def _newest(state):
 
 
 SAMPLES = {
+    "gather": on("accepted", "reader", {"done": True}),
     "claim": [
         Sample(
             "open", lambda work: {"project_id": work.project_id, "unaddressed": True}, "writer", {"lease_seconds": 3600}

@@ -1,0 +1,57 @@
+"""Where the parts of a handoff stand. Each is a chain of its own."""
+
+from pydantic_core import to_json
+from sqlalchemy import bindparam
+
+from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.base.text import shorten
+from handoff.gateway.engine.call import Call
+from handoff.gateway.handoffs import messages, progress
+from handoff.gateway.handoffs.api import Subtask
+from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.handoffs.records import fetch, handoffs, select_by_index
+from handoff.gateway.store.sql import Query
+from handoff.gateway.store.tables import HandoffRow
+
+_OF_CHAIN = Query(lambda: select_by_index(handoffs.c.parent_chain_id == bindparam("chain_id")).order_by(handoffs.c.seq))
+
+
+def of(call: Call, row: HandoffRow) -> list[list[HandoffRow]]:
+    """Return each part that the caller may read, as its handoffs from the first to the one that now stands for it."""
+    parts: list[list[HandoffRow]] = []
+    by_id: dict[str | None, list[HandoffRow]] = {}
+    for each in fetch(call, _OF_CHAIN, chain_id=row.chain_id) if row.has_parts else ():
+        if (line := by_id.get(each.predecessor_id or each.retry_of_id)) is None:
+            parts.append(line := [])
+        line.append(each)
+        by_id[each.id] = line
+    return parts
+
+
+def outline(line: list[HandoffRow]) -> Subtask:
+    """Return all that a part's rows say."""
+    first, last = line[0], line[-1]
+    named = next(row for row in line if row.chain_id == last.chain_id)
+    agent = last.target_agent if last.state == State.OPEN else last.holder_agent or last.target_agent
+    return Subtask(handoff_id=named.id, code=named.code, goal=first.goal, agent=agent, state=State(last.state))
+
+
+def describe(call: Call, parts: list[list[HandoffRow]], *, longest: int | None = None) -> list[Subtask]:
+    """Add each part's outcome, for as long as they fit in one reply. `longest` shortens each to so many characters."""
+    room, described = call.settings.max_request_bytes, list(map(outline, parts))
+    for part, line in zip(described, parts, strict=True):
+        if part.state == State.ACCEPTED or (part.state == State.OPEN and not line[-1].approval):
+            continue
+        is_done = part.state == State.COMPLETED
+        if room < 0 and is_done:
+            part.cut = True
+            continue
+        chain = progress.describe(call, line[-1], with_messages=False, with_artifacts=is_done, unmasked=not longest)
+        said, part.reason = chain.standing.message, chain.standing.reason
+        part.question = said.text if said and chain.standing.state is State.WAITING else None
+        result, others = messages.result_in(chain.artifacts)
+        room -= len(to_json(chain.artifacts))
+        part.result, part.cut = (result, bool(others) or None) if room >= 0 or longest else (None, True)
+        if longest and len(text := result if isinstance(result, str) else dump_json(result)) > longest:
+            part.result, part.cut = shorten(text, longest), True
+    return described
