@@ -17,11 +17,19 @@ from pydantic_core import to_json
 
 from handoff.gateway.actions.api import GATHER, Claimed
 from handoff.gateway.base.backoff import backoff
-from handoff.gateway.base.errors import HandoffError, IllegalTransition, Internal, LeaseLost, RateLimited, Unavailable
+from handoff.gateway.base.errors import (
+    HandoffError,
+    IllegalTransition,
+    Internal,
+    KeyReused,
+    LeaseLost,
+    RateLimited,
+    Unavailable,
+)
 from handoff.gateway.base.operation import Operation, Replied
 from handoff.gateway.handoffs import api as handoffs
 from handoff.gateway.handoffs.api import Created, Handoff, Subtask
-from handoff.gateway.handoffs.lifecycle import HELD, State
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, State
 from handoff.gateway.handoffs.messages import Message, Part
 
 _LONGEST_WORD = 4096
@@ -67,6 +75,7 @@ class Job:
         self._link = link
         self._streaming = threading.local()
         self._alike: defaultdict[str, Iterator[int]] = defaultdict(count)
+        self._keys: set[str] = set()
 
     @property
     def text(self) -> str:
@@ -121,9 +130,14 @@ class Job:
             content = hashlib.sha256(to_json(sorted(packet.items()))).hexdigest()
             key = f"{content}-{next(self._alike[content])}"
         link = {"parent_handoff_id": self.handoff.handoff_id, "lease": self.lease, "idempotency_key": key}
-        return persist(
-            self._link, handoffs.CREATE, packet | link | {"project_id": self.handoff.project_id}, self.stopped
-        )
+        place, is_repeated = {"project_id": self.handoff.project_id}, key in self._keys
+        self._keys.add(key)
+        try:
+            return persist(self._link, handoffs.CREATE, packet | link | place, self.stopped)
+        except KeyReused as reused:
+            if is_repeated:  # Two parts with one key: the second would be lost.
+                raise
+            return persist(self._link, handoffs.GET, {"handoff_id": reused.details["handoff_id"]} | place, self.stopped)
 
     def gather(
         self,
@@ -139,14 +153,21 @@ class Job:
         named = None if parts is None else [each if isinstance(each, str) else each.code for each in parts]
         while named != []:
             gathered = self._call(GATHER, parts=named, until=until, wait=WAIT_SECONDS)
-            asking = [part for part in gathered.items if part.question is not None]
-            if gathered.done and not asking:
-                return [self._whole(part) for part in gathered.items]
+            items = [self._whole(part) if part.state is State.WAITING else part for part in gathered.items]
+            asking = [part for part in items if part.question is not None]
+            if gathered.done and not asking and (all if until == "all" else any)(map(_has_ended, items)):
+                return [self._whole(part) for part in items]
+            if not items:
+                break
             for part in asking:
-                answer = on_question(part) if on_question else self.ask(f"About {part.goal!r}: {part.question}").text
+                if on_question:
+                    answer: dict[str, Any] = {"text": on_question(part)}
+                else:
+                    said = self.ask(f"About {part.goal!r}: {part.question}")
+                    answer = {"message": {"parts": [each.model_dump() for each in said.parts]}}
                 with suppress(IllegalTransition):  # It has ended meanwhile, or another has answered.
                     about = {"handoff_id": part.handoff_id, "project_id": self.handoff.project_id}
-                    persist(self._link, handoffs.ANSWER, about | {"text": answer}, self.stopped)
+                    persist(self._link, handoffs.ANSWER, about | answer, self.stopped)
         return []
 
     def complete(self, result: Any = None, **fields: Any) -> None:
@@ -220,6 +241,10 @@ class Job:
             # Else it arrived, and only the reply was lost.
         self.outcome = state
         self.stopped.set()
+
+
+def _has_ended(part: Subtask) -> bool:
+    return part.state not in LIVE
 
 
 def _whole_words(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:

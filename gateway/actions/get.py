@@ -23,7 +23,7 @@ def get(call: Call, request: GetRequest) -> Handoff:
         recipients.note_unknown(call, row)
     note_read(call, row, request.lease)
     if then:
-        return whole(call, then.row, then.row.version, then.chain)
+        return whole(call, then.row, then.row.version, then.chain).model_copy(update={"parts": None})
     return whole(call, row, request.version, progress.describe(call, row, unmasked=True))
 
 

@@ -48,8 +48,11 @@ async def bulk_cancel(context: AsyncContext, request: BulkCancelRequest) -> Affe
 async def bulk_retry(context: AsyncContext, request: BulkRequest) -> Affected:
     def obstacle(call: Call, row: HandoffRow) -> str | None:
         """So that repeating the call does not do the work twice."""
-        copy = records.retry_of(call, row)
-        return f"It was retried as {copy.code}." if copy else None
+        if copy := records.retry_of(call, row):
+            return f"It was retried as {copy.code}."
+        if (parent := records.parent(call, row)) and parent.state not in LIVE:
+            return "It is a part of work that has ended, and a retry of that work makes its own parts."
+        return None
 
     def retry(write: Write, row: HandoffRow) -> Header:
         return create.retry(write, Change(handoff_id=row.id))
@@ -109,6 +112,9 @@ def _act_on(
     write: Write, request: BulkRequest, match: Header, states: list[State], obstacle: _Obstacle, act: _Act
 ) -> Header:
     row = records.find(write, match.handoff_id, request)
+    if isinstance(request, BulkCancelRequest) and row.parent_id and row.state == State.CANCELLED:
+        write.about(None)
+        return header(row)  # Its parent matched too, and went first.
     unchanged = row.state in states and row.version == match.version
     if reason := obstacle(write, row) if unchanged else "It changed after it was matched. Repeat the call.":
         raise Conflict(reason)

@@ -1,5 +1,7 @@
 """Splitting held work into parts: where a new one goes in the tree, what it inherits, and waiting for them."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sqlalchemy import bindparam, func, select
@@ -17,7 +19,6 @@ from handoff.gateway.handoffs import (
     ids,
     inheritance,
     policy,
-    reading,
     records,
     rights,
     storage,
@@ -28,7 +29,8 @@ from handoff.gateway.handoffs.inheritance import wording
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
 from handoff.gateway.handoffs.packet import Citation, Packet
 from handoff.gateway.handoffs.records import fetch, handoffs, select_by_index
-from handoff.gateway.handoffs.transitions import IN_TREE
+from handoff.gateway.handoffs.transitions import IN_TREE, renew
+from handoff.gateway.handoffs.visibility import cites_only, open_to
 from handoff.gateway.sessions import draft_links
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow
@@ -43,6 +45,14 @@ _SIZE = Query(lambda: _COUNT.where(_column.tree_id == bindparam("id")))
 _WITH_KEY = Query(lambda: select_by_index(_column.create_key == bindparam("key")))
 _CHAIN = Query(lambda: select(handoffs).where(_column.chain_id == bindparam("id"), _column.has_parts.is_(None)))
 _IS_OPEN = Query(lambda: select(_column.seq).where(_column.id == bindparam("id"), records.open_to_its_project()))
+_IS_SHARED = Query(
+    lambda: select(_column.seq).where(
+        _column.code == bindparam("code"),
+        _column.visibility == "project",
+        _column.approved,
+        cites_only(handoffs, open_to(_column.project_id)),
+    )
+)
 
 
 def parent_named(write: Write, request: CreateRequest) -> HandoffRow | None:
@@ -60,20 +70,22 @@ def parent_named(write: Write, request: CreateRequest) -> HandoffRow | None:
         return None
     if parent is None:
         return None
-    parent = draft_links.past_rescues(write, parent, request.lease)
-    write.about(parent)
-    projects.require(write, Scope.HANDOFF_WRITE, parent.project_id)
-    if not _is_on_its_way_to_caller(write, parent):
-        if not (rights.is_holder(write, parent, request.lease) and parent.state in LIVE):
+    held = draft_links.past_rescues(write, parent, request.lease)
+    write.about(held)
+    projects.require(write, Scope.HANDOFF_WRITE, held.project_id)
+    if not _is_on_its_way_to_caller(write, held):
+        holds = rights.is_holder(write, held, request.lease)
+        if not (held.state in LIVE if holds else request.lease):  # `permit` says that a lease is lost.
+            advice = "Resume it first, or pass your `lease`." if held.state in LIVE else "Name live work."
             raise Forbidden(
-                f"parent_handoff_id: only the holder of {parent.code} splits it, and it is {parent.state}"
-                f"{f', held by {holder}' if (holder := records.holder_of(parent)) else ''}. "
-                "Resume it first, or pass your `lease`.",
+                f"parent_handoff_id: only the holder of {held.code} splits it, and it is {held.state}"
+                f"{f', held by {holder}' if held.state in LIVE and (holder := records.holder_of(held)) else ''}. "
+                f"{advice} For a handoff of its own, leave this out.",
                 field="parent_handoff_id",
-                state=parent.state,
+                state=held.state,
             )
-        rights.permit(write, parent, Action.RENEW, request.lease or parent.lease)
-    return parent
+        rights.permit(write, held, Action.RENEW, request.lease or held.lease)
+    return parent  # Not a rescue's draft, of which the holder does not know, and whose parts would be private.
 
 
 def keys_of(write: Write, request: CreateRequest, parent: HandoffRow) -> dict[str, str]:
@@ -117,12 +129,12 @@ def adopt(
     )
     check_bounds(write, columns)
 
-    whole = storage.load_packet(write, parent)
-    earlier = inheritance.inherited(write, parent, parent.version, whole, [])
-    rules = [*(item.text for item in (earlier.constraints if earlier else ())), *whole.constraints]
-    packet.constraints = list({wording(rule): rule for rule in (*rules, *packet.constraints)}.values())
-    if parent.visibility == "private" or not parent.approved:
+    is_private = parent.visibility == "private" or not parent.approved
+    rules = [*_constraints(write, parent, is_private=is_private), *packet.constraints]
+    packet.constraints = list({wording(rule): rule for rule in rules}.values())
+    if is_private:
         packet.visibility = "private"
+        write.add_notice(f"Like {parent.code}, this part is private: only agents that act for you can take it.")
     elif packet.visibility == "private":
         raise InvalidInput(
             f"visibility: the next holder of {parent.code} must read its parts. Leave it out.", field="visibility"
@@ -140,6 +152,20 @@ def adopt(
     }
 
 
+def _constraints(write: Write, parent: HandoffRow, *, is_private: bool) -> list[str]:
+    """Return those that hold for the parent, less what the part's readers may not know of its earlier handoffs."""
+    whole = storage.load_packet(write, parent)
+    holder = write.acting_as(replace(write.caller, only_for=None))  # A token for parts reads less than its agent.
+    earlier = inheritance.inherited(holder, parent, parent.version, whole, [])
+    items = earlier.constraints if earlier else []
+    sources = set() if is_private else {item.code for item in items} - {parent.code}
+    if hidden := sorted(code for code in sources if not write.tx.value(_IS_SHARED, code=code)):
+        write.add_notice(
+            f"The constraints of {', '.join(hidden)} were not copied, as others cannot read that. Add any that apply."
+        )
+    return [*(item.text for item in items if item.code not in hidden), *whole.constraints]
+
+
 def check_deliverable(write: Write, row: HandoffRow) -> None:
     if row.visibility == "private" and (agent := conversations.remote_recipient(write, row)):
         raise InvalidInput(
@@ -152,6 +178,10 @@ def retried(write: Write, original: HandoffRow, deadline: int | None) -> dict[st
     """Return a retry's deadline, and for a part the columns that keep it in its tree while that is live."""
     parent = records.parent(write, original)
     if not (parent and parent.state in LIVE):
+        return {"deadline": deadline}
+    in_charge = records.senders(write, original) | records.senders(write, parent)
+    if write.caller.subject not in in_charge and not projects.may(write, Scope.ADMIN, original.project_id):
+        write.add_notice(f"{original.code} is a part of others' work, so this copy stands alone.")
         return {"deadline": deadline}
     columns = {name: getattr(original, name) for name in IN_TREE}
     check_bounds(write, columns)
@@ -194,8 +224,16 @@ def gather(call: Call, request: GatherRequest) -> Gathered:
     if request.wait and not done:  # Asked again at each change, so it reads no results.
         call.wait_for(*(moves_in(end.chain_id) for end in live))
     items = list(map(subtasks.outline, parts)) if call.will_wait else subtasks.describe(call, parts)
-    reading.note_read(call, row, request.lease)
+    if row.state == State.ACCEPTED and rights.is_holder(call, row, request.lease):
+        call.defer(partial(_renew, row))  # So that the results are not read under the write lock.
+    call.record_read("read", row)
     return Gathered(handoff_id=row.id, code=row.code, done=done, items=items)
+
+
+def _renew(seen: HandoffRow, write: Write) -> None:
+    row = records.with_id(write, seen.id)
+    if row and row.lease == seen.lease and projects.may(write, Scope.HANDOFF_WRITE, row.project_id):
+        renew(write, row)
 
 
 def _find(call: Call, reference: str, request: Request) -> HandoffRow | None:

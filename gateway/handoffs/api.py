@@ -50,6 +50,17 @@ class PacketArguments(Packet):
     def ignored_arguments(cls) -> Collection[str]:
         return _set_by_gateway()
 
+    @classmethod
+    def coerce_argument(cls, name: str, value: Any) -> tuple[str, Any]:
+        """The parts that `get` gave are dropped: their results have readers of their own."""
+        if name == "parts" and isinstance(value, list) and all(map(_is_subtask, value)):
+            return name, []
+        return super().coerce_argument(name, value)
+
+
+def _is_subtask(item: Any) -> bool:
+    return isinstance(item, dict) and item.keys() >= {"handoff_id", "code", "goal", "state"}
+
 
 @cache
 def _set_by_gateway() -> Collection[str]:
@@ -328,7 +339,7 @@ class Subtask(Model):
     question: str | None = None
     result: JsonValue = None
     reason: str | None = None
-    cut: bool | None = Field(default=None, description="It has artifacts, or more of a result. `get` gives them.")
+    cut: bool | None = Field(default=None, description="It has artifacts, or more to say. `get` gives them.")
 
 
 class Handoff(Created, Packet):

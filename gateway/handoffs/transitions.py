@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from pydantic import JsonValue
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, or_, select
 
 from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.errors import InvalidInput
@@ -70,8 +70,12 @@ _ATTACHED = Query(
         .limit(1)
     )
 )
-_LIVE_PARTS = Query(
-    lambda: select(handoffs).where(handoffs.c.parent_chain_id == bindparam("chain_id"), records.is_live())
+_PARTS_TO_CANCEL = Query(
+    lambda: select(handoffs).where(
+        handoffs.c.parent_chain_id == bindparam("chain_id"),
+        handoffs.c.successor_id.is_(None),
+        or_(records.is_live(), handoffs.c.has_parts),
+    )
 )
 _UNRESTRICTED = Query(
     lambda: select(handoffs).where(handoffs.c.chain_id == bindparam("chain_id"), handoffs.c.restricted_to.is_(None))
@@ -136,7 +140,10 @@ def move(
 
 def _cancel_parts(write: Write, row: HandoffRow) -> None:
     said = Envelope(parts=[Part(text="The work that this is a part of was cancelled.")])
-    for part in write.tx.rows(HandoffRow, _LIVE_PARTS, chain_id=row.chain_id):
+    for part in write.tx.rows(HandoffRow, _PARTS_TO_CANCEL, chain_id=row.chain_id):
+        if part.state not in LIVE:  # Its own parts may have run on.
+            _cancel_parts(write, part)
+            continue
         seq = move(write, part, Action.CANCEL, {"with_parent": True}, **{} if part.state in HELD else NO_HOLDER)
         storage.add_message(write, part, seq, said, kind="reason", side="sender")
 

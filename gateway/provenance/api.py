@@ -74,7 +74,8 @@ class Hop(Header):
 
 class TraceNode(Model):
     parent: int | None = Field(default=None, description="The position in `nodes` of the one that it came from.")
-    relation: Literal["supersedes", "retries", "part"] | None = None
+    relation: Literal["supersedes", "retries"] | None = None
+    is_part: bool | None = Field(default=None, description="It is a part of its `parent`, and has no `relation`.")
     handoff: Hop | None = Field(default=None, description="Absent for a gap: handoffs that you cannot read.")
 
 

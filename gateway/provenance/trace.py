@@ -48,7 +48,6 @@ _GAP = "(handoffs that you cannot read)"
 _CUT = "(cut: the lineage goes on)"
 _DOING = {State.DRAFT: "a draft", State.OPEN: "open", State.ACCEPTED: "held", State.WAITING: "awaiting an answer"}
 _LONGEST_LABEL = 80
-_BRANCHES: dict[str | None, str] = {"retries": "retry", "part": "part"}
 
 
 @handles(TRACE)
@@ -109,8 +108,10 @@ def _nodes(call: Call, rows: list[HandoffRow]) -> list[TraceNode]:
             positions[row.id] = parent
             continue
         node = TraceNode(parent=parent)
-        if parent is not None:
-            node.relation = "supersedes" if row.predecessor_id else "retries" if row.retry_of_id else "part"
+        if parent is not None and (row.predecessor_id or row.retry_of_id):
+            node.relation = "supersedes" if row.predecessor_id else "retries"
+        elif parent is not None:  # Released clients refuse a relation that they do not know.
+            node.is_part = True
         if row.id in shown:
             if was_sent_as_task(row):
                 tasks[row.chain_id] = row.id
@@ -137,6 +138,10 @@ def _hop(call: Call, row: HandoffRow, task_id: str | None) -> Hop:
 # A trace as a text tree or a Mermaid flowchart. What users wrote stays text, and on its own line.
 
 
+def _branch(node: TraceNode) -> str | None:
+    return "part" if node.is_part else "retry" if node.relation == "retries" else None
+
+
 def as_text(trace: Trace) -> str:
     """Draw a trace as a tree. Successors line up under each other, so that only a retry or a part indents."""
     children: dict[int | None, list[int]] = {}
@@ -152,7 +157,7 @@ def as_text(trace: Trace) -> str:
         lines.append(f"{lead}{'@' if hop and hop.handoff_id == trace.handoff_id else 'o'} {title}")
         lines += [f"{indent}{'│' if below else ' '}   {detail}" for detail in details]
         for child in reversed(below):
-            if word := _BRANCHES.get(trace.nodes[child].relation):
+            if word := _branch(trace.nodes[child]):
                 corner, line = ("└", " ") if child == below[-1] else ("├", "│")
                 stack.append((child, f"{indent}{corner}─ {word} ", f"{indent}{line}{' ' * (len(word) + 3)}"))
             else:
@@ -169,7 +174,7 @@ def as_mermaid(trace: Trace) -> str:
             label = [f"{hop.code} {hop.state}", hop.goal, _sender(hop), *(f"held by {each}" for each in holders)]
         lines.append(f'  n{position}["{"<br>".join(map(_escaped, label))}"]')
         if node.parent is not None:
-            arrow = f"-. {word} .->" if (word := _BRANCHES.get(node.relation)) else "-->"
+            arrow = f"-. {word} .->" if (word := _branch(node)) else "-->"
             lines.append(f"  n{node.parent} {arrow} n{position}")
     return "\n".join([*lines, *[f'  cut["{_escaped(_CUT)}"]'] * trace.cut])
 

@@ -71,7 +71,7 @@ def test_each_part_is_done_once_and_the_trace_is_one_tree(mlflow, tmp_path):
         assert (finished.result, finished.holder.subject, len(finished.parts)) == (2470, "second", 20)
         assert done == Counter(range(20))
         nodes = ana.trace(work.code).nodes
-        assert Counter(node.relation for node in nodes) == {None: 1, "part": 20}
+        assert Counter(node.is_part for node in nodes) == {None: 1, True: 20}
         (trace_id,) = {node.handoff.trace_id for node in nodes}
 
         def held():

@@ -3,8 +3,10 @@
 from datetime import UTC, datetime, timedelta
 
 import jwt
+import pytest
 
-from handoff import Client, Worker
+from handoff import Client, Worker, errors
+from handoff.adapters.client.job import Job
 from tests.support.remote_agents import eventually, says
 from tests.support.scripted_agent import Sender, task
 
@@ -74,3 +76,30 @@ def test_what_has_queued_for_a_remote_agent_goes_out_by_priority(behind, scripte
     team.adam.http.agent_add("sdk", card_url=agent.url)
     eventually(lambda: len(agent.sent) == 3)
     assert [each["message"]["parts"][0]["text"] for each in agent.sent] == ["5", "0", "-3"]
+
+
+def test_a_successor_knows_a_part_by_its_key_though_it_words_it_differently(behind):
+    team = behind(None)
+    work = team.ana.http.create(goal="Decorate", target_agent="lead")
+    first = Job(team.ben.http, team.ben.http.claim(agent="lead"))
+    part = first.delegate("Paint it", key="paint")
+    first.release()
+    second = Job(team.adam.http, team.adam.http.claim(agent="lead"))
+    assert second.delegate("Please paint it", key="paint").code == part.code
+    with pytest.raises(errors.KeyReused):
+        second.delegate("Paint the other one", key="paint")
+    assert len(team.ana.http.get(work.code).parts) == 1
+
+
+def test_an_answer_that_is_only_data_reaches_the_part_that_asked(behind):
+    team = behind(None)
+    with (
+        Worker(
+            team.ben.http, lambda job: job.gather([job.delegate("Paint", target_agent="p")])[0].result, agent="lead"
+        ),
+        Worker(team.adam.http, lambda job: job.ask("Colour?").parts[0].data, agent="p"),
+    ):
+        work = team.ana.http.create(goal="Decorate", target_agent="lead")
+        team.ana.http.get(work.code, wait=30)
+        team.ana.http.answer(work.code, message={"parts": [{"data": {"hue": 3}}]})
+        assert team.ana.http.get(work.code, wait=30).result == {"hue": 3}

@@ -6,6 +6,7 @@ import pytest
 from handoff import errors
 from handoff.gateway.app import Gateway
 from tests.gateway.governance.conftest import refused
+from tests.gateway.sessions.observed import Observed
 from tests.gateway.team import Member, Team
 
 
@@ -214,3 +215,111 @@ async def test_only_a_project_admin_gives_a_remote_agent_a_token_for_parts(team)
 
     assert made.token_id in [each.token_id for each in (await team.adam.token_list()).items]
     await team.adam.token_revoke(token_id=made.token_id)
+
+
+async def test_a_cancel_reaches_below_a_part_that_has_ended(database, team):
+    work = await held(team)
+    middle = await team.cy.resume(await part_of(team.ben, work))
+    below = await part_of(team.cy, middle)
+    await team.cy.fail(middle, text="Gave up")
+    await team.ana.cancel(work)
+    assert [(await team.ana.get(each)).state for each in (middle, below)] == ["failed", "cancelled"]
+
+
+async def test_bulk_actions_take_a_tree_as_one(team):
+    work = await held(team)
+    part = await part_of(team.ben, work)
+    cancelled = await team.adam.bulk_cancel(since="1h")
+    assert ([each.code for each in cancelled.items], cancelled.skipped) == ([work.code, part.code], [])
+    retried = await team.adam.bulk_retry(state="cancelled")
+    assert ([each.goal for each in retried.items], [each.code for each in retried.skipped]) == (
+        [work.goal],
+        [part.code],
+    )
+
+
+async def test_a_strangers_retry_does_not_stand_in_for_a_part(team):
+    await team.adam.agent_add(name="banker", workers=["ana"])
+    work = await held(team)
+    part = await part_of(team.ben, work, target_agent="banker")
+    await finish(team.ana, part, "No")
+    await finish(team.cy, await team.cy.retry(part, target_agent="mine"), "Yes")
+    assert [each.result for each in (await team.ben.gather(work)).items] == ["No"]
+    assert (await team.ana.retry(part)).parent_handoff_id == work.handoff_id
+
+
+async def test_a_part_stays_one_when_some_of_its_chain_is_deleted(team):
+    work = await held(team)
+    chain = [await part_of(team.ben, work)]
+    for _ in range(2):
+        chain.append(await team.ben.create(goal="Go on", supersedes_handoff_id=chain[-1].code))
+    for deleted, state in [(chain[1], "open"), (chain[2], "cancelled")]:
+        await team.ben.delete(deleted)
+        assert [(each.code, each.state) for each in (await team.ben.gather(work)).items] == [(chain[0].code, state)]
+
+
+async def test_a_rescue_does_not_hide_the_parts_that_follow_it(team, clock):
+    session = await Observed(team.ana, "claude-code", clock).asked("Audit the shop")
+    work = await session.calls.resume(await team.ana.create(goal="Audit the shop"), session_id=session.id)
+    await session.edits("a.py")
+    assert (await session.rescued()).supersedes_handoff_id == work.handoff_id
+    part = await part_of(session.calls, work, target_agent="counter")
+    assert (await team.cy.using("counter").claim()).handoff.code == part.code
+    await team.ana.cancel(work)
+    assert (await team.cy.get(part)).state == "cancelled"
+
+
+async def test_a_part_does_not_publish_the_constraints_of_a_private_handoff(team):
+    own = await team.ana.create(goal="Plan", constraints=["Tell Ben nothing"], visibility="private")
+    shared = {"goal": "Audit", "constraints": ["Be quiet"], "visibility": "project"}
+    work = await team.ana.resume(await team.ana.create(**shared, supersedes_handoff_id=own.code))
+    part = await part_of(team.ana, work)
+    assert ((await team.ben.get(part)).constraints, own.code in str(part.notices)) == (["Be quiet"], True)
+
+
+async def test_a_remote_agents_part_has_the_constraints_of_the_whole_chain(team):
+    await team.adam.agent_add(name="far", card_url="https://far.test")
+    token = (await team.adam.token_create(parts_for="far")).token
+    far = Member(team.gateway, await team.gateway.authenticate(token, "http"))
+    first = await team.ana.create(goal="Translate", constraints=["No French"])
+    its = await team.ana.create(goal="Go on", target_agent="far", supersedes_handoff_id=first.code)
+    part = await far.create(goal="Chapter 1", parent_handoff_id=its.handoff_id)
+    assert (await team.cy.get(part)).constraints == ["No French"]
+
+
+async def test_the_results_of_parts_are_in_no_copy_and_no_past_of_their_parent(team, clock):
+    work = await held(team)
+    clock.advance(minutes=2)
+    await finish(team.cy, await part_of(team.ben, work), "For Ben alone")
+    read = (await team.ben.get(work)).model_dump(mode="json", exclude_none=True)
+    assert "For Ben alone" in str(read)
+    assert (await team.rita.get(await team.ben.create(**read))).extra == {}
+    assert (await team.ben.get(work, as_of="1m")).parts is None
+
+
+async def test_long_questions_and_reasons_are_bounded_like_results(settings):
+    async with Gateway(replace(settings, max_request_bytes=20_000)) as gateway:
+        team = await Team(gateway).gather()
+        work = await held(team)
+        for say in (team.cy.ask, team.cy.fail) * 3:
+            await say(await team.cy.resume(await part_of(team.ben, work)), text="Why? " * 3000)
+        assert len((await team.ben.gather(work)).model_dump_json()) < 40_000
+        assert len((await team.ben.get(work)).model_dump_json()) < 10_000
+
+
+async def test_gathering_renews_the_lease_and_a_lost_one_makes_no_part(team, clock):
+    work = await team.ben.resume(await team.ana.create(goal="Audit"), lease_seconds=600)
+    for _ in range(2):
+        clock.advance(minutes=8)
+        await team.ben.gather(work)
+    assert (await team.ana.get(work)).state == "accepted"
+    await team.cy.resume(work, force=True)
+    with pytest.raises(errors.LeaseLost):
+        await part_of(team.ben, work, lease=work.lease)
+
+
+async def test_a_trace_of_parts_has_only_the_relations_that_released_clients_know(team):
+    work = await held(team)
+    await part_of(team.ben, work)
+    nodes = (await team.ana.trace(work)).nodes
+    assert [(node.parent, node.relation, node.is_part) for node in nodes] == [(None, None, None), (0, None, True)]
