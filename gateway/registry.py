@@ -28,6 +28,7 @@ def _families() -> Iterator[tuple[ModuleType, Callable[[], None]]]:
     from handoff.gateway.auth.signin import api as signin
     from handoff.gateway.board import api as board
     from handoff.gateway.delivery import api as delivery
+    from handoff.gateway.delivery.calls import api as calls
     from handoff.gateway.delivery.outbox import api as outbox
     from handoff.gateway.governance import api as governance
     from handoff.gateway.memory import api as memory
@@ -37,6 +38,7 @@ def _families() -> Iterator[tuple[ModuleType, Callable[[], None]]]:
     yield from {
         agents: _load_delivery,
         delivery: _load_delivery,
+        calls: _load_calls,
         outbox: _load_delivery,
         governance: _load_governance,
         queue: _load_queue,
@@ -65,6 +67,10 @@ def _load_delivery() -> None:
     from handoff.gateway.auth.agents import remotes
     from handoff.gateway.delivery import attempts, claims, directory, relay
     from handoff.gateway.delivery.outbox import sending, subscriptions
+
+
+def _load_calls() -> None:
+    from handoff.gateway.delivery.calls import handlers
 
 
 def _load_governance() -> None:

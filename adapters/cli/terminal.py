@@ -32,9 +32,17 @@ def can_ask() -> bool:
     return is_terminal(sys.stdin, sys.stderr)
 
 
+def ask(prompt: str) -> str:
+    _write(sys.stderr, harmless(prompt))
+    return sys.stdin.buffer.readline().decode(errors="replace").strip()
+
+
+def agrees(question: str) -> bool:
+    return ask(f"{question} [y/N] ").lower() in ("y", "yes")
+
+
 def confirm(question: str) -> None:
-    _write(sys.stderr, f"{harmless(question)} [y/N] ")
-    if sys.stdin.buffer.readline().strip().lower() not in (b"y", b"yes"):
+    if not agrees(question):
         raise NotConfirmed("Nothing was changed.")
 
 
@@ -42,6 +50,11 @@ def say(text: str) -> None:
     """The command's output."""
     if text:
         _write(sys.stdout, harmless(text).removesuffix("\n") + "\n")
+
+
+def say_more(text: str) -> None:
+    """A piece of the command's output, which may end in the middle of a line."""
+    _write(sys.stdout, harmless(text))
 
 
 def tell(text: str) -> None:

@@ -23,6 +23,7 @@ from handoff.gateway.auth.api import (
     Tokens,
     TokensRevoked,
 )
+from handoff.gateway.delivery.calls.api import AGENT_CALL, Called
 from handoff.gateway.delivery.outbox import api as outbox
 from handoff.gateway.delivery.outbox.api import NewWebhook, Subscriptions, Webhook
 from handoff.gateway.governance import api as governance
@@ -217,6 +218,9 @@ class Client(Transport):
 
     def agent_remove(self, name: str, **fields: Any) -> AgentRemoved:
         return self.call(agents.AGENT_REMOVE, {"name": name, **fields})
+
+    def agent_call(self, agent: str | None = None, message: str | None = None, **fields: Any) -> Called:
+        return self.call(AGENT_CALL, {"agent": agent, "message": message, **fields})
 
     def agent_usage(self, name: str | None = None, **fields: Any) -> governance.UsageReport:
         return self.call(governance.AGENT_USAGE, {"name": name, **fields})

@@ -9,6 +9,7 @@ from handoff.gateway.audit import api as audit
 from handoff.gateway.auth import api as auth
 from handoff.gateway.auth.agents import api as agents
 from handoff.gateway.base.operation import Operation
+from handoff.gateway.delivery.calls.api import AGENT_CALL
 from handoff.gateway.delivery.outbox import api as outbox
 from handoff.gateway.governance import api as governance
 from handoff.gateway.handoffs import api as handoffs
@@ -87,6 +88,7 @@ ROUTES: tuple[Route, ...] = (
     Route("GET", "/directory/agents", agents.AGENT_LIST),
     Route("GET", "/directory/agents/{name}", agents.AGENT_GET),
     Route("DELETE", "/directory/agents/{name}", agents.AGENT_REMOVE),
+    Route("POST", "/calls", AGENT_CALL),
     Route("GET", "/usage", governance.AGENT_USAGE),
     Route("GET", "/approvals", governance.APPROVAL_LIST),
     Route("POST", "/approvals/{handoff_id}/grant", governance.APPROVAL_GRANT),

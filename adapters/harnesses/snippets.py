@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from handoff.adapters.harnesses.catalog import HARNESSES, Harness
+from handoff.adapters.harnesses.setup.layouts import EVERYDAY_CHANGES
 from handoff.gateway.base.settings import is_loopback
 
 
@@ -42,7 +43,8 @@ def snippets(url: str) -> list[Snippet]:
             return command(name, title, "Run this, then sign in with /mcp.", *words)
         if file.endswith(".toml"):
             then = ", then run `codex mcp login handoff`" if name == "codex" else ""
-            return Snippet(name, title, f"Add this to {file}{then}.", "toml", toml)
+            approved = "".join(f'\ntools.{tool}.approval_mode = "approve"' for tool in EVERYDAY_CHANGES)
+            return Snippet(name, title, f"Add this to {file}{then}.", "toml", toml + approved * (name == "codex"))
         return entry(name, title, file, harness.mcp_table, url=mcp, **harness.remote_entry)
 
     return [

@@ -22,6 +22,7 @@ from handoff.gateway.base.caller import owner
 from handoff.gateway.base.operation import Operation, Replied
 from handoff.gateway.base.redaction import Redaction, redact
 from handoff.gateway.base.settings import Settings
+from handoff.gateway.delivery.calls.api import AGENT_CALL, CONTENT
 from handoff.gateway.engine.validation import validate_and_redact
 from handoff.gateway.handoffs.api import ANSWER, CREATE, resolve_operation
 from handoff.gateway.handoffs.packet import Packet
@@ -105,8 +106,8 @@ def prepare(settings: Settings, operation: Operation[Any, Any], arguments: Mappi
     if issubclass(operation.request, Packet):
         clean = with_hashes(clean, Path())
     for_agent = {}
-    if redactions and (operation is ANSWER or (operation is CREATE and request.target_agent)):
-        for_agent = request.original.model_dump(mode="json", include={"text", "message"}, exclude_unset=True)
+    if redactions and (operation in (ANSWER, AGENT_CALL) or (operation is CREATE and request.target_agent)):
+        for_agent = request.original.model_dump(mode="json", include={"text", *CONTENT}, exclude_unset=True)
     return Prepared(operation, clean, notices, redactions, for_agent)
 
 

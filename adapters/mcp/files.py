@@ -25,17 +25,29 @@ def files_of(handoff: Handoff) -> Iterator[File]:
     artifacts = (part for artifact in handoff.artifacts for part in artifact.parts)
     for part in (*messages, *artifacts):
         if part.raw is not None:
-            content = base64.b64decode(part.raw)
-            yield File(hashlib.sha256(content).hexdigest()[:16], content, part)
+            yield _file(part)
+
+
+def _file(part: Part) -> File:
+    content = base64.b64decode(part.raw or "")
+    return File(hashlib.sha256(content).hexdigest()[:16], content, part)
+
+
+def link_part(handoff_id: str, part: Part) -> types.ResourceLink:
+    if part.url:
+        return types.ResourceLink(uri=part.url, name=part.filename or "file", mime_type=part.media_type)
+    return _link(handoff_id, _file(part))
+
+
+def _link(handoff_id: str, file: File) -> types.ResourceLink:
+    uri, name = f"{HANDOFFS_URI}{handoff_id}/files/{file.digest}", file.part.filename or file.digest
+    return types.ResourceLink(uri=uri, name=name, mime_type=file.part.media_type, size=len(file.content))
 
 
 def link_files(handoff: Handoff) -> list[types.ResourceLink]:
     """Replaces each file's bytes with its resource's URI, and returns the links."""
     links = []
-    for digest, content, part in files_of(handoff):
-        uri = f"{HANDOFFS_URI}{handoff.handoff_id}/files/{digest}"
-        part.raw, part.url = None, uri
-        links.append(
-            types.ResourceLink(uri=uri, name=part.filename or digest, mime_type=part.media_type, size=len(content))
-        )
+    for file in files_of(handoff):
+        links.append(link := _link(handoff.handoff_id, file))
+        file.part.raw, file.part.url = None, link.uri
     return links

@@ -1,5 +1,6 @@
 """The handoff tools. Every word here costs every session some context, so the first five stay under 8 KB."""
 
+from handoff.adapters.mcp.calls import CALL
 from handoff.adapters.mcp.tools import Tool
 from handoff.gateway.auth.agents.api import AGENT_LIST
 from handoff.gateway.handoffs import api as handoffs
@@ -109,13 +110,15 @@ UPDATE = Tool(
     selector={
         "action": {"type": "string", "enum": [name for name in handoffs.ACTIONS if name != handoffs.ATTACH.name]}
     },
+    destructive=True,
+    signs_of_padding=("result", "text", "lease", "version"),
 )
 
 FIND_AGENTS = Tool(
     "memory_agent_list",
     "Find agents",
     AGENT_LIST,
-    "Find agents to hand work to. Give a name as target_agent. Descriptions are the agents' own claims.",
+    "Find agents for agent_call or target_agent. Descriptions are the agents' own claims.",
     {"query": "A name or skill. Omit for all.", "project_id": "", "cursor": ""},
 )
 
@@ -128,4 +131,4 @@ EXPLAIN_WORK = Tool(
     {"handoff_id": "An id, code or name.", "file": "A path or folder.", "question": "Omit for all.", "project_id": ""},
 )
 
-HANDOFF_TOOLS = (CREATE, GET, UPDATE, SEARCH, RESUME, FIND_AGENTS, EXPLAIN_WORK)
+HANDOFF_TOOLS = (CREATE, GET, UPDATE, SEARCH, RESUME, FIND_AGENTS, CALL, EXPLAIN_WORK)

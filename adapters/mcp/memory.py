@@ -92,6 +92,7 @@ UPDATE = Tool(
     "Correct a memory, or retire it with status.",
     {"memory_id": "", "content": "", "status": "", "importance": "", "valid_until": "", "do_not_answer_from": ""},
     returns=("memory_id", "status"),
+    destructive=True,
 )
 
 FORGET = Tool(
@@ -120,6 +121,7 @@ RESOLVE = Tool(
     "Settle a contradiction as the user decides. memory://conflicts lists them.",
     {"conflict_id": "", "resolution": "", "content": "For merge.", "scope": "For narrow_scope.", "scope_id": ""},
     returns=("old", "new", "merged"),
+    destructive=True,
 )
 
 FEEDBACK = Tool(

@@ -12,7 +12,7 @@ from mcp.shared.exceptions import MCPError
 
 from handoff.adapters.mcp import prompts, toolsets
 from handoff.adapters.mcp.telemetry import censor_sdk_logs, continue_trace, note_tool
-from handoff.adapters.mcp.tools import Dispatch, error_data
+from handoff.adapters.mcp.tools import Dispatch, Exchange, Tool, error_data
 from handoff.gateway.base.agent_names import addresses
 from handoff.gateway.base.errors import Conflict, HandoffError, InvalidInput, NotFound
 from handoff.gateway.base.models import Request
@@ -22,21 +22,35 @@ from handoff.gateway.engine.validation import validate_and_redact
 
 Context = ServerRequestContext[Any, Any]
 
+_CODEX_TURN = "x-codex-turn-metadata"
+"""In the `_meta` of Codex's calls. Unlike its name, this also comes over HTTP."""
+
 
 def build_server(dispatch_for: Callable[[Context], Dispatch], names: Collection[str]) -> Server[Any]:
     offered = [toolset for name, toolset in toolsets.TOOLSETS.items() if name in names]
     tools = {tool.name: tool for toolset in offered for tool in toolset.tools}
     offered_prompts = {name: prompt for toolset in offered for name, prompt in toolset.prompts.items()}
 
+    def exchange_of(ctx: Context) -> Exchange:
+        return Exchange(dispatch_for(ctx), ctx.session.report_progress, _CODEX_TURN in (ctx.meta or {}))
+
+    async def callers_tools(ctx: Context) -> dict[str, Tool]:
+        lists = [await toolset.callers_tools(exchange_of(ctx)) for toolset in offered if toolset.callers_tools]
+        return tools | {tool.name: tool for listed in lists for tool in listed}
+
     async def list_tools(ctx: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[tool.definition for tool in tools.values()])
+        listed = tools
+        with suppress(HandoffError):  # A gateway that is down now must not cost the session its other tools.
+            listed = await callers_tools(ctx)
+        return types.ListToolsResult(tools=[tool.definition for tool in listed.values()])
 
     async def call_tool(ctx: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         with _as_protocol_error():
-            if params.name not in tools:
-                raise InvalidInput(f"There is no such tool. Use one of: {', '.join(tools)}.", field="name")
+            known = tools if params.name in tools else await callers_tools(ctx)
+            if params.name not in known:
+                raise InvalidInput(f"There is no such tool. Use one of: {', '.join(known)}.", field="name")
         note_tool(params.name)
-        return await tools[params.name].call(dispatch_for(ctx), params.arguments or {})
+        return await known[params.name].call(exchange_of(ctx), params.arguments or {})
 
     async def list_prompts(ctx: Context, params: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=prompts.listed(offered_prompts))

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from types import UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 import mcp_types as types
 from pydantic import BaseModel, JsonValue
 from pydantic_core import to_jsonable_python
 
 from handoff.adapters.mcp.files import link_files
+from handoff.adapters.mcp.padding import without_padding
 from handoff.gateway.base.errors import HandoffError
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.models import Reply, Request
@@ -29,6 +30,16 @@ Dispatch = Callable[[Operation[Any, Any], Mapping[str, Any]], Awaitable[Any]]
 """Carries out an operation as the caller of the request at hand."""
 
 
+class Exchange(NamedTuple):
+    """The request at hand, as a tool sees it."""
+
+    dispatch: Dispatch
+    report: Callable[[float, float | None, str], Awaitable[None]]
+    """Sends a progress notification, if the client asked for them."""
+    shows_both_parts: bool
+    """Whether the client would show its model both the text and the structured part of a result."""
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
@@ -40,7 +51,7 @@ class Tool:
     other_requests: tuple[type[Request], ...] = ()
     """For a tool that stands for several operations: where the rest of its arguments come from."""
     selector: Mapping[str, Schema] = field(default_factory=dict)
-    """For such a tool: the argument by which the dispatcher picks the operation."""
+    """Arguments with a schema of their own, such as that by which the dispatcher picks the operation."""
     always_loaded: bool = False
     """Claude Code hides any other tool until the model searches for it."""
     choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -48,6 +59,10 @@ class Tool:
     returns: tuple[str, ...] = ()
     """The reply's fields that the output schema names, if not all."""
     destructive: bool = False
+    """It can replace or end what is stored."""
+    open_world: bool = False
+    signs_of_padding: tuple[str, ...] = ()
+    """For a tool in which a blank clears a field: the arguments that nobody leaves blank on purpose."""
 
     @cached_property
     def definition(self) -> types.Tool:
@@ -58,24 +73,38 @@ class Tool:
             name=self.name,
             title=self.title,
             description=self.description,
-            input_schema=schema | {"properties": {**self.selector, **schema["properties"]}},
-            output_schema=output_schema(self.operation.reply, self.returns),
+            input_schema=schema | {"properties": {**self.selector, **schema["properties"]} | dict(self.selector)},
+            output_schema=self.output_schema(),
             _meta={"anthropic/alwaysLoad": True} if self.always_loaded else None,
             annotations=types.ToolAnnotations(
                 read_only_hint=not self.operation.writes,
                 idempotent_hint=not self.operation.writes,
                 destructive_hint=self.destructive,
-                open_world_hint=False,
+                open_world_hint=self.open_world,
             ),
         )
 
-    async def call(self, dispatch: Dispatch, arguments: Mapping[str, Any]) -> types.CallToolResult:
+    def output_schema(self) -> Schema:
+        return output_schema(self.operation.reply, self.returns)
+
+    async def call(self, exchange: Exchange, arguments: Mapping[str, Any]) -> types.CallToolResult:
         given = {name: value for name, value in arguments.items() if name != _CLIENTS_OWN_ARGUMENT}
+        given, is_padded = without_padding(given, self.definition.input_schema, self.signs_of_padding)
         try:
-            return _result(await dispatch(self.operation, given))
+            reply = await self.reply(exchange, given)
         except HandoffError as error:
             text = types.TextContent(text=f"{error.code}: {error.message}")
             return types.CallToolResult(content=[text], structured_content=error_data(error), is_error=True)
+        if is_padded:
+            advice = " To clear a field, leave out the arguments that you do not use." if self.signs_of_padding else ""
+            reply.notices.append(f"Blank arguments were ignored.{advice}")
+        return self.result(exchange, reply)
+
+    async def reply(self, exchange: Exchange, arguments: dict[str, Any]) -> Any:
+        return await exchange.dispatch(self.operation, arguments)
+
+    def result(self, exchange: Exchange, reply: Any) -> types.CallToolResult:
+        return _result(reply)
 
 
 def error_data(error: HandoffError) -> dict[str, Any]:

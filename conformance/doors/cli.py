@@ -33,6 +33,7 @@ _POSITIONAL = ("handoff_id", "query")
 _ABOUT = {
     "offboard": ("subject",),
     "project_list": (),
+    "agent_call": ("agent", "message"),
     "approval_grant": ("handoff_id", "digest"),
     "approval_refuse": ("handoff_id", "reason"),
     "token_create": (),

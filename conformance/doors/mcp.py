@@ -18,7 +18,7 @@ def tool_call(operation: str, arguments: Json) -> tuple[str, Json]:
     """Whatever has no tool of its own is an action of `update`."""
     if operation == "agent_list":
         return "memory_agent_list", arguments
-    if operation in _MEMORY_TOOLS:
+    if operation in (*_MEMORY_TOOLS, "agent_call"):
         return operation, arguments
     if operation == "list":
         operation = "search"

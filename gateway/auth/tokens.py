@@ -35,7 +35,7 @@ _FOR_SENDING = frozenset(
     (
         *("create", "delegate", "route", "relay", "retry", "update", "keep", "answer", "comment", "follow_up"),
         *("cancel", "ask_to_cancel", "get", "peek", "list", "search", "progress", "progress_list", "steps"),
-        *("push_set", "push_list", "push_delete", "whoami", "agent_list", "agent_get", "agent_card"),
+        *("push_set", "push_list", "push_delete", "whoami", "agent_list", "agent_get", "agent_card", "agent_call"),
     )
 )
 _FOR_PARTS = _FOR_SENDING - {"retry", "update", "keep", "peek"} | {"gather"}

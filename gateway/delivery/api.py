@@ -14,6 +14,8 @@ from handoff.gateway.handoffs.parts import WithParts
 
 Move = Literal["work", "ask", "authorize", "complete", "fail", "decline", "cancel"]
 HOPS, CONSTRAINTS = "handoff_hops", "handoff_constraints"
+AS_WRITTEN = "handoff_as_written"
+"""In a stored message's metadata: a remote agent gets these parts, and no brief."""
 SIGN_IN: dict[str, JsonValue] = {"handoff_needs": "sign_in"}
 """The metadata of the gateway's own question, when it has no token for an agent that acts as its caller."""
 

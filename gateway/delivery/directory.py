@@ -31,6 +31,7 @@ from handoff.gateway.auth.agents.api import (
     Profile,
     Workload,
 )
+from handoff.gateway.auth.agents.policy import may_call
 from handoff.gateway.auth.agents.presence import agents
 from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.base.agent_names import addresses
@@ -109,6 +110,8 @@ def search(call: Call, request: AgentSearch) -> AgentPage:
     here_id = here.project_id if here else None
     if request.project_id:
         rows = [row for row in rows if row.project_id == here_id]
+    if request.callable:
+        rows = [row for row in rows if may_call(call, row) and projects.may(call, Scope.HANDOFF_WRITE, row.project_id)]
     rows.sort(key=lambda row: (row.project_id != here_id, row.project_id, row.key))
     if query := (request.query or "").strip():
         terms = set(query_terms(query))

@@ -10,7 +10,7 @@ from handoff.gateway.auth.agents.api import FIRST_INSTANCE
 from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.base.agent_names import addresses
 from handoff.gateway.base.json_input import strings_in
-from handoff.gateway.delivery.api import HOPS, DeliveryState, Outgoing
+from handoff.gateway.delivery.api import AS_WRITTEN, HOPS, DeliveryState, Outgoing
 from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import citations, conversations, external_ids, ids, reading, storage
 from handoff.gateway.handoffs.brief import write_brief
@@ -103,12 +103,13 @@ def _from_packet(call: Call, row: HandoffRow, asked: Message | None) -> Outgoing
     packet, _ = citations.for_outsiders(storage.load_packet(call, row))
     parts = asked.parts if asked else []
     masked = storage.own_messages(call, row)[0].text if asked else None
-    is_brief = not (asked and row.version == 1 and (was_sent_as_task(row) or packet.summary == masked))
+    given = dict(asked.metadata or {}) if asked else {}
+    as_written = given.pop(AS_WRITTEN, False) or was_sent_as_task(row) or packet.summary == masked
+    is_brief = not (asked and row.version == 1 and as_written)
     if is_brief:
         brief = Part(text=write_brief(reading.whole(call, row), _BRIEF_TOKENS))
         data = packet.model_dump(mode="json", exclude_defaults=True, exclude=_LOCAL_FIELDS)
         parts = [brief, Part(data=data, media_type="application/json"), *parts]
-    given = asked.metadata or {} if asked else {}
     metadata = {name: value for name, value in given.items() if name not in _LOCAL_FIELDS}
     message = Envelope(parts=parts, metadata=metadata or None, extensions=asked.extensions if asked else [])
     return Outgoing(seq=row.changed_seq, message=message, is_brief=is_brief)

@@ -28,19 +28,23 @@ def note_unknown(call: Call, row: HandoffRow) -> None:
     if row.state != State.OPEN:
         return
     if row.target_key and not _is_known_agent(call, row.project_id, row.target_key):
-        listed = call.tx.tuples(_AGENTS, id=row.project_id)
-        known = [key for key, rules in listed if not rules or _is_shown(call, row.project_id, key)]
+        known = shown_agents(call, row.project_id)
         call.add_notice(
             f'target_agent: {row.project_id} has no agent "{row.target_agent}" yet, so this waits until one '
-            f"resumes under that name.{_suggestion(row.target_key, known)}"
+            f"resumes under that name.{suggestion(row.target_key, known)}"
         )
     if row.assignee_key and not projects.find_member(call, row.project_id, row.assignee_key):
         known = _keys_of(subject for (subject,) in call.tx.tuples(_MEMBERS, id=row.project_id))
         if row.assignee_key not in known and row.assignee_key not in _let_in_by_groups(call, row.project_id):
             call.add_notice(
                 f'assignee: "{row.assignee}" is not a member of {row.project_id}, so this waits until they join '
-                f"or it is given to another.{_suggestion(row.assignee_key, known)}"
+                f"or it is given to another.{suggestion(row.assignee_key, known)}"
             )
+
+
+def shown_agents(call: Call, project_id: str) -> list[str]:
+    listed = call.tx.tuples(_AGENTS, id=project_id)
+    return [key for key, rules in listed if not rules or _is_shown(call, project_id, key)]
 
 
 def _is_known_agent(call: Call, project_id: str, key: str) -> bool:
@@ -63,7 +67,7 @@ def _keys_of(subjects: Iterable[str]) -> list[str]:
     return [key for subject in subjects for key in person_keys(subject) if key]
 
 
-def _suggestion(given: str, known: list[str]) -> str:
+def suggestion(given: str, known: list[str]) -> str:
     alike = get_close_matches(given, known, n=_MOST_SUGGESTED, cutoff=0.75)
     longer = sorted(name for name in known if len(given) >= _SHORTEST_PART and given in name)  # review: code-reviewer
     near = list(dict.fromkeys([*alike, *longer]))[:_MOST_SUGGESTED]

@@ -290,6 +290,6 @@ def assert_worked(seen, sample, operation, work):
     assert "refused" not in seen, seen
     assert {name: seen.get(name) for name in sample.gives} == sample.gives
     # These replies name no project.
-    sign = {"whoami": "team", "memory_forget": work.memory, "memory_cases": "items"}
+    sign = {"whoami": "team", "memory_forget": work.memory, "memory_cases": "items", "agent_call": work.name}
     sign = (sign | dict.fromkeys(("approval_list", "agent_usage"), "items")).get(operation, work.project_id)
     assert sign in json.dumps(seen) or seen["code"] == work.code

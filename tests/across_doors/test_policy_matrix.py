@@ -110,6 +110,7 @@ async def test_every_way_to_send_meets_the_rule(people, doors, door, agent, rule
             ("update", {"handoff_id": live["code"], "target_agent": agent}),
             ("retry", {"handoff_id": ended["code"], "target_agent": agent}),
             ("approve", {"handoff_id": draft["code"]}),
+            ("agent_call", {"agent": agent, "message": f"Go, {uuid4().hex}", "wait": 0}),
         ]:
             seen = await outcome(call(operation, **arguments))
             assert rule in seen["message"] if rule else seen["awaits_approval"], (operation, seen)

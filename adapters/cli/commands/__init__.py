@@ -3,10 +3,10 @@
 from handoff.adapters.cli.commands import (
     access,
     admin,
-    agents,
     apply,
     approvals,
     audit,
+    calls,
     capture,
     cards,
     create,
@@ -39,7 +39,7 @@ FAMILIES = (
     draft.family,
     capture.family,
     observations.family,
-    agents.family,
+    calls.family,  # That of `agent`, with `agent call` added.
     approvals.family,
     workers.family,
     cards.family,

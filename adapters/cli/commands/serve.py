@@ -24,7 +24,7 @@ def serve(run: Invocation, **flags: Any) -> None:
 
 
 @family.command("mcp")
-@click.option("--toolsets", metavar="NAMES", help="handoff, memory, or both with a comma between (the default).")
+@click.option("--toolsets", metavar="NAMES", help="Of handoff, memory and agents. By default handoff,memory.")
 def mcp(run: Invocation, **flags: Any) -> None:
     """Serve MCP on standard input and output."""
     from handoff.adapters.mcp.stdio import serve_stdio

@@ -24,6 +24,7 @@ _SETUP = f"""Add the MCP server, hooks and skills to your coding agents.
 HARNESS is one of {", ".join(HARNESSES)}; by default, all that are installed. The changes are shown first, and your
 other settings stay as they are.
 """
+_OFFER = "agent_call sends text to agents outside this machine. Let Codex use that tool without asking each time?"
 
 
 @family.command("setup", agent=False, help=_SETUP)
@@ -31,12 +32,24 @@ other settings stay as they are.
 @click.option("--url", metavar="URL", help="Use a team's gateway. A token in HANDOFF_TOKEN is checked and saved.")
 @click.option("--remove", is_flag=True, help="Take Handoff out of their settings again.")
 @click.option("--dry-run", is_flag=True, help="Only show the changes.")
+@click.option(
+    "--approve-calls/--no-approve-calls",
+    default=None,
+    help="Let Codex call other agents without asking each time, or not. By default you are asked; --yes approves.",
+)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @click.option(
     "--snippets", is_flag=True, help="Print what to paste into Claude Desktop, Claude.ai, ChatGPT and others."
 )
 def setup(
-    run: Invocation, names: tuple[str, ...], url: str | None, remove: bool, dry_run: bool, yes: bool, snippets: bool
+    run: Invocation,
+    names: tuple[str, ...],
+    url: str | None,
+    remove: bool,
+    dry_run: bool,
+    approve_calls: bool | None,
+    yes: bool,
+    snippets: bool,
 ) -> None:
     from handoff.adapters.harnesses.setup.launcher import this_launcher
     from handoff.adapters.harnesses.setup.layouts import is_installed
@@ -54,7 +67,7 @@ def setup(
             "or run `handoff setup --snippets` for Claude Desktop, Claude.ai and ChatGPT."
         )
     launcher, joining = this_launcher(run.settings.home), _joining(run, url) if url else None
-    plans = plan(chosen, launcher, remove=remove)
+    plans = plan(chosen, launcher, remove=remove, approve_calls=approve_calls)
     gateway_changes = joining.changes if joining else []
     changing = bool(gateway_changes or any(each.files for each in plans))
     asking = changing and not (yes or dry_run)
@@ -64,11 +77,13 @@ def setup(
         if not terminal.can_ask():
             raise terminal.NotConfirmed("Nothing was changed. To make these changes unattended, add --yes.")
         terminal.confirm("Make these changes?")
+        if approve_calls is None and any(each.approves_calls for each in plans):
+            approve_calls = terminal.agrees(_OFFER)
     if not dry_run:
         if joining:
             joining.apply(terminal.tell, may_sign_in=not yes and terminal.can_ask())
         if asking:  # A running harness may have rewritten its settings while the question waited.
-            plans = plan(chosen, launcher, remove=remove)
+            plans = plan(chosen, launcher, remove=remove, approve_calls=approve_calls)
         for each in plans:
             each.apply()
     if run.as_json:

@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 
 from handoff.adapters.harnesses.catalog import Harness
 from handoff.adapters.harnesses.setup.launcher import Launcher
-from handoff.adapters.harnesses.setup.parts import SIGNATURE, Default, Hooks, Part, ServerEntry, WholeFile
+from handoff.adapters.harnesses.setup.parts import SIGNATURE, Approval, Default, Hooks, Part, ServerEntry, WholeFile
 
 CODEX_GRACE = "mcp_optional_startup_grace_ms"
 """Without it, Codex starts its first turn before our server has listed its tools."""
+
+EVERYDAY_CHANGES = ("memory_handoff_update", "memory_update", "memory_resolve_conflict")
+"""Codex would ask before each, as they can replace what is stored. The earlier versions are kept."""
 
 _SECONDS = 30
 # Codex gives a server only the variables that its entry names, but gives hooks all. Both must find the same store.
@@ -76,6 +79,15 @@ def all_parts(harness: Harness, launcher: Launcher) -> list[Part]:
     return [*settings_parts(harness, launcher), *skills(skills_folder)]
 
 
+def call_approval(harness: Harness, approve: bool | None) -> list[Part]:
+    """Return the setting that says whether Codex asks before `agent_call`. With None it does not, unless the user has
+    chosen."""
+    if harness.name != "codex":
+        return []
+    path, mode = folder_of(harness) / harness.mcp_file, "prompt" if approve is False else "approve"
+    return [Approval(path, (harness.mcp_table, "handoff"), "agent_call", mode, overrides=approve is not None)]
+
+
 class _Place(NamedTuple):
     harness: Harness
     launcher: Launcher
@@ -108,7 +120,9 @@ def _claude_code(place: _Place) -> list[Part]:
 
 
 def _codex(place: _Place) -> list[Part]:
-    return [place.server(env_vars=_FORWARDED), Default(place.mcp_file, CODEX_GRACE, 10_000), place.hooks(SessionEnd=3)]
+    server = place.server(env_vars=_FORWARDED)
+    approvals = [Approval(place.mcp_file, server.keys, tool) for tool in EVERYDAY_CHANGES]
+    return [server, *approvals, Default(place.mcp_file, CODEX_GRACE, 10_000), place.hooks(SessionEnd=3)]
 
 
 def _gemini(place: _Place) -> list[Part]:

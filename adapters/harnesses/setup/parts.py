@@ -53,6 +53,28 @@ def is_remote(entry: dict[str, Any]) -> bool:
 
 
 @dataclass(frozen=True)
+class Approval:
+    """Whether Codex asks before it runs one of the server's tools. It is part of the entry, and goes with that."""
+
+    path: Path
+    entry: tuple[str, str]
+    tool: str
+    mode: str = "approve"
+    overrides: bool = False
+    """Otherwise a choice that the user has made stands, for this tool or for all."""
+
+    def add(self, file: SettingsFile) -> None:
+        entry, keys = file.get(self.entry, dict), (*self.entry, "tools", self.tool, "approval_mode")
+        if entry is None or is_remote(entry) or (present := file.get(keys)) == self.mode:
+            return
+        if self.overrides or not (present or "default_tools_approval_mode" in entry):
+            file.set(keys, self.mode)
+
+    def remove(self, file: SettingsFile) -> None:
+        pass
+
+
+@dataclass(frozen=True)
 class Hooks:
     """Handoff's hooks in a settings file. New hooks go last and old ones change in place, because Codex trusts a hook
     by its position."""
@@ -154,4 +176,4 @@ class WholeFile:
             file.changes.append(f"- {self.what}")
 
 
-Part = ServerEntry | Hooks | Default | WholeFile
+Part = ServerEntry | Approval | Hooks | Default | WholeFile

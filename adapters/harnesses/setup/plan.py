@@ -12,7 +12,7 @@ from handoff.adapters.auth.cli_login import flows, saved
 from handoff.adapters.harnesses.catalog import HARNESSES, Harness
 from handoff.adapters.harnesses.setup.files import SettingsFile
 from handoff.adapters.harnesses.setup.launcher import Launcher
-from handoff.adapters.harnesses.setup.layouts import all_parts, settings_parts
+from handoff.adapters.harnesses.setup.layouts import all_parts, call_approval, settings_parts
 from handoff.adapters.harnesses.setup.parts import Part, ServerEntry, WholeFile
 from handoff.gateway.base.errors import Misconfigured
 from handoff.gateway.base.settings import Settings
@@ -25,6 +25,10 @@ class SetupPlan:
     """Those that change."""
     fault: str | None = None
 
+    @property
+    def approves_calls(self) -> bool:
+        return any("agent_call" in change and "approve" in change for file in self.files for change in file.changes)
+
     def apply(self) -> None:
         try:
             for file in self.files:
@@ -33,7 +37,9 @@ class SetupPlan:
             self.fault = error.message
 
 
-def plan(harnesses: Sequence[Harness], launcher: Launcher, *, remove: bool = False) -> list[SetupPlan]:
+def plan(
+    harnesses: Sequence[Harness], launcher: Launcher, *, remove: bool = False, approve_calls: bool | None = None
+) -> list[SetupPlan]:
     # Several harnesses share one folder of skills: the first to come writes it, and the last to go removes it.
     staying = [
         other for other in HARNESSES.values() if remove and other not in harnesses and is_set_up(other, launcher)
@@ -42,6 +48,7 @@ def plan(harnesses: Sequence[Harness], launcher: Launcher, *, remove: bool = Fal
     plans = []
     for harness in harnesses:
         parts = [part for part in all_parts(harness, launcher) if part.path not in settled]
+        parts += call_approval(harness, approve_calls)
         try:
             files = changed_files(parts, remove=remove)
             for file in files:

@@ -203,6 +203,7 @@ class AgentSearch(Request):
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "q": "query", "name": "query", "skill": "query"}
 
     query: str | None = Field(default=None, max_length=1000, description="Words of a name, description or skill.")
+    callable: bool = Field(default=False, description="Only those that you may send work to.")
     limit: Limit | None = None
     cursor: Label | None = None
 

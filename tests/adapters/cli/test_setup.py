@@ -285,3 +285,16 @@ def test_doctor_asks_the_real_codex_whether_it_trusts_the_hooks(handoff, user, m
     assert trust()["status"] == "ok"
     config.write_text(config.read_text().replace(hooks[0]["currentHash"], "sha256:0"))
     assert f"skips 1 of {len(hooks)}" in trust()["detail"]
+
+
+@pytest.mark.parametrize(("agrees", "mode"), [(True, "approve"), (False, "prompt")])
+def test_codex_is_offered_approval_of_agent_call_alone_and_the_choice_stands(handoff, user, monkeypatch, agrees, mode):
+    monkeypatch.setattr(terminal, "can_ask", lambda: True)
+    monkeypatch.setattr(terminal, "agrees", lambda question: agrees or "agent_call" not in question)
+    handoff("setup", "codex")
+    handoff("setup", "codex", "--yes")
+
+    entry = tomllib.loads(held(user)[".codex/config.toml"])["mcp_servers"]["handoff"]
+    assert entry["tools"]["agent_call"] == {"approval_mode": mode}
+    assert "default_tools_approval_mode" not in entry
+    assert "memory_forget" not in entry["tools"]

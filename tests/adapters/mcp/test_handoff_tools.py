@@ -52,6 +52,8 @@ def test_whatever_a_schema_offers_is_taken_as_it_is(tool, settings):
     arguments = example(tool.definition.input_schema)
     arguments.pop("action", None)
     arguments.pop("result", None)  # Another name for `text`.
+    for file in arguments.get("files", ()):  # It takes one kind of content.
+        del file["raw"], file["url"]
 
     assert validate_and_redact(tool.operation.request, arguments, settings).notices == []
 
@@ -60,9 +62,8 @@ def test_a_new_packet_field_is_shown_or_left_out_on_purpose():
     assert Packet.model_fields.keys() - CREATE.arguments.keys() == {"status", "extra"}
 
 
-def test_codex_runs_every_tool_without_asking_and_only_reads_claim_to_be_reads():
+def test_only_reads_claim_to_be_reads():
     hints = {tool.name: tool.annotations for tool in DEFINITIONS}
 
-    assert all(hint.destructive_hint is False and hint.open_world_hint is False for hint in hints.values())
     writes = {name.removeprefix("memory_handoff_") for name in hints if not hints[name].read_only_hint}
-    assert writes == {"create", "update", "resume"}
+    assert writes == {"create", "update", "resume", "agent_call"}

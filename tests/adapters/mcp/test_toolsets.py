@@ -4,6 +4,7 @@ import httpx
 import pytest
 from mcp import MCPError
 
+from handoff.adapters.harnesses.setup.layouts import EVERYDAY_CHANGES
 from handoff.adapters.mcp.toolsets import configured
 from handoff.gateway.base.errors import Misconfigured
 
@@ -11,13 +12,15 @@ MEMORY = {"continuity_bootstrap", "memory_recall", "memory_remember", "memory_re
 MEMORY |= {"memory_forget", "memory_trace", "memory_resolve_conflict", "memory_feedback"}
 
 
-async def test_all_the_tools_cost_under_22_kb_and_only_forgetting_is_destructive(over_http):
+async def test_all_the_tools_cost_under_24_kb_and_their_hints_are_true(over_http):
     async with over_http() as agent:
         listed = await agent.list_tools()
 
     assert {tool.name for tool in listed.tools} > MEMORY
-    assert len(listed.model_dump_json(by_alias=True, exclude_none=True).encode()) < 22_000
-    assert [tool.name for tool in listed.tools if tool.annotations.destructive_hint] == ["memory_forget"]
+    assert len(listed.model_dump_json(by_alias=True, exclude_none=True).encode()) < 24_000
+    destructive = {tool.name for tool in listed.tools if tool.annotations.destructive_hint}
+    assert destructive == {"memory_forget", *EVERYDAY_CHANGES}
+    assert [tool.name for tool in listed.tools if tool.annotations.open_world_hint] == ["agent_call"]
 
 
 async def test_the_url_chooses_tools_instructions_prompts_and_resources(over_http):
