@@ -21,6 +21,8 @@ from handoff.gateway.handoffs.api import Handoff
 
 # Gemini CLI adds this to every tool for its own scheduler, and then forwards it.
 _CLIENTS_OWN_ARGUMENT = "wait_for_previous"
+# Few replies have these, and each output schema would repeat them.
+_SELDOM = ("awaits_approval", "parent_handoff_id", "priority", "parts")
 Schema = dict[str, Any]
 
 # Times, choices and any JSON are offered as strings.
@@ -143,7 +145,9 @@ def input_schema(models: tuple[type[BaseModel], ...], arguments: Mapping[str, st
 def output_schema(model: type[BaseModel], only: tuple[str, ...] = ()) -> Schema:
     """A reply's fields and their types. None is required: some clients hold an error's content to this schema too."""
     kinds: dict[str, Any] = {name: model.model_fields[name].annotation for name in only or model.model_fields}
-    properties = {name: _in_outline(kind) for name, kind in kinds.items() if kind is not JsonValue}
+    properties = {
+        name: _in_outline(kind) for name, kind in kinds.items() if kind is not JsonValue and name not in _SELDOM
+    }
     return {"type": "object", "properties": properties}
 
 

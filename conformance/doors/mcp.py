@@ -9,7 +9,7 @@ from mcp.client.streamable_http import streamable_http_client
 from conformance.doors.door import TIMEOUT, Door, Json, Nonconforming
 from handoff import HandoffError
 
-_OWN_TOOL = ("create", "get", "search", "resume", "update", "explain")
+_OWN_TOOL = ("create", "get", "search", "resume", "update", "explain", "gather")
 _MEMORY_TOOLS = ["continuity_bootstrap", "memory_recall", "memory_remember", "memory_reflect", "memory_update"]
 _MEMORY_TOOLS += ["memory_forget", "memory_trace", "memory_resolve_conflict", "memory_feedback"]
 

@@ -92,7 +92,8 @@ def keys_of(write: Write, request: CreateRequest, parent: HandoffRow) -> dict[st
     """A part's key holds within its parent's chain, for good and for each holder, so that none sends it twice."""
     if not request.idempotency_key:
         return {}
-    content = request.model_dump_json(exclude_defaults=True, exclude=_NOT_CONTENT)
+    unsaid: dict[str, Any] = dict.fromkeys(_NOT_CONTENT, True) | {"message": {"message_id"}}
+    content = request.model_dump_json(exclude_defaults=True, exclude=unsaid)
     texts = {"create_key": f"{parent.chain_id}\0{request.idempotency_key}", "create_digest": content}
     return {name: write.key.digest("parts", text)[:32] for name, text in texts.items()}
 

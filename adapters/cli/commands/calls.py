@@ -30,6 +30,9 @@ _NO_ANSWER, _NOT_OVER = 1, 3
 @click.option("--conversation", metavar="ID", help="Answer the question there, or go on with it.")
 @click.option("--handoff-id", metavar="REF", help="An earlier call to wait on, or to answer.")
 @click.option("--wait", metavar="SPAN", help="Wait this long. By default, until it answers, asks or is held up.")
+@click.option("--parent", "parent_handoff_id", metavar="REF", help="Work that you hold, of which this is a part.")
+@inputs.lease_option
+@click.option("--priority", type=int, metavar="N", help="From -100 to 100. Higher goes first.")
 @click.option("--expires", "expires_at", metavar="WHEN", help="A deadline: a time, or a span such as 3h.")
 @click.option("--idempotency-key", metavar="KEY", help="A repeat with the same key sends nothing.")
 @click.option("--save", "folder", type=click.Path(file_okay=False), help="Write the answer's files into this folder.")

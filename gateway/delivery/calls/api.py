@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar
 
-from pydantic import Field, JsonValue
+from pydantic import AfterValidator, Field, JsonValue
 
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.json_input import decode_nested
@@ -11,7 +11,7 @@ from handoff.gateway.base.models import Label, Model, Moment, Reply, Seconds
 from handoff.gateway.base.operation import Operation, Runs, Traced
 from handoff.gateway.base.redaction import Redaction
 from handoff.gateway.base.settings import Settings
-from handoff.gateway.handoffs.api import Cursor, SayRequest
+from handoff.gateway.handoffs.api import MOST_URGENT, Cursor, SayRequest
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.messages import Envelope, Part
 from handoff.gateway.handoffs.parts import WithParts, check_part_count
@@ -19,6 +19,10 @@ from handoff.gateway.handoffs.parts import WithParts, check_part_count
 USUAL_WAIT = 45
 """In seconds. Many MCP clients and proxies give up at 60."""
 CONTENT = frozenset(("message", "data", "files"))
+
+
+def _within_range(priority: int) -> int:
+    return max(-MOST_URGENT, min(priority, MOST_URGENT))
 
 
 class File(Part):
@@ -56,6 +60,11 @@ class CallRequest(WithParts):
     )
     after: Cursor | None = Field(default=None, description="Return at the first news after this `cursor`, or after 0.")
     expires_at: Moment | None = Field(default=None, description="A deadline, as a time or a span such as '3h'.")
+    parent_handoff_id: Label | None = Field(default=None, description="Work that you hold, of which this is a part.")
+    lease: Label | None = Field(default=None, description="Yours on that work.")
+    priority: Annotated[int, AfterValidator(_within_range)] | None = Field(
+        default=None, description="From -100 to 100. Higher goes first."
+    )
     idempotency_key: Label | None = Field(
         default=None, description="A repeat with the same key sends nothing, and another key is another call."
     )

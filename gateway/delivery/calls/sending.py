@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import bindparam
 
-from handoff.gateway.actions import create, update
+from handoff.gateway.actions import create, splitting, update
 from handoff.gateway.auth import projects
 from handoff.gateway.auth.agents import presence
 from handoff.gateway.base.agent_names import addresses, agent_key, keys_matching
@@ -26,7 +26,7 @@ from handoff.gateway.store.keys import Key
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow
 
-_PASSED_TO_CREATE = {"expires_at", "idempotency_key"}
+_PASSED_TO_CREATE = {"expires_at", "idempotency_key", "parent_handoff_id", "lease", "priority"}
 _SHORTENED = "\n\n[Shortened. The handoff's message has the whole text.]"
 _MOST_IN_VIEW = 20
 
@@ -81,7 +81,7 @@ def prepare(caller: Caller, settings: Settings, key: Key, request: CallRequest) 
     creation.keep_original(creation.model_copy(update={"message": _envelope(request.original)}))
     content = [part.model_dump() for part in request.original.parts]
     marks = [key.digest("calls", dump_json([caller.subject, each]))[:16] for each in (request.idempotency_key, content)]
-    terms = creation.model_dump_json(include=_PASSED_TO_CREATE | {"thread_id"})
+    terms = creation.model_dump_json(include={"thread_id", "parent_handoff_id"})
     content_key = key.digest("calls", dump_json([*marks, agent_key(request.agent), terms]))[:32]
     return Sending(creation, create.prepare(caller, settings, key, creation), content_key, marks[0], marks[1])
 
@@ -90,7 +90,7 @@ def earlier_calls(call: Call, request: CallRequest) -> list[HandoffRow]:
     """Return the caller's tasks that the request points to, newest first."""
     if request.handoff_id:
         row = records.find(call, request.handoff_id, request)
-        if row.author != call.caller.subject or not row.target_key or not row.approved:
+        if call.caller.subject not in records.senders(call, row) or not row.target_key or not row.approved:
             raise Forbidden(f"{row.code} is no call of yours to an agent. Read it with `get`.")
         if request.agent and row.target_key not in addresses(request.agent):
             raise InvalidInput(f"agent: {row.code} went to {row.target_agent}. Leave one of them out.", field="agent")
@@ -114,7 +114,7 @@ def send(write: Write, request: CallRequest, sending: Sending) -> HandoffRow:
         raise Ambiguous(f"Several questions wait there. Give the handoff_id of one:{lines}", candidates=candidates)
     if waiting:
         _answer(write, waiting[0], request, sending)
-        return records.reloaded(write, waiting[0])
+        return records.find(write, waiting[0].id, request)
     return _start(write, request, sending, earlier[0] if earlier else None)
 
 
@@ -155,6 +155,12 @@ def _answer(write: Write, row: HandoffRow, request: CallRequest, sending: Sendin
 
 def _start(write: Write, request: CallRequest, sending: Sending, before: HandoffRow | None) -> HandoffRow:
     assert sending.creation and sending.prepared
+    if parent := splitting.parent_named(write, sending.creation):
+        request = request.model_copy(update={"project_id": request.project_id or parent.project_id})
+    elif request.parent_handoff_id:
+        raise NotFound(
+            "parent_handoff_id: no handoff that you can read has that id or code.", field="parent_handoff_id"
+        )
     name, project_id = (before.target_agent, before.project_id) if before else _recipient(write, request)
     for twin in fetch(write, _WITH_SAME_MESSAGE, key=sending.content_key, project_id=project_id):
         if twin.target_key == agent_key(name) and records.chain_end(write, twin).state in LIVE:

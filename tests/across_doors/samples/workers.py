@@ -1,6 +1,6 @@
 from tests.across_doors.staging import Sample, lease_of, on
 
-NOT_OVER_MCP = {"gather", "claim", "bulk_claim", "bulk_complete", "bulk_cancel", "bulk_retry"}
+NOT_OVER_MCP = {"claim", "bulk_claim", "bulk_complete", "bulk_cancel", "bulk_retry"}
 
 
 def _newest(state):

@@ -106,6 +106,22 @@ def test_a_call_leaves_the_callers_own_work_alone_and_others_cannot_answer_for_i
     assert (ana.get(held.code).state, ana.get(called.handoff_id).state) == ("accepted", "waiting")
 
 
+def test_a_call_can_be_a_part_which_the_next_holder_finds_and_answers(served, ana, worker):
+    whole, ben = ana.create(goal="Audit", constraints=["Touch no cash"]), served.client("ben")
+    part = {"parent_handoff_id": whole.code, "priority": 5, "idempotency_key": "till", "wait": 0}
+    with pytest.raises(errors.Forbidden, match="holder"):
+        ana.agent_call("analyst", "Count the till", **part)
+    first = ana.agent_call("analyst", "Count the till", lease=ana.resume(whole.code).lease, **part)
+    ana.release(whole.code)
+    job = worker.claim().handoff
+    worker.ask(job.code, "Which till?")
+    again = ben.agent_call("analyst", "Count the till", lease=ben.resume(whole.code).lease, **part)
+
+    assert (job.parent_handoff_id, job.priority, job.constraints) == (whole.handoff_id, 5, ["Touch no cash"])
+    assert (again.handoff_id, again.question) == (first.handoff_id, "Which till?")
+    assert ben.agent_call(handoff_id=again.handoff_id, message="The left", wait=0).state == "accepted"
+
+
 def test_a_cursor_gives_each_piece_of_news_once(ana, worker):
     called = ana.agent_call("analyst", "Count", after=0)
     code = worker.resume(called.handoff_id).code
@@ -135,12 +151,13 @@ def test_work_that_is_held_up_says_why(ana, admin, worker, clock):
         ({"agent": "zzz", "message": "Hi"}, errors.NotFound, "These are: analyst\\."),
         ({"agent": "hiden", "message": "Hi"}, errors.NotFound, "These are: analyst\\."),
         ({"agent": "hidden", "message": "Hi"}, errors.Forbidden, "callers"),
+        ({"agent": "analyst", "message": "Hi", "parent_handoff_id": "none"}, errors.NotFound, "parent_handoff_id"),
         ({"message": "Hi"}, errors.InvalidInput, "agent"),
         ({"agent": "analyst", "message": " "}, errors.InvalidInput, "message"),
         ({"agent": "analyst", "conversation": "none"}, errors.NotFound, "conversation"),
         ({"agent": "analyst", "files": ["report.pdf"]}, errors.InvalidInput, "files"),
         ({"agent": "analyst", "files": [{"filename": "a", "raw": "?"}]}, errors.InvalidInput, "base64"),
-        ({"agent": "analyst", "message": "a" * 2_000_000}, errors.TooLarge, "max_attachment_bytes"),
+        ({"agent": "analyst", "message": "a" * 3_000_000}, errors.TooLarge, "max_attachment_bytes"),
     ],
 )
 def test_a_mistake_is_named_and_makes_nothing(ana, admin, worker, arguments, error, words):
