@@ -22,7 +22,7 @@ async def follow(
     """Make the call, and yield where it stands after any news and every few seconds. The last has all the notices."""
     loop = asyncio.get_running_loop()
     deadline = loop.time() + seconds
-    called = await send({**arguments, "wait": 0, "after": 0})
+    called = await send({"after": 0, **arguments, "wait": 0})
     yield called
     while not (called.is_settled or (stops_if_held_up and called.reason)) and (left := deadline - loop.time()) > 0:
         if any(news.artifact_id for news in called.news):

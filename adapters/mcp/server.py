@@ -32,7 +32,8 @@ def build_server(dispatch_for: Callable[[Context], Dispatch], names: Collection[
     offered_prompts = {name: prompt for toolset in offered for name, prompt in toolset.prompts.items()}
 
     def exchange_of(ctx: Context) -> Exchange:
-        return Exchange(dispatch_for(ctx), ctx.session.report_progress, _CODEX_TURN in (ctx.meta or {}))
+        shows_both_parts = _CODEX_TURN in (ctx.meta or {}) or client_name(ctx) == "copilot-cli"
+        return Exchange(dispatch_for(ctx), ctx.session.report_progress, shows_both_parts)
 
     async def callers_tools(ctx: Context) -> dict[str, Tool]:
         lists = [await toolset.callers_tools(exchange_of(ctx)) for toolset in offered if toolset.callers_tools]

@@ -22,8 +22,8 @@ def tool_result(request):
 
 
 @pytest.mark.parametrize(("harness", "kind"), [(CLAUDE_CODE, "strands"), (CODEX, "adk")], ids=["claude-code", "codex"])
-def test_a_coding_agent_asks_answers_a_question_and_gets_the_answer(serve, tmp_path, tmp_path_factory, harness, kind):
-    served, machine = serve(allowed_outbound=("loopback",)), Machine(tmp_path, harness)
+def test_a_coding_agent_asks_answers_a_question_and_gets_the_answer(serve, tmp_path_factory, harness, kind):
+    served, machine = serve(allowed_outbound=("loopback",)), Machine(tmp_path_factory.mktemp("machine"), harness)
     machine.variables["HANDOFF_TOKEN"] = served.token("ana")
     machine.run("handoff", "setup", "--url", served.url, "--yes")
     del machine.variables["HANDOFF_TOKEN"]
@@ -42,7 +42,7 @@ def test_a_coding_agent_asks_answers_a_question_and_gets_the_answer(serve, tmp_p
     assert "Which year?" in question
     [task] = served.client("ana").list().items
     result = served.client("ana").get(task.code).result
-    print(len(result), len(shown), question, shown)
+    assert "ask_person" not in result  # The agent took it as its tool's result, and not as more text.
     assert result.startswith("I heard: Ask me / ")
     assert REPLY in result
     assert json.dumps(result) in shown

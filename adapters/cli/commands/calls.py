@@ -55,7 +55,12 @@ def call_agent(run: Invocation, paths: tuple[str, ...], folder: str | None, **ar
     try:
         called = asyncio.run(_converse(run, given(arguments), printer))
         while called.question and not run.as_json and terminal.can_ask() and (answer := terminal.ask("> ")):
-            again = {"handoff_id": called.handoff_id, "message": answer, "wait": arguments["wait"]}
+            again = {
+                "handoff_id": called.handoff_id,
+                "message": answer,
+                "after": called.cursor,
+                "wait": arguments["wait"],
+            }
             called = asyncio.run(_converse(run, given(again), printer))
     except KeyboardInterrupt:
         if printer.last:
@@ -97,12 +102,10 @@ class _Printer:
         self._printed = ""
         self._artifact_id: str | None = None
         self._is_mid_line = False
-        self._shown_until = 0
 
     def show(self, called: Called) -> None:
         before, self.last = self.last, called
-        is_replay, self._shown_until = called.cursor <= self._shown_until, max(called.cursor, self._shown_until)
-        for news in () if self._run.as_json or is_replay else called.news:
+        for news in () if self._run.as_json else called.news:
             if news.artifact_id is None:
                 self._tell(f"{called.agent}: {terminal.one_line(news.text)}")
             else:

@@ -9,6 +9,7 @@ from handoff.adapters.outbound.delivery.client import AgentClient
 from handoff.adapters.outbound.delivery.mirror import Mirror
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.delivery.api import CONSTRAINTS, HOPS, Opened, Outgoing
+from handoff.gateway.delivery.calls.api import names_its_question
 
 
 class OutgoingRequest(NamedTuple):
@@ -60,7 +61,7 @@ def _written_here(outgoing: Outgoing, mirror: Mirror, agent: AgentClient) -> Jso
     assert outgoing.message
     state, envelope = mirror.state, outgoing.message
     parts = [rendering.part(part) for part in envelope.parts]
-    if agent.takes_only_text:
+    if agent.takes_only_text and not any(map(names_its_question, envelope.parts)):
         parts = [part for index, part in enumerate(parts) if not (outgoing.is_brief and index == 1)]
         parts = [{"text": dump_json(part["data"])} if "data" in part else part for part in parts]
     message_id = f"{state.message_id}-{outgoing.seq}" if state.task_id else state.message_id

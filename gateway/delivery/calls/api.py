@@ -18,7 +18,14 @@ from handoff.gateway.handoffs.parts import WithParts, check_part_count
 
 USUAL_WAIT = 45
 """In seconds. Many MCP clients and proxies give up at 60."""
+ADK_KIND = "adk_type"
 CONTENT = frozenset(("message", "data", "files"))
+
+
+def names_its_question(part: Part) -> bool:
+    """Whether it is an answer in the form that Strands or ADK needs, whatever kinds of input their cards list."""
+    for_strands = isinstance(part.data, dict) and "interruptResponse" in part.data
+    return for_strands or (part.metadata or {}).get(ADK_KIND) == "function_response"
 
 
 def _within_range(priority: int) -> int:

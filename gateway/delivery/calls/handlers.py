@@ -56,7 +56,8 @@ def call_agent(call: Call, request: CallRequest) -> Called:
     if request.after is not None:
         steps = progress.steps(call, StepsRequest(handoff_id=row.id, after=request.after))
         called.news = answers.news_in(steps.items, with_pieces=not called.is_settled)
-        called.cursor, has_news = steps.cursor, steps.cursor > request.after
+        called.cursor = called.cursor if called.is_settled else steps.cursor
+        has_news = steps.cursor > request.after
     gives_up = called.reason and request.wait is None and state.creation
     if called.is_settled or has_news or gives_up:
         call.wait_for()

@@ -3,14 +3,13 @@
 from typing import Any
 
 from handoff.gateway.base.json_input import dump_json
+from handoff.gateway.delivery.calls.api import ADK_KIND, names_its_question
 from handoff.gateway.handoffs.messages import Message, Part
-
-_ADK_KIND = "adk_type"
 
 
 def is_tool_traffic(part: Part) -> bool:
     """Whether it is a call that an ADK agent's model made to a tool, or that tool's reply."""
-    return (part.metadata or {}).get(_ADK_KIND) in ("function_call", "function_response")
+    return (part.metadata or {}).get(ADK_KIND) in ("function_call", "function_response")
 
 
 def wording(question: Message) -> str:
@@ -31,7 +30,7 @@ def fitted(answer: list[Part], question: Message | None) -> list[Part]:
     if question is None or len(answer) != 1:
         return answer
     value = answer[0].data if answer[0].text is None else answer[0].text
-    if value is None or is_tool_traffic(answer[0]) or (isinstance(value, dict) and "interruptResponse" in value):
+    if value is None or names_its_question(answer[0]):
         return answer
     fitting = []
     for part in question.parts:
@@ -39,7 +38,7 @@ def fitted(answer: list[Part], question: Message | None) -> list[Part]:
             fitting.append(Part(data={"interruptResponse": {"interruptId": interrupt_id, "response": value}}))
         if call := _adk_call(part):
             reply = {"id": call["id"], "name": call["name"], "response": _adk_response(value, call)}
-            fitting.append(Part(data=reply, metadata={_ADK_KIND: "function_response"}))
+            fitting.append(Part(data=reply, metadata={ADK_KIND: "function_response"}))
     return fitting or answer
 
 
@@ -56,5 +55,5 @@ def _strands_interrupts(part: Part) -> list[Any]:
 
 
 def _adk_call(part: Part) -> dict[str, Any] | None:
-    is_call = (part.metadata or {}).get(_ADK_KIND) == "function_call"
+    is_call = (part.metadata or {}).get(ADK_KIND) == "function_call"
     return part.data if is_call and isinstance(part.data, dict) and part.data.keys() >= {"id", "name"} else None

@@ -44,7 +44,7 @@ def remote(served, admin):
     return start
 
 
-def test_a_question_is_answered_in_its_conversation_and_the_next_message_is_a_new_task(ana, worker):
+def test_a_question_is_answered_in_its_conversation_and_the_next_message_is_a_new_task(database, ana, worker):
     with ThreadPoolExecutor() as pool:
         calling = pool.submit(ana.agent_call, "Analyst", "Count the cafés", data={"in": "Paris"}, wait=30)
         job = worker.claim(wait=30)
@@ -65,7 +65,7 @@ def test_a_question_is_answered_in_its_conversation_and_the_next_message_is_a_ne
     assert len(ana.list().items) == 2
 
 
-def test_a_repeat_joins_a_live_task_and_nothing_is_answered_by_guesswork(ana, worker):
+def test_a_repeat_joins_a_live_task_and_nothing_is_answered_by_guesswork(database, ana, worker):
     def call(message, **fields):
         return ana.agent_call("analyst", message, wait=0, **fields)
 
@@ -135,7 +135,7 @@ def test_a_cursor_gives_each_piece_of_news_once(ana, worker):
     assert (end.news, end.state, end.reason, end.answer) == ([], "failed", "Out of paper", "Twelve ")
 
 
-def test_work_that_is_held_up_says_why(ana, admin, worker, clock):
+def test_work_that_is_held_up_says_why(ana, admin, worker):
     admin.agent_add("gated", workers=["bots"], approval=True)
     gated = ana.agent_call("gated", "Pay")
     absent = ana.agent_call("codex", "Review it")
@@ -191,7 +191,7 @@ def test_a_secret_reaches_only_an_agent_that_may_have_it(served, ana, remote, se
     assert SECRET not in served.client("ben").get(called.handoff_id).model_dump_json()
 
 
-def test_an_agent_that_is_down_is_named_as_the_reason(ana, remote, clock):
+def test_an_agent_that_is_down_is_named_as_the_reason(database, ana, remote):
     agent = remote(lambda call: task())
     agent.stop()
     called = ana.agent_call("remote", "Hello", wait=0)
