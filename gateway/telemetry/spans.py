@@ -121,7 +121,7 @@ class OperationSpan:
     def end(self, caller: Caller, row: HandoffRow | None, error_code: str | None) -> None:
         if not self._outlet:
             return
-        if (not self._quiet or error_code == Internal.code) and (row or not self._places):
+        if (not self._quiet or self._refusal or error_code == Internal.code) and (row or not self._places):
             self._place(row)
         for place in list(self._places.values()) or filter(None, [self._own]):
             if place.ids.flags & SAMPLED and (place.row or not self._quiet or error_code):

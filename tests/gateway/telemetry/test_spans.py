@@ -24,9 +24,20 @@ async def test_each_operation_has_one_span_with_no_content(team, spans):
             await team.gateway.call(operation, team.ana.caller, dict.fromkeys(fields, "Zebra"))
 
     served = [span.name for span in spans()[1:] if "handoff.operation" in span.attributes]
-    without_a_move = ("claim", "bulk_claim", "bulk_complete", "attach")
+    without_a_move = ("claim", "bulk_claim", "bulk_complete", "attach", "agent_call")
     assert served == [f"handoff.{name}" for name in OPERATIONS if name not in without_a_move]
     assert not any("zebra" in span.to_json().lower() for span in spans())
+
+
+async def test_a_call_has_a_span_for_sending_or_a_rules_refusal_and_none_for_waiting_on(team, spans):
+    await team.owner.agent_add(name="payer", project_id="shop", callers=["ana"])
+    called = await team.ana.agent_call(agent="payer", message="Pay", wait=0.05)
+    await team.ana.agent_call(handoff_id=called.handoff_id, wait=0.05)
+    with pytest.raises(HandoffError):
+        await team.ben.agent_call(agent="payer", message="Pay")
+
+    sent, refused = (span.attributes for span in spans() if span.name == "handoff.agent_call")
+    assert (sent["handoff.id"], refused["handoff.rule"]) == (called.handoff_id, "callers")
 
 
 async def test_a_span_names_the_handoff_and_its_event_names_the_span(team, spans):
