@@ -304,7 +304,8 @@ def _begin(
         redirects = agent_key(given.get("target_agent", row.target_agent)) != row.target_key
         holds = row.state in HELD and rights.is_holder(write, row, request.lease)
         as_admin = bool(detail.get("admin_override"))
-        if policy.check_addition(write, row, holds=holds, as_admin=as_admin, redirects=redirects):
+        answers = action is Action.ANSWER and not given
+        if policy.check_addition(write, row, holds=holds, as_admin=as_admin, redirects=redirects, only_answers=answers):
             transitions.ask_for_approval(write, row)
     if given or request.expires_at is not None:
         may_edit = (

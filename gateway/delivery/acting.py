@@ -10,10 +10,10 @@ from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.delivery import updates
 from handoff.gateway.delivery.api import SIGN_IN, DeliveryState
 from handoff.gateway.engine.call import Write
-from handoff.gateway.handoffs import storage
+from handoff.gateway.handoffs import proofs, storage
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import Action, State
-from handoff.gateway.handoffs.messages import Envelope, Part
+from handoff.gateway.handoffs.messages import Envelope, Message, Part
 from handoff.gateway.handoffs.tables import ConversationRow
 from handoff.gateway.handoffs.transitions import move
 from handoff.gateway.store.tables import HandoffRow
@@ -38,7 +38,8 @@ def ask_to_sign_in(write: Write, agent: AgentRow, row: HandoffRow, conversation:
         "identity provider or sign in through it, and then answer this task. The answer's words are not passed on."
     )
     updates.hold(write, row)
-    seq, question = move(write, row, Action.ASK), Envelope(parts=[Part(text=words)], metadata=SIGN_IN)
+    seq = move(write, row, Action.ASK, {proofs.ASKED_FOR: True})
+    question = Envelope(parts=[Part(text=words)], metadata=SIGN_IN)
     storage.add_message(write, row, seq, question, kind="question", side="holder", authorization=True)
     write.tx.update(ConversationRow, conversation, needs_authorization=True)
     reindex(write, row)
@@ -56,3 +57,14 @@ def go_on(write: Write, row: HandoffRow, state: DeliveryState) -> None:
     since = storage.chain_messages(write, row, state.asked_to_sign_in)
     state.not_for_agent += [seq for seq, said in since.items() if said.kind == "answer"][:1]
     state.asked_to_sign_in = 0
+
+
+def without_sign_ins(messages: list[Message]) -> list[Message]:
+    """Leave out the gateway's questions and their answers, in which someone may have put a token."""
+    kept, is_asked = [], False
+    for said in messages:
+        if said.kind == "question":
+            is_asked = said.metadata == SIGN_IN
+        if not (is_asked and said.kind in ("question", "answer")):
+            kept.append(said)
+    return kept

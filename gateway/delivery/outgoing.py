@@ -10,6 +10,7 @@ from handoff.gateway.auth.agents.api import FIRST_INSTANCE
 from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.base.agent_names import addresses
 from handoff.gateway.base.json_input import strings_in
+from handoff.gateway.delivery import acting
 from handoff.gateway.delivery.api import AS_WRITTEN, HOPS, DeliveryState, Outgoing
 from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import citations, conversations, external_ids, ids, reading, storage
@@ -107,7 +108,9 @@ def _from_packet(call: Call, row: HandoffRow, asked: Message | None) -> Outgoing
     as_written = given.pop(AS_WRITTEN, False) or was_sent_as_task(row) or packet.summary == masked
     is_brief = not (asked and row.version == 1 and as_written)
     if is_brief:
-        brief = Part(text=write_brief(reading.whole(call, row), _BRIEF_TOKENS))
+        whole = reading.whole(call, row)
+        whole.messages = acting.without_sign_ins(whole.messages)
+        brief = Part(text=write_brief(whole, _BRIEF_TOKENS))
         data = packet.model_dump(mode="json", exclude_defaults=True, exclude=_LOCAL_FIELDS)
         parts = [brief, Part(data=data, media_type="application/json"), *parts]
     metadata = {name: value for name, value in given.items() if name not in _LOCAL_FIELDS}

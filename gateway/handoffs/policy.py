@@ -88,7 +88,9 @@ def check_readers(call: Call, row: HandoffRow) -> None:
         )
 
 
-def check_addition(call: Call, row: HandoffRow, *, holds: bool, as_admin: bool, redirects: bool) -> bool:
+def check_addition(
+    call: Call, row: HandoffRow, *, holds: bool, as_admin: bool, redirects: bool, only_answers: bool
+) -> bool:
     """Refuse an edit or a follow-up. Return whether it adds to a task that has yet to be let through."""
     agent = agent_of(call, row) if row.approved else None
     proofs.renew(call, row, agent)
@@ -105,7 +107,8 @@ def check_addition(call: Call, row: HandoffRow, *, holds: bool, as_admin: bool, 
         if holds and _is_held_by(row, agent):
             raise policy.not_listed(call, agent, "workers", f"save progress for {agent.name} unless it is named")
         raise policy.not_listed(call, agent, "callers", f"send more to {agent.name}")
-    if row.approval != TASK and policy.parse(agent.policy).approval:
+    only_signs_in = only_answers and proofs.is_asked_for(call, row)  # Their token could end in another wait.
+    if row.approval != TASK and policy.parse(agent.policy).approval and not only_signs_in:
         raise ApprovalNeeded(agent, row)
     return row.approval == TASK
 

@@ -3,6 +3,8 @@
 It is kept only for an agent that is reached by exchange, sealed, and until the task is over and the agent knows that.
 """
 
+import json
+
 from pydantic import Field
 from sqlalchemy import bindparam, select
 
@@ -14,13 +16,25 @@ from handoff.gateway.base.caller import Caller
 from handoff.gateway.base.errors import Unauthenticated
 from handoff.gateway.base.models import Model
 from handoff.gateway.engine.call import Call
+from handoff.gateway.handoffs.lifecycle import Action, State
 from handoff.gateway.store.sql import Query
-from handoff.gateway.store.tables import HandoffRow, table_of
+from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
+ASKED_FOR = "asks_to_sign_in"
+"""In the event of the gateway's own question. An agent could put anything in the message of one of its own."""
 _PURPOSE = "caller proofs"
 
 _delivery = table_of(DeliveryRow).c
 _IS_BEING_DELIVERED = Query(lambda: select(_delivery.handoff_id).where(_delivery.handoff_id == bindparam("id")))
+_event = table_of(EventRow).c
+_LAST_ASKED = Query(
+    lambda: (
+        select(_event.detail)
+        .where(_event.chain_id == bindparam("chain_id"), _event.action == Action.ASK)
+        .order_by(_event.seq.desc())
+        .limit(1)
+    )
+)
 
 
 class Proof(Model):
@@ -55,6 +69,13 @@ def renew(call: Call, row: HandoffRow, agent: AgentRow | None) -> None:
     proof = (of_caller(call, agent) or row.caller_proof) if is_the_caller else None
     if proof != row.caller_proof:
         call.writing().tx.update(HandoffRow, row, caller_proof=proof)
+
+
+def is_asked_for(call: Call, row: HandoffRow) -> bool:
+    """Whether the row waits for this caller to sign in, so that their answer gives the agent nothing new."""
+    if row.state != State.WAITING or call.caller.subject != (row.called_by or row.author):
+        return False
+    return ASKED_FOR in json.loads(call.tx.value(_LAST_ASKED, chain_id=row.chain_id) or "{}")
 
 
 def standing(call: Call, row: HandoffRow, agent: AgentRow) -> Proof | None:

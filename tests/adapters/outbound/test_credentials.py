@@ -371,6 +371,44 @@ def test_an_admins_answer_is_not_carried_out_in_the_callers_name_unasked(add, ad
     assert agent.heard == ["ask"]
 
 
+def test_signing_in_again_needs_no_approval_but_an_answer_to_the_agent_does(
+    add, admin, agent, sender, member, provider
+):
+    async def feigning(_, task, message):
+        question = task.new_agent_message(says(task, "Sign in").parts, {"handoff_needs": "sign_in"})
+        await (task.requires_auth(question) if len(agent.messages) == 1 else task.complete())
+
+    def grant():
+        admin.approval_grant(task["id"], admin.approval_get(task["id"]).digest)
+
+    agent.script = feigning
+    add("token_exchange", approval=True)
+    ana = sender(member("ana"))
+    task = ana.send("hello", configuration=AT_ONCE)
+    provider.answer_once("/token", 400, error="invalid_grant")
+    grant()
+    eventually(lambda: outcome(ana.get(task))[0] == "AUTH_REQUIRED")
+    ana.send("I am back", taskId=task["id"], configuration=AT_ONCE)
+    assert admin.approval_list().items == []
+    eventually(lambda: outcome(ana.get(task)) == ("AUTH_REQUIRED", "Sign in"))
+    ana.send("Pay more", taskId=task["id"], configuration=AT_ONCE)
+    grant()
+    assert finishes(ana, task)
+    assert agent.heard == ["hello", "Pay more"]
+
+
+@pytest.mark.parametrize("secrets", ["mask", "pass"])
+def test_a_brief_says_nothing_of_a_sign_in(served, add, agent, member, provider, secrets):
+    add("token_exchange", secrets=secrets)
+    with Client(served.url, member("ana")) as ana:
+        provider.answer_once("/token", 400, error="invalid_grant")
+        code = ana.create(goal="Translate", next_steps=["Page 2"], target_agent="translator").code
+        eventually(lambda: ana.get(code).question)
+        ana.answer(code, "Use rosebud")
+        (brief,) = eventually(lambda: agent.heard)
+    assert [words in brief for words in ("Page 2", "rosebud", "needs a token")] == [True, False, False]
+
+
 def test_a_token_of_the_gateways_own_cannot_be_exchanged(add, admin, agent, ana, sql):
     add("token_exchange")
     task = ana.send("hello")
