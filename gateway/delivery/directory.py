@@ -226,10 +226,11 @@ def _describe(call: Call, row: AgentRow) -> Agent:
 def _connection(call: Call, row: AgentRow) -> dict[str, Any]:
     if not (listed := instances.of(row)):
         return {}
+    is_admin = projects.may(call, Scope.ADMIN, row.project_id)
     health = [
         InstanceHealth(
             id=each.id,
-            card_url=each.card_url,
+            card_url=each.card_url if is_admin else None,
             available=not each.error,
             last_contact_at=to_time(each.contact_at) if each.contact_at else None,
             last_error=each.error,
@@ -237,7 +238,7 @@ def _connection(call: Call, row: AgentRow) -> dict[str, Any]:
         for each in (listed if listed[1:] else ())
     ]
     shown: dict[str, Any] = {"has_credential": bool(row.credentials or row.oauth), "health": health}
-    if projects.may(call, Scope.ADMIN, row.project_id):
+    if is_admin:
         shown |= {"instances": [each.card_url for each in listed[1:]], "confirmed_urls": remotes.confirmed_urls(row)}
         shown |= credentials.shown(call, row)
     return shown | {"caller_audience": remotes.caller_audience(row)}

@@ -163,6 +163,11 @@ def test_a_mistake_is_named(helm, mistake, named):
     assert (done.returncode, named in done.stderr, "hunter2" in done.stderr) == (1, True, False), done.stderr
 
 
+def test_a_config_of_ones_own_decides_the_log_format(helm):
+    done = helm("template", values=LEAST | {"existingConfigSecret": "config"})
+    assert re.search(r'HANDOFF_LOG_FORMAT\s+value: ""', done.stdout), done.stderr
+
+
 def test_a_pod_on_a_volume_serves_with_its_settings(render, tmp_path):
     settings = {
         "max_page": 2,

@@ -193,7 +193,8 @@ def _reach(remote: Any) -> str:
 
 
 def _instance(instance: Any) -> str:
-    return f"{instance.card_url}, {_reach(instance)}{f': {instance.last_error}' if instance.last_error else ''}"
+    where = f"{instance.card_url}, " if instance.card_url else ""
+    return f"{where}{_reach(instance)}{f': {instance.last_error}' if instance.last_error else ''}"
 
 
 def _load(agent: Any) -> str:

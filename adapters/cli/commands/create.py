@@ -6,6 +6,7 @@ import click
 
 from handoff.adapters.cli import inputs, terminal, views
 from handoff.adapters.cli.invocation import Family, Invocation, given
+from handoff.gateway.base.errors import NotFound
 
 family = Family("Hand work over")
 
@@ -32,6 +33,11 @@ def create(run: Invocation, file: str | None, yes: bool, **flags: Any) -> None:
         if not inputs.has_piped_input():
             raise click.UsageError('Give a file, as in `handoff create HANDOFF.md`, or --goal "What is wanted".')
         file = "-"
+    if parent := flags["parent_handoff_id"]:  # The gateway would keep a mistyped one as an unknown field.
+        try:
+            run.call("get", {"handoff_id": parent})
+        except NotFound as unknown:
+            raise NotFound(f"--parent: {unknown.message}") from None
     text = inputs.read_text(run, file)
     sender = {"project_id": run.flags.get("project"), "source_agent": run.flags.get("agent")}
     prepared = run.prepare("create", inputs.fields(text, flags | sender))

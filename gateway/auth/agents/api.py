@@ -218,7 +218,7 @@ class Workload(Model):
 
 class InstanceHealth(Model):
     id: str = Field(description="As traces and reasons name it.")
-    card_url: str
+    card_url: str | None = Field(default=None, description="For admins.")
     available: bool
     last_contact_at: Time | None = None
     last_error: str | None = None

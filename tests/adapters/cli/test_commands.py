@@ -173,3 +173,9 @@ def test_a_remote_agents_connection_is_set_and_cleared_by_flags(handoff, tmp_pat
     cleared = add("--instance", "", "--confirm", "", "--scope", "", "--json").json
     assert (cleared["instances"], cleared["confirmed_urls"], cleared.get("scope")) == ([], [], None)
     assert not add("--auth", "none", "--json").json["has_credential"]
+
+
+def test_a_mistyped_parent_makes_nothing(handoff):
+    refused = handoff("create", "--parent", "audti", "--goal", "count the till")
+    assert (refused.status != 0, "--parent: No handoff" in refused.err) == (True, True)
+    assert handoff("list", "--json").json["items"] == []

@@ -162,7 +162,7 @@ async def test_push_and_remote_delivery_recover_from_a_restart_of_the_database(p
 
 def test_workers_are_replaced_and_stop_cleanly_with_a_log_in_json(spawn):
     grpc_port = free_port()
-    server = spawn("--workers", "2", log_format="json", grpc_port=grpc_port)
+    server = spawn("--workers", "2", log_format="json", grpc_port=grpc_port, max_connections=100)
     token = server.token("ana")
     with Client(server.url, token) as ana:
         code = ana.create(goal="Outlive the workers").code
@@ -178,7 +178,7 @@ def test_workers_are_replaced_and_stop_cleanly_with_a_log_in_json(spawn):
     assert "unavailable" in next(events)
     assert closed(server.port)
     log = [json.loads(line) for line in server.log.splitlines()]
-    assert [line["level"] for line in log] == ["info", "info", "warning", "warning"]
+    assert [line["level"] for line in log] == ["info", "info", "warning", "warning"], server.log
 
 
 def test_workers_die_with_their_supervisor(spawn):

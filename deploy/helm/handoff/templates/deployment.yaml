@@ -62,8 +62,9 @@ spec:
             - {name: HANDOFF_PORT, value: {{ .Values.port | quote }}}
             - {name: HANDOFF_WORKERS, value: {{ .Values.workers | quote }}}
             - {name: HANDOFF_ALLOWED_HOSTS, value: {{ include "handoff.allowedHosts" . | quote }}}
-            # The image sets this variable, which would win over config.toml.
-            - {name: HANDOFF_LOG_FORMAT, value: {{ .Values.settings.log_format | default "json" | quote }}}
+            # The image sets this variable, which would win over config.toml. An empty one counts as unset.
+            - name: HANDOFF_LOG_FORMAT
+              value: {{ if .Values.existingConfigSecret }}""{{ else }}{{ .Values.settings.log_format | default "json" | quote }}{{ end }}
             {{- with include "handoff.publicUrl" . }}
             - {name: HANDOFF_PUBLIC_URL, value: {{ quote . }}}
             {{- end }}
