@@ -27,8 +27,8 @@ _NO_ANSWER, _NOT_OVER = 1, 3
 @click.argument("message", metavar="[TEXT|-]", required=False)
 @click.option("--data", metavar="JSON", help="Data to go with it.")
 @click.option("--file", "paths", multiple=True, metavar="FILE", help="A file to go with it. Repeatable.")
-@click.option("--conversation", metavar="ID", help="Answer the question there, or go on with it.")
-@click.option("--handoff-id", metavar="REF", help="An earlier call to wait on, or to answer.")
+@click.option("--conversation", metavar="ID", help="From the last reply: answer its question, or go on.")
+@click.option("--handoff-id", metavar="REF", help="An earlier call to wait on.")
 @click.option("--wait", metavar="SPAN", help="Wait this long. By default, until it answers, asks or is held up.")
 @click.option("--parent", "parent_handoff_id", metavar="REF", help="Work that you hold, of which this is a part.")
 @inputs.lease_option
@@ -56,7 +56,7 @@ def call_agent(run: Invocation, paths: tuple[str, ...], folder: str | None, **ar
         called = asyncio.run(_converse(run, given(arguments), printer))
         while called.question and not run.as_json and terminal.can_ask() and (answer := terminal.ask("> ")):
             again = {
-                "handoff_id": called.handoff_id,
+                "conversation": called.conversation,
                 "message": answer,
                 "after": called.cursor,
                 "wait": arguments["wait"],

@@ -59,9 +59,9 @@ class CallRequest(WithParts):
     data: JsonValue = Field(default=None, description="Any JSON, to go with the message.")
     files: list[File] = Field(default_factory=list)
     conversation: Label | None = Field(
-        default=None, description="From an earlier reply. The message answers the question there, or else goes on."
+        default=None, description="From the last reply. The message answers that reply's question, or else goes on."
     )
-    handoff_id: Label | None = Field(default=None, description="An earlier call to wait on, or to answer.")
+    handoff_id: Label | None = Field(default=None, description="An earlier call to wait on.")
     wait: Annotated[Seconds, Field(ge=0, le=3600)] | None = Field(
         default=None, description="Seconds to wait. By default 45, or less if a message is held up."
     )
@@ -123,7 +123,7 @@ class Called(Reply):
     answer: JsonValue = Field(
         default=None, description="All the text that it delivered, or its one piece of data. Absent while it works."
     )
-    question: str | None = Field(default=None, description="The next message in this conversation answers it.")
+    question: str | None = Field(default=None, description="A message with this reply's `conversation` answers it.")
     reason: str | None = Field(default=None, description="Why it ended without an answer, or is held up.")
     awaits_approval: bool | None = None
     files: list[Part] = Field(default_factory=list)

@@ -92,6 +92,8 @@ def _add_outcome(call: Call, row: HandoffRow, standing: ChainStatus, called: Cal
     called.files = answers.files_in(artifacts, said.parts if said else ())
     if called.state is State.WAITING and said:
         called.question = questions.wording(said)
+        so_far = questions.answers_among(storage.chain_messages(call, row).values())
+        called.conversation = questions.Asked(row.id, len(so_far)).conversation
 
 
 def _hold_up(call: Call, end: HandoffRow, standing: ChainStatus) -> str | None:

@@ -1,10 +1,39 @@
-"""Questions as agent frameworks ask them. Strands and ADK take an answer only as data that names the question."""
+"""Which question an answer is for. Strands and ADK take an answer only as data that names the question."""
 
-from typing import Any
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.delivery.calls.api import ADK_KIND, names_its_question
 from handoff.gateway.handoffs.messages import Message, Part
+
+
+class Asked(NamedTuple):
+    """A task's nth question. It is the `conversation` of the reply that shows it, so an answer says what was seen."""
+
+    handoff_id: str
+    number: int
+
+    @property
+    def conversation(self) -> str:
+        return f"{self.handoff_id}-q{self.number}"
+
+
+def named_by(conversation: str | None) -> Asked | None:
+    found = re.fullmatch(r"([0-9a-f-]{36})-q([1-9][0-9]{0,8})", conversation or "")
+    return Asked(found[1], int(found[2])) if found else None
+
+
+def answers_among(messages: Iterable[Message]) -> list[Message | None]:
+    """Return each question's answer, if it got one."""
+    answers: list[Message | None] = []
+    for message in messages:
+        if message.kind == "question":
+            answers.append(None)
+        elif message.kind == "answer" and answers:
+            answers[-1] = message
+    return answers
 
 
 def is_tool_traffic(part: Part) -> bool:

@@ -29,6 +29,9 @@ from handoff.gateway.store.tables import HandoffRow
 _PASSED_TO_CREATE = {"expires_at", "idempotency_key", "parent_handoff_id", "lease", "priority"}
 _SHORTENED = "\n\n[Shortened. The handoff's message has the whole text.]"
 _MOST_IN_VIEW = 20
+_REPEATED = "The agent has this message already, so it was not sent again."
+_UNSEEN = "Your message was not sent: this question waits. Answer it with this reply's conversation."
+_TOO_LATE = "Your message was not sent: that question no longer waits."
 
 _row = handoffs.c
 _is_own = _row.author == bindparam("subject")
@@ -88,8 +91,11 @@ def prepare(caller: Caller, settings: Settings, key: Key, request: CallRequest) 
 
 def earlier_calls(call: Call, request: CallRequest) -> list[HandoffRow]:
     """Return the caller's tasks that the request points to, newest first."""
-    if request.handoff_id:
-        row = records.find(call, request.handoff_id, request)
+    seen = questions.named_by(request.conversation)
+    if handoff_id := seen.handoff_id if seen else request.handoff_id:
+        row = records.find(call, handoff_id, request)
+        if seen and request.handoff_id and records.find(call, request.handoff_id, request).chain_id != row.chain_id:
+            raise InvalidInput("handoff_id: that conversation is another call's. Leave one out.", field="handoff_id")
         if call.caller.subject not in records.senders(call, row) or not row.target_key or not row.approved:
             raise Forbidden(f"{row.code} is no call of yours to an agent. Read it with `get`.")
         if request.agent and row.target_key not in addresses(request.agent):
@@ -105,16 +111,24 @@ def earlier_calls(call: Call, request: CallRequest) -> list[HandoffRow]:
 def send(write: Write, request: CallRequest, sending: Sending) -> HandoffRow:
     earlier = earlier_calls(write, request)
     live = [row for row in earlier if records.chain_end(write, row).state in LIVE]
-    for row in [*live, *earlier[:1]] if request.idempotency_key else live:
-        if _has_it_already(write, row, request, sending):
-            return _joined(write, row)
     waiting = [row for row in live if records.chain_end(write, row).state == State.WAITING]
-    if len({row.chain_id for row in waiting}) > 1:
-        lines, candidates = records.as_choices(waiting)
-        raise Ambiguous(f"Several questions wait there. Give the handoff_id of one:{lines}", candidates=candidates)
+    seen = questions.named_by(request.conversation)
+    for row in [*live, *earlier[:1]] if request.idempotency_key else [] if seen else live:
+        if _has_it_already(write, row, request, sending):
+            return _unsent(write, row, _REPEATED)
+    if seen:
+        [row] = earlier
+        answers = questions.answers_among(storage.chain_messages(write, row).values())
+        given = answers[seen.number - 1] if seen.number <= len(answers) else None
+        if given and given.message_id.startswith(sending.key_mark + sending.content_mark):
+            return _unsent(write, row, _REPEATED)
+        if waiting and seen.number == len(answers):
+            _answer(write, row, request, sending)
+            return records.find(write, row.id, request)
+        if not (given or waiting):
+            return _unsent(write, row, _TOO_LATE)
     if waiting:
-        _answer(write, waiting[0], request, sending)
-        return records.find(write, waiting[0].id, request)
+        return _unsent(write, waiting[0], _UNSEEN)
     return _start(write, request, sending, earlier[0] if earlier else None)
 
 
@@ -128,15 +142,12 @@ def _has_it_already(call: Call, row: HandoffRow, request: CallRequest, sending: 
                 f"That idempotency_key already sent another message in {row.code}. Use a new key.", handoff_id=row.id
             )
         return first is not None
-    if not said or not said[-1].message_id.startswith(same):
-        return False
-    # Two questions in a row may well have the same answer.
-    return said[-1].kind == "request" or records.chain_end(call, row).state != State.WAITING
+    return bool(said) and said[-1].message_id.startswith(same)
 
 
-def _joined(write: Write, row: HandoffRow) -> HandoffRow:
+def _unsent(write: Write, row: HandoffRow, why: str) -> HandoffRow:
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
-    write.add_notice("The agent has this message already, so it was not sent again.")
+    write.add_notice(why)
     return row
 
 
@@ -164,7 +175,7 @@ def _start(write: Write, request: CallRequest, sending: Sending, before: Handoff
     name, project_id = (before.target_agent, before.project_id) if before else _recipient(write, request)
     for twin in fetch(write, _WITH_SAME_MESSAGE, key=sending.content_key, project_id=project_id):
         if twin.target_key == agent_key(name) and records.chain_end(write, twin).state in LIVE:
-            return _joined(write, twin)
+            return _unsent(write, twin, _REPEATED)
     if not request.conversation and not before:
         for asking in fetch(write, _WAITING, key=agent_key(name), project_id=project_id):
             write.add_notice(f"This is a new task. Its earlier question still waits, with handoff_id {asking.code}.")

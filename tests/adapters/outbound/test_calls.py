@@ -61,7 +61,7 @@ def test_a_question_is_answered_in_its_conversation_and_the_next_message_is_a_ne
     assert (asked.state, asked.question, asked.answer, heard) == ("waiting", "Which year?", None, "2026")
     assert (done.handoff_id, done.answer) == (asked.handoff_id, "There are 12.\n\nDone")
     assert [part.model_dump() for part in done.files] == [PNG]
-    assert (more.state, more.agent, more.conversation) == ("open", "analyst", asked.conversation)
+    assert (more.state, more.agent, more.conversation) == ("open", "analyst", done.conversation)
     assert len(ana.list().items) == 2
 
 
@@ -76,22 +76,55 @@ def test_a_repeat_joins_a_live_task_and_nothing_is_answered_by_guesswork(databas
     code = worker.resume(first.handoff_id).code
     worker.ask(code, "Sure?")
     assert call("Count").question == call("Count", **there).question == "Sure?"
+    there = {"conversation": call("Count").conversation}
 
     stray = call("Yes")
     assert (stray.state, code in stray.notices[0]) == ("open", True)
     assert call("Yes", **there).state == call("Yes", **there).state == "accepted"
     worker.ask(code, "Quite sure?")
+    there = {"conversation": call("Count").conversation}
     assert call("Yes", **there, idempotency_key="k").state == "accepted"
     worker.ask(code, "Really?")
     assert call("Yes", **there, idempotency_key="k").question == "Really?"
     with pytest.raises(errors.KeyReused):
         call("No", **there, idempotency_key="k")
-    assert call("Yes", **there).state == "accepted"
+    assert call("Yes", conversation=call("Count").conversation).state == "accepted"
     assert [said.text for said in ana.get(code).messages if said.side == "sender"] == ["Count", "Yes", "Yes", "Yes"]
 
     worker.complete(code, {"count": 12})
     assert ana.agent_call(handoff_id=code).answer == {"count": 12}
     assert call("Count").handoff_id != first.handoff_id
+
+
+def test_an_answer_lands_only_on_the_question_that_the_caller_saw(database, ana, worker):
+    def call(message=None, **fields):
+        return ana.agent_call("analyst", message, wait=0, **fields)
+
+    sent = call("Tidy up")
+    worker.ask(code := worker.claim().handoff.code, "Delete the drafts?")
+    first = call(handoff_id=code)
+    call("Yes", conversation=first.conversation)
+    worker.ask(code, "And the backups?")
+    for place in ({"conversation": first.conversation}, {"conversation": sent.conversation}, {"handoff_id": code}):
+        for message in ("Yes", "Go ahead"):
+            second = call(message, **place)
+            assert (second.question, "not sent" in second.notices[0]) == ("And the backups?", True)
+    call("No", conversation=second.conversation)
+    worker.complete(code, "Tidied")
+
+    assert call("No", conversation=second.conversation).answer == "Tidied"
+    assert [said.text for said in ana.get(code).messages if said.side == "sender"] == ["Tidy up", "Yes", "No"]
+    assert len(ana.list().items) == 1
+
+
+def test_an_answer_that_comes_too_late_starts_no_task(ana, worker):
+    ana.agent_call("analyst", "Tidy up", wait=0)
+    worker.ask(code := worker.claim().handoff.code, "Delete the drafts?")
+    asked = ana.agent_call(handoff_id=code)
+    ana.cancel(code)
+    late = ana.agent_call("analyst", "Yes", conversation=asked.conversation, wait=0)
+
+    assert (late.handoff_id, late.state, "not sent" in late.notices[0]) == (asked.handoff_id, "cancelled", True)
 
 
 def test_a_call_leaves_the_callers_own_work_alone_and_others_cannot_answer_for_it(served, worker):
@@ -103,6 +136,8 @@ def test_a_call_leaves_the_callers_own_work_alone_and_others_cannot_answer_for_i
     assert ben.agent_call("analyst", "1999", conversation=called.conversation, wait=0).handoff_id != called.handoff_id
     with pytest.raises(errors.Forbidden):
         ben.agent_call(handoff_id=called.handoff_id, message="1999")
+    with pytest.raises(errors.Forbidden):
+        ben.agent_call(conversation=ana.agent_call(handoff_id=called.handoff_id).conversation, message="1999")
     assert (ana.get(held.code).state, ana.get(called.handoff_id).state) == ("accepted", "waiting")
 
 
@@ -119,7 +154,8 @@ def test_a_call_can_be_a_part_which_the_next_holder_finds_and_answers(served, an
 
     assert (job.parent_handoff_id, job.priority, job.constraints) == (whole.handoff_id, 5, ["Touch no cash"])
     assert (again.handoff_id, again.question) == (first.handoff_id, "Which till?")
-    assert ben.agent_call(handoff_id=again.handoff_id, message="The left", wait=0).state == "accepted"
+    answered = ben.agent_call("analyst", "The left", conversation=again.conversation, wait=0)
+    assert (answered.handoff_id, answered.state) == (first.handoff_id, "accepted")
 
 
 def test_a_cursor_gives_each_piece_of_news_once(ana, worker):
