@@ -1,5 +1,6 @@
 """What an agent said and delivered, as one answer with its files."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -11,13 +12,15 @@ from handoff.gateway.delivery.calls.questions import is_tool_traffic
 from handoff.gateway.handoffs.api import Step
 from handoff.gateway.handoffs.messages import EARLIER_RESULT_ID, RESULT_ID, Artifact, Part
 
+_TOO_LONG_FOR_CHANCE = 24
+
 
 def answer_in(artifacts: Sequence[Artifact]) -> JsonValue:
     """Return what was delivered, then the result. That may be a mere "Done", or may repeat all the rest."""
     result = [piece for each in artifacts if each.artifact_id == RESULT_ID for piece in _pieces(each)]
     last_words = _as_text(result)
     others = (piece for each in artifacts if each.artifact_id != RESULT_ID for piece in _pieces(each))
-    pieces = [*(piece for piece in others if _as_text([piece]).strip() not in last_words), *result]
+    pieces = [*(piece for piece in others if not _is_repeated(_as_text([piece]).strip(), last_words)), *result]
     return pieces[0] if len(pieces) == 1 else _as_text(pieces) or None
 
 
@@ -40,6 +43,13 @@ def news_in(steps: Sequence[Step], *, with_pieces: bool) -> list[News]:
         if (said := step.standing and step.standing.message) and said.kind == "comment" and said.text:
             news.append(News(text=said.text))
     return news
+
+
+def _is_repeated(text: str, last_words: str) -> bool:
+    """The answer "4" is not repeated by "Checked 4 sources"."""
+    if not text or len(text) >= _TOO_LONG_FOR_CHANCE:
+        return text in last_words
+    return re.search(rf"(?m)^[ \t]*{re.escape(text)}[ \t\r]*$", last_words) is not None
 
 
 def _own_parts(artifact: Artifact) -> list[Part]:

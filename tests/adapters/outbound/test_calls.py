@@ -233,3 +233,17 @@ def test_an_agent_that_is_down_is_named_as_the_reason(database, ana, remote):
     called = ana.agent_call("remote", "Hello", wait=0)
     reason = eventually(lambda: ana.agent_call(handoff_id=called.handoff_id, wait=1).reason)
     assert reason.startswith("Delivery to remote failed")
+
+
+@pytest.mark.parametrize(
+    ("delivered", "last_words", "answer"),
+    [
+        ("4", "Checked 4 sources in 14 s", "4\n\nChecked 4 sources in 14 s"),
+        ("4", "The count:\n4\n", "The count:\n4\n"),
+        ("There are twelve cafés in Lyon.", "Done. There are twelve cafés in Lyon.", None),
+    ],
+)
+def test_last_words_stand_for_an_artifact_only_if_they_repeat_it(ana, worker, delivered, last_words, answer):
+    code = ana.agent_call("analyst", "Count", wait=0).handoff_id
+    worker.complete(worker.resume(code).code, last_words, artifacts=[{"parts": [{"text": delivered}]}])
+    assert ana.agent_call(handoff_id=code).answer == (answer or last_words)
