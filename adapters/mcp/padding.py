@@ -17,6 +17,8 @@ def without_padding(
     blank = {name for name, value in arguments.items() if name not in required and _is_blank(name, value)}
     if not any(name in signs if signs else isinstance(arguments[name], str) for name in blank):
         return dict(arguments), False
+    if arguments.get("data") in ([], {}, "[]", "{}"):  # It would turn a call that only waits into a message.
+        blank.add("data")
     return {name: _trimmed(value, shown.get(name, {})) for name, value in arguments.items() if name not in blank}, True
 
 

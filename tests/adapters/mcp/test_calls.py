@@ -58,15 +58,16 @@ async def test_a_call_reports_progress_and_returns_the_answer_alone(
     assert link.size == len(base64.b64decode(file))
 
 
-async def test_still_working_says_how_to_wait_on(served, admin, over_http):
+@pytest.mark.parametrize("no_data", ["", [], {}, "{}"])
+async def test_still_working_says_how_to_wait_on(served, admin, over_http, no_data):
     admin.agent_add("analyst")
     worker = served.client("bots", agent="analyst")
     async with over_http() as agent:
         first = await agent.call_tool("agent_call", {"agent": "analyst", "message": "How many?", "wait": 0})
         handoff_id = first.structured_content["handoff_id"]
         worker.complete(worker.resume(handoff_id).code, {"count": 12})
-        padded = {"agent": "", "message": "", "data": "", "files": [], "conversation": "", "handoff_id": handoff_id}
-        done = await agent.call_tool("agent_call", padded)
+        padded = {"agent": "", "message": "", "data": no_data, "files": [], "conversation": "", "wait": 0}
+        done = await agent.call_tool("agent_call", padded | {"handoff_id": handoff_id})
 
     assert all(words in first.content[0].text for words in ("Still working", "handoff_id", "no message"))
     assert done.structured_content["answer"] == '{"count":12}'
