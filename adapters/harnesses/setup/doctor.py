@@ -17,7 +17,7 @@ from handoff.adapters.harnesses.hooks.spool import Spool
 from handoff.adapters.harnesses.setup.files import SettingsFile
 from handoff.adapters.harnesses.setup.launcher import Launcher, is_our_hook, this_launcher
 from handoff.adapters.harnesses.setup.layouts import CODEX_GRACE, all_parts, folder_of, is_installed
-from handoff.adapters.harnesses.setup.parts import ServerEntry, is_remote
+from handoff.adapters.harnesses.setup.parts import Approval, ServerEntry, is_remote
 from handoff.adapters.harnesses.setup.plan import changed_files, is_set_up
 from handoff.gateway.base.errors import HandoffError, Unauthenticated, Unavailable
 from handoff.gateway.base.settings import Settings
@@ -109,7 +109,8 @@ def _round_trip(launcher: Launcher) -> Diagnosis:
 def _harness(harness: Harness, launcher: Launcher) -> Iterator[Diagnosis]:
     parts = all_parts(harness, launcher)
     try:
-        stale = [str(file.path) for file in changed_files(parts)]
+        stale = [str(file.path) for file in changed_files([part for part in parts if not isinstance(part, Approval)])]
+        unapproved = changed_files([part for part in parts if isinstance(part, Approval)])
         server = next(part for part in parts if isinstance(part, ServerEntry))
         entry = SettingsFile(server.path).get(server.keys) or {}
         switches = [(folder_of(harness) / file, keys, off) for file, keys, off in harness.off_switches]
@@ -130,6 +131,9 @@ def _harness(harness: Harness, launcher: Launcher) -> Iterator[Diagnosis]:
         yield Diagnosis(harness.name, "warning", detail, f"To replace it, delete it from {server.path} and run setup.")
     elif not off:
         yield Diagnosis(harness.name, "ok", "The MCP server, hooks and skills are in place.")
+    if unapproved:
+        detail = "Codex asks before each memory_handoff_update and memory_update, and `codex exec` cancels them."
+        yield Diagnosis("codex saves", "failed", detail, "Run `handoff setup codex`, which approves those tools.")
     if harness.name == "codex" and not stale:
         grace = SettingsFile(server.path).get((CODEX_GRACE,))
         if isinstance(grace, int) and 0 < grace < _LEAST_GRACE:

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import tomllib
 
@@ -255,6 +256,20 @@ def test_doctor_names_the_fix_for_each_broken_link(handoff, user, served, monkey
         found = checks(done)[name]
         assert (found["status"], words in found["detail"] + found["fix"]) == (status, True), found
     assert done.status == 1
+
+
+def test_doctor_says_that_codex_cancels_saves_until_set_up_is_run_again(handoff, user, broken_program):
+    handoff("setup", "--yes", "codex")
+    config = user / ".codex/config.toml"
+    as_0_1_0_wrote_it = re.sub(r"(?m)^.*(\btools\.|approval_mode).*\n", "", config.read_text())
+    config.write_text(as_0_1_0_wrote_it)
+    before = checks(handoff("doctor", "--json", "codex"))
+    handoff("setup", "--yes", "codex")
+    after = checks(handoff("doctor", "--json", "codex"))
+
+    saves = before["codex saves"]
+    assert (saves["status"], "cancels" in saves["detail"], "setup codex" in saves["fix"]) == ("failed", True, True)
+    assert (before["codex"]["status"], after["codex"]["status"], "codex saves" in after) == ("ok", "ok", False)
 
 
 def test_doctor_tells_a_hook_that_gave_up_from_one_that_lost_the_work(handoff, user, broken_program):
