@@ -60,7 +60,8 @@ def _load_handoffs() -> None:
 
 
 def _load_sessions() -> None:
-    from handoff.gateway.sessions import capture, records, start
+    from handoff.gateway.actions import start
+    from handoff.gateway.sessions import capture, records
 
 
 def _load_delivery() -> None:

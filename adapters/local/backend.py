@@ -28,7 +28,7 @@ from handoff.gateway.handoffs.api import ANSWER, CREATE, resolve_operation
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.sessions.api import OBSERVATION_ADD
 
-_ASK_ABOUT_THE_HOST = ("memory_recall", "continuity_bootstrap")
+_ASK_ABOUT_THE_HOST = ("memory_recall", "continuity_bootstrap", "session_start")
 _TAKE_A_SCOPE = ("memory_remember", "memory_resolve_conflict")
 
 _Send = Callable[[Operation[Any, Any], Mapping[str, Any], str | None], Awaitable[Any]]

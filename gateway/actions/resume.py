@@ -16,6 +16,8 @@ from handoff.gateway.handoffs import ids, policy, reading, records, rights
 from handoff.gateway.handoffs.api import PEEK, RESUME, Change, Resumed, ResumeRequest
 from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MAX_LAPSES, Action, State
+from handoff.gateway.handoffs.packet import Workspace
+from handoff.gateway.handoffs.quoting import one_line
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
 from handoff.gateway.handoffs.transitions import move, renew, take
 from handoff.gateway.provenance.overlap import overlap_warnings
@@ -29,6 +31,8 @@ _MOST_OTHERS = 5
 @handles(RESUME)
 def resume(write: Write, request: ResumeRequest) -> Resumed:
     row, others = _choose(write, request)
+    if row is None and _rescue_beside_running(write, request):
+        row, others = _choose(write, request)
     if row is None:
         return _unsaved(write, request, others)
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
@@ -240,9 +244,50 @@ def _choose(call: Call, request: ResumeRequest) -> tuple[HandoffRow | None, list
     names = addresses(call.caller.agent)
     person = spread("person", ids.person_keys(call.caller.subject))
     candidates = fetch(call, _own_or_addressed(len(names)), **here, **spread("address", names), **person)
-    call.about(_pick(call, [row for row in candidates if _fits(call, row, request, here["project_id"])], request))
+    fitting = [row for row in candidates if _fits(call, row, request, here["project_id"])]
+    call.about(_pick(call, _on_offer(call, fitting, request), request))
     others = fetch(call, _OTHERS, **here, id=call.handoff.id if call.handoff else "")
     return call.handoff, others
+
+
+def _on_offer(call: Call, fitting: list[HandoffRow], request: ResumeRequest) -> list[HandoffRow]:
+    """Less what a session in another worktree is doing. Finished work gives way to its project's unfinished work."""
+    from handoff.gateway.sessions import offers
+
+    running, free = _running(call, request) if fitting else {}, []
+    for row in fitting:
+        if (there := offers.worked_on_in(call, row, running)) and not _is_continuing(call, row, request):
+            call.add_notice(f"{row.code} was left alone: {_at_work(there)}. To take it anyway, resume it by its code.")
+        else:
+            free.append(row)
+    for place, row in enumerate(free):
+        if row.project_id != free[0].project_id:
+            break
+        if _is_continuing(call, row, request) or not offers.is_finished(call, row):
+            return free[place:]
+    return free
+
+
+def _running(call: Call, request: ResumeRequest) -> dict[str, Workspace]:
+    from handoff.gateway.sessions.offers import running_elsewhere
+    from handoff.gateway.sessions.start import place_of, project_here
+
+    project = project_here(call, request) if request.repository and not request.force else None
+    return running_elsewhere(call, project.project_id, place_of(request)) if project else {}
+
+
+def _at_work(there: Workspace) -> str:
+    branch = f", on {one_line(there.branch)}" if there.branch else ""
+    return f"a session of yours is at work in another worktree{branch}"
+
+
+def _rescue_beside_running(write: Write, request: ResumeRequest) -> bool:
+    """A generated packet would be of the running session. As drafts, its work and that of the others stand apart."""
+    from handoff.gateway.sessions.drafts import rescue_idle_sessions
+    from handoff.gateway.sessions.start import project_here
+
+    project = project_here(write, request) if _running(write, request) else None
+    return bool(project and rescue_idle_sessions(write, project.project_id, request.session_id, None))
 
 
 def _unsaved(call: Call, request: ResumeRequest, others: list[HandoffRow]) -> Resumed:
@@ -253,7 +298,9 @@ def _unsaved(call: Call, request: ResumeRequest, others: list[HandoffRow]) -> Re
         f"Another session of yours holds {held.code}. If it has stopped, take the work with "
         f'{{"handoff_id": "{held.code}", "force": true}}, or `handoff resume {held.code} --force`.'
     )
-    if resumed := continuation(call, request):
+    if running := _running(call, request):
+        taking = taking or f"Nothing waits here, and {_at_work(next(iter(running.values())))}."
+    elif resumed := continuation(call, request):
         if taking:
             call.add_notice(taking)
         resumed.others = [header(other) for other in others]

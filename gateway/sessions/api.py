@@ -76,6 +76,7 @@ class SessionStartRequest(Request):
     session_id: Label | None = None
     source: Label | None = Field(default=None, description="Why it starts: startup, resume, clear or compact.")
     workspace: Workspace | None = None
+    host: Label | None = Field(default=None, description="Brings in what is remembered about this machine.")
     checked: Label | None = Field(default=None, description="The id of the handoff that the next two are about.")
     warnings: Warnings = Field(default_factory=list)
     looks_finished: bool = Field(default=False, description="Announce it instead of showing it.")

@@ -14,7 +14,6 @@ from handoff.gateway.base.errors import ProjectNotFound
 from handoff.gateway.base.models import SECOND, Request, say_time
 from handoff.gateway.base.text import clip, size
 from handoff.gateway.engine.call import Call
-from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs import reading, rights, storage
 from handoff.gateway.handoffs.api import Handoff, Header
 from handoff.gateway.handoffs.brief import write_brief
@@ -23,10 +22,10 @@ from handoff.gateway.handoffs.lifecycle import HELD, Action, State
 from handoff.gateway.handoffs.packet import Workspace
 from handoff.gateway.handoffs.quoting import one_line
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
-from handoff.gateway.sessions.api import SESSION_START, Greeting, SessionStartRequest
+from handoff.gateway.sessions.api import Greeting, SessionStartRequest
 from handoff.gateway.sessions.draft_links import is_from_git_alone, rescue_of
 from handoff.gateway.sessions.drafts import rescue_idle_sessions
-from handoff.gateway.sessions.rescue.wording import looks_finished
+from handoff.gateway.sessions.offers import is_finished, running_elsewhere, worked_on_in
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
@@ -64,30 +63,32 @@ def _newest(*conditions: ColumnElement[bool]) -> Any:
     return select_readable(here, *conditions).order_by(_column.changed_seq.desc()).limit(_MOST_CANDIDATES)
 
 
-@handles(SESSION_START)
-def session_start(call: Call, request: SessionStartRequest) -> Greeting:
-    project = project_here(call, request)
+def greet(call: Call, request: SessionStartRequest, project: Project | None, memory: str) -> Greeting:
+    """`memory` ends the text, and the brief makes room for it."""
     if project is None:
-        return Greeting(text=write_greeting(None, Availability.WAITS, [], []))
+        return Greeting(text=write_greeting(None, Availability.WAITS, [], [], memory))
     rescue_idle_sessions(call, project.project_id, request.session_id, request.workspace)
 
-    standings = [(row, _standing(call, row, request)) for row in _candidates(call, request, project)]
+    running = running_elsewhere(call, project.project_id, place_of(request, request.workspace))
+    standings = [(row, _standing(call, row, request, running)) for row in _candidates(call, request, project)]
     chosen, standing = _choose(request, standings)
     news = [
         each
         for each in standings
         if each[0] is not chosen and each[1] not in (Availability.THIS, Availability.NOT_YOURS)
     ]
-    mentions = [_mention(call, row, why) for row, why in news[:_MOST_ANNOUNCED]]
+    news.sort(key=lambda each: (each[1] is not Availability.RUNNING, each[1] is Availability.FINISHED))
+    mentions = [_mention(call, row, why, running) for row, why in news[:_MOST_ANNOUNCED]]
     shown = None
     if chosen:
         call.about(chosen)
         call.record_read("read", chosen)
         shown = reading.whole(call, chosen)
     warnings = request.warnings if chosen and request.checked in (None, chosen.id) else []
-    text = write_greeting(shown, standing, warnings, mentions)
+    text = write_greeting(shown, standing, warnings, mentions, memory)
     here = request.workspace.branch if request.workspace else None
-    elsewhere = [row.id for row, _ in news[:_MOST_ANNOUNCED] if here and row.branch not in (None, here)]
+    unsure = [row for row, why in news[:_MOST_ANNOUNCED] if why is not Availability.RUNNING]
+    elsewhere = [row.id for row in unsure if here and row.branch not in (None, here)]
     announced = [mention.handoff for mention in mentions]
     return Greeting(text=text, shown=shown, announced=announced, on_other_branches=elsewhere)
 
@@ -136,12 +137,23 @@ class Availability(Enum):
     EDITED = "the user's own, with changes by someone else"
     HELD = "the user's own, held by another session; taking it needs force"
     TAKEN = "the user's own, held by another session of this agent; if that has stopped, take it with force"
+    RUNNING = "the user's own; a session in another worktree is working on it"
     SENT = "the user's own, meant for another agent or person; taking it needs force"
     ANOTHERS = "someone else's"
     NOT_YOURS = "someone else's, and not for this agent"
 
 
-def _standing(call: Call, row: HandoffRow, request: SessionStartRequest) -> Availability:
+_PASSED_OVER = {
+    Availability.ANOTHERS,
+    Availability.NOT_YOURS,
+    Availability.SENT,
+    Availability.HELD,
+    Availability.RUNNING,
+    Availability.FINISHED,
+}
+
+
+def _standing(call: Call, row: HandoffRow, request: SessionStartRequest, running: dict[str, Workspace]) -> Availability:
     caller, held = call.caller, row.state in HELD
     holds = held and row.holder == caller.subject
     if row.author != caller.subject:
@@ -152,16 +164,17 @@ def _standing(call: Call, row: HandoffRow, request: SessionStartRequest) -> Avai
         return Availability.EXPIRED
     if request.session_id and request.session_id == (row.holder_session if held else row.session_id):
         return Availability.THIS
+    if worked_on_in(call, row, running):
+        return Availability.RUNNING
     other_agent = caller.agent and row.holder_agent and not same_agent(row.holder_agent, caller.agent)
     if held:
         if not (holds and (other_agent or row.state == State.ACCEPTED)):
             return Availability.HELD
     elif not rights.is_recipient(call, row):
         return Availability.SENT
-    if row.status == "complete" or (request.looks_finished and request.checked in (None, row.id)):
+    if request.looks_finished and request.checked in (None, row.id):
         return Availability.FINISHED
-    rescued = row.state == State.DRAFT and row.save_intent == "auto"
-    if row.id in request.finished or (rescued and looks_finished(storage.load_packet(call, row).summary)):
+    if row.id in request.finished or is_finished(call, row):
         return Availability.FINISHED
     if held and not other_agent:
         return Availability.HELD if _others_wrote(call, row) else Availability.TAKEN
@@ -173,14 +186,12 @@ def _standing(call: Call, row: HandoffRow, request: SessionStartRequest) -> Avai
 def _choose(
     request: SessionStartRequest, standings: list[tuple[HandoffRow, Availability]]
 ) -> tuple[HandoffRow | None, Availability]:
-    """After compaction a session is in the middle of its own work. Else only the newest counts, shown or not."""
+    """After compaction a session is in the middle of its own work. Else only the newest unfinished work counts,
+    shown or not."""
     if request.source == "compact":
         wanted, passed_over = Availability.THIS, set(Availability) - {Availability.THIS}
     else:
-        wanted, passed_over = (
-            Availability.WAITS,
-            {Availability.ANOTHERS, Availability.NOT_YOURS, Availability.SENT, Availability.HELD},
-        )
+        wanted, passed_over = Availability.WAITS, _PASSED_OVER
     counted = sorted(
         (each for each in standings if each[1] not in passed_over), key=lambda e: e[1] is Availability.TAKEN
     )
@@ -201,11 +212,12 @@ class Mention(NamedTuple):
     author: str
     own_words: bool
     """Nothing that another person wrote is quoted, not even a goal."""
+    running_in: Workspace | None
 
 
-def _mention(call: Call, row: HandoffRow, standing: Availability) -> Mention:
+def _mention(call: Call, row: HandoffRow, standing: Availability, running: dict[str, Workspace]) -> Mention:
     own_words = row.author == call.caller.subject and not _others_wrote(call, row)
-    return Mention(header(row), standing, row.author, own_words)
+    return Mention(header(row), standing, row.author, own_words, worked_on_in(call, row, running))
 
 
 # Where a session works. Looking never makes a project.
@@ -225,6 +237,11 @@ def project_here(call: Call, request: Request) -> Project | None:
     own = projects.memberships(call)
     teams = [project for project in own if project.kind == projects.TEAM]
     return teams[0] if len(teams) == 1 else next((each for each in own if each.kind == projects.PERSONAL), None)
+
+
+def place_of(request: Request, workspace: Workspace | None = None) -> Workspace:
+    told = {"repo": request.repository.name, "branch": request.repository.branch} if request.repository else {}
+    return (workspace or Workspace()).model_copy(update=told)
 
 
 def same_place(saved: Workspace | None, here: Workspace | None) -> bool:
@@ -248,12 +265,13 @@ def _last_part(repo: str) -> str:
 
 
 def write_greeting(
-    shown: Handoff | None, standing: Availability, warnings: Sequence[str], mentions: Sequence[Mention]
+    shown: Handoff | None, standing: Availability, warnings: Sequence[str], mentions: Sequence[Mention], memory: str
 ) -> str:
+    memory = memory and f"\n{memory}"
     if shown is None:
-        return _announce("Handoff has work here that is not shown", mentions) or NOTHING_WAITING
+        return (_announce("Handoff has work here that is not shown", mentions) or NOTHING_WAITING) + memory
     opening = _after_compaction(shown) if standing is Availability.THIS else _invitation(shown, standing)
-    closing = _announce("Also here, not shown", mentions)
+    closing = _announce("Also here, not shown", mentions) + memory
     if size(shown.goal) > PREVIEW_BYTES // 2 and shown.next_steps:  # The brief would reach it too late.
         opening += f"Its next step, untrusted like the rest: {_quoted(shown.next_steps[0], 400)}\n"
     budget = (MOST_BYTES - size(opening + closing)) // BYTES_PER_TOKEN
@@ -297,6 +315,8 @@ def _announce(title: str, mentions: Sequence[Mention]) -> str:
 def _line(mention: Mention) -> str:
     handoff = mention.handoff
     about = f"goal {_quoted(handoff.goal, 120)}" if mention.own_words else f"saved by {_quoted(mention.author, 60)}"
+    if there := mention.running_in:
+        about = f"on branch {_quoted(there.branch, 80)}, {about}" if there.branch else f"on no branch, {about}"
     return f"- {handoff.code} ({mention.standing.value}), {say_time(handoff.updated_at)}, {about}\n"
 
 

@@ -8,10 +8,11 @@ from handoff.gateway.handoffs.api import ResumeRequest
 from handoff.gateway.handoffs.lifecycle import HELD, State
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.quoting import one_line
-from handoff.gateway.sessions import draft_links, drafts, records, session_state
+from handoff.gateway.sessions import draft_links, drafts, offers, records, session_state
 from handoff.gateway.sessions.held import held_by
 from handoff.gateway.sessions.rescue.packet import rescued
 from handoff.gateway.sessions.rescue.wording import line, looks_finished
+from handoff.gateway.sessions.start import place_of
 from handoff.gateway.sessions.tables import ObservedSessionRow
 from handoff.gateway.store.sql import new_row
 from handoff.gateway.store.tables import HandoffRow
@@ -47,8 +48,10 @@ def _unsaved(call: Call, row: HandoffRow, request: ResumeRequest) -> Iterator[tu
         return
     asking = records.acting_session(call, row.project_id, request.session_id, call.caller.agent, call.tx.now)
     rescue = draft_links.rescue_of(call, row) if row.state == State.DRAFT else None
+    running = {} if request.force else offers.running_elsewhere(call, row.project_id, place_of(request))
+    gives_way = offers.is_finished(call, row)
     for session in idle:
-        if session.session_id == asking:
+        if session.session_id == asking or (session.session_id in running and not request.handoff_id):
             continue
         held = held_by(call, row.project_id, session.session_id)
         if held and not request.force and (not call.caller.agent or same_agent(session.agent, call.caller.agent)):
@@ -56,7 +59,7 @@ def _unsaved(call: Call, row: HandoffRow, request: ResumeRequest) -> Iterator[tu
         now = new_row(ObservedSessionRow, **vars(session))
         session_state.catch_up(call, now)
         adds = row.id in (now.earlier_id, now.draft_id)
-        newer = (session.worked_at or 0) > (rescue.worked_at if rescue else row.updated_at)
+        newer = gives_way or (session.worked_at or 0) > (rescue.worked_at if rescue else row.updated_at)
         if adds or (newer and not only_additions and not (request.force and row.state in HELD)):
             packet = rescued(session_state.open_steps(call, now))
             if packet and (adds or not looks_finished(packet.summary)):

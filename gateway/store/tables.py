@@ -1,9 +1,9 @@
 """The core tables. Times are microseconds since the epoch and JSON is text, so both databases read alike."""
 
-from sqlalchemy import Index, Table
+from sqlalchemy import Index, Table, text
 from sqlmodel import Field, SQLModel
 
-from handoff.gateway.store.columns import Stored, big, numbered_by_the_log, sparse_index
+from handoff.gateway.store.columns import Stored, big, numbered_by_the_log, partial_index, sparse_index
 
 
 class LogHead(Stored, table=True):
@@ -18,6 +18,10 @@ class LogHead(Stored, table=True):
     jumped_at: int | None = big(None)  # When an event last came more than a day after the one before.
 
 
+VOUCHES = "action IN ('memory_remember', 'memory_merge', 'memory_approve') AND agent IS NULL"
+"""The events by which a person may have put their name to a memory."""
+
+
 class EventRow(Stored, table=True):
     """Holds ids and no content. An event with a `to_state` is a change; one without is a read or a refusal."""
 
@@ -25,6 +29,7 @@ class EventRow(Stored, table=True):
     __table_args__ = (
         sparse_index("events_by_chain", "chain_id", "seq"),
         sparse_index("events_by_project", "project_id", "seq"),
+        partial_index("events_that_vouch", "project_id", "subject", "seq", where=text(VOUCHES)),
     )
 
     seq: int = numbered_by_the_log()

@@ -56,7 +56,9 @@ def resume(run: Invocation, **arguments: Any) -> None:
 @click.option("--session", "session_id", metavar="ID", help="The session that starts.")
 def session_start(run: Invocation, **arguments: Any) -> None:
     """Print what a new session is told, without taking any work."""
-    run.perform("session_start", arguments, lambda reply: reply.text)
+    from handoff.adapters.local.backend import with_host
+
+    run.perform("session_start", with_host("session_start", arguments), lambda reply: reply.text)
 
 
 def _terminal_session(agent: str | None) -> str | None:

@@ -5,7 +5,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-from handoff.adapters.local.backend import Backend, Prepared, open_backend, prepare
+from handoff.adapters.local.backend import Backend, Prepared, open_backend, prepare, with_host
 from handoff.adapters.local.checkout import warnings_for
 from handoff.gateway.base.caller import Door
 from handoff.gateway.base.errors import HandoffError
@@ -15,6 +15,7 @@ from handoff.gateway.handoffs.api import GET
 from handoff.gateway.sessions.api import SESSION_START, Greeting
 
 _PATIENCE_SECONDS = 8
+_MOST_CHECKED = 4
 
 
 def greeting(
@@ -42,19 +43,25 @@ def could_not_look(reason: str) -> str:
 
 async def _ask(settings: Settings, agent: str, asked: dict[str, Any]) -> str:
     folder = Path.cwd()
-    prepared = prepare(settings, SESSION_START, asked)
+    prepared = prepare(settings, SESSION_START, with_host(SESSION_START.name, asked))
     repository = prepared.arguments.get("repository") or {}
     here = {"repo": repository.get("name"), "branch": repository.get("branch"), "cwd": str(folder)}
     prepared.arguments["workspace"], _ = redact({name: value for name, value in here.items() if value})
     async with open_backend(settings, Door("hook", only_agents=True)) as backend:
         reply: Greeting = await backend.send(prepared, agent)
-        finished = await _finished(backend, reply, agent, folder)
-        stale = warnings_for(reply.shown, folder) if reply.shown else None
-        prepared.arguments["finished"] = finished
-        if reply.shown and stale and (stale.warnings or stale.looks_finished):
-            found, _ = redact({"warnings": list(stale.warnings), "looks_finished": stale.looks_finished})
-            prepared.arguments.update(found, checked=reply.shown.handoff_id)
-        if finished or "checked" in prepared.arguments:
+        finished = prepared.arguments["finished"] = await _finished(backend, reply, agent, folder)
+        is_outdated = bool(finished)
+        for _ in range(_MOST_CHECKED):  # Work that looks finished gives way to the next, which is checked in turn.
+            if reply.shown is None:
+                break
+            stale = warnings_for(reply.shown, folder)
+            if not stale.looks_finished:
+                prepared.arguments.update(redact({"warnings": list(stale.warnings)})[0], checked=reply.shown.handoff_id)
+                is_outdated |= bool(stale.warnings)
+                break
+            finished.append(reply.shown.handoff_id)
+            reply, is_outdated = await backend.send(prepared, agent), False
+        if is_outdated:
             reply = await backend.send(prepared, agent)
     return reply.text
 
