@@ -19,6 +19,7 @@ _MOST_INPUT_BYTES = 64 * 1024 * 1024
 _RESCUES = ("before_compaction", "after_compaction", "stop_failure", "session_end")
 _DRAIN_EVERY_SECONDS = 600  # Sending is also what renews the lease of a session that works for hours.
 _COULD_NOT_LOOK = "Handoff could not look for waiting work, so there may be some. `handoff doctor` says why."
+_NOT_REMEMBERED = "Handoff could not save what you asked it to remember. `handoff doctor` says why."
 
 
 def run_hook(arguments: list[str]) -> NoReturn:
@@ -47,11 +48,16 @@ def _answer(named: str, event_name: str = "") -> str:
         return dialect.silence
     cwd = os.path.abspath(text_field(payload, "cwd"))
     policy = _attempt(current_policy)
-    if policy and policy.enabled:
-        _attempt(lambda: _capture(harness, event, payload, cwd, policy))
+    steps = _attempt(lambda: _capture(harness, event, payload, cwd, policy)) if policy and policy.enabled else None
     if event not in ("session_start", "prompt") or field(payload, "subagent"):
         return dialect.silence
-    return reply(dialect, event_name, _attempt(lambda: _context(harness, event, payload, cwd, policy)))
+    context = _attempt(lambda: _context(harness, event, payload, cwd, policy))
+    noted = _attempt(lambda: _remember(steps or [], cwd))
+    if not (noted and dialect.hears_at_prompt):
+        return reply(dialect, event_name, context)
+    for_agent = f"Do not save this to Handoff again. Tell the user:\n{noted}"
+    answer = reply(dialect, event_name, "\n".join(filter(None, (context, for_agent))))
+    return json.dumps(json.loads(answer) | {"systemMessage": noted}) if dialect.reply == "nested" else answer
 
 
 def _read_payload() -> Any:
@@ -66,17 +72,31 @@ def _read_payload() -> Any:
     return json.loads(raw)
 
 
-def _capture(harness: str, event: str, payload: dict[str, Any], cwd: str, policy: Policy) -> None:
+def _capture(harness: str, event: str, payload: dict[str, Any], cwd: str, policy: Policy) -> list[dict[str, Any]]:
     from handoff.adapters.harnesses.hooks.events import record_of
     from handoff.adapters.harnesses.hooks.spool import Spool
 
     if not (record := record_of(harness, event, payload, cwd, policy)):
-        return
+        return []
     spool = Spool(policy.home, policy.destination)
     spool.append(record, is_prompt=event == "prompt")
     spool.mark("drained", 0 if event == "session_start" else float("inf"))
     if event in _RESCUES or spool.mark("drained", _DRAIN_EVERY_SECONDS):
         _drain_detached()
+    return list(record["observations"])
+
+
+def _remember(steps: list[dict[str, Any]], cwd: str) -> str | None:
+    """Only a prompt that asks for it waits for the gateway."""
+    prompt = next((step for step in steps if step["kind"] == "prompt" and "remember" in step["text"].lower()), None)
+    if prompt is None:
+        return None
+    from handoff.adapters.harnesses.hooks.remembering import propose, wishes_in
+
+    if not (wishes := wishes_in(prompt["text"])):
+        return None
+    told = _within(_GREETING_SECONDS, lambda: propose(current_settings(), wishes, agent=prompt["agent"], cwd=cwd))
+    return _NOT_REMEMBERED if told is None else told
 
 
 def _drain_detached() -> None:
