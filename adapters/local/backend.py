@@ -9,6 +9,7 @@ import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -127,7 +128,9 @@ def _workspace(checkout: Checkout, given: dict[str, str]) -> dict[str, str]:
 async def _embedded(settings: Settings, door: str) -> AsyncIterator[Backend]:
     from handoff.gateway.app import Gateway  # A remote caller need not wait for the database libraries.
 
-    async with Gateway(settings) as gateway, AsyncExitStack() as jobs:
+    # Whoever opens the store is also its keeper, so their one yes is enough.
+    keeps_replies = settings.accept_assistant_text or settings.capture_assistant
+    async with Gateway(replace(settings, accept_assistant_text=keeps_replies)) as gateway, AsyncExitStack() as jobs:
         if settings.reasoning_url:
             from handoff.adapters.outbound.language_model import connect_model
 

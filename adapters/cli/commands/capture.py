@@ -59,23 +59,15 @@ def status(run: Invocation) -> None:
 def _set(run: Invocation, value: str) -> None:
     from dataclasses import replace
 
-    import tomlkit
-
+    from handoff.adapters.cli.consent import save_setting
     from handoff.adapters.harnesses.hooks.policy import policy_of
     from handoff.adapters.harnesses.hooks.spool import Spool
-    from handoff.gateway.base.files import create_private_file
 
     settings = replace(run.settings, capture=value)
     policy = policy_of(settings)
     if os.environ.get("HANDOFF_CAPTURE") and policy_of(run.settings).enabled != policy.enabled:
         raise Misconfigured("HANDOFF_CAPTURE is set, and comes before config.toml. Change or unset it.")
-    path = (settings.home / "config.toml").resolve()
-    try:
-        config = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
-        config["capture"] = value
-        create_private_file(path, tomlkit.dumps(config), overwrite=True)
-    except OSError as error:
-        raise Misconfigured(f"{path} cannot be written: {error.strerror}. Fix that, or set HANDOFF_CAPTURE.") from None
+    save_setting(settings.home, "capture", value)
     if value == "off":
         spool = Spool(policy.home, policy.destination)
         spool.remove(spool.names())

@@ -38,7 +38,11 @@ def _harness(context: click.Context, option: click.Parameter, value: str | None)
 @click.option("--log", type=Path, metavar="FILE", help="Read this log, wherever it is.")
 @click.option("--list", "listing", is_flag=True, help="Only name this folder's sessions.")
 @click.option("--goal", help="What is wanted, in place of what the log says.")
-@click.option("--replies", is_flag=True, help="Also draw on the assistant's own words.")
+@click.option(
+    "--replies/--no-replies",
+    default=None,
+    help="Draw on the assistant's own words this time, or not. By default you are asked once.",
+)
 @click.option("--dry-run", is_flag=True, help="Print the brief and save nothing.")
 @click.option("--budget", type=click.IntRange(200, 1_000_000), default=2000, metavar="N", help="That brief's tokens.")
 def draft(
@@ -48,7 +52,7 @@ def draft(
     log: Path | None,
     listing: bool,
     goal: str | None,
-    replies: bool,
+    replies: bool | None,
     dry_run: bool,
     budget: int,
 ) -> None:
@@ -57,6 +61,7 @@ def draft(
     Takes this folder's newest session of Claude Code, Codex, Gemini CLI or opencode, or git alone if there
     is none. Logs are only read, and no model is called. The draft is private until you approve it.
     """
+    from handoff.adapters.cli.consent import may_keep_replies
     from handoff.adapters.harnesses.hooks.policy import policy_of
     from handoff.adapters.harnesses.logs import drafts, finding
     from handoff.gateway.base.errors import NotFound
@@ -67,14 +72,20 @@ def draft(
         _list(run, sessions)
         return
     goal = (goal or "").strip() or None
-    policy = policy_of(run.settings)._replace(assistant=replies or run.settings.capture_assistant)
+    chosen = [finding.named(sessions, wanted)] if wanted else sessions
+    if replies is None:
+        replies = may_keep_replies(run.settings) if chosen and not run.as_json else run.settings.capture_assistant
+    policy = policy_of(run.settings)._replace(assistant=replies)
     source: dict[str, Any] = {}
-    for session in [finding.named(sessions, wanted)] if wanted else sessions:
+    for passed_over, session in enumerate(chosen):
         reading = _Reading(session, policy)
         if packet := drafts.packet_of(session, reading):
             arguments = drafts.from_session(session, packet, root, policy)
             source = {"session": _facts(session), "skipped": dict(reading.tally.skipped)}
-            _report(run, session, reading.tally, [other for other in sessions if other is not session])
+            if passed_over:
+                run.advise(f"Passed over {passed_over:,} newer session(s) with no task or work of their own.")
+            others = [other for other in sessions if other not in chosen[: passed_over + 1]]
+            _report(run, session, reading.tally, others)
             break
     else:
         if log or wanted or harness:

@@ -37,7 +37,7 @@ _OFFER = "agent_call sends text to agents outside this machine. Let Codex use th
     default=None,
     help="Let Codex call other agents without asking each time, or not. By default you are asked; --yes approves.",
 )
-@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first. This does not opt in to the assistant's words.")
 @click.option(
     "--snippets", is_flag=True, help="Print what to paste into Claude Desktop, Claude.ai, ChatGPT and others."
 )
@@ -51,6 +51,9 @@ def setup(
     yes: bool,
     snippets: bool,
 ) -> None:
+    from dataclasses import replace
+
+    from handoff.adapters.cli.consent import may_keep_replies
     from handoff.adapters.harnesses.setup.launcher import this_launcher
     from handoff.adapters.harnesses.setup.layouts import is_installed
     from handoff.adapters.harnesses.setup.plan import plan
@@ -86,6 +89,8 @@ def setup(
             plans = plan(chosen, launcher, remove=remove, approve_calls=approve_calls)
         for each in plans:
             each.apply()
+        if not (yes or remove) and any(not each.fault for each in plans):
+            may_keep_replies(replace(run.settings, url=joining.url) if joining else run.settings)
     if run.as_json:
         harnesses = [_as_data(each) for each in plans]
         terminal.say_json({"applied": not dry_run, "url": joining.url if joining else None, "harnesses": harnesses})

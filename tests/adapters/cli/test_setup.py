@@ -89,6 +89,7 @@ def test_it_finds_what_is_installed_and_changes_nothing_unasked(handoff, user, t
 
 def test_what_a_harness_writes_while_the_question_waits_is_kept(handoff, user, monkeypatch):
     monkeypatch.setattr(terminal, "can_ask", lambda: True)
+    monkeypatch.setattr(terminal, "agrees", lambda question: False)
     monkeypatch.setattr(terminal, "confirm", lambda question: put(user, {".claude.json": '{"starts": 2}'}))
     assert handoff("setup", "Claude").status == 0
     assert json.loads((user / ".claude.json").read_text()).keys() == {"starts", "mcpServers"}
