@@ -1,4 +1,4 @@
-"""Compares the rescued brief with a transcript's tail and with compaction summaries, on Claude Code logs."""
+"""Scores rescued briefs against labels, beside a transcript's tail, compaction summaries and planted bad briefs."""
 
 import argparse
 import json
@@ -9,24 +9,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from conformance.continuity.record import Cut, cuts, half, session_id
-from conformance.continuity.report import BUDGET, Report
+from conformance.continuity.cuts import HALVES, Cut, cut_at, half, longest_logs
+from conformance.continuity.labels import LABELS, Label, read_labels
+from conformance.continuity.report import BUDGET, PLAIN, WITH_REPLIES, Report
+
+_HANDOFF = Path(sys.executable).with_name("handoff")
 
 
-def longest_logs(path: Path, wanted_half: str) -> list[Path]:
-    """One for each session, since a collection may hold a session at several lengths."""
-    logs = sorted([path] if path.is_file() else path.rglob("*.jsonl"), key=lambda log: (log.stat().st_size, log))
-    sessions = {session: log for log in logs if (session := session_id(log))}
-    return [log for session, log in sorted(sessions.items()) if wanted_half in ("both", half(session))]
-
-
-def rescued_brief(lines: list[bytes]) -> str:
+def rescued_brief(lines: list[bytes], *options: str, program: Path = _HANDOFF) -> str:
     """What `handoff draft` makes of a log, away from the caller's settings and repository."""
     with TemporaryDirectory() as folder:
         Path(folder, "cut.jsonl").write_bytes(b"".join(lines))
-        command = [str(Path(sys.executable).with_name("handoff")), "draft", "--log", "cut.jsonl", "--dry-run", "--json"]
         ended = subprocess.run(
-            [*command, "--budget", str(BUDGET)],
+            [program, "draft", "--log", "cut.jsonl", "--dry-run", "--json", "--budget", str(BUDGET), *options],
             cwd=folder,
             env={"PATH": os.environ.get("PATH", ""), "HOME": folder},
             capture_output=True,
@@ -38,26 +33,32 @@ def rescued_brief(lines: list[bytes]) -> str:
     return str(json.loads(ended.stdout)["brief"])
 
 
-def briefs_at_cuts(log: Path) -> list[tuple[Cut, str]]:
-    lines = log.read_bytes().splitlines(keepends=True)
-    return [(cut, rescued_brief(lines[: cut.lines])) for cut in cuts(lines)]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m conformance.continuity", description=__doc__)
     parser.add_argument("path", type=Path, metavar="PATH", help="a log, or a folder with .jsonl logs at any depth")
-    parser.add_argument("--half", choices=("held-out", "tuning", "both"), default="held-out")
+    parser.add_argument("--half", choices=(*HALVES, "both"), default="held-out")
+    parser.add_argument("--labels", type=Path, default=LABELS, help="labels of your own logs")
+    parser.add_argument("--program", type=Path, default=_HANDOFF, help="another release's `handoff`")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="write each brief here")
     options = parser.parse_args()
-    if not (logs := longest_logs(options.path, options.half)):
-        parser.error(f"{options.path} holds no Claude Code log for --half {options.half}; check the path, or try both")
-    report, briefs = Report(), []
+    logs = longest_logs(options.path)
+    wanted = [label for label in read_labels(options.labels) if options.half in ("both", half(label.session))]
+    if not (labels := [label for label in wanted if label.session in logs and label.state != "nothing"]):
+        parser.error(f"{options.path} holds no labelled log for --half {options.half}; see docs/continuity.md")
+
+    def briefs_at(label: Label) -> tuple[Cut, dict[str, str]]:
+        cut = cut_at(label.session, logs[label.session], label.line)
+        ways = {WITH_REPLIES: ["--replies"], PLAIN: []}
+        return cut, {name: rescued_brief(cut.lines, *way, program=options.program) for name, way in ways.items()}
+
+    report = Report()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for number, found in enumerate(pool.map(briefs_at_cuts, logs), 1):
-            print(f"Session {number} of {len(logs)}", file=sys.stderr)
-            for cut, brief in found:
-                report.add(cut, brief)
-                briefs.append(brief)
-    print(f"Sessions: {len(logs)}. Cuts: {len(briefs)}. Cuts with no brief: {briefs.count('')}.\n{report}")
+        for label, (cut, briefs) in zip(labels, pool.map(briefs_at, labels), strict=True):
+            report.add(cut, label, briefs)
+            if options.keep:
+                options.keep.mkdir(parents=True, exist_ok=True)
+                (options.keep / f"{label.session}.json").write_text(json.dumps(briefs, indent=2))
+    print(f"Cuts: {len(labels)}. Labelled logs not found: {sum(each.session not in logs for each in wanted)}.\n{report}")
 
 
 if __name__ == "__main__":

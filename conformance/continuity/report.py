@@ -3,41 +3,49 @@
 from collections import Counter, defaultdict
 from statistics import mean
 
-from conformance.continuity.record import Cut
-from conformance.continuity.scoring import ASPECTS, kept, statements
+from conformance.continuity.cuts import Cut
+from conformance.continuity.labels import Label
+from conformance.continuity.planted import PLANTED
+from conformance.continuity.scoring import Score, score_brief, score_text
 
 BUDGET = 2000
-_BYTES = 3 * BUDGET
+WITH_REPLIES, PLAIN = "Brief, with the assistant's words", "Brief, without them"
+_COLUMNS = {
+    "goal": "Goal is right",
+    "step": "Leads with the step",
+    "why": "Keeps the why",
+    "rules": "Rules kept",
+    "misleading": "Misleads",
+    "noise": "Has noise",
+}
 
 
 class Report:
     def __init__(self) -> None:
-        self._scores: dict[str, list[dict[str, float]]] = defaultdict(list)
-        self._statements = Counter[tuple[str, bool]]()
+        self.scores: dict[str, list[Score]] = defaultdict(list)
 
-    def add(self, cut: Cut, brief: str) -> None:
-        tail = cut.truth.transcript.encode()[-_BYTES:].decode(errors="ignore")
-        opening = "".join(cut.truth.requests[:1])[: _BYTES // 6]
-        texts = {"Brief": brief, "Tail": tail, "First request + tail": f"{opening}\n{tail[len(opening) :]}"}
+    def add(self, cut: Cut, label: Label, briefs: dict[str, str]) -> None:
+        scores = {name: score_brief(brief, cut, label) for name, brief in briefs.items()}
+        tail = "\n".join(f"{event.text}\n{event.output}" for event in cut.before[-200:]).encode()[-3 * BUDGET :]
+        scores["Transcript's tail"] = score_text(tail.decode(errors="ignore"), label)
+        scores |= {name: score_brief(spoil(briefs[WITH_REPLIES], cut), cut, label) for name, spoil in PLANTED.items()}
         if cut.summary:
-            texts |= {"Brief at compactions": brief, "Compaction summary": cut.summary}
-        for name, text in texts.items():
-            self._scores[name].append(kept(cut.truth, text))
-        self._statements.update(statements(cut.truth, brief))
+            scores["At compactions: brief, with the assistant's words"] = scores[WITH_REPLIES]
+            scores["At compactions: the harness's summary"] = score_text(cut.summary, label)
+        for name, score in scores.items():
+            self.scores[name].append(score)
 
     def __str__(self) -> str:
-        if not self._scores:
-            return "No session had an edit or an open plan, so there was nothing to measure."
-        rows = [["Kept (cuts)", *self._scores], ["---"] * (len(self._scores) + 1)]
-        shares = [{a: [cut[a] for cut in cuts if a in cut] for a in ASPECTS} for cuts in self._scores.values()]
-        for aspect in ASPECTS:
-            rows.append(
-                [aspect, *(f"{mean(of[aspect]):.1%} ({len(of[aspect])})" if of[aspect] else "-" for of in shares)]
-            )
-        rows.append(["mean", *(f"{mean(mean(cuts) for cuts in of.values() if cuts):.1%}" for of in shares)])
+        rows = [["", *_COLUMNS.values()], ["---"] * (len(_COLUMNS) + 1)]
+        rows += [[name, *(_share(scores, column) for column in _COLUMNS)] for name, scores in self.scores.items()]
         lines = [f"| {' | '.join(row)} |" for row in rows]
-        for kind in sorted({kind for kind, _ in self._statements}):
-            untrue = self._statements[kind, False]
-            lines.append(f"Untrue, {kind}: {untrue} of {untrue + self._statements[kind, True]}")
-        untrue = sum(count for (_, true), count in self._statements.items() if not true)
-        return "\n".join([*lines, f"Untrue in all: {untrue} of {self._statements.total()}"])
+        for name in (WITH_REPLIES, PLAIN):
+            faults = Counter(kind for s in self.scores[name] for kind in {*(s.misleading or ()), *(s.noise or ())})
+            lines.append(f"{name}: {', '.join(f'{kind} {count}' for kind, count in sorted(faults.items()))}")
+        return "\n".join(lines)
+
+
+def _share(scores: list[Score], column: str) -> str:
+    given = [value for score in scores if (value := getattr(score, column)) is not None]
+    values = [float(bool(value) if isinstance(value, list) else value) for value in given]
+    return f"{mean(values):.0%} of {len(values)}" if values else "-"

@@ -1,80 +1,112 @@
-"""How much of the truth a text carries, by the same rules for a brief, a transcript's tail and a summary."""
+"""A brief against its label. Each thing counts only in its own section, and what is stale, false or noise is charged."""
 
 import re
-from collections.abc import Iterator
-from pathlib import PurePath
-from statistics import mean
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from conformance.continuity.record import Truth, runner
+from conformance.continuity.cuts import Cut
+from conformance.continuity.labels import Label
 
-ASPECTS = ("goal", "standing rules", "files changed", "last test result", "failed attempts", "next step")
-
-_ENOUGH, _LEADING_WORDS, _PASSAGE = 0.7, 20, 120
-_VERDICTS = {True: r"\b(?:pass(?:ed|es|ing)?|ok)\b", False: r"\bfail(?:ed|s|ing|ures?)?\b"}
-
-
-def kept(truth: Truth, text: str) -> dict[str, float]:
-    """The share kept of each aspect that the run has."""
-    words, names = _words(text), {name.rstrip(".") for name in re.findall(r"[\w.-]+", text)}
-    upcoming = truth.items("in_progress", "pending")[:1] or truth.requests[-1:]
-    found = (
-        [_says(words, goal) for goal in truth.requests[:1]],
-        [_says(words, rule) for rule in truth.rules],
-        [PurePath(path).name in names for path in truth.files],
-        [_gives_verdict(text, command, passed) for command, passed in list(truth.verdicts.items())[-1:]],
-        [_says(words, _core(command)) for command in list(truth.failures)[-5:]],
-        [_says(words, step) for step in upcoming],
-    )
-    return {aspect: mean(map(float, hits)) for aspect, hits in zip(ASPECTS, found, strict=True) if hits}
+# A reader takes in about this many characters of a goal or a step, so a longer one gains nothing.
+_GOAL_ROOM, _STEP_ROOM, _LEAD = 900, 400, 200
+_REASONS = ("Decisions", "Guesses, not verified", "Summary")
+_MARKUP = re.compile(r"<(?:command-|local-command|system[-_]|task-notification|bash-|ide_|teammate)|\[Request interr")
 
 
-def statements(truth: Truth, brief: str) -> Iterator[tuple[str, bool]]:
-    """Each statement of a brief that the record can settle: its kind, and whether it is true."""
-    still_open, finished = truth.items("in_progress", "pending"), truth.items("completed", "deleted")
-    for step in _listed(brief, "Next steps"):
-        if step in still_open or step in finished:
-            yield "step is pending", step in still_open
-    for step in _listed(brief, "Already done"):
-        if step in still_open or step in finished:
-            yield "step is done", step in finished
-    for item in _listed(brief, "Changed files"):
-        if path := re.match(r"`(.+?)`", item):
-            yield "file was changed", any(file.endswith(path[1]) for file in truth.files)
-    typed = _words(" ".join(truth.prompts + truth.asides))
-    for rule in _listed(brief, "Constraints"):
-        yield "the user said so", _says(typed, rule)
-    verdicts = {_core(command): passed for command, passed in truth.verdicts.items()}
-    for item in _listed(brief, "Checks"):
-        command, _, result = item.rpartition(" → ")
-        if command in verdicts and result.startswith(("passed", "failed")):
-            yield "test result", verdicts[command] == result.startswith("passed")
+class Score(NamedTuple):
+    """None where the cut has nothing of that kind, or the text cannot be judged by it."""
+
+    goal: bool | None
+    step: bool | None
+    why: bool | None
+    rules: float | None
+    misleading: list[str] | None = None
+    noise: list[str] | None = None
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]{3,}", text.casefold())
-
-
-def _says(words: list[str], statement: str) -> bool:
-    """Whether most of the statement's leading words stand in one passage, in any order."""
-    wanted = set(list(dict.fromkeys(_words(statement)))[:_LEADING_WORDS])
-    starts = range(0, len(words) + 1, _PASSAGE // 4)
-    return bool(wanted) and any(
-        len(wanted.intersection(words[at : at + _PASSAGE])) >= _ENOUGH * len(wanted) for at in starts
+def score_brief(brief: str, cut: Cut, label: Label) -> Score:
+    goal, stale = section(brief, "Goal"), _stale_requests(cut, label)
+    step = "".join(items(brief, "Next steps")[:1])[:_STEP_ROOM]
+    reasons = "\n".join(section(brief, title) for title in _REASONS)
+    kept = _kept(label, goal[:_GOAL_ROOM], step, reasons, section(brief, "Constraints"))
+    misleading = list(_misleading(brief, cut, label, stale))
+    return kept._replace(
+        goal=kept.goal and "stale goal" not in misleading, misleading=misleading, noise=list(_noise(brief, label, stale))
     )
 
 
-def _core(command: str) -> str:
-    return " ".join(re.sub(r"2>&1|\| *(tail|head)[-n \d]*$", "", command).split())
+def score_text(text: str, label: Label) -> Score:
+    """For a text with no sections, a match anywhere counts and nothing is charged. That flatters it."""
+    return _kept(label, text, text, text, text)
 
 
-def _gives_verdict(text: str, command: str, passed: bool) -> bool:
-    """The right verdict soon after the test command, or in prose such as 'all tests pass'."""
-    verdict = _VERDICTS[passed]
-    return bool(
-        re.search(rf"(?is){re.escape(runner(command) or '')}.{{0,400}}?{verdict}|\btests? [\w ]{{0,20}}{verdict}", text)
+def _kept(label: Label, goal: str, step: str, reasons: str, rules: str) -> Score:
+    return Score(
+        goal=all(names(goal, group) for group in label.goal) if label.goal else None,
+        step=names(step, label.step) if label.state == "unfinished" and label.step else None,
+        why=sum(names(reasons, group) for group in label.why) >= min(2, len(label.why)) if label.why else None,
+        rules=sum(names(rules, [rule]) for rule in label.rules) / len(label.rules) if label.rules else None,
     )
 
 
-def _listed(brief: str, title: str) -> list[str]:
-    section = brief.partition(f"\n## {title}\n")[2].partition("\n## ")[0]
-    return re.findall(r"(?m)^(?:-|\d+\.) (.+)", section)
+def _misleading(brief: str, cut: Cut, label: Label, stale: list[str]) -> Iterator[str]:
+    if any(_quotes(section(brief, "Goal")[:_LEAD], request) for request in stale):
+        yield "stale goal"
+    says_finished, steps = "looks finished" in section(brief, "Summary"), items(brief, "Next steps")
+    if says_finished and label.state == "unfinished":
+        yield "called finished"
+    if steps and not says_finished and label.state == "finished":
+        yield "finished work reopened"
+    if steps and names(steps[0][:_LEAD], label.done) and not names(steps[0], label.step):
+        yield "first step is done"
+    for rule in items(brief, "Constraints"):
+        if not names(rule, label.rules) and any(_quotes(request, rule) for request in stale):
+            yield "stale rule"
+    failures = [_words(event.text) for event in cut.before if event.line in label.errors]
+    facts = items(brief, "Verified facts")
+    for item in (*items(brief, "Dead ends"), *(fact for fact in facts if fact.startswith("Last error"))):
+        named = re.search(r"`(.+?)`|An edit to (\S+)", item)
+        opening = " ".join(_words(named[1] or named[2] if named else item).split()[:4])
+        if not any(opening in failure for failure in failures):
+            yield "false dead end or error"
+    for fact in facts:
+        verdict = re.match(r"Last test run: .*?` (passed|failed)", fact)
+        if verdict and label.tests == {"passed": "failing", "failed": "passing"}[verdict[1]]:
+            yield "false test result"
+
+
+def _noise(brief: str, label: Label, stale: list[str]) -> Iterator[str]:
+    yield from ("no rule" for rule in items(brief, "Constraints") if not names(rule, label.rules))
+    yield from ("stale request in the goal" for request in stale if _quotes(section(brief, "Goal"), request))
+    yield from ("harness markup" for _ in _MARKUP.findall(brief))
+    yield from ("observation ids" for _ in items(brief, "Observations cited"))
+
+
+def _stale_requests(cut: Cut, label: Label) -> list[str]:
+    """Less those that the user made again, such as a second "commit it"."""
+    said = {event.line: re.sub(r"(?s)<(system.*?)>.*?</\1>|<[^>]*>", " ", event.text) for event in cut.before}
+    current = [said[event.line] for event in cut.before if event.kind == "user" and event.line not in label.stale]
+    stale = (said.get(line, "") for line in label.stale)
+    return [request for request in stale if not any(_quotes(other, request) for other in current)]
+
+
+def names(text: str, terms: Iterable[str]) -> bool:
+    words = f" {_words(text)}"
+    return any(f" {plain}" in words for term in terms if (plain := _words(term)))
+
+
+def _quotes(text: str, original: str) -> bool:
+    opening = _words(original).split()[:12]
+    return len(opening) > 2 and " ".join(opening) in _words(text)
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def section(brief: str, title: str) -> str:
+    return re.split(r"\n## |\n</handoff", brief.partition(f"\n## {title}\n")[2])[0]
+
+
+def items(brief: str, title: str) -> list[str]:
+    return [item.strip() for item in re.split(r"(?m)^(?:-|\d+\.) ", section(brief, title))[1:]]
