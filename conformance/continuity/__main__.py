@@ -58,7 +58,9 @@ def main() -> None:
             if options.keep:
                 options.keep.mkdir(parents=True, exist_ok=True)
                 (options.keep / f"{label.session}.json").write_text(json.dumps(briefs, indent=2))
-    print(f"Cuts: {len(labels)}. Labelled logs not found: {sum(each.session not in logs for each in wanted)}.\n{report}")
+    print(
+        f"Cuts: {len(labels)}. Labelled logs not found: {sum(each.session not in logs for each in wanted)}.\n{report}"
+    )
 
 
 if __name__ == "__main__":

@@ -55,7 +55,9 @@ def _claude(line: int, row: dict[str, Any], calls: dict[str, tuple[str, str]]) -
         elif row["type"] == "assistant":
             yield Event(line, "agent", text)
         else:
-            yield Event(line, "summary" if text.startswith(_SUMMARY) else "harness" if row.get("isMeta") else "user", text)
+            yield Event(
+                line, "summary" if text.startswith(_SUMMARY) else "harness" if row.get("isMeta") else "user", text
+            )
 
 
 def _codex(line: int, row: dict[str, Any], calls: dict[str, tuple[str, str]]) -> Iterator[Event]:

@@ -31,7 +31,9 @@ def score_brief(brief: str, cut: Cut, label: Label) -> Score:
     kept = _kept(label, goal[:_GOAL_ROOM], step, reasons, section(brief, "Constraints"))
     misleading = list(_misleading(brief, cut, label, stale))
     return kept._replace(
-        goal=kept.goal and "stale goal" not in misleading, misleading=misleading, noise=list(_noise(brief, label, stale))
+        goal=kept.goal and "stale goal" not in misleading,
+        misleading=misleading,
+        noise=list(_noise(brief, label, stale)),
     )
 
 
@@ -91,8 +93,8 @@ def _stale_requests(cut: Cut, label: Label) -> list[str]:
 
 
 def names(text: str, terms: Iterable[str]) -> bool:
-    words = f" {_words(text)}"
-    return any(f" {plain}" in words for term in terms if (plain := _words(term)))
+    words = f" {_words(text)} "
+    return any(f" {plain}{' ' * (len(plain) < 4)}" in words for term in terms if (plain := _words(term)))
 
 
 def _quotes(text: str, original: str) -> bool:

@@ -17,7 +17,9 @@ def sheet(cut: Cut) -> str:
         rooms.update({event: max(room, rooms.get(event, 0)) for event in found[-most:]})
 
     said = {kind: [e for e in cut.before if e.kind == kind] for kind in ("user", "harness", "agent", "tool", "summary")}
-    turn_ends = [e for e, then in zip(cut.before, cut.before[1:], strict=False) if (e.kind, then.kind) == ("agent", "user")]
+    turn_ends = [
+        e for e, then in zip(cut.before, cut.before[1:], strict=False) if (e.kind, then.kind) == ("agent", "user")
+    ]
     tools = said["tool"]
     for found, most, room in (
         (said["user"], 40, 300),
