@@ -44,7 +44,8 @@ def _claude(line: int, row: dict[str, Any], calls: dict[str, tuple[str, str]]) -
     if queued := _text(row.get("attachment", {}).get("prompt")):
         yield Event(line, "user", queued)
     content = row["message"].get("content") or [] if row.get("type") in ("user", "assistant") else []
-    for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+    blocks: list[Any] = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    for block in blocks:
         text = _text(block)
         if block.get("type") == "tool_use":
             calls[block["id"]] = block["name"], _arguments(block["input"])

@@ -1,4 +1,4 @@
-"""A brief against its label. Each thing counts only in its own section, and what is stale, false or noise is charged."""
+"""A brief against its label. Each thing counts only in its own section; what is stale, false or noise is charged."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -151,7 +151,6 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[BriefSection]:
         _list(Tier.REST, "References", (f"{c.kind}: {c.ref}" for c in h.citations if c.kind != "observation")),
         _list(Tier.REST, "Other fields", (f"{key}: {_value(value)}" for key, value in h.extra.items())),
         _list(Tier.REST, "About this handoff", _about(h), "handoff details"),
-        _list(Tier.SPARE, "Observations cited", [", ".join(c.ref for c in h.citations if c.kind == "observation")]),
     ]
     return [section for section in sections if section.items or section.unlisted]
 

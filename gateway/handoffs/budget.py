@@ -20,8 +20,6 @@ class Tier(Enum):
     """Takes all the room that it needs, and prefers whole items: half a rule may say the opposite."""
     CORE = auto()
     REST = auto()
-    SPARE = auto()
-    """Gets only the room that nothing else wants."""
 
 
 class BriefSection(NamedTuple):
@@ -70,7 +68,6 @@ def fit(sections: Sequence[BriefSection], room: int) -> list[Fitted]:
         if cap > 2 * _FEW_SENTENCES:
             grow(Tier.REST, max(cap // _CORE_TO_REST, _FEW_SENTENCES))
         cap *= 2
-    grow(Tier.SPARE, room)
     return shown
 
 

@@ -179,15 +179,15 @@ def of_session(observations: Sequence[Observation]) -> Iterator[Passage]:
     session = Activity()
     for seen in observations:
         session.see(seen)
-    for rule in session.prompts.rules:
+    for rule in session.conversation.rules:
         if not rule.text.startswith("…"):
             yield Passage("constraint", rule.text, _cited(rule))
     for run in session.checks.newest_first():
         if run.outcome == "passed":
             yield Passage("worked", f"Check changes with `{wording.line(run.command, 160)}`", _cited(run.seen))
-    for run in session.failures.newest_first():
-        if run.outcome == "declined":
-            yield Passage("dead_end", f"The user declined `{wording.line(run.command, 160)}`", _cited(run.seen))
+    for command, seen in reversed(session.declined.items()):
+        if seen.command:
+            yield Passage("dead_end", f"The user declined `{wording.line(command, 160)}`", _cited(seen))
     prompts = [seen for seen in observations if seen.kind == "prompt" and not seen.by_subagent]
     for prompt in prompts[-_LATEST_REQUESTS:]:
         yield Passage("request", prompt.text, _cited(prompt))

@@ -46,3 +46,8 @@ class Observation(Model):
     failed: bool | None = None
     plan: list[PlanItem] = Field(default_factory=list, description="Items with no key replace the whole plan.")
     by_subagent: bool = False
+    holds: Literal["plan", "answers", "summary"] | None = Field(
+        default=None,
+        description="What the text is: of a `tool`, a plan that the user approved or their answers to the agent's "
+        "questions; of `assistant`, the harness's summary at a compaction.",
+    )

@@ -92,7 +92,7 @@ def work_continued(
             if came_first and same_branch and not draft_links.is_for_another_person(call, row):
                 packet = storage.load_packet(call, row)
                 files, work = {file.path for file in packet.changed_files}, [packet.goal, *packet.next_steps[:1]]
-                work = [text for text in work if not text.startswith(DERIVED_STEPS)]
+                work = [text.partition("\n")[0] for text in work if not text.startswith(DERIVED_STEPS)]
                 meant = any(row.code in prompt or continues(prompt, work) for prompt in asked[:3])
                 if meant and files and 2 * len(files & edited) >= min(len(files), len(edited)):
                     return row

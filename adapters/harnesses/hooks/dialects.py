@@ -37,6 +37,8 @@ _FIELDS = {
     "detail": ("error_details", "errorDetails", "last_assistant_message"),
     "answer": ("last_assistant_message", "lastAssistantMessage", "prompt_response", "text"),
     "reason": ("reason", "trigger", "message", "stopReason", "source"),
+    "summary": ("compact_summary",),
+    "log": ("transcript_path",),
     "subagent": ("agent_id", "agentId", "subagent_id"),
 }
 

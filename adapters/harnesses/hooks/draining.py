@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from handoff.adapters.harnesses.hooks.policy import Policy, policy_of
 from handoff.adapters.harnesses.hooks.spool import Spool
+from handoff.adapters.harnesses.logs.unreported import Log, unreported
 from handoff.adapters.local.git import find_checkout
 from handoff.gateway.base.errors import Forbidden, InvalidInput, NotFound
 from handoff.gateway.base.redaction import redact
@@ -17,7 +19,7 @@ from handoff.gateway.base.settings import Settings
 from handoff.gateway.sessions.observation import Observation
 
 _Add = Callable[[dict[str, Any], str], Awaitable[Any]]
-_BATCH = 100
+_BATCH, _MOST_LOGS = 100, 5
 
 
 class _Record(BaseModel):
@@ -25,6 +27,7 @@ class _Record(BaseModel):
     branch: str | None
     project: str | None
     observations: list[Observation] = Field(min_length=1)
+    log: Log | None = None
 
 
 _Batch = list[tuple[str, _Record]]
@@ -35,6 +38,8 @@ async def drain(settings: Settings, add: _Add) -> None:
     spool = Spool(policy.home, policy.destination)
     for batches in await asyncio.to_thread(_waiting, spool, settings.observation_lifetime):
         place = await asyncio.to_thread(_place, batches[0][0][1], policy)
+        if place:
+            await asyncio.to_thread(_complete_from_logs, batches, policy)
         try:
             for batch in batches:
                 if place is None:
@@ -54,6 +59,16 @@ def _waiting(spool: Spool, lifetime: float) -> list[list[_Batch]]:
         places[key] = places.pop(key, [])
         places[key].append((name, record))
     return [[records[at : at + _BATCH] for at in range(0, len(records), _BATCH)] for records in places.values()]
+
+
+def _complete_from_logs(batches: list[_Batch], policy: Policy) -> None:
+    sessions: dict[str, list[_Record]] = {}
+    for _, record in chain(*batches):
+        sessions.setdefault(record.observations[0].session_id, []).append(record)
+    for records in list(sessions.values())[-_MOST_LOGS:]:
+        if log := next((record.log for record in reversed(records) if record.log), None):
+            reported = [seen for record in records for seen in record.observations]
+            records[-1].observations += unreported(log, records[-1].root, reported, policy)
 
 
 def _readable(spool: Spool) -> Iterator[tuple[str, _Record]]:

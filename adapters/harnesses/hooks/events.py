@@ -7,7 +7,8 @@ from typing import Any
 from handoff.adapters.harnesses.catalog import HARNESSES
 from handoff.adapters.harnesses.hooks.dialects import field, text_field
 from handoff.adapters.harnesses.hooks.policy import Policy, digest
-from handoff.adapters.harnesses.hooks.steps import Place, clip, prompt_text, tool_step
+from handoff.adapters.harnesses.hooks.steps import Place, clip, tool_step
+from handoff.adapters.harnesses.hooks.words import prompt_steps, reply_step, summary_step
 
 _TOOL_EVENTS = ("before_tool", "after_tool", "tool_failure", "file_edit", "shell")
 _SAME_EVENT_SECONDS = 5
@@ -37,7 +38,9 @@ def record_of(harness: str, event: str, payload: dict[str, Any], cwd: str, polic
         observations.append(step | shared | {"observation_id": digest(session, step["kind"], identity)})
     if not observations:
         return None
-    return {"root": root, "branch": branch, "project": policy.project, "observations": observations}
+    record = {"root": root, "branch": branch, "project": policy.project, "observations": observations}
+    log = "" if shared["by_subagent"] else text_field(payload, "log")
+    return record | {"log": {"harness": harness, "path": log, "cwd": cwd}} if log else record
 
 
 def session_of(payload: dict[str, Any]) -> str:
@@ -58,14 +61,15 @@ def _tool_steps(event: str, payload: dict[str, Any], place: Place, policy: Polic
 
 def _other_steps(event: str, payload: dict[str, Any], policy: Policy) -> list[dict[str, Any]]:
     if event == "prompt":
-        text = prompt_text(field(payload, "prompt"))
-        return [{"kind": "prompt", "text": text}] if text else []
+        return prompt_steps(field(payload, "prompt"))
     if event == "stop_failure":
         why = dict.fromkeys(filter(None, (text_field(payload, "error"), text_field(payload, "detail"))))
         return [{"kind": "stop", "failed": True, "text": clip(": ".join(why))}]
     steps: list[dict[str, Any]] = []
     if event in ("stop", "assistant") and policy.assistant and (answer := text_field(payload, "answer")):
-        steps.append({"kind": "assistant", "text": clip(answer, 2000)})
+        steps.append(reply_step(answer))
+    if event == "after_compaction" and policy.assistant and (summary := text_field(payload, "summary")):
+        steps.append(summary_step(summary))
     if event != "assistant":
         steps.append({"kind": event, "text": clip(text_field(payload, "reason"), 300)})
     return steps

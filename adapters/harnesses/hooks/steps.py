@@ -1,4 +1,4 @@
-"""What is worth keeping of a prompt or a tool call, whichever harness, hook or log it came from.
+"""What is worth keeping of a tool call, whichever harness, hook or log it came from.
 
 Text is redacted before it is cut, since half a secret is no longer recognised.
 """
@@ -11,8 +11,12 @@ from typing import Any, NamedTuple
 from handoff.adapters.harnesses.hooks.shell_edits import written
 from handoff.gateway.base.redaction import redact_text
 from handoff.gateway.base.text import shorten
+from handoff.gateway.sessions.rescue.wording import DECLINED_WITH
 
-_PROMPT_LENGTH, _TEXT_LENGTH, _COMMAND_LENGTH, _LINE_LENGTH = 4000, 800, 600, 240
+TYPED = "user_shell"
+"""The tool of a command that the user ran."""
+
+_PLAN_LENGTH, _TEXT_LENGTH, _COMMAND_LENGTH, _LINE_LENGTH = 7900, 800, 600, 240
 _MOST_ITEMS, _MOST_LINES, _REACH = 50, 6, 8000
 
 # Names are compared in lower case, without underscores and hyphens.
@@ -23,9 +27,10 @@ _EDITS = (
 )  # fmt: skip
 _SHELLS = (
     "bash", "shell", "powershell", "exec", "execcommand", "shellcommand", "localshell", "runshellcommand",
-    "runterminalcmd", "runterminalcommand", "runinterminal",
+    "runterminalcmd", "runterminalcommand", "runinterminal", "usershell",
 )  # fmt: skip
 _PLANS = ("todowrite", "writetodos", "updateplan", "updatetodo", "settodolist", "managetodolist")
+_QUESTIONS = ("askuserquestion", "askuser", "requestuserinput", "question")
 _PATH_FIELDS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
 _OUTPUT_FIELDS = (
     "stdout", "stderr", "aggregated_output", "output", "llmContent", "textResultForLlm", "text_result_for_llm",
@@ -36,17 +41,6 @@ _STATUSES = {
     **dict.fromkeys(("inprogress", "active", "doing"), "in_progress"),
     **dict.fromkeys(("cancelled", "canceled", "deleted", "dropped", "skipped"), "dropped"),
 }
-_WRAPPERS = (
-    "system-reminder", "system_reminder", "hook_context", "hook_result", "session_context", "environment_context",
-    "user_instructions", "INSTRUCTIONS", "permissions instructions", "turn_aborted", "subagent_notification", "skill",
-    "local-command-stdout", "local-command-stderr", "local-command-caveat", "command-message", "task-notification",
-    "bash-stdout", "bash-stderr", "ide_opened_file", "ide_selection", "user-prompt-submit-hook", "current_datetime",
-    "reminder", "handoff-context", "handoff_context",
-)  # fmt: skip
-_NOT_THE_USER = (
-    "# AGENTS.md instructions", "[Request interrupted", "Caveat: The messages below",
-    "This session is being continued from", "Base directory for this skill",
-)  # fmt: skip
 _SUMMARIES = (" passed", " failed", " passing", " failing", "test result:", "tests:", "tests run:", " examples, ")
 _SUMMARY_STARTS = ("FAIL", "--- FAIL", "ok  ", "OK", "Ran ", "not ok", "# pass", "# fail", "BUILD ", "Success:")
 _FINE = ("ok ", "ok\t", "test result: ok")
@@ -55,6 +49,10 @@ _SHOWING = ("cat", "head", "tail", "less", "sed", "nl", "grep", "rg", "ls", "fin
 _ENVELOPE = (
     "Exit code", "Exit Code", "Process ", "Wall time", "Chunk ID", "Original token", "Error: (none)", "<exited",
 )  # fmt: skip
+_MACHINE_WORDS = re.compile(
+    r"(?i)exit|error|fail|fatal|denied|permission|not found|no such|timed out|interrupt|abort|killed|block|cannot"
+    r"|invalid|unable|reject|approval|command"
+)
 
 
 class Place(NamedTuple):
@@ -70,16 +68,18 @@ def tool_step(name: str, arguments: Any, result: Any, failed: bool | None, place
         return None
     plain, given, result = _plain(name.removeprefix("functions.")), _parsed(arguments), _parsed(result)
     fields = given if isinstance(given, dict) else {"input": given}
-    output = _output(result)
+    output = output_of(result)
     command = _command(fields) if plain in _SHELLS else None
     if not failed and (told := _failed(result, output if command else "")) is not None:
         failed = told
+    elif not failed and fields.get("run_in_background"):  # It has only begun.
+        failed = None
     step: dict[str, Any] = {"kind": "tool", "tool": clip(" ".join(name.split()), 100), "failed": failed}
     patch = command or (_first(fields, "input", "patch", "patchText", "command") if "patch" in plain else "")
     named = _patched(patch) or [path for key in _PATH_FIELDS if isinstance(path := fields.get(key), str) and path]
     step["paths"] = _from_root(named, place)
     if (plain in _EDITS and fields.get("command") != "view") or (command and _patched(command)):
-        step["kind"] = "edit"
+        step["kind"] = "tool" if named and all("/.claude/plans/" in path for path in named) else "edit"
     elif command:
         step |= {"kind": "command", "command": clip(command, _COMMAND_LENGTH)}
         if (paths := written(command)) is not None:
@@ -88,24 +88,32 @@ def tool_step(name: str, arguments: Any, result: Any, failed: bool | None, place
                 step |= {"kind": "edit", "paths": inside}
     elif not failed and (plan := _plan(plain, fields, result, output)) is not None:
         return step | {"kind": "plan", "plan": plan}
+    elif not failed and (agreed := _agreed(plain, fields, result, output)):
+        return step | agreed
+    if failed and (words := _objection(name, output)):
+        return step | {"text": f"{DECLINED_WITH} {clip(words)}"}
     shows_files = command is not None and command.split()[0] in _SHOWING and "&&" not in command
     if failed or ("command" in step and not shows_files):
         step["text"] = _telling(output, bool(failed))
     return step
 
 
-def prompt_text(raw: Any) -> str | None:
-    """The user's own words, without what a harness or a hook put around them."""
-    text = raw if isinstance(raw, str) else _output(raw)
-    if "<" in text:
-        for tag in _WRAPPERS:
-            text = _without(text, tag)
-        for tag in ("command-name", "command-args", "user_query", "bash-input"):
-            text = text.replace(f"<{tag}>", "").replace(f"</{tag}>", "")
-    text = text.strip()
-    if not text or text.startswith(_NOT_THE_USER):
-        return None
-    return clip(text, _PROMPT_LENGTH)
+def typed_step(command: str, output: str, place: Place) -> dict[str, Any] | None:
+    """A command that the user ran in the harness, which logs no exit status."""
+    failed = re.search(r"(?m)^(?:--- )?FAIL|\b(?:[Ee]rror|ERROR|fatal):|\b[1-9]\d* failed", output)
+    return tool_step(TYPED, {"command": command}, output, bool(failed) or None, place)
+
+
+def approved_plan(plan: str) -> dict[str, Any]:
+    """Without its code, which is most of a plan's length and which the next agent writes anew."""
+    prose = re.sub(r"(?ms)^[ \t]*```.*?^[ \t]*```[ \t]*$", "", plan[: 20 * _PLAN_LENGTH])
+    return {"kind": "tool", "holds": "plan", "text": clip(re.sub(r"\n\s*\n", "\n", prose).strip(), _PLAN_LENGTH)}
+
+
+def answers(pairs: list[tuple[Any, Any]]) -> dict[str, Any] | None:
+    lines = [f"{' '.join(str(question).split())} → {' '.join(str(answer).split())}" for question, answer in pairs]
+    kept = "\n".join(clip(line) for line in lines[:_MOST_LINES])
+    return {"kind": "tool", "holds": "answers", "text": kept} if kept else None
 
 
 def clip(text: str, length: int = _TEXT_LENGTH) -> str:
@@ -148,14 +156,6 @@ def _first(fields: dict[str, Any], *names: str) -> str:
     return next((str(value) for name in names if (value := fields.get(name)) and isinstance(value, str | int)), "")
 
 
-def _without(text: str, tag: str) -> str:
-    kept, done = [], 0
-    while (start := text.find(f"<{tag}", done)) >= 0 and (end := text.find(f"</{tag}>", start)) >= 0:
-        kept.append(text[done:start])
-        done = end + len(tag) + 3
-    return "".join(kept) + text[done:]
-
-
 def _command(fields: dict[str, Any]) -> str | None:
     command = fields.get("command") or fields.get("cmd")
     if isinstance(command, list):
@@ -171,12 +171,36 @@ def _patched(patch: str) -> list[str]:
     return [line.partition(": ")[2].strip() for line in patch.splitlines() if line.startswith(marks)]
 
 
-def _output(result: Any, depth: int = 0) -> str:
+def output_of(result: Any, depth: int = 0) -> str:
     if isinstance(result, dict):
         result = [result.get(name) for name in _OUTPUT_FIELDS]
     if isinstance(result, list) and depth < 4:
-        return "\n".join(dict.fromkeys(filter(None, (_output(part, depth + 1) for part in result))))
+        return "\n".join(dict.fromkeys(filter(None, (output_of(part, depth + 1) for part in result))))
     return result if isinstance(result, str) else ""
+
+
+def _agreed(tool: str, fields: dict[str, Any], result: Any, output: str) -> dict[str, Any] | None:
+    told = result if isinstance(result, dict) else {}
+    if tool == "exitplanmode":  # The result comes first, since the user may have edited the plan.
+        plan = _first(told, "plan") or re.split(r"## Approved Plan.*:\n", output + "## Approved Plan:\n")[1]
+        return approved_plan(plan) if (plan := plan.strip() or _first(fields, "plan")) and result else None
+    if tool not in _QUESTIONS:
+        return None
+    if not isinstance(given := told.get("answers"), dict):
+        return answers(re.findall(r'(?s)"(.+?)"="(.*?)"(?=[.,]? |\.?$)', output[:_REACH]))
+    asked = fields["questions"] if isinstance(fields.get("questions"), list) else []
+    wording = {_first(each, "id"): _first(each, "question") for each in asked if isinstance(each, dict)}  # Codex's
+    chosen = (output_of(each.get("answers") if isinstance(each, dict) else each) for each in given.values())
+    return answers([(wording.get(key) or key, answer) for key, answer in zip(given, chosen, strict=True)])
+
+
+def _objection(tool: str, output: str) -> str:
+    """What the user typed in place of allowing a call. Claude Code may give that alone, as the call's error."""
+    if output.startswith("The user doesn't want to"):
+        words = output.partition("the user said:")[2].strip()
+        return "" if words.startswith("The user wants to clarify") else words
+    is_prose = tool == "Bash" and re.fullmatch(r"[^\n:<>\[/`]{1,400}", output) and len(output.split()) > 3
+    return output if is_prose and not _MACHINE_WORDS.search(output) else ""
 
 
 def _failed(result: Any, output: str) -> bool | None:
@@ -213,7 +237,9 @@ def _telling(output: str, failed: bool) -> str:
 
 def _is_summary(line: str) -> bool:
     lower = line.lower()
-    if line.startswith(("ERROR", "[ERROR]")) or (line[0].isdigit() and re.match(r"\d+ (?:issues?|problems?)\b", line)):
+    if line.startswith(("ERROR", "[ERROR]")) or (
+        line[0].isdigit() and re.match(r"\d+ (?:issues?|problems?|pass|fail)\b", line)
+    ):
         return True
     return line.startswith(_SUMMARY_STARTS) or (any(w in lower for w in _SUMMARIES) and any(map(str.isdigit, line)))
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from handoff.adapters.harnesses.hooks.words import between
 from handoff.adapters.harnesses.logs.records import Record, Tally, mapping, mappings, read_records, string, texts
 from handoff.adapters.harnesses.logs.session import LoggedSession, Recorder, home
 from handoff.gateway.sessions.observation import Observation
+from handoff.gateway.sessions.rescue.replies import announces_more
 
 _LONGEST_FOLDER_NAME = 200
 _OPENING_RECORDS = 200
@@ -36,36 +38,57 @@ def sessions(log: Path) -> Iterator[LoggedSession]:
 
 
 def read(recorder: Recorder) -> Iterator[Observation]:
+    typed, may_have_ended = "", False
     for record in read_records(recorder.session.log, recorder.tally):
         if record.get("type") == "progress" and (step := mapping(mapping(record.get("data")).get("message"))):
             record = step | {"isSidechain": True}  # A subagent's row, copied into its parent's log.
         kind, content = string(record.get("type")), mapping(record.get("message")).get("content")
-        recorder.set_time(record.get("timestamp"))
+        is_message, words = isinstance(content, str | list), "\n".join(texts(content))
         recorder.by_subagent = record.get("isSidechain") is True
-        if kind == "user" and isinstance(content, str | list):
-            yield from _user(recorder, record, content)
-        elif kind == "assistant" and isinstance(content, str | list):
-            yield from _assistant(recorder, record, content)
+        if not recorder.by_subagent:
+            if may_have_ended and kind == "user" and words and not words.startswith("[Request interrupted"):
+                yield from recorder.turn_ended()
+            may_have_ended = _reads_like_an_ending(record, words) if is_message else may_have_ended
+        recorder.set_time(record.get("timestamp"))
+        if kind == "user" and words.startswith(("<bash-input>", "<bash-stdout>")):
+            typed = between(words, "bash-input") or typed
+            if "<bash-stdout>" in words:
+                yield from recorder.typed(typed, f"{between(words, 'bash-stdout')}\n{between(words, 'bash-stderr')}")
+        elif kind == "user" and is_message:
+            yield from _user(recorder, record, content, words)
+        elif kind == "assistant" and is_message:
+            yield from _assistant(recorder, record, content, words)
         elif (attached := mapping(record.get("attachment"))).get("type") == "queued_command":
             yield from recorder.prompt("\n".join(texts(attached.get("prompt"))))  # Typed while the agent worked.
         elif not _BOOKKEEPING.fullmatch(kind):
             recorder.tally.skip("unknown")
+    if may_have_ended:
+        recorder.by_subagent = False
+        yield from recorder.turn_ended()
 
 
-def _user(recorder: Recorder, record: Record, content: object) -> Iterator[Observation]:
+def _reads_like_an_ending(record: Record, words: str) -> bool:
+    """Older releases log no reason for stopping, so only the wording tells a last reply from one on the way."""
+    is_unmarked = record.get("type") == "assistant" and not record["message"].get("stop_reason")
+    calls_a_tool = any(block.get("type") == "tool_use" for block in mappings(record["message"].get("content")))
+    is_a_reply = bool(words) and not (calls_a_tool or record.get("isApiErrorMessage"))
+    return is_unmarked and is_a_reply and not announces_more(words)
+
+
+def _user(recorder: Recorder, record: Record, content: object, words: str) -> Iterator[Observation]:
     results = [block for block in mappings(content) if block.get("type") == "tool_result"]
     for block in results:
         if call := recorder.end(string(block.get("tool_use_id"))):
             name, arguments = call
             result = "\n".join(texts(block.get("content")))
             yield from recorder.tool(name, arguments, result, block.get("is_error") is True)
-    words = "\n".join(texts(content))
-    if words and not (record.get("isMeta") or record.get("isCompactSummary")):
+    if record.get("isCompactSummary") or words.startswith("This session is being continued from"):
+        yield from recorder.summary(words)
+    elif words and not record.get("isMeta"):
         yield from recorder.prompt(words)
 
 
-def _assistant(recorder: Recorder, record: Record, content: object) -> Iterator[Observation]:
-    text = "\n".join(texts(content))
+def _assistant(recorder: Recorder, record: Record, content: object, text: str) -> Iterator[Observation]:
     if record.get("isApiErrorMessage"):
         yield from recorder.error(text)
     elif record["message"].get("model") != "<synthetic>":

@@ -3,20 +3,24 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from handoff.adapters.harnesses.logs.records import Record, Tally, mapping, read_records, string, texts
+from handoff.adapters.harnesses.hooks.steps import TYPED
+from handoff.adapters.harnesses.logs.records import Record, Tally, mapping, opened, read_records, string, texts
 from handoff.adapters.harnesses.logs.session import LoggedSession, Recorder, home
+from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.sessions.observation import Observation
 
-_BOOKKEEPING = re.compile(r"session_meta|turn_context|compacted|world_state|token_usage.*|inter_agent.*")
+_BOOKKEEPING = re.compile(r"session_meta|turn_context|world_state|token_usage.*|inter_agent.*")
 _ITEMS = re.compile(
     r"(User|Agent)Message|CommandExecution|FileChange|Plan|Reasoning|ContextCompaction|WebSearch|HookPrompt"
     r"|Image\w+|\w+ToolCall|\w+ReviewMode|(agent_)?message|reasoning|compaction|ghost_snapshot|additional_tools"
     r"|\w+_(call|output)"
 )
 _LONGEST_PLAN = 20_000
+_ATTACHED_PLAN = re.compile(r"Read the approved plan at ([^\0]+[/\\]approved-plan\.md) and implement it\.")
 _STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`"""
 _PLAN_TOKEN = re.compile(rf"""["']?\b(step|status)["']?\s*:\s*({_QUOTED})|{_QUOTED}|([]}}])""")
@@ -38,7 +42,7 @@ def sessions(log: Path) -> Iterator[LoggedSession]:
 
 def read(recorder: Recorder) -> Iterator[Observation]:
     reported: deque[str] = deque(maxlen=64)
-    said = ""
+    said = proposed = ""
     for record in read_records(recorder.session.log, recorder.tally):
         kind, payload = string(record.get("type")), mapping(record.get("payload"))
         recorder.set_time(record.get("timestamp"))
@@ -49,12 +53,17 @@ def read(recorder: Recorder) -> Iterator[Observation]:
             if prompt := _prompt(payload):
                 if prompt != said:
                     yield from recorder.prompt(prompt)
-                said = prompt
+                    if plan := _approved(prompt, proposed):
+                        yield from recorder.plan(plan)
+                said, proposed = prompt, ""
             else:
+                proposed = string(item.get("text")) if item and item.get("type") == "Plan" else proposed
                 said = "" if payload.get("type") == "task_complete" else said
                 yield from _event(recorder, payload, reported)
         elif kind == "response_item":
             yield from _response(recorder, payload, reported)
+        elif kind == "compacted":
+            yield from recorder.summary(string(payload.get("message")))
         elif not _BOOKKEEPING.fullmatch(kind):
             recorder.tally.skip("unknown")
 
@@ -68,6 +77,14 @@ def _prompt(event: Record) -> str:
     return text.rpartition("## My request for Codex:")[2]  # The IDE extension lists the open tabs first.
 
 
+def _approved(prompt: str, proposed: str) -> str:
+    """Codex puts one of two prompts in the user's mouth when they accept a plan. A fresh session gets it as a file."""
+    if attached := _ATTACHED_PLAN.fullmatch(prompt):
+        with suppress(InvalidInput), opened(Path(attached[1])) as file:
+            return file.read(_LONGEST_PLAN)
+    return proposed if prompt == "Implement the plan." else ""
+
+
 def _event(recorder: Recorder, event: Record, reported: deque[str]) -> Iterator[Observation]:
     """In code mode the model only runs a script, and events alone tell of the tools that it called."""
     kind = event.get("type")
@@ -76,7 +93,8 @@ def _event(recorder: Recorder, event: Record, reported: deque[str]) -> Iterator[
     if item.get("type") in ("CommandExecution", "exec_command_end") and item.get("command"):
         reported.append(call_id)
         result = {name: item.get(name) for name in ("aggregated_output", "exit_code")}
-        yield from recorder.tool("shell", item, result, item.get("status") in ("failed", "declined") or None)
+        tool = TYPED if item.get("source") == "user_shell" else "shell"
+        yield from recorder.tool(tool, item, result, item.get("status") in ("failed", "declined") or None)
     elif item.get("type") in ("FileChange", "patch_apply_end") and mapping(item.get("changes")):
         reported.append(call_id)
         failed = item.get("success") is False or item.get("status") in ("failed", "declined")
@@ -87,7 +105,7 @@ def _event(recorder: Recorder, event: Record, reported: deque[str]) -> Iterator[
         yield from recorder.tool("update_plan", event, "", False)
     elif kind == "error" or (kind == "task_complete" and event.get("error")):
         yield from recorder.error(string(mapping(event.get("error", event)).get("message")))
-    elif kind == "task_complete" and event.get("last_agent_message"):
+    elif (kind == "task_complete" and event.get("last_agent_message")) or item.get("phase") == "final_answer":
         yield from recorder.turn_ended()
 
 

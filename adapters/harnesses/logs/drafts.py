@@ -16,10 +16,9 @@ from handoff.gateway.base.errors import NotFound
 from handoff.gateway.handoffs.api import Handoff, Origin
 from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.packet import ChangedFile, Citation, Note, Packet, Workspace
-from handoff.gateway.sessions.observation import Observation, PlanItem
+from handoff.gateway.sessions.observation import Observation
 from handoff.gateway.sessions.rescue.packet import rescued
 
-_UNSTARTED = PlanItem(text="Carry on with the user's last request. The log shows no edit and no open plan.")
 _MOST_FILES, _MOST_COMMITS = 200, 5
 _CHANGES = {"?": "new", "A": "new", "D": "deleted", "U": "has merge conflicts"}
 
@@ -34,20 +33,11 @@ def observations(session: LoggedSession, tally: Tally, policy: Policy) -> Iterat
 def packet_of(session: LoggedSession, read: Callable[[], Iterator[Observation]]) -> Packet | None:
     """Return the packet that a logged session comes to. None if nothing was asked or done. Unlike a hook, someone who
     asks for a draft wants one of research too."""
-    packet = rescued(read()) or rescued(_left_open(read()))
+    packet = rescued(read(), any_request=True)
     if packet is None:
         return None
     cited = [citation for citation in packet.citations if citation.kind != "observation"]
     return packet.model_copy(update={"citations": [*cited, Citation(kind="file", ref=as_text(str(session.log)))]})
-
-
-def _left_open(seen: Iterator[Observation]) -> Iterator[Observation]:
-    asked = None
-    for observation in seen:
-        asked = observation if observation.kind == "prompt" else asked
-        yield observation
-    if asked:
-        yield asked.model_copy(update={"kind": "plan", "text": "", "plan": [_UNSTARTED], "by_subagent": False})
 
 
 def from_session(session: LoggedSession, packet: Packet, root: Path, policy: Policy) -> dict[str, Any]:

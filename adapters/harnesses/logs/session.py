@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from handoff.adapters.harnesses.hooks.policy import Policy
-from handoff.adapters.harnesses.hooks.steps import Place, clip, prompt_text, tool_step
+from handoff.adapters.harnesses.hooks.steps import Place, approved_plan, clip, tool_step, typed_step
+from handoff.adapters.harnesses.hooks.words import prompt_steps, reply_step, summary_step
 from handoff.adapters.harnesses.logs.records import Tally, string
 from handoff.gateway.sessions.observation import Observation
 
@@ -65,12 +66,24 @@ class Recorder:
                 self._at = max(self._at, at if at.tzinfo else at.replace(tzinfo=UTC))
 
     def prompt(self, raw: str) -> Iterator[Observation]:
-        if text := prompt_text(raw):
-            yield self._observe(kind="prompt", text=text)
+        for step in prompt_steps(raw):
+            yield self._observe(**step)
+
+    def typed(self, command: str, output: str) -> Iterator[Observation]:
+        """A command that the user ran."""
+        yield from self._permitted(typed_step(command, output, self._place))
+
+    def plan(self, text: str) -> Iterator[Observation]:
+        """One that the user approved."""
+        yield self._observe(**approved_plan(text))
+
+    def summary(self, text: str) -> Iterator[Observation]:
+        if self._policy.assistant and (step := summary_step(text))["text"]:
+            yield self._observe(**step)
 
     def reply(self, text: str) -> Iterator[Observation]:
         if self._policy.assistant and text.strip():
-            yield self._observe(kind="assistant", text=clip(text.strip()))
+            yield self._observe(**reply_step(text))
 
     def error(self, text: str) -> Iterator[Observation]:
         """What stopped the session, such as a usage limit."""
@@ -81,7 +94,9 @@ class Recorder:
         yield self._observe(kind="stop")
 
     def tool(self, name: str, arguments: Any, result: Any, failed: bool | None) -> Iterator[Observation]:
-        step = tool_step(name, arguments, result, failed, self._place)
+        yield from self._permitted(tool_step(name, arguments, result, failed, self._place))
+
+    def _permitted(self, step: dict[str, Any] | None) -> Iterator[Observation]:
         if step := step and self._policy.permitted(step, *self._place):
             yield self._observe(**step)
 

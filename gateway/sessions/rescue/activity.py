@@ -2,16 +2,14 @@
 
 from typing import NamedTuple
 
-from handoff.gateway.sessions.observation import Observation, PlanItem
-from handoff.gateway.sessions.rescue import commands
-from handoff.gateway.sessions.rescue.prompts import Prompts, is_new_task
+from handoff.gateway.sessions.observation import Observation
+from handoff.gateway.sessions.rescue import commands, prompts
+from handoff.gateway.sessions.rescue.conversation import Conversation
 from handoff.gateway.sessions.rescue.recent import Recent
-from handoff.gateway.sessions.rescue.wording import gist
+from handoff.gateway.sessions.rescue.todos import TodoList
+from handoff.gateway.sessions.rescue.wording import DECLINED_WITH
 
 MOST_FILES, MOST_COMMANDS = 200, 12
-_MOST = 200
-_CLOSED = ("completed", "dropped")
-_FILLER = frozenset(("a", "an", "the", "then", "now", "next", "please"))
 
 
 class CommandRun(NamedTuple):
@@ -23,140 +21,118 @@ class CommandRun(NamedTuple):
 
 class Activity:
     def __init__(self) -> None:
-        self.prompts = Prompts()
+        self.conversation = Conversation()
         self.plan = TodoList()
         self.edits = 0
         self.files = Recent[Observation](MOST_FILES)
         self.commands = Recent[CommandRun](MOST_COMMANDS)
         self.checks = Recent[CommandRun](8)
-        self.failures = Recent[CommandRun](8)
-        """Commands that failed or were declined, and have not worked since."""
-        self.declined_edits = Recent[Observation](4)
+        self.declined = Recent[Observation](8)
+        """By command or path, until it is allowed after all, or the user has moved on."""
         self.commits = Recent[str](8)
         self.last_test: CommandRun | None = None
-        self.last_words: Observation | None = None
+        self.last_error: CommandRun | None = None
+        """The last command that did more than look, if it failed. Most failures are slips, and the next mends them."""
         self.turn_ended = False
         self.stopped_by: Observation | None = None
-        self.new_task: Observation | None = None
-        """The request that began other work, once the opening one was finished."""
-        self._proposed: Observation | None = None
-        self._committed = self._pushed = self._closed_its_plan = False
+        self.committed = False
+        """Since the last edit."""
+        self.plan_is_current = False
+        """Whether the to-do list has changed since the last request."""
+        self._asked_since_commit = False
 
     @property
     def looks_finished(self) -> bool:
-        return self._is_at_rest() and self._pushed
+        return self._is_at_rest() and self.committed and not self._asked_since_commit
+
+    @property
+    def was_cut_off(self) -> bool:
+        """In the middle of a request, with something done about it or with an error to say why not."""
+        talk = self.conversation
+        return bool(talk.opening and not self.turn_ended and (talk.turn.actions or self.stopped_by or talk.plan))
 
     def _is_at_rest(self) -> bool:
-        failing = self.last_test and self.last_test.outcome == "failed"
-        return bool(self.edits and self.turn_ended and not self.plan.open and not failing)
+        failing = self.last_test and self.last_test.outcome == "failed" and not self.committed
+        return self.turn_ended and not self.plan.open and not failing
 
     def see(self, seen: Observation) -> None:
         if seen.kind == "edit":
             self._edit(seen)
         if seen.kind in ("command", "edit") and seen.command and not commands.never_ran(seen):
             self._command(seen, seen.command)
-        elif not seen.by_subagent or _updates_a_shared_task(seen):
+        if not seen.by_subagent or _updates_a_shared_task(seen):
             self._conversation(seen)
 
     def _conversation(self, seen: Observation) -> None:
-        if seen.kind == "prompt" and self.prompts.hear(seen):
-            task = self.new_task or self.prompts.opening
-            if self._is_at_rest() and (self._committed or self._closed_its_plan):
-                self._proposed = seen if task and is_new_task(seen.text, task.text) else None
-            self._closed_its_plan = False
-            self.turn_ended, self.stopped_by, self.last_words = False, None, None
+        if seen.kind == "prompt":
+            self._prompt(seen)
         elif seen.kind == "plan" and not seen.failed:
             self.plan.change(seen)
-            self._closed_its_plan = bool(self.plan.completed) and not self.plan.open
-        elif seen.kind == "assistant" and seen.text.strip():
-            self.last_words = seen
+            self.plan_is_current = True
         elif seen.kind == "stop":
             self.turn_ended, self.stopped_by = not seen.failed, seen if seen.failed else None
+        elif seen.failed and seen.text.startswith(DECLINED_WITH):
+            words = seen.text.removeprefix(DECLINED_WITH).strip()
+            self._prompt(seen.model_copy(update={"kind": "prompt", "text": words}))
+        elif seen.kind in ("assistant", "edit", "command", "tool"):
+            self.conversation.see(seen)
+            if seen.kind in ("edit", "tool"):  # A notice can set it to work again. A command may be the user's own.
+                self.turn_ended = False
+
+    def _prompt(self, seen: Observation) -> None:
+        if not (text := seen.text.strip()) or prompts.is_for_the_harness(text):
+            return
+        is_done = self.committed or bool(self.plan_is_current and self.plan.completed)
+        heard, is_after = seen.model_copy(update={"text": text}), is_done and self._is_at_rest()
+        self.conversation.hear(heard, after_finished_work=is_after, interrupts=not (self.turn_ended or self.committed))
+        if self.conversation.turn.names_work:
+            self._asked_since_commit, self.plan_is_current = True, False
+            just_now = [seen, *list(self.conversation.before(self.conversation.turn).actions)[-1:]]
+            for name, refused in list(self.declined.items()):
+                if all(refused.observation_id != each.observation_id for each in just_now):
+                    del self.declined[name]
+        if not prompts.is_courtesy(text):
+            self.turn_ended, self.stopped_by = False, None
 
     def _edit(self, seen: Observation) -> None:
         if wrote := commands.got_to_write(seen):
             self.edits += 1
-            self.new_task = self._proposed or self.new_task
-            self._committed = self._pushed = False
+            self.committed = False
         for path in seen.paths:
             if wrote:
                 self.files.put(path, seen)
-                self.declined_edits.pop(path, None)
-            elif commands.was_declined(seen):
-                self.declined_edits.put(path, seen)
+                self.declined.pop(path, None)
+            elif commands.was_declined(seen) and not seen.command:
+                self.declined.put(path, seen)
 
     def _command(self, seen: Observation, command: str) -> None:
         purpose = commands.purpose(command)
         is_check = purpose in ("test", "check")
         run = CommandRun(commands.plain(command), commands.outcome(seen, is_check), seen, self.edits)
-        if run.outcome == "declined" or (run.outcome == "failed" and (seen.text or purpose != "look")):
-            self.failures.put(run.command, run)  # A search that finds nothing fails without a word, and is no error.
-        elif run.outcome == "passed":
-            for failed in [known for known in self.failures if known in (run.command, *run.command.split(" && "))]:
-                del self.failures[failed]
-                self.checks.pop(failed, None)
+        if purpose == "look":
+            return
+        if run.outcome == "declined":
+            self.declined.put(run.command, seen)
+            return
+        self.declined.pop(run.command, None)
+        self.last_error = run if run.outcome == "failed" else None
+        if not seen.failed and commands.runs_git(command, "commit"):
+            self.committed, self._asked_since_commit = True, False
+        if run.outcome == "passed":
             if subject := commands.commit_subject(command):
                 self.commits.put(subject, subject)
-        if not seen.failed:
-            self._committed |= commands.runs_git(command, "commit")
-            self._pushed |= self._committed and commands.runs_git(command, "push")
-        if run.outcome == "declined" or purpose == "look":
-            return
+            for known in [known for known in self.checks.values() if _is_overcome(known, run, purpose)]:
+                del self.checks[known.command]
         (self.checks if is_check else self.commands).put(run.command, run)
         if purpose == "test":
             self.last_test = run
 
 
+def _is_overcome(check: CommandRun, passed: CommandRun, purpose: commands.Purpose) -> bool:
+    is_alike = check.edits_before < passed.edits_before and commands.purpose(check.command) == purpose
+    return check.outcome == "failed" and (is_alike or check.command in passed.command.split(" && "))
+
+
 def _updates_a_shared_task(seen: Observation) -> bool:
     """A subagent's own to-do list is not the session's, but it may finish one of the session's tasks."""
     return bool(seen.plan) and all(item.key and not item.text for item in seen.plan)
-
-
-class TodoList:
-    def __init__(self) -> None:
-        self.last_change: Observation | None = None
-        self._items: dict[str, PlanItem] = {}
-        self._texts = Recent[str](_MOST)
-        self._closed = Recent[PlanItem](_MOST)  # Outlives the list, which a harness may write anew without them.
-
-    def recall(self, seen: Observation) -> None:
-        """Learns what the keys stand for, since a later change may give only a key and a status."""
-        for item in seen.plan:
-            if item.key and item.text.strip():
-                self._texts.put(item.key, item.text.strip())
-
-    def change(self, seen: Observation) -> None:
-        self.last_change = seen
-        self.recall(seen)
-        if not any(item.key for item in seen.plan):
-            self._items = {}
-        for place, item in enumerate(seen.plan):
-            key = item.key or f"place {place}"
-            if not (text := item.text.strip() or self._texts.get(key)):
-                continue
-            self._items[key] = current = PlanItem(text=text, status=item.status)
-            if item.status in _CLOSED:
-                self._closed.put(gist(text), current)
-            else:
-                self._closed.pop(gist(text), None)
-        while len(self._items) > _MOST:
-            closed = (key for key, item in self._items.items() if item.status in _CLOSED)
-            del self._items[next(closed, next(reversed(self._items)))]
-
-    @property
-    def open(self) -> list[str]:
-        """What was under way comes first."""
-        items = sorted(self._items.values(), key=lambda item: item.status != "in_progress")
-        return [item.text for item in items if item.status not in _CLOSED and gist(item.text) not in self._closed]
-
-    @property
-    def completed(self) -> list[str]:
-        return [item.text for item in self._closed.newest_first() if item.status == "completed"]
-
-    def settles(self, step: str) -> bool:
-        """Whether a closed item says what a step written elsewhere does."""
-        return any(_words(step) == _words(closed) for closed in self._closed)
-
-
-def _words(text: str) -> list[str]:
-    return [word for word in gist(text).split() if word not in _FILLER]

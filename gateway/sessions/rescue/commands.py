@@ -32,14 +32,16 @@ _LOOK = re.compile(
 )
 _PLUMBING = re.compile(r" 2>&1| \| (?:tail|head)(?: -n)?(?: -?\d+)?(?=$| &&|;)")
 _FAILURE = re.compile(
-    r"^(?:--- )?FAIL|^not ok|\b[1-9]\d* (?:failed|failing|failures?|errors?|issues?:)(?!\w)|BUILD FAIL|^panic:"
-    r"|\bFAILED\b|\bERROR\b|^# fail [1-9]|(?:Failures|Errors): [1-9]",
+    r"^(?:--- )?FAIL|^not ok|BUILD FAIL|^panic:"
+    # A count, unlike a line that a passing test logs, such as "Item 3 failed".
+    r"|(?:^|[,:;=|(.] *|\b(?:Tests?|Files|Found|with) +)[1-9]\d* (?:fail(?:ed|ing|ures?)?|errors?|issues?:)(?!\w)"
+    r"|\bFAILED\b|^\[?ERROR\b|^# fail [1-9]|(?:Failures|Errors): [1-9]",
     re.MULTILINE,
 )
-_SUCCESS = re.compile(
-    r"^(?:ok|OK|PASS|Success)\b|\b\d+ pass(?:ed|ing)|\b0 (?:issues|failures)|BUILD SUCC", re.MULTILINE
+_SUCCESS = re.compile(r"^(?:ok|OK|PASS|Success)\b|\b\d+ pass(?:ed|ing)|\b0 (?:issues|fail)|BUILD SUCC", re.MULTILINE)
+_DECLINED = re.compile(
+    r"user doesn't want to|tool use was rejected|rejected by (?:the )?user|user (?:denied|rejected|declined)"
 )
-_DECLINED = re.compile(r"user doesn't want to|tool use was rejected|rejected by (?:the )?user|user (?:denied|rejected)")
 _NEVER_RAN = re.compile(r"Sibling tool call errored|Request interrupted|Cancelled: parallel tool call")
 _COMMIT = re.compile(r"""\bgit (?:-C \S+ )?commit\b[^\n]*? -a?m ?["'](?:\$\(cat <<-?\s*\S+\s+)?([^\n"]+)""")
 

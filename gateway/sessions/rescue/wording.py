@@ -4,29 +4,44 @@ import re
 
 from handoff.gateway.base.text import clip, size
 
-LAST_REQUEST = "The user's last request:"
-THEN_SAID = "The user then said:"
 CUT_OFF = "The session was cut off:"
-LAST_WORDS = "The agent last said (not verified):"
-FINISHED = "This looks finished: the session committed and pushed its changes, and stopped with no plan open."
-DERIVED_LINES = (LAST_REQUEST, THEN_SAID, CUT_OFF, LAST_WORDS, FINISHED)
+FINISHED = "This looks finished: the changes are committed, and the agent stopped with no step open."
+TURN_ENDED = "The agent had ended its turn, and was waiting for the user."
+EXCHANGE = "What was said, newest first. The agent's words are not verified."
+USER, AGENT, COMPACTED = "User:", "Agent:", "The harness's summary of what came before:"
+STATES = (CUT_OFF, "This looks finished:", TURN_ENDED)
+FIRST_QUOTES: tuple[str, ...] = ("The user's last request:", "The user then said:", "The agent last said (not")
+"""How 0.1.0 began them, which stored drafts still show."""
 
-FINISH = "Check how far the user's last request got, and finish what is left of it."
+CARRY_ON = "Carry on from where the agent stopped."
+BEGIN = "Do what the user last asked:"
+FROM_THE_PLAN = "From the plan, unless it is done:"
 RERUN = "Files changed after the last test run. Run it again:"
 FIX = "Find out why the last test run failed:"
-DERIVED_STEPS = (FINISH, RERUN, FIX)
+OPEN_ENDED = (CARRY_ON, BEGIN, FROM_THE_PLAN, "Check how far the user's last request got")  # The last is 0.1.0's.
+DERIVED_STEPS = (*OPEN_ENDED, RERUN, FIX)
 
+PLAN = "The user approved this plan:"
+ANSWERED = "The user answered:"
+ASKED = "The agent asked the user:"
 LAST_TEST = "Last test run:"
 LAST_ERROR = "Last error:"
 DERIVED_FACTS = (LAST_TEST, LAST_ERROR)
 
-ALSO_ASKED = "Asked earlier"
+GOAL_BEFORE = "The goal before, which was finished"
 DECLINED = "the user declined it"
+DECLINED_WITH = "The user declined it, and said:"
 STALE = " (before later edits)"
 
 
 def looks_finished(summary: str | None) -> bool:
-    return FINISHED in (summary or "").splitlines()
+    return any(text.startswith(STATES[1]) for text in (summary or "").splitlines())
+
+
+def sentences(text: str) -> list[str]:
+    """Each on one line, without Markdown's marks."""
+    parts = re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\d\.)\s+|(?<=[。！？])|\n", text.replace("**", ""))
+    return [plain for part in parts if (plain := " ".join(part.split()).lstrip("-*# "))]
 
 
 def line(text: str, room: int) -> str:

@@ -5,6 +5,7 @@ import pytest
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.sessions.observation import Observation
 from handoff.gateway.sessions.rescue.packet import rescued
+from handoff.gateway.sessions.rescue.wording import EXCHANGE, looks_finished
 
 GOAL = "Fix the flaky login test before the release"
 numbers = itertools.count()
@@ -35,15 +36,56 @@ def task(key, status, text=""):
     return seen("plan", plan=[{"key": key, "status": status, "text": text}])
 
 
-def test_a_session_with_no_edit_and_no_open_plan_leaves_nothing():
-    assert rescued([said(GOAL), ran("pytest"), edit(failed=True), plan(Look="completed")]) is None
+def test_an_investigation_leaves_a_draft_only_if_it_was_cut_off():
+    looked = [said(GOAL), ran("pytest"), edit(failed=True), plan(Look="completed")]
+    assert rescued([*looked, seen("stop")]) is None
+    assert rescued([said(GOAL)]) is None
+    assert rescued(looked).goal == rescued([said(GOAL), seen("stop", failed=True)]).goal == GOAL
 
 
-def test_the_goal_is_the_first_real_request_and_a_short_reply_does_not_hide_the_last():
-    asked = "Now make the logout test pass as well"
-    packet = rescued([said("/clear"), said("hi"), said(GOAL), edit(), said(asked), said("yes")])
-    assert packet.goal == GOAL
-    assert packet.summary == f"The user's last request: {asked}\nThe user then said: yes"
+def test_the_goal_is_the_last_request_with_what_it_points_back_to():
+    review = seen("assistant", text="I found:\n1. The token never expires.\n2. Logout keeps the cookie.")
+    steps = [said("/clear"), said("hi"), said(GOAL), review, seen("stop"), said("Please fix 2"), edit(), said("yes")]
+    assert rescued(steps).goal.splitlines() == [
+        "Please fix 2",
+        "In reply to the agent's: 2. Logout keeps the cookie.",
+        "Files changed for it: auth.py",
+        f"Asked before: {GOAL}",
+    ]
+
+
+def test_a_chore_is_the_next_step_and_not_the_goal():
+    packet = rescued([said(GOAL), edit(), seen("stop"), said("commit and push")])
+    assert packet.goal == f"{GOAL}\nThe user then said: commit and push"
+    assert packet.next_steps == ["Do what the user last asked: commit and push"]
+
+
+DONE = [said(GOAL), edit(), ran("pytest"), ran("git commit -am x"), seen("stop")]
+
+
+def test_a_commit_finishes_work_until_more_is_asked():
+    assert looks_finished(rescued([*DONE, said("Thanks!")]).summary)
+    assert not looks_finished(rescued([*DONE, said("Why does logout take so long?"), seen("stop")]).summary)
+
+
+def test_a_new_task_ends_the_plan_and_the_rules_of_the_last_but_not_standing_ones():
+    rules = said("Make sure that CI is green. Never touch billing.")
+    task = "Translate the landing page into French"
+    packet = rescued([rules, seen("tool", holds="plan", text="1. Freeze the clock"), *DONE, said(task), edit()])
+    assert (packet.goal, packet.constraints, packet.decisions) == (task, ["Never touch billing."], [])
+    after_a_save = rescued([*DONE, said(task), edit()], Packet(goal="Ship login"))
+    assert (after_a_save.goal, after_a_save.notes[0].text) == (task, "Ship login")
+
+
+def test_a_draft_of_the_first_release_is_still_understood():
+    finished = "This looks finished: the session committed and pushed its changes, and stopped with no plan open."
+    assert looks_finished(finished)
+    earlier = Packet(goal=GOAL, summary=f"User: is a word of mine\nThe user's last request: Log out\n{finished}")
+    assert rescued([edit()], earlier).summary.splitlines() == [
+        "User: is a word of mine",
+        EXCHANGE,
+        "The user's last request: Log out",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -61,11 +103,11 @@ def test_asking_to_go_on_is_neither_the_goal_nor_the_last_request(going_on):
     asked = "Now make the logout test pass as well"
     earlier = rescued([said(GOAL), edit(), said(asked)])
     resumed = rescued([said(going_on), edit(), seen("stop", failed=True, text="Usage limit")], earlier)
-    assert resumed.summary == f"The user's last request: {asked}\nThe session was cut off: Usage limit"
-    assert (resumed.goal, resumed.next_steps, resumed.notes) == (GOAL, earlier.next_steps, [])
+    assert resumed.summary == f"The session was cut off: Usage limit\n{EXCHANGE}\nUser: {going_on}"
+    assert (resumed.goal, resumed.next_steps) == (earlier.goal, earlier.next_steps)
     assert rescued([said(going_on), edit()]).goal == "Continue the changes to auth.py"
     assert rescued([said(going_on), said(GOAL), edit()]).goal == GOAL
-    assert rescued([said(GOAL), edit(), said(going_on)]).summary == f"The user then said: {going_on}"
+    assert rescued([said(GOAL), edit(), said(going_on)]).goal == GOAL
 
 
 @pytest.mark.parametrize("asked", ["Continue the migration", "Fix resume", "Continue with the dark-mode work"])
@@ -130,6 +172,7 @@ def test_a_finished_item_is_never_pending():
         (ran("cd api && uv run pytest -q"), "passed"),
         (ran("pytest | tail -5", text="1 failed, 3 passed"), "failed"),
         (ran("go test ./... 2>&1 | tail", text="ok  shop 0.3s"), "passed"),
+        (ran("bun test", text="error: Item 3 failed\n12 pass\n0 fail"), "passed"),
         (ran("npm run lint | tail -5"), "result not seen"),
         (ran("cargo test", failed=None), "result not seen"),
         (ran('git commit -m "Fix; pytest passes"'), None),
@@ -148,22 +191,20 @@ def test_a_test_result_is_marked_once_files_change():
     assert packet.next_steps == ["Files changed after the last test run. Run it again: `pytest`"]
 
 
-def test_dead_ends_are_what_still_fails_or_was_declined():
+def test_a_dead_end_is_what_the_user_declined_and_an_error_counts_until_the_agent_moves_on():
     error = ran("pip install leftpad", True, "ERROR: No matching distribution")
     mended = [ran("make build 2>&1", True, "error: x"), ran("make build")]
     declined = ran("git push -f", True, "The user doesn't want to proceed with this tool use.")
-    packet = rescued([edit(), error, *mended, ran("grep x y", True), declined])
-    assert [(item.text, item.rationale) for item in packet.rejected] == [
-        ("`git push -f`", "the user declined it"),
-        ("`pip install leftpad` failed", error.text),
-    ]
+    assert rescued([edit(), error, *mended]).facts == []
+    packet = rescued([edit(), *mended, declined, error, ran("grep x y", True)])
+    assert [(item.text, item.rationale) for item in packet.rejected] == [("`git push -f`", "the user declined it")]
     assert [(fact.trust, fact.evidence) for fact in packet.facts] == [("verified", error.text)]
     assert error.observation_id in [citation.ref for citation in packet.citations]
 
 
 def test_what_the_agent_claims_is_not_verified():
     packet = rescued([edit(), seen("assistant", text="All tests pass")])
-    assert (packet.facts, packet.summary) == ([], "The agent last said (not verified): All tests pass")
+    assert (packet.facts, packet.summary) == ([], f"{EXCHANGE}\nAgent: All tests pass")
 
 
 def test_an_earlier_packet_is_kept_and_only_added_to():

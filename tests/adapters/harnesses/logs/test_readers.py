@@ -29,7 +29,8 @@ def read(log, root, with_replies=False):
 @pytest.mark.parametrize("harness", [*TEXT_LOGS, logs.opencode])
 def test_every_format_tells_the_same_story_with_paths_from_the_top(harness, tmp_path, shop):
     seen, skipped = read(harness(tmp_path, shop / "src"), shop, with_replies=True)
-    prompt, plan, edit, command, reply = (one for one in seen if not (one.kind == "edit" and one.failed))
+    steps = (one for one in seen if one.kind != "stop" and not (one.kind == "edit" and one.failed))
+    prompt, plan, edit, command, reply = steps
     assert (prompt.kind, prompt.text) == ("prompt", logs.REQUEST)
     assert [(item.text, item.status) for item in plan.plan] == [
         ("Find the fault", "completed"),
