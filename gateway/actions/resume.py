@@ -30,9 +30,8 @@ _MOST_OTHERS = 5
 
 @handles(RESUME)
 def resume(write: Write, request: ResumeRequest) -> Resumed:
+    _rescue_beside_running(write, request)
     row, others = _choose(write, request)
-    if row is None and _rescue_beside_running(write, request):
-        row, others = _choose(write, request)
     if row is None:
         return _unsaved(write, request, others)
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
@@ -281,13 +280,13 @@ def _at_work(there: Workspace) -> str:
     return f"a session of yours is at work in another worktree{branch}"
 
 
-def _rescue_beside_running(write: Write, request: ResumeRequest) -> bool:
-    """A generated packet would be of the running session. As drafts, its work and that of the others stand apart."""
-    from handoff.gateway.sessions.drafts import rescue_idle_sessions
+def _rescue_beside_running(write: Write, request: ResumeRequest) -> None:
+    """Only as drafts do the work of a running session, and that of the others, stand apart."""
     from handoff.gateway.sessions.start import project_here
+    from handoff.gateway.sessions.unsaved import rescue_unheld
 
-    project = project_here(write, request) if _running(write, request) else None
-    return bool(project and rescue_idle_sessions(write, project.project_id, request.session_id, None))
+    if not request.handoff_id and _running(write, request) and (project := project_here(write, request)):
+        rescue_unheld(write, project.project_id, request)
 
 
 def _unsaved(call: Call, request: ResumeRequest, others: list[HandoffRow]) -> Resumed:

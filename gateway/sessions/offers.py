@@ -4,11 +4,11 @@ from sqlalchemy import bindparam, select
 
 from handoff.gateway.base.models import SECOND
 from handoff.gateway.engine.call import Call
-from handoff.gateway.handoffs import storage
+from handoff.gateway.handoffs import rights, storage
 from handoff.gateway.handoffs.lifecycle import HELD, State
 from handoff.gateway.handoffs.packet import Workspace
 from handoff.gateway.sessions import held, records
-from handoff.gateway.sessions.draft_links import rescue_of
+from handoff.gateway.sessions.draft_links import drafts_on, rescue_of
 from handoff.gateway.sessions.observation import Observation
 from handoff.gateway.sessions.records import observations, sessions
 from handoff.gateway.sessions.rescue.wording import looks_finished
@@ -38,8 +38,9 @@ _LAST_STEPS = Query(
 
 
 def is_finished(call: Call, row: HandoffRow) -> bool:
-    rescued = row.state == State.DRAFT and row.save_intent == "auto"
-    return row.status == "complete" or (rescued and looks_finished(storage.load_packet(call, row).summary))
+    """A save is as finished as the draft of what was done after it."""
+    rescued = (each for each in _with_additions(call, row) if each.state == State.DRAFT and each.save_intent == "auto")
+    return row.status == "complete" or any(looks_finished(storage.load_packet(call, each).summary) for each in rescued)
 
 
 def running_elsewhere(call: Call, project_id: str, here: Workspace) -> dict[str, Workspace]:
@@ -56,12 +57,19 @@ def running_elsewhere(call: Call, project_id: str, here: Workspace) -> dict[str,
 
 
 def worked_on_in(call: Call, row: HandoffRow, running: dict[str, Workspace]) -> Workspace | None:
-    """Return where one of those sessions has this work in hand. What it saved on purpose is for others to take."""
+    """Return where one of those sessions has this work in hand. What it saved on purpose is for others to take,
+    unless it has worked on since."""
     if not running:
         return None
     if row.state in HELD:
         return running.get(held.holding_session(call, row) or "")
-    return running.get(row.session_id or "") if row.state == State.DRAFT and rescue_of(call, row) else None
+    rescued = (each for each in _with_additions(call, row) if each.state == State.DRAFT and rescue_of(call, each))
+    return next((running[each.session_id] for each in rescued if each.session_id in running), None)
+
+
+def _with_additions(call: Call, row: HandoffRow) -> list[HandoffRow]:
+    is_own = row.author == call.caller.subject and not rights.recipient_of(row)
+    return [row, *(drafts_on(call, row) if is_own else ())]
 
 
 def _is_another_worktree(there: Workspace, here: Workspace) -> bool:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import same_agent
+from handoff.gateway.base.caller import Scope
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.handoffs.api import ResumeRequest
 from handoff.gateway.handoffs.lifecycle import HELD, State
@@ -17,11 +19,23 @@ from handoff.gateway.sessions.tables import ObservedSessionRow
 from handoff.gateway.store.sql import new_row
 from handoff.gateway.store.tables import HandoffRow
 
+_MOST_AT_ONCE = 10
+
 
 def rescue_newer(write: Write, row: HandoffRow, request: ResumeRequest) -> bool:
     """Whether any draft was made, so that the choice must be made again."""
     made = [drafts.rescue(write, session) for session, _ in list(_unsaved(write, row, request))]
     return any(made)
+
+
+def rescue_unheld(write: Write, project_id: str, request: ResumeRequest) -> None:
+    """Rescue the caller's other sessions, but none that would lose what it holds."""
+    if not projects.may(write, Scope.HANDOFF_WRITE, project_id):
+        return
+    asking = records.acting_session(write, project_id, request.session_id, write.caller.agent, write.tx.now)
+    for session in drafts.with_news(write, project_id)[-_MOST_AT_ONCE:]:
+        if session.session_id != asking and not held_by(write, project_id, session.session_id):
+            drafts.rescue(write, session)
 
 
 def name_newer(call: Call, row: HandoffRow, request: ResumeRequest) -> None:

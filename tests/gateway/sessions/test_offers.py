@@ -31,7 +31,10 @@ class InWorktree(Observed):
 
 
 async def fix_a_typo(team, clock):
-    session = await InWorktree(team, clock, "main").works("Fix the typo in the README", "README.md")
+    return await finish(await InWorktree(team, clock, "main").works("Fix the typo in the README", "README.md"))
+
+
+async def finish(session):
     await session.report("command", command="pytest", text="3 passed", failed=False)
     await session.report("command", command="git commit -am Typo && git push", failed=False)
     await session.report("stop")
@@ -53,6 +56,29 @@ async def test_a_finished_fix_does_not_outrank_a_task_that_was_cut_off(team, clo
         assert f"{typo.code} (the user's own, probably finished)" in told.text
     else:
         assert (await new.resumes()).goal == GOAL
+
+
+async def test_a_save_from_halfway_is_finished_with_the_rest_of_its_work(team, clock):
+    session = await InWorktree(team, clock, "main").works()
+    saved = await session.calls.create(goal=GOAL, **session.place)
+    await session.edits("retry.py")
+    await finish(session)
+
+    told = await InWorktree(team, clock, "main", "codex").starts()
+
+    assert told.shown is None
+    assert f"{saved.code} (the user's own, probably finished)" in told.text
+
+
+async def test_a_save_from_halfway_stays_with_the_session_that_works_on(team, clock):
+    session = await InWorktree(team, clock, "retries").works()
+    await session.calls.create(goal=GOAL, **session.place)
+    await session.edits("retry.py")
+    new = InWorktree(team, clock, "main", "codex")
+
+    with pytest.raises(NothingToResume, match="another worktree"):
+        await new.resumes()
+    assert (await new.starts()).shown is None
 
 
 async def test_finished_work_is_still_resumed_when_there_is_no_other(team, clock):
@@ -94,8 +120,9 @@ async def test_what_a_running_session_accepted_stays_with_it(team, clock):
 async def test_this_worktrees_older_work_comes_before_a_running_session(team, clock):
     await InWorktree(team, clock, "main").works("Rename the cart", "cart.py")
     await InWorktree(team, clock, "retries").works()
+    asking = await InWorktree(team, clock, "main", "codex").works("Look around", "notes.md")
 
-    resumed = await InWorktree(team, clock, "main", "codex").resumes()
+    resumed = await asking.resumes()
 
     assert resumed.goal == "Rename the cart"
     assert any("left alone" in notice and "retries" in notice for notice in resumed.notices)
@@ -111,6 +138,8 @@ async def test_another_worktrees_work_is_offered_once_its_session_lets_go(team, 
         await there.report("session_end")
     elif ending == "save":
         await there.calls.create(goal=GOAL, **there.place)
+        await there.report("tool", tool="memory_handoff_create")
+        await there.report("stop")
     else:
         clock.advance(minutes=31)
     new = InWorktree(team, clock, "main", "codex")

@@ -212,3 +212,47 @@ def test_a_full_spool_drops_its_oldest_steps_before_any_prompt(settings, monkeyp
     for number in range(5):
         spool.append({"number": number}, is_prompt=number == 0)
     assert ([spool.read(name)["number"] for name in spool.names()], spool.skipped()) == ([0, 3, 4], 2)
+
+
+def git(*words):
+    subprocess.run(["git", "-c", "user.name=a", "-c", "user.email=a@example.com", *words], check=True)
+
+
+def test_a_session_in_another_worktree_is_announced_and_not_taken(folder, monkeypatch):
+    git("commit", "--allow-empty", "-m", "Begin")
+    git("worktree", "add", "-b", "retries", "../other")
+    monkeypatch.chdir(folder.parent / "other")
+    hook("UserPromptSubmit", prompt="Add retries to the webhook")
+    edit("webhook.py")
+    monkeypatch.chdir(folder)
+
+    told = json.loads(hook("SessionStart", "codex", session_id="two"))["hookSpecificOutput"]["additionalContext"]
+    resumed = subprocess.run([*HANDOFF, "resume"], capture_output=True, text=True)
+
+    assert "another worktree is working on it" in told
+    assert 'on branch "retries"' in told
+    assert "webhook.py" not in told
+    assert resumed.returncode != 0
+    assert "another worktree, on retries" in resumed.stderr
+
+
+def test_work_on_a_merged_branch_gives_way_to_older_work_which_is_checked_too(folder):
+    def save(**packet):
+        subprocess.run([*HANDOFF, "create", "-"], input=json.dumps(packet), text=True, check=True)
+
+    git("commit", "--allow-empty", "-m", "Begin")
+    git("switch", "-c", "cart")
+    git("commit", "--allow-empty", "-m", "Cart")
+    (folder / "cart.py").write_text("one")
+    save(goal="Fix the cart", changed_files=["cart.py"])
+    git("switch", "-c", "typo", "login")
+    git("commit", "--allow-empty", "-m", "Typo")
+    save(goal="Fix the typo")
+    git("switch", "-c", "main")
+    git("branch", "-D", "typo")
+    (folder / "cart.py").write_text("two")
+
+    told = json.loads(hook("SessionStart"))["hookSpecificOutput"]["additionalContext"]
+
+    assert "cart.py" in told.partition("## Staleness warnings")[2].partition("##")[0]
+    assert "probably finished" in told.partition("Also here")[2]
