@@ -18,6 +18,7 @@ class Turn:
     interrupts: bool = False
     """Said while the agent was at work, so most likely about that work."""
     reply: Observation | None = None
+    reply_before: Observation | None = None
     findings: deque[Observation] = field(default_factory=lambda: deque(maxlen=6))
     """Earlier replies of this turn that explain something."""
     actions: deque[Observation] = field(default_factory=lambda: deque(maxlen=6))
@@ -29,6 +30,10 @@ class Turn:
     @property
     def asked(self) -> str:
         return self.request.text if self.request else ""
+
+    @property
+    def since_reply(self) -> list[Observation]:
+        return list(self.actions)[-self.actions_since_reply :] if self.actions_since_reply else []
 
 
 class Conversation:
@@ -91,5 +96,6 @@ class Conversation:
         elif seen.text.strip() and not (turn.reply and turn.reply.text == seen.text):
             if turn.reply and replies.is_finding(turn.reply.text):
                 turn.findings.append(turn.reply)
+            turn.reply_before = turn.reply
             turn.reply, turn.actions_since_reply, self.summary_is_newest = seen, 0, False
             turn.first_replies = [*turn.first_replies, seen][:3]

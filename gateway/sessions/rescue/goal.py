@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from handoff.gateway.base.text import size
-from handoff.gateway.sessions.rescue import commands, plans, prompts
+from handoff.gateway.sessions.rescue import commands, plans, prompts, replies
 from handoff.gateway.sessions.rescue.activity import Activity
 from handoff.gateway.sessions.rescue.conversation import Conversation, Turn
 from handoff.gateway.sessions.rescue.wording import both_ends, line, sentences
@@ -44,14 +44,18 @@ def _quoted(talk: Conversation) -> Iterator[str]:
 
 
 def _referred_to(talk: Conversation, last: Turn, earlier: list[Turn], planned: str) -> Iterator[str]:
-    before, is_whole = talk.before(last), prompts.stands_alone(last.asked) and not last.interrupts
+    before = talk.before(last)
+    # A few words are about the work at hand, if that was left open or the agent had just asked something.
+    left_open = (before.edited and last is not talk.opening) or (before.reply and replies.question(before.reply.text))
+    is_brief = size(last.asked) < _BRIEF_REQUEST
+    is_whole = prompts.stands_alone(last.asked) and not last.interrupts and not (is_brief and left_open)
     if not is_whole:
         for action in list(before.actions)[-1:]:
             if action.command and action.failed:
                 yield f"Just before, `{line(action.command, 80)}` failed: {commands.telling(action, 200)}"
         if before.reply and (meant := _passage(before.reply.text, last.asked)):
             yield f"In reply to the agent's: {meant}"
-    if size(last.asked) < _BRIEF_REQUEST or not is_whole:
+    if is_brief or not is_whole:
         if size(began := " ".join(text for reply in last.first_replies for text in sentences(reply.text))) > _TERSE:
             yield f"The agent then said: {began}"
         if not is_whole and before.asked and (edited := _names(last.edited or before.edited)):
@@ -59,8 +63,9 @@ def _referred_to(talk: Conversation, last: Turn, earlier: list[Turn], planned: s
     if planned:
         yield f"It follows the plan: {planned}"
     elif not is_whole:
-        whole = [turn for turn in earlier if prompts.stands_alone(turn.asked)]
-        yield from (f"Asked before: {turn.asked}" for turn in (whole or earlier)[-1:])
+        whole = [turn.asked for turn in earlier if prompts.stands_alone(turn.asked)]
+        nearest = dict.fromkeys([*(turn.asked for turn in earlier[-1:]), *whole[-1:]])
+        yield from (f"Asked before{' that' * place}: {asked}" for place, asked in enumerate(nearest))
 
 
 def _names(paths: Iterable[str]) -> str:

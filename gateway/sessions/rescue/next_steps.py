@@ -3,48 +3,67 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from handoff.gateway.base.text import size
 from handoff.gateway.sessions.observation import Observation
 from handoff.gateway.sessions.rescue import commands, plans, prompts, replies, wording
 from handoff.gateway.sessions.rescue.activity import Activity
 from handoff.gateway.sessions.rescue.conversation import Conversation
 from handoff.gateway.sessions.rescue.wording import both_ends, line
 
+_TERSE = 70
+
 
 def next_steps(session: Activity) -> list[str]:
     if session.looks_finished:
         return []
-    listed, stopped, tests = session.plan.open, list(_where_it_stopped(session)), list(_tests(session))
-    test, planned = session.last_test, list(_from_the_plan(session))
-    if test and test is session.last_error and test.edits_before == session.edits:
-        steps = [*tests, *listed, *stopped, *planned]
-    elif session.plan_is_current or (planned and not (session.edits and session.conversation.turn.reply)):
-        steps = [*listed, *planned, *stopped, *tests]
+    talk, test = session.conversation, session.last_test
+    listed, planned, tests = session.plan.open, _from_the_plan(session), list(_tests(session))
+    under_way = "".join((listed if session.plan_is_current else planned)[:1])
+    stopped = list(_where_it_stopped(session, under_way))
+    planned = [f"{wording.FROM_THE_PLAN} {step}" for step in planned]
+    just_failed = test and test is session.last_error and test.edits_before == session.edits
+    if just_failed and test and (not talk.turn.reply or any(test.seen is each for each in talk.turn.since_reply)):
+        steps = [*tests, *stopped, *listed, *planned]
+    elif talk.turn.reply or not under_way:
+        steps = [*stopped, *(tests if just_failed else ()), *listed, *planned, *tests]
     else:
-        steps = [*stopped, *listed, *planned, *tests]
+        steps = [*listed, *planned, *stopped, *tests]
     return list(dict.fromkeys(steps))
 
 
-def _where_it_stopped(session: Activity) -> Iterator[str]:
+def _where_it_stopped(session: Activity, under_way: str) -> Iterator[str]:
     talk = session.conversation
-    turn, summary = talk.turn, talk.summary if talk.summary_is_newest else None
+    turn = talk.turn
     if session.turn_ended:
         if turn.reply and replies.announces_more(turn.reply.text):
             yield f"{wording.CARRY_ON} It last said: {both_ends(replies.intent(turn.reply.text), 300)}"
         return
-    told = []
-    if summary and (pending := _pending(summary.text)):
-        told.append(f"The harness's summary says: {line(pending, 220)}")
-    elif turn.reply:
-        told.append(f"It last said: {both_ends(replies.intent(turn.reply.text), 220)}")
-    recent = list(turn.actions)[-turn.actions_since_reply :] if turn.actions_since_reply else []
-    if done := list(dict.fromkeys(filter(None, map(_action, reversed(recent))))):
-        told.append(f"{'Since then' if told else 'Most recently'} it {line('; '.join(done), 200)}.")
-    has_words = bool(turn.reply or (summary and _pending(summary.text)))
-    is_known = has_words or talk.plan_is_the_request or bool(session.plan_is_current and session.plan.open)
+    said = _last_words(talk)
+    done = line("; ".join(dict.fromkeys(filter(None, map(_action, reversed(turn.since_reply))))), 160)
+    done = done and f"{'Since then' if said else 'Most recently'} it {done}."
+    is_known = said or under_way or talk.plan_is_the_request
     if prompts.is_chore(turn.asked) or (turn.asked and talk.opening and not is_known):
-        yield " — ".join([f"{wording.BEGIN} {_request(talk, 160 if told else 340)}", *told])
-    elif has_words or (told and talk.opening and not session.plan.open):
-        yield " ".join([wording.CARRY_ON, *told])
+        asked = f"{wording.BEGIN} {_request(talk, 160 if said or done else 340)}"
+        yield " — ".join(filter(None, [asked, said, done]))
+    elif said:
+        item = (
+            under_way
+            and f"The {'item under way' if session.plan.open else 'next item of the plan'}: {line(under_way, 130)}."
+        )
+        yield " ".join(filter(None, [wording.CARRY_ON, item, said, done]))
+    elif done and talk.opening and not session.plan.open:
+        yield f"{wording.CARRY_ON} {done}"
+
+
+def _last_words(talk: Conversation) -> str:
+    if talk.summary and talk.summary_is_newest and (pending := _pending(talk.summary.text)):
+        return f"The harness's summary says: {line(pending, 220)}"
+    if not (reply := talk.turn.reply):
+        return ""
+    words = replies.intent(reply.text)
+    if size(words) < _TERSE and (earlier := talk.turn.reply_before):  # "Let me fix that" needs what came before it.
+        words = f"{both_ends(replies.intent(earlier.text), 200 - size(words))} […] {words}"
+    return f"It last said: {both_ends(words, 220)}"
 
 
 def _request(talk: Conversation, room: int) -> str:
@@ -73,14 +92,14 @@ def _action(seen: Observation) -> str:
     return f"read {names}" if names else f"used {seen.tool}" if seen.tool else ""
 
 
-def _from_the_plan(session: Activity) -> Iterator[str]:
+def _from_the_plan(session: Activity) -> list[str]:
     """Only while the agent keeps no list of its own. A step whose files were all edited goes last."""
     talk = session.conversation
     is_under_way = talk.plan_is_the_request and not (session.turn_ended or prompts.is_chore(talk.turn.asked))
     if talk.plan and is_under_way and not (session.plan.last_change or session.committed):
         edited = [PurePosixPath(path).name for path in session.files]
-        steps = sorted(plans.steps(talk.plan.text), key=lambda step: any(name in step for name in edited))
-        yield from (f"{wording.FROM_THE_PLAN} {step}" for step in steps)
+        return sorted(plans.steps(talk.plan.text), key=lambda step: any(name in step for name in edited))
+    return []
 
 
 def _tests(session: Activity) -> Iterator[str]:

@@ -13,7 +13,7 @@ STATES = (CUT_OFF, "This looks finished:", TURN_ENDED)
 FIRST_QUOTES: tuple[str, ...] = ("The user's last request:", "The user then said:", "The agent last said (not")
 """How 0.1.0 began them, which stored drafts still show."""
 
-CARRY_ON = "Carry on from where the agent stopped."
+CARRY_ON = "Go on where the agent stopped."
 BEGIN = "Do what the user last asked:"
 FROM_THE_PLAN = "From the plan, unless it is done:"
 RERUN = "Files changed after the last test run. Run it again:"
