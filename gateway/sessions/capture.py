@@ -101,6 +101,11 @@ def _calls_for_rescue(step: Observation) -> bool:
     return step.kind in ("before_compaction", "session_end") or (step.kind == "stop" and bool(step.failed))
 
 
+def _is_work(step: Observation) -> bool:
+    """Reading a file is, and so is agreeing on a plan. A call to Handoff itself is not."""
+    return step.kind in ("edit", "plan", "command") or (step.kind == "tool" and bool(step.paths or step.holds))
+
+
 def _fresh(write: Write, given: list[Observation]) -> list[Observation]:
     allowed = [each for each in given if each.kind != "assistant" or write.settings.accept_assistant_text]
     if len(allowed) < len(given):
@@ -167,7 +172,7 @@ def _note_session(
             finished=False,
         )
         write.tx.insert(ObservedSessionRow, session)
-    worked = [to_micros(step.at) for step in steps if step.kind in ("edit", "plan", "command")]
+    worked = [to_micros(step.at) for step in steps if _is_work(step)]
     write.tx.update(
         ObservedSessionRow,
         session,

@@ -83,5 +83,5 @@ def _is_another_worktree(there: Workspace, here: Workspace) -> bool:
 
 def _is_running(newest_first: list[Observation]) -> bool:
     """A harness goes on reporting that it is idle after a usage limit has stopped it."""
-    last = next((step for step in newest_first if step.kind != "notification"), None)
+    last = next((step for step in newest_first if step.kind not in ("notification", "assistant")), None)
     return last is not None and last.kind != "session_end" and not (last.kind == "stop" and last.failed)

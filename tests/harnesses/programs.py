@@ -4,11 +4,17 @@ Nothing here knows where Handoff is installed: that is left to `handoff setup`.
 """
 
 import json
+import re
 import subprocess
+from contextlib import contextmanager
 
-from tests.support.scripted_model import Use
+from tests.support.scripted_model import Say, Use, text_of
 
 KEY = "not-a-real-key"
+
+
+def _send(process, **message):
+    print(json.dumps(message), file=process.stdin, flush=True)
 
 
 class ClaudeCode:
@@ -41,6 +47,27 @@ class ClaudeCode:
             Use("TaskCreate", {"subject": pending, "description": pending}),
             Use("TaskUpdate", {"taskId": "1", "status": "completed"}),
         ]
+
+    def propose(self, plan):
+        def write(request):
+            return Use("Write", {"file_path": re.search(r"/\S+/plans/\S+\.md", text_of(request))[0], "content": plan})
+
+        return [write, Use("ExitPlanMode", {})]
+
+    def approve_plan(self, machine, url, prompt):
+        """Runs a session that begins in plan mode, and says yes to its plan as an editor does for its user."""
+        _, variables = self.session(url, prompt)
+        command = ["claude", "-p", "--verbose", "--permission-mode", "plan", "--permission-prompt-tool", "stdio"]
+        command += ["--input-format", "stream-json", "--output-format", "stream-json"]
+        with machine.started(command, variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            _send(process, type="user", message={"role": "user", "content": prompt})
+            for said in map(json.loads, process.stdout):
+                if said["type"] == "control_request":
+                    allowed = {"behavior": "allow", "updatedInput": said["request"]["input"]}
+                    response = {"subtype": "success", "request_id": said["request_id"], "response": allowed}
+                    _send(process, type="control_response", response=response)
+                elif said["type"] == "result":
+                    process.stdin.close()
 
 
 class Codex:
@@ -82,17 +109,36 @@ plugins = false # They are fetched at every start.
 
     def approve_hooks(self, machine):
         """Stores what Codex stores when someone approves the hooks that it lists at launch."""
-        with machine.started(["codex", "app-server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-
-            def ask(method, **params):
-                print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
-                return next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == method)["result"]
-
-            ask("initialize", clientInfo={"name": "tests", "version": "1"})
+        with self._server(machine) as (ask, _):
             [listed] = ask("hooks/list", cwds=[str(machine.project)])["data"]
             trusted = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in listed["hooks"]}
             assert trusted, listed
             ask("config/batchWrite", edits=[{"keyPath": "hooks.state", "value": trusted, "mergeStrategy": "upsert"}])
+
+    def propose(self, plan):
+        return [Say(f"<proposed_plan>\n{plan}\n</proposed_plan>")]
+
+    def approve_plan(self, machine, url, prompt):
+        """Runs a turn in plan mode, and then the one that Codex's terminal starts at "Yes, implement this plan"."""
+        with self._server(machine, *self._provider(url)) as (ask, heard):
+            thread = ask("thread/start", cwd=str(machine.project), sandbox="workspace-write")
+            for mode, text in (("plan", prompt), ("default", "Implement the plan.")):
+                turn = {"collaborationMode": {"mode": mode, "settings": {"model": thread["model"]}}}
+                ask("turn/start", threadId=thread["thread"]["id"], input=[{"type": "text", "text": text}], **turn)
+                next(said for said in heard if said.get("method") == "turn/completed")
+
+    @contextmanager
+    def _server(self, machine, *options):
+        command, pipes = ["codex", *options, "app-server"], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with machine.started(command, {"SCRIPTED_KEY": KEY}, **pipes) as server:
+            heard = map(json.loads, server.stdout)
+
+            def ask(method, **params):
+                _send(server, id=method, method=method, params=params)
+                return next(reply for reply in heard if reply.get("id") == method)["result"]
+
+            ask("initialize", clientInfo={"name": "tests", "version": "1"}, capabilities={"experimentalApi": True})
+            yield ask, heard
 
     def _provider(self, url):
         provider = f'{{name="scripted", base_url="{url}/v1", env_key="SCRIPTED_KEY", wire_api="responses"}}'

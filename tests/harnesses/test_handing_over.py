@@ -8,12 +8,13 @@ import pytest
 
 from tests.harnesses.machine import Machine
 from tests.harnesses.programs import CLAUDE_CODE, CODEX, COPILOT, GEMINI, OPENCODE
-from tests.support.scripted_model import Say, Stall, UsageLimit, text_of
+from tests.support.scripted_model import Say, ScriptedModel, Stall, UsageLimit, text_of
 
 GOAL = "Make the totals round to cents"
 RULE = "Never change the public API"
 NEXT_STEP = "Round refunds too"
 DEAD_END = "Formatting floats loses a cent on 2.675"
+CAUSE = "The cause is that total() rounds to whole units"
 FAILURE = "FAILED test_refund - AssertionError: 2.67 != 2.68"
 PROMPT = f"{GOAL}. {RULE}."
 RESCUED = (GOAL, RULE, f"1. {NEXT_STEP}", "cents.py", "pytest -q", FAILURE)  # The plan's first item is done.
@@ -95,6 +96,30 @@ def test_the_work_of_a_killed_agent_reaches_the_other_agent(set_up, first, secon
     machine = set_up(first, second)
     assert work(machine, first, Stall()).returncode == -signal.SIGKILL
     assert not missing(take_over(machine, second), *RESCUED)
+
+
+@both_ways
+def test_a_limit_before_any_edit_hands_over(set_up, first, second):
+    machine = set_up(first, second)
+    _, stopped = machine.converse(first, PROMPT, first.shell("grep -n round prices.py"), UsageLimit())
+    assert "usage limit" in stopped.output
+    assert not missing(take_over(machine, second), GOAL, RULE, "prices.py")
+
+
+@both_ways
+def test_a_limit_just_after_an_approved_plan_hands_over(set_up, first, second):
+    machine = set_up(first, second)
+    plan = f"# Cents\n\n{CAUSE}.\n\n1. Use Decimal in prices.py\n2. {NEXT_STEP}"
+    with ScriptedModel(*first.propose(plan), UsageLimit()) as model:
+        first.approve_plan(machine, model.url, PROMPT)
+    assert re.search("approved your plan|Implement the plan", text_of(model.requests[-1]))
+
+    told = take_over(machine, second)
+
+    assert not missing(told, GOAL, RULE, CAUSE, "Use Decimal in prices.py", NEXT_STEP)
+    [handoff] = json.loads(machine.run("handoff", "list", "--json").stdout)["items"]
+    assert GOAL in handoff["goal"]
+    assert not json.loads(machine.run("handoff", "get", handoff["code"], "--json").stdout).get("changed_files")
 
 
 @pytest.mark.parametrize(

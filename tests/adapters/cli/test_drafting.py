@@ -189,3 +189,16 @@ def test_bad_input_names_its_cause(words, status, cause, handoff, shop):
     refused = handoff("draft", *words)
     assert (refused.status, refused.out) == (status, "")
     assert cause in refused.err
+
+
+@pytest.mark.parametrize("replies", ["--replies", "--no-replies"])
+def test_a_new_session_that_was_only_told_to_continue_is_passed_over(handoff, home, shop, replies):
+    os.utime(logs.claude_code(home, shop), (9, 9))
+    said = [("user", "continue"), ("assistant", [{"type": "text", "text": "Continue what?"}])]
+    logs.claude_code(home, shop, [logs.claude_row(shop, *each, sessionId="2") for each in said], name="2")
+
+    drafted = handoff("draft", "--dry-run", replies)
+
+    assert logs.OPEN_STEP in drafted.out
+    assert "Passed over 1 newer session" in drafted.err
+    assert "--session 2" not in drafted.err

@@ -36,7 +36,7 @@ async def fix_a_typo(team, clock):
 
 async def finish(session):
     await session.report("command", command="pytest", text="3 passed", failed=False)
-    await session.report("command", command="git commit -am Typo && git push", failed=False)
+    await session.report("command", command="git commit -am Typo", failed=False)
     await session.report("stop")
     return await session.rescued("session_end")
 
@@ -79,6 +79,15 @@ async def test_a_save_from_halfway_stays_with_the_session_that_works_on(team, cl
     with pytest.raises(NothingToResume, match="another worktree"):
         await new.resumes()
     assert (await new.starts()).shown is None
+
+
+async def test_an_investigation_that_was_killed_is_newer_than_an_older_save(team, clock):
+    await team.owner.create(goal="Rename the cart", **on("main"))
+    killed = await InWorktree(team, clock, "main").asked("Find out why refunds are slow")
+    for path in ("refunds.py", "ledger.py", "db.py"):
+        await killed.report("tool", tool="Read", paths=[path])
+
+    assert (await InWorktree(team, clock, "main", "codex").resumes()).goal == "Find out why refunds are slow"
 
 
 async def test_finished_work_is_still_resumed_when_there_is_no_other(team, clock):
