@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 
 def line(memory: Memory) -> str:
-    return f"{memory.memory_id}  {one_line(memory.content)}"
+    return f"{memory.memory_id}  {_day(memory)}  {one_line(memory.content)}"
 
 
 def table(memories: Sequence[Memory]) -> str:
-    rows = [(each.memory_id, each.type, _scope(each), each.status, each.content) for each in memories]
-    return views.table(("ID", "TYPE", "SCOPE", "STATUS", "CONTENT"), rows)
+    rows = [(each.memory_id, _day(each), each.type, _scope(each), _status(each), each.content) for each in memories]
+    return views.table(("ID", "LEARNED", "TYPE", "SCOPE", "STATUS", "CONTENT"), rows)
 
 
 def whole(memory: Memory) -> str:
@@ -38,6 +38,7 @@ def whole(memory: Memory) -> str:
         "Retired": memory.retired_at and views.when(memory.retired_at),
         "Replaces": memory.supersedes_memory_id,
         "Replaced by": memory.superseded_by_memory_id,
+        "Disputed by": memory.disputed_by_memory_id,
         "Erased by": memory.deleted_by,
         "Last used": memory.last_used_at and views.when(memory.last_used_at),
         "Version": f"{memory.version}, last changed {views.when(memory.updated_at)}",
@@ -52,7 +53,14 @@ def receipt(saved: Saved) -> str:
         "conflict": f"contradicts another memory. See `handoff memory conflicts`, and resolve {saved.conflict_id}",
     }.get(saved.outcome, f"is {'rejected' if saved.trust == 'rejected' else saved.status}")
     outcome = f"{saved.memory_id} {standing}. Scope: {_scope(saved)}."
-    return "\n".join([outcome, *(f"Similar: {line(each)}" for each in saved.similar)])
+    lines = [outcome]
+    for each in saved.similar:
+        lines.append(f"Similar: {line(each)}")
+        if saved.status == "active":
+            lines.append(
+                f"  If that no longer holds: handoff memory update {saved.memory_id} --supersedes {each.memory_id}"
+            )
+    return "\n".join(lines)
 
 
 def noted(feedback: Noted) -> str:
@@ -83,6 +91,14 @@ def traces(items: Sequence[RecallTrace]) -> str:
 def explained(trace: Explained) -> str:
     rows = [(each.memory_id, each.verdict, each.why, each.content) for each in trace.considered]
     return trace.explanation + (f"\n\n{views.table(('ID', 'VERDICT', 'WHY', 'CONTENT'), rows)}" if rows else "")
+
+
+def _day(memory: Memory) -> str:
+    return f"{memory.learned_at:%Y-%m-%d}"
+
+
+def _status(memory: Memory) -> str:
+    return "disputed" if memory.status == "active" and memory.disputed_by_memory_id else memory.status
 
 
 def _scope(memory: Memory) -> str:

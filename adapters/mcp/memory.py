@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlencode
 import mcp_types as types
 
 from handoff.adapters.mcp.prompts import Prompt
-from handoff.adapters.mcp.tools import Dispatch, Tool
+from handoff.adapters.mcp.tools import Dispatch, Exchange, Tool
 from handoff.gateway.base.errors import NotFound
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.operation import Operation
@@ -26,7 +26,34 @@ from handoff.gateway.memory.api import (
     MEMORY_TRACE,
     MEMORY_TRACES,
     MEMORY_UPDATE,
+    Saved,
 )
+
+
+class _Saving(Tool):
+    """The caller is a model, and can tell a changed fact from a related one where rules cannot. So it is asked."""
+
+    def result(self, exchange: Exchange, reply: Any) -> types.CallToolResult:
+        reply.notices += _questions(reply)
+        return super().result(exchange, reply)
+
+
+def _questions(saved: Saved) -> list[str]:
+    """They hold only ids and dates: a record's words are untrusted, and stay in its own field."""
+    if saved.conflict_id:
+        settle = dump_json({"conflict_id": saved.conflict_id, "resolution": "take_new"})
+        return [
+            "It contradicts an earlier record, which recall gives as disputed (see memory://conflicts). If the user "
+            f"said that this changed, call memory_resolve_conflict {settle}. Otherwise ask them which is true."
+        ]
+    return [
+        f"Saved. Does it replace {old.memory_id} of {old.learned_at:%Y-%m-%d}, in `similar`? If that is no longer "
+        f"true, call memory_update {dump_json({'memory_id': saved.memory_id, 'supersedes_memory_id': old.memory_id})}. "
+        "If both hold, do nothing."
+        for old in saved.similar
+        if saved.status == "active"
+    ]
+
 
 BOOTSTRAP = Tool(
     "continuity_bootstrap",
@@ -55,7 +82,7 @@ RECALL = Tool(
     returns=("items", "pack", "trace_id"),
 )
 
-REMEMBER = Tool(
+REMEMBER = _Saving(
     "memory_remember",
     "Remember",
     MEMORY_REMEMBER,
@@ -85,12 +112,20 @@ REFLECT = Tool(
     returns=("items",),
 )
 
-UPDATE = Tool(
+UPDATE = _Saving(
     "memory_update",
     "Correct a memory",
     MEMORY_UPDATE,
     "Correct a memory, or retire it with status.",
-    {"memory_id": "", "content": "", "status": "", "importance": "", "valid_until": "", "do_not_answer_from": ""},
+    {
+        "memory_id": "",
+        "content": "",
+        "status": "",
+        "importance": "",
+        "valid_until": "",
+        "do_not_answer_from": "",
+        "supersedes_memory_id": "",
+    },
     returns=("memory_id", "status"),
     destructive=True,
 )

@@ -30,6 +30,7 @@ from handoff.gateway.memory.api import (
 )
 
 _KEPT = ["active", "pending", "expired", "superseded", "invalidated", "archived"]
+_MOST_SIMILAR = 3
 _CLEARABLE = ("key", "valid_from", "valid_until")
 _OUTCOMES = {"merged": "That was already known, so no second record was made.", "pending": "It waits for review."}
 _ENDINGS = {
@@ -83,7 +84,16 @@ async def _record(visit: PageRequest, memory_id: str) -> Response:
     memory = await visit.call(MEMORY_GET, memory_id=memory_id)
     if memory.project_id and visit.project and memory.project_id != visit.project.project_id:
         return visit.redirect(visit.url("memory", "records", memory.memory_id, project=memory.project_id))
-    return show(visit, "record", memory=memory, fields=_as_fields(memory), is_stale=False)
+    # A save leads here, and names the records that it may replace.
+    named = visit.asked("similar").get("similar", "").split()[:_MOST_SIMILAR]
+    similar = [old for each in named if (old := await visit.call(MEMORY_GET, memory_id=each)).status == "active"]
+    return show(visit, "record", memory=memory, fields=_as_fields(memory), is_stale=False, similar=similar)
+
+
+@section.post("/records/{memory_id}/replace", again=_record)
+async def _replace(visit: PageRequest, memory_id: str) -> Response:
+    saved = await visit.call(MEMORY_UPDATE, memory_id=memory_id, **visit.filled("supersedes_memory_id"))
+    return after_saving(visit, saved, _page_of(visit, memory_id), "It replaced the earlier record.")
 
 
 async def _edit_again(visit: PageRequest, memory_id: str) -> Response:
@@ -250,4 +260,6 @@ def after_saving(visit: PageRequest, saved: Saved, url: str, said: str) -> Respo
         url, said = visit.url("memory", "conflicts"), "It contradicts another memory, and waits until that is settled."
     elif saved.outcome == "barred":
         said = "It was not saved: the same words were forgotten or rejected before."
+    elif saved.similar and url == _page_of(visit, saved.memory_id):
+        url = visit.url("memory", "records", saved.memory_id, similar=" ".join(old.memory_id for old in saved.similar))
     return visit.redirect(url, said, *saved.notices)

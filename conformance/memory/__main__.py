@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from conformance.benchmark.processes import handoff
+from conformance.doors import DOORS
 from conformance.memory import pack, retrieval
 from conformance.memory.cases import Unreadable, read_cases
 from conformance.memory.datasets import HALVES, READERS, read_dialogues
@@ -24,11 +25,11 @@ def _gateway(model: str | None) -> Iterator[tuple[str, Client]]:
 
 
 def _run_cases(options: argparse.Namespace) -> int:
-    cases = [case for path in options.paths or [pack.BUILT_IN] for case in read_cases(path)]
+    cases = [case for path in options.paths or pack.BUILT_IN for case in read_cases(path)]
     failed = 0
     with _gateway(options.embedding_model) as (url, owner):
         for case in cases:
-            faults = pack.faults(url, owner, case)
+            faults = pack.faults(url, owner, case, options.door)
             failed += bool(faults)
             print(f"FAIL {case.name!r}: {'; '.join(faults)}" if faults else f"ok   {case.name!r}")
     print(f"{len(cases) - failed} of {len(cases)} cases pass.")
@@ -64,6 +65,7 @@ def main() -> int:
     commands = parser.add_subparsers(dest="kind", required=True)
     cases = commands.add_parser("cases", help="run the built-in pack, or files from `handoff memory cases`")
     cases.add_argument("paths", type=Path, nargs="*", metavar="FILE")
+    cases.add_argument("--door", choices=DOORS, default="http", help="how the questions are asked")
     for kind in READERS:
         command = commands.add_parser(kind, help="measure retrieval recall on that data set")
         command.add_argument("path", type=Path, metavar="FILE")

@@ -34,11 +34,15 @@ class Case(BaseModel):
     handoffs: list[str] = Field(default_factory=list, description="The goals of handoffs to create first.")
     expect: list[str] = Field(default_factory=list, description="Each must be in the content of a recalled item.")
     reject: list[str] = Field(default_factory=list, description="None may be in an item or in the pack.")
+    outdated: str | None = Field(default=None, description="It must follow `current`, or be marked, or be left out.")
+    current: str | None = Field(default=None, description="The content of the seed that is true instead.")
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
-        if not self.expect and not self.reject:
-            raise ValueError("a case needs `expect` or `reject`")
+        if not (self.expect or self.reject or self.outdated):
+            raise ValueError("a case needs `expect`, `reject` or `outdated`")
+        if (self.outdated or self.current) and not {self.outdated, self.current} <= {m.content for m in self.memories}:
+            raise ValueError("`outdated` and `current` must each be the content of one of `memories`")
         return self
 
 

@@ -44,6 +44,9 @@ class Memory(Model):
     retired_at: Time | None = Field(default=None, description="When the gateway stopped answering from it.")
     supersedes_memory_id: str | None = None
     superseded_by_memory_id: str | None = None
+    disputed_by_memory_id: str | None = Field(
+        default=None, description="The other side of its open conflict. Given by recall, get and list."
+    )
     deleted_by: str | None = Field(default=None, description="Who had it forgotten, at `updated_at`.")
     version: int
     updated_at: Time
@@ -62,7 +65,7 @@ class Saved(Reply, Memory):
 
     outcome: Literal["saved", "merged", "pending", "conflict", "barred"] = "saved"
     conflict_id: str | None = None
-    similar: list[Memory] = Field(default_factory=list, description="Only a suggestion: nothing was merged.")
+    similar: list[Memory] = Field(default_factory=list, description="What it may replace. Nothing was changed.")
 
 
 MOST_LABELS = 20
@@ -103,6 +106,7 @@ class UpdateRequest(AboutMemory):
     valid_until: Moment | None = None
     do_not_answer_from: bool | None = None
     status: Literal["active", "invalidated", "archived"] | None = None
+    supersedes_memory_id: Label | None = Field(default=None, description="Another record, which this one replaces.")
     clear: list[Literal["key", "valid_from", "valid_until"]] = Field(default_factory=list)
     version: int | None = Field(default=None, ge=1, description="Refuse unless it is at this version.")
 
@@ -224,6 +228,7 @@ class RecallRequest(Situation):
 
 class RecalledMemory(Memory):
     score: float
+    newer_memory_id: str | None = Field(default=None, description="A later record that may have outdated this one.")
 
 
 class Provenance(Model):
@@ -238,6 +243,7 @@ class Recalled(Reply):
     trace_id: str
     generated: Generated | None = Field(default=None, description="For result_mode handoff. `pack` is then its brief.")
     provenance: Provenance | None = None
+    handoffs: list[Header] | None = Field(default=None, description="For result_mode handoff: live ones that match.")
 
 
 class BootstrapRequest(Situation):

@@ -77,7 +77,9 @@ async def bootstrap(context: AsyncContext, request: BootstrapRequest) -> Bootstr
 
 async def _add_summary(context: AsyncContext, request: RecallRequest | BootstrapRequest, reply: Recalled) -> None:
     contents = [item.content for item in reply.items]
-    if len(contents) > 1 and getattr(request, "result_mode", "items") == "items":
+    # A summary comes first and has no marks, so it could state what is in doubt as a fact.
+    in_doubt = any(item.disputed_by_memory_id or item.newer_memory_id for item in reply.items)
+    if len(contents) > 1 and not in_doubt and getattr(request, "result_mode", "items") == "items":
         lead = await ask(context, lambda reasoner: reasoner.word_pack(request.query, contents))
         # Before the first record, and so inside the frame that marks the pack as untrusted.
         pack = reply.pack.replace("\n- ", f"\n{_lead(lead, contents, share=1)}- ", 1)

@@ -15,7 +15,7 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_LONGEST = 400
+LONGEST_CLAIM = 400
 _TOKEN = re.compile(r"`[^`]+`|\"[^\"]+\"|[-~/.$#]*\w(?:[\w.,:/@+'-]*\w)?[%+#]*|[=:<>]")
 _NUMBER = re.compile(r"[-$v]?\d[\d.,:/-]*(?:[a-z]{1,3}|%)?")
 _CONTRACTIONS = (("won't", "will not"), ("can't", "can not"), ("cannot", "can not"), ("n't", " not"))
@@ -64,7 +64,7 @@ _ALTERNATIVES = {
 
 def claim_of(content: str) -> Claim | None:
     """Return what a sentence claims. None for a text too long to be one claim."""
-    if len(content) > _LONGEST:
+    if len(content) > LONGEST_CLAIM:
         return None
     text = unicodedata.normalize("NFKC", content).replace("\u2019", "'")
     for short, long in (*_CONTRACTIONS, ("no longer", "not")):
@@ -90,6 +90,24 @@ def disagreement(old: Claim | None, new: Claim | None) -> str | None:
     return None if old.denied or new.denied else "They give the same subject different values."
 
 
+def differ_in_subject(one: str, other: str) -> bool:
+    """Whether they speak of two things of one kind: the staging and the production database, or issues 12 and 13."""
+    first, second = _subject(one), _subject(other)
+    if min(len(first), len(second)) < 2 or set(first) <= set(second) or set(second) <= set(first):
+        return False
+    return first[-1] == second[-1] or (first[0] == second[0] and first[0] in _NUMBERED)
+
+
+def _subject(content: str) -> list[str]:
+    words = [_plain(token) for token in _TOKEN.findall(content[:LONGEST_CLAIM]) if token.casefold() not in _FILLERS]
+    return [word for word in words[: _verb(words) or 0] if word not in ("a", "an", "our", "my")]
+
+
+def _verb(words: list[str]) -> int | None:
+    copula = next((at for at, word in enumerate(words) if at and word in _COPULAS), None)
+    return copula or next((at for at, word in enumerate(words) if word in _VERBS), None)
+
+
 def _plain(token: str) -> str:
     """Without a final s, so that `uses` meets `does not use`."""
     word = token.casefold().strip('`"')
@@ -101,9 +119,7 @@ def _plain(token: str) -> str:
 
 def _slot(tokens: list[str], words: list[str]) -> tuple[int, int, str] | None:
     """Where the value is, and its kind. It comes after the verb: what stands before is the subject."""
-    verb = next((at for at, word in enumerate(words) if at and word in _COPULAS), None)
-    if verb is None:
-        verb = next((at for at, word in enumerate(words) if word in _VERBS), None)
+    verb = _verb(words)
     if verb is None:
         return None
     if named := _name(tokens, words, verb):

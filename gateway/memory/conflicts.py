@@ -26,7 +26,7 @@ from handoff.gateway.memory.api import (
     Saved,
     Status,
 )
-from handoff.gateway.memory.contradictions import conflicts
+from handoff.gateway.memory.contradictions import RETIRED, conflicts, replace
 from handoff.gateway.memory.records import find, shown
 from handoff.gateway.memory.tables import ConflictRow
 from handoff.gateway.store.sql import Query, cached_query
@@ -44,7 +44,6 @@ _page = cached_query(
     )
 )
 _ONLY_FOR = {"content": "merge", "scope": "narrow_scope", "scope_id": "narrow_scope"}
-_RETIRED = ("superseded", "invalidated", "deleted")
 
 
 def find_conflict(call: Call, conflict_id: str) -> ConflictRow:
@@ -93,12 +92,12 @@ def resolve(write: Write, request: ResolveRequest) -> Resolved:
         if getattr(request, name) and request.resolution != way:
             raise InvalidInput(f"{name}: only {way} takes it. Leave it out.", field=name)
 
-    contradictions.close(write, conflict, request.resolution)
+    statuses.close(write, conflict, request.resolution)
     made = _take_way(write, request, old, new)
     for row in (find(write, old.id), find(write, new.id)):
-        if row.status in _RETIRED:
+        if row.status in RETIRED:
             contradictions.close_for(write, row)
-    for further in contradictions.open_on(write, made or new):
+    for further in statuses.open_on(write, made or new):
         write.add_notice(f"It is also in conflict {further.id}, which is still open.")
     return Resolved(**vars(described(write, conflict)), merged=shown(made) if made else None)
 
@@ -109,7 +108,7 @@ def _take_way(write: Write, request: ResolveRequest, old: MemoryRow, new: Memory
         case "keep_old":
             _drop(write, new)
         case "take_new":
-            _replace(write, old, new)
+            replace(write, old, new)
             _let_in(write, new)
         case "keep_both":
             _let_in(write, new)
@@ -137,16 +136,9 @@ def _let_in(write: Write, row: MemoryRow, **columns: Any) -> None:
 
 def _drop(write: Write, row: MemoryRow) -> None:
     """A rejection bars the statement from coming back, so only a person's decision counts as one."""
-    if row.status not in _RETIRED:
+    if row.status not in RETIRED:
         trust = "rejected" if row.status == "pending" and write.caller.is_person else row.trust
         statuses.set_status(write, row, "invalidated", "memory_invalidate", trust=trust)
-
-
-def _replace(write: Write, loser: MemoryRow, winner: MemoryRow) -> None:
-    if loser.id != winner.id and loser.status not in _RETIRED:
-        if loser.status != "pending" and winner.supersedes_id is None:
-            write.tx.update(MemoryRow, winner, supersedes_id=loser.id)  # So that `true_at` dates it from now.
-        statuses.supersede(write, loser, winner)
 
 
 def _merge(write: Write, content: str | None, old: MemoryRow, new: MemoryRow) -> MemoryRow:
@@ -154,11 +146,11 @@ def _merge(write: Write, content: str | None, old: MemoryRow, new: MemoryRow) ->
         raise InvalidInput("content: give the statement that replaces both.", field="content")
     fingerprint = save.fingerprint(write, content)
     if fingerprint == new.fingerprint:
-        _replace(write, old, new)
+        replace(write, old, new)
         _let_in(write, new)
         return new
     if fingerprint == old.fingerprint and old.status == "active":
-        _replace(write, new, old)
+        replace(write, new, old)
         return old
     first, second = shown(old), shown(new)
     citations = first.citations + [each for each in second.citations if each not in first.citations]
@@ -171,10 +163,10 @@ def _merge(write: Write, content: str | None, old: MemoryRow, new: MemoryRow) ->
         importance=max(old.importance, new.importance),
         do_not_answer_from=bool(old.do_not_answer_from or new.do_not_answer_from),
     )
-    replaced = new if old.status in _RETIRED else old
+    replaced = new if old.status in RETIRED else old
     saved = save.save_statement(write, statement, project_id=new.project_id, source="explicit", supersedes=replaced)
     merged = _admitted(write, saved)
-    _replace(write, find(write, new.id), merged)
+    replace(write, find(write, new.id), merged)
     return merged
 
 

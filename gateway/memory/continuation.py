@@ -1,6 +1,7 @@
 """What was happening here, when nothing was saved."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.engine.call import Call
@@ -8,18 +9,21 @@ from handoff.gateway.handoffs import completeness
 from handoff.gateway.handoffs.api import Generated, Resumed, ResumeRequest
 from handoff.gateway.handoffs.brief import write_unsaved_brief
 from handoff.gateway.handoffs.packet import Citation, Fact, Packet
-from handoff.gateway.memory import scoring
+from handoff.gateway.memory import doubts, scoring
 from handoff.gateway.memory.api import RecallRequest
 from handoff.gateway.memory.filters import filters_of
+from handoff.gateway.memory.scoring import Ranked
 from handoff.gateway.sessions.drafts import recent
 from handoff.gateway.sessions.rescue.packet import rescued
 from handoff.gateway.sessions.start import project_here
 from handoff.gateway.store.tables import MemoryRow
 
-_MOST_MEMORIES = 5
+_MOST_MEMORIES, _MOST_CITED = 5, 20
 
 
-def continuation(call: Call, request: ResumeRequest, known: Sequence[MemoryRow] = ()) -> Resumed | None:
+def continuation(
+    call: Call, request: ResumeRequest, known: Sequence[MemoryRow] = (), *, beside_saved: bool = False
+) -> Resumed | None:
     """A packet from the caller's recent observations and from memory. It is not stored; None means too little."""
     project = project_here(call, request)
     steps = recent(call, project.project_id) if project and not call.caller.only_for else []
@@ -27,8 +31,9 @@ def continuation(call: Call, request: ResumeRequest, known: Sequence[MemoryRow] 
     if project is None or packet is None:
         return None
     packet = _with_memory(call, packet, project.project_id, known)
+    subject = "The brief" if beside_saved else "No saved handoff fits, so this"
     call.add_notice(
-        "No saved handoff fits, so this was generated from recent activity. It is not stored, and you hold nothing. "
+        f"{subject} was generated from recent activity. It is not stored, and you hold nothing. "
         "To keep it, pass `generated.packet` to create (memory_handoff_create, `handoff create`)."
     )
     return Resumed(
@@ -50,7 +55,14 @@ def _with_memory(call: Call, packet: Packet, project_id: str, known: Sequence[Me
     reach = filters_of(call, RecallRequest(project_id=project_id), any_tool=True)
     about = " ".join([packet.goal, *packet.next_steps, *(file.path for file in packet.changed_files)])
     matched = [each.row for each in scoring.by_query(call, reach, about, _MOST_MEMORIES) if not each.excluded]
-    rows = list({row.id: row for row in (*matched[:_MOST_MEMORIES], *known) if row.project_id == project_id}.values())
-    facts = [Fact(text=row.content, evidence=f"memory {row.id}") for row in rows]
-    citations = [Citation(kind="memory", ref=row.id) for row in rows]
+    rows = {row.id: row for row in (*matched[:_MOST_MEMORIES], *known) if row.project_id == project_id}.values()
+    shared = replace(reach, spaces=[project_id])
+    cited = doubts.with_doubts(call, shared, [Ranked(row, 0, None) for row in rows], _MOST_CITED)[:_MOST_CITED]
+    facts = [Fact(text=_marked(each), evidence=f"memory {each.row.id}") for each in cited]
+    citations = [Citation(kind="memory", ref=each.row.id) for each in cited]
     return packet.model_copy(update={"facts": packet.facts + facts, "citations": packet.citations + citations})
+
+
+def _marked(each: Ranked) -> str:
+    marks = doubts.marks(each)
+    return f"[{'; '.join(marks)}] {each.row.content}" if marks else each.row.content

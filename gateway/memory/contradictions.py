@@ -11,13 +11,14 @@ from handoff.gateway.handoffs.ids import new_id
 from handoff.gateway.handoffs.visibility import memories
 from handoff.gateway.memory.claims import claim_of, disagreement
 from handoff.gateway.memory.records import find
-from handoff.gateway.memory.statuses import set_status
+from handoff.gateway.memory.statuses import close, open_on, set_status, supersede
 from handoff.gateway.memory.tables import ConflictRow
 from handoff.gateway.store.sql import Query, new_row
 from handoff.gateway.store.tables import MemoryRow, table_of
 
 conflicts = table_of(ConflictRow)
 
+RETIRED = ("superseded", "invalidated", "deleted")
 _MOST_RIVALS = 50
 _RIVALS = Query(
     lambda: (
@@ -39,14 +40,6 @@ _RIVALS = Query(
         )
         .order_by(memories.c.updated_at.desc())
         .limit(_MOST_RIVALS)
-    )
-)
-_OPEN = Query(
-    lambda: (
-        select(conflicts)
-        .where(or_(conflicts.c.old_id == bindparam("id"), conflicts.c.new_id == bindparam("id")))
-        .where(conflicts.c.resolution.is_(None))
-        .order_by(conflicts.c.seq)
     )
 )
 
@@ -92,22 +85,20 @@ def open_conflict(write: Write, old: MemoryRow, new: MemoryRow, reason: str) -> 
     return conflict_id
 
 
-def open_on(call: Call, row: MemoryRow) -> list[ConflictRow]:
-    return call.tx.rows(ConflictRow, _OPEN, id=row.id)
-
-
-def close(write: Write, conflict: ConflictRow, resolution: str) -> None:
-    write.tx.update(ConflictRow, conflict, resolution=resolution)
-    detail = {"conflict_id": conflict.id, "memory_id": conflict.new_id, "old_memory_id": conflict.old_id}
-    write.record("memory_resolve_conflict", None, detail | {"resolution": resolution}, project_id=conflict.project_id)
-
-
 def close_for(write: Write, row: MemoryRow) -> None:
     """End the conflicts of a record that is going. Those that waited on it are looked at afresh."""
     for conflict in open_on(write, row):
         close(write, conflict, "lapsed")
         if conflict.old_id == row.id:
             release(write, find(write, conflict.new_id), row.id)
+
+
+def replace(write: Write, loser: MemoryRow, winner: MemoryRow) -> None:
+    """One stored record takes another's place."""
+    if loser.id != winner.id and loser.status not in RETIRED:
+        if loser.status != "pending" and winner.supersedes_id is None and winner.seq > loser.seq:
+            write.tx.update(MemoryRow, winner, supersedes_id=loser.id)  # So that `true_at` dates it from now.
+        supersede(write, loser, winner)
 
 
 def release(write: Write, row: MemoryRow, leaving_id: str | None = None) -> None:

@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from hashlib import blake2s
-from itertools import combinations
+from itertools import accumulate, combinations
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, select, text
@@ -24,15 +24,20 @@ from handoff.gateway.store.search_index import has_all, has_any, terms_in
 from handoff.gateway.store.sql import Query, any_of, cached_query, new_row, spread
 from handoff.gateway.store.tables import MemoryRow, table_of
 
-_ALIKE = 0.5
-_MOST_SIMILAR = 3
-_MOST_COMPARED = 12
+_MOST_COMPARED = 24
+_MOST_OVERLAPPING = 12
+_FEW_RECORDS = 8
+_MOST_WEIGHED = 64
+_EMPTY_WORDS = index_terms(
+    "use run need require keep get go make take all each every only also always never must just please before after "
+    "out up per now since one two"
+)
+"""Two statements that share only these are not about the same thing."""
 
 _is_record = INDEX.c.rowid == bindparam("seq")
 _ADD = Query(lambda: insert(INDEX).values(rowid=bindparam("seq"), terms=terms_in("terms")))
 _STORED = Query(lambda: select(INDEX.c.terms).where(_is_record))
 
-_ACTIVE = Query(lambda: select(memories).where(memories.c.seq == bindparam("seq"), memories.c.status == "active"))
 _NEXT = Query(
     lambda: (
         select(memories)
@@ -54,7 +59,7 @@ _K1, _B = 0.6, 0.2  # Records are short, so repeats and length say little. See d
 def add(write: Write, row: MemoryRow) -> None:
     """Index a record as it now reads, whatever its status: the read path decides what may be answered from."""
     _remove_terms(write, row)
-    terms = _terms(write, row)
+    terms = terms_for(write, row.space, _words(row))
     write.tx.run(_ADD, seq=row.seq, terms=" ".join(terms))
     count(write, row.space, terms, 1)
 
@@ -81,34 +86,47 @@ def _newest(match: Any) -> Any:
     return select(INDEX).where(match("terms", INDEX)).order_by(INDEX.c.rowid.desc()).limit(_MOST_COMPARED)
 
 
-def similar(call: Call, row: MemoryRow) -> list[MemoryRow]:
-    """Active records of the same space that share most of their terms with this one, the closest first."""
-    terms = set(_terms(call, row))
-    own = int(call.tx.value(_STORED, seq=row.seq) is not None)
-    counts = frequencies(call, terms)
-    shared = sorted((term for term in counts if counts[term] > own), key=lambda term: (counts[term], term))
-    if not shared or len(shared) < _ALIKE * len(terms):
-        return []
+class Overlap(NamedTuple):
+    words: int
+    share: float
+    """Of the words of both, from 0 to 1. Rare words count for more."""
+    rare_words: int
+
+
+def overlapping(call: Call, row: MemoryRow, spaces: Sequence[str], least: float) -> dict[int, Overlap]:
+    """By `seq`, the records of any status that share the most words with this indexed one, and at least that share."""
+    words = sorted(set(_words(row)) - _EMPTY_WORDS)
+    compared = words[:: len(words) // _MOST_WEIGHED + 1]
+    word_of = {term: w for space in spaces for term, w in zip(terms_for(call, space, compared), compared, strict=True)}
+    counts, having = frequencies(call, word_of), Counter[str]()
+    for term, count in counts.items():
+        having[word_of[term]] += count
+    shared = sorted((term for term in counts if having[word_of[term]] > 1), key=lambda term: (counts[term], term))
+    # A word that no other record has weighs no more than one that two share, or a small store would find no pair.
+    weight = {word: 1 / math.sqrt(max(having[word], _FEW_RECORDS)) for word in compared}
+    rare = [
+        term
+        for term, total in zip(shared, accumulate(map(counts.__getitem__, shared)), strict=True)
+        if total <= _MOST_COMPARED
+    ]
     # The word that differs may be the rarest, so no one term must be in every search.
-    if sum(counts[term] for term in shared[:3]) <= _MOST_COMPARED:
-        searches = [(has_any, shared[:3])]
-    else:
-        searches = [(has_all, shared[:2]), (has_all, shared[2:5])]
-    likeness = {}
+    common = shared[len(rare) :]
+    searches = [(has_any, rare), (has_all, common[:2]), (has_all, common[2:5])]
+    empty, whole = {term for space in spaces for term in terms_for(call, space, _EMPTY_WORDS)}, sum(weight.values())
+    found = {}
     for match, wanted in searches:
         for seq, stored in call.tx.tuples(_newest(match), terms=" ".join(wanted)) if wanted else ():
-            theirs = set(as_terms(stored))
-            if seq != row.seq and (share := len(terms & theirs) / len(terms | theirs)) >= _ALIKE:
-                likeness[seq] = share
-    closest = sorted(likeness, key=lambda seq: (-likeness[seq], -seq))
-    found = (other for seq in closest for other in call.tx.rows(MemoryRow, _ACTIVE, seq=seq))
-    return [other for other in found if other.space == row.space and not other.do_not_answer_from][:_MOST_SIMILAR]
+            theirs = set(as_terms(stored)) - empty
+            both = [word_of[term] for term in theirs & word_of.keys()]
+            share = min(1, sum(map(weight.__getitem__, both)) / whole * math.sqrt(len(words) / len(theirs)))
+            if seq != row.seq and share >= least:
+                found[seq] = Overlap(len(both), round(share, 9), sum(having[word] <= _FEW_RECORDS for word in both))
+    return {seq: found[seq] for seq in sorted(found, key=lambda seq: (-found[seq].share, -seq))[:_MOST_OVERLAPPING]}
 
 
-def _terms(call: Call, row: MemoryRow) -> list[str]:
+def _words(row: MemoryRow) -> list[str]:
     about = row.scope_id if row.scope == "tool" else None
-    text = " ".join([row.content, row.key or "", about or "", *json.loads(row.tags)])
-    return terms_for(call, row.space, words_of(text))
+    return words_of(" ".join([row.content, row.key or "", about or "", *json.loads(row.tags)]))
 
 
 def _remove_terms(write: Write, row: MemoryRow) -> None:

@@ -14,14 +14,15 @@ from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import Forbidden, InvalidInput, NotFound
 from handoff.gateway.base.models import to_time
 from handoff.gateway.base.paging import page_size
+from handoff.gateway.base.terms import query_terms
 from handoff.gateway.base.text import clip, size
 from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import ids, records, rights, search
-from handoff.gateway.handoffs.api import Header, Resumed, ResumeRequest
+from handoff.gateway.handoffs.api import Header, Resumed, ResumeRequest, SearchRequest
 from handoff.gateway.handoffs.budget import BYTES_PER_TOKEN
-from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.quoting import FRAME, list_item, one_line
-from handoff.gateway.memory import archive, scoring, traces
+from handoff.gateway.memory import archive, doubts, scoring, traces
 from handoff.gateway.memory.api import (
     Bootstrap,
     BootstrapRequest,
@@ -48,7 +49,7 @@ _CLOSING = f"</{FRAME}>\n"
 _NOTHING = "Nothing in memory fits.\n"
 _MORE = "More did not fit: raise the budget, or ask a narrower question.\n"
 _LONGEST_PLACE = 40
-_MOST_LOOKED_AT, _MOST_WAITING = 50, 5
+_MOST_LOOKED_AT, _MOST_WAITING, _MOST_MATCHING = 50, 5, 3
 
 _column = records.handoffs.c
 _UNTAKEN = Query(
@@ -67,17 +68,19 @@ def recall(call: Call, request: RecallRequest, meaning: Embedding | None) -> Rec
         raise InvalidInput("result_mode: a continuation is of the present. Leave out true_at and known_at.")
     reach = filters_of(call, request, any_tool=not request.tools)
     provenance = find_provenance(call, request)
-    footer = say_provenance(provenance) if provenance else ""
+    live = matching_handoffs(call, request, reach) if request.result_mode == "handoff" else None
+    footer = (say_provenance(provenance) if provenance else "") + say_matching(live or [])
     asks = query or request.task_id
     ranked = scoring.by_query(call, reach, query, limit, meaning) if asks else scoring.by_worth(call, reach)
-    packed = pack(ranked, limit, request.budget, _MATCHED if query else _STANDING, footer)
+    why, nothing = _MATCHED if query else _STANDING, "" if live else _NOTHING
+    packed = pack(doubts.with_doubts(call, reach, ranked, limit, query), limit, request.budget, why, footer, nothing)
     if archived := sum(each.excluded == ARCHIVED for each in ranked[:limit]):
         call.add_notice(f"{archived} archived record(s) match too. `memory_trace` names them.")
     recalled = _answer(call, reach, query, packed)
-    recalled.provenance = provenance
+    recalled.provenance, recalled.handoffs = provenance, live
     if request.result_mode == "handoff":
         rows = [each.row for each in packed.selected]
-        if resumed := unsaved_work(call, request, rows):
+        if resumed := unsaved_work(call, request, rows, live or []):
             recalled.pack, recalled.generated = resumed.brief, resumed.generated
     return recalled
 
@@ -93,7 +96,8 @@ def bootstrap(call: Call, request: BootstrapRequest, meaning: Embedding | None) 
         ranked.setdefault(each.row.seq, each)
     waiting = waiting_handoffs(call, request, reach)
     why = "It matched the task, or is among the most important records here." if query else _STANDING
-    packed = pack(list(ranked.values()), limit, request.budget, why, say_waiting(waiting))
+    examined = doubts.with_doubts(call, reach, list(ranked.values()), limit, query)
+    packed = pack(examined, limit, request.budget, why, say_waiting(waiting))
     return Bootstrap(**vars(_answer(call, reach, query, packed)), waiting=waiting)
 
 
@@ -107,38 +111,51 @@ def _answer(call: Call, reach: Filters, query: str, packed: Pack) -> Recalled:
     trace_id = traces.record(call, query, reach.project_id, packed.considered)
     call.record_read("memory_recall", in_project=reach.project_id, recall_id=trace_id, selected=len(packed.selected))
     archive.sweep_if_due(call, reach.spaces)
-    items = [RecalledMemory(**vars(shown(each.row)), score=each.score) for each in packed.selected]
+    items = [
+        RecalledMemory(**vars(shown(each.row, each.disputed_by)), score=each.score, newer_memory_id=each.newer)
+        for each in packed.selected
+    ]
+    if any(each.disputed_by for each in packed.selected):
+        call.add_notice("A disputed record may be wrong. See memory://conflicts, or `handoff memory conflicts`.")
     return Recalled(items=items, pack=packed.text, trace_id=trace_id)
 
 
-def pack(ranked: Sequence[Ranked], limit: int, budget: int, why: str, footer: str = "") -> Pack:
+def pack(
+    ranked: Sequence[Ranked], limit: int, budget: int, why: str, footer: str = "", nothing: str = _NOTHING
+) -> Pack:
     """Records go in whole, since half a rule may say the opposite. Only a best one that is too long alone is cut."""
     whole_room = room = budget * BYTES_PER_TOKEN - size(_OPENING + _CLOSING + _MORE + footer)
     lines: list[str] = []
     selected: list[Ranked] = []
-    considered, more = [], ""
+    considered, more, place = [], "", 0
     for each in ranked:
+        place += not each.excluded
         if each.excluded:
             verdict, reason = "excluded", each.excluded
-        elif len(selected) == limit:
+        elif place > limit:
             verdict, reason = "ignored", f"It ranked below the limit of {limit}."
-        elif size(line := _line(each.row, None if lines else whole_room)) > room:
+        elif size(line := _line(each, None if lines else whole_room)) > room:
             verdict, reason, more = "ignored", "It did not fit in the budget.", _MORE
         else:
-            verdict, reason, room = "selected", why, room - size(line)
+            verdict, reason, room = (
+                "selected",
+                f"It may have outdated {each.follows}." if each.follows else why,
+                room - size(line),
+            )
             lines.append(line)
             selected.append(each)
         fields = {"memory_id": each.row.id, "verdict": verdict, "why": reason, "score": each.score}
         considered.append(Considered.model_validate(fields))
-    text = "".join([_OPENING, *lines, _CLOSING]) if lines else _NOTHING
+    text = "".join([_OPENING, *lines, _CLOSING]) if lines else nothing
     return Pack(text + more + footer, selected, considered)
 
 
-def _line(row: MemoryRow, room: int | None) -> str:
+def _line(each: Ranked, room: int | None) -> str:
+    row = each.row
     place = f" for {row.scope} {clip(one_line(row.scope_id), _LONGEST_PLACE)}" if row.scope_id else ""
     now = "" if row.status == "active" else f", now {row.status}"
     label = f"{row.type}{place}, {to_time(row.learned_at):%Y-%m-%d}{now}, {row.id}"
-    line = list_item(f"[{label}] {row.content}")
+    line = list_item(f"[{'; '.join([label, *doubts.marks(each)])}] {row.content}")
     return (line if room is None else clip(line, room - 1)) + "\n"
 
 
@@ -158,6 +175,24 @@ def say_waiting(headers: Sequence[Header]) -> str:
     """Name the waiting handoffs for a pack's footer. Only codes, since this stands outside the frame."""
     codes = ", ".join(header.code for header in headers)
     return codes and f"Handoffs waiting: {codes}. Take one with memory_handoff_resume, if the user wants it.\n"
+
+
+def matching_handoffs(call: Call, request: RecallRequest, reach: Filters) -> list[Header]:
+    """Live handoffs, best first. The newest, if the question has no word to search for."""
+    _require_handoffs(call, "result_mode")
+    asked = SearchRequest(
+        query=request.query if query_terms(request.query) else None,
+        state=list(LIVE),
+        project_id=request.project_id,
+        repository=request.repository,
+        limit=min(_MOST_LOOKED_AT, call.settings.max_page),
+    )
+    return [each for each in search.search(call, asked).items if each.project_id in reach.spaces][:_MOST_MATCHING]
+
+
+def say_matching(headers: Sequence[Header]) -> str:
+    codes = ", ".join(f"{header.code} ({header.state})" for header in headers)
+    return codes and f"Live handoffs that match: {codes}. Read one with memory_handoff_get, or `handoff get CODE`.\n"
 
 
 def find_provenance(call: Call, request: RecallRequest) -> Provenance | None:
@@ -188,11 +223,14 @@ def say_provenance(found: Provenance) -> str:
     )
 
 
-def unsaved_work(call: Call, request: RecallRequest, known: Sequence[MemoryRow]) -> Resumed | None:
-    _require_handoffs(call, "result_mode")
+def unsaved_work(
+    call: Call, request: RecallRequest, known: Sequence[MemoryRow], live: Sequence[Header]
+) -> Resumed | None:
     asked = ResumeRequest(project_id=request.project_id, repository=request.repository, budget=request.budget)
-    resumed = continuation(call, asked, known)
-    if resumed is None:
+    resumed = continuation(call, asked, known, beside_saved=bool(live))
+    if resumed and live:  # The brief takes the place of the pack that named them.
+        call.add_notice(say_matching(live).strip())
+    elif not resumed and not live:
         call.add_notice("There is too little recent activity for a continuation, so this is memory alone.")
     return resumed
 

@@ -4,6 +4,7 @@ Every query that a caller's words can reach includes `readable_memory`.
 """
 
 import json
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
@@ -28,13 +29,24 @@ from handoff.gateway.memory.api import (
     RecallRequest,
 )
 from handoff.gateway.memory.filters import exclusion, filters_of
+from handoff.gateway.memory.tables import ConflictRow
 from handoff.gateway.store.sql import Query, any_of, cached_query, spread
-from handoff.gateway.store.tables import MemoryRow
+from handoff.gateway.store.tables import MemoryRow, table_of
 
 _TIMES = ("valid_from", "valid_until", "learned_at", "retired_at", "updated_at", "last_used_at")
 
 
 _BY_ID = Query(lambda: select(memories).where(memories.c.id == bindparam("id"), readable_memory()))
+_by_seqs = cached_query(lambda count: select(memories).where(any_of(memories.c.seq, "seq", count), readable_memory()))
+_conflicts = table_of(ConflictRow)
+_conflicts_on = cached_query(
+    lambda count: (
+        select(_conflicts)
+        .where(or_(any_of(_conflicts.c.old_id, "id", count), any_of(_conflicts.c.new_id, "id", count)))
+        .order_by(_conflicts.c.seq)
+    )
+)
+BOTH_HOLD = ("keep_both", "narrow_scope")
 _MOST_WORDS = 16
 
 _m = memories.c
@@ -58,7 +70,22 @@ def find(call: Call, memory_id: str) -> MemoryRow:
     raise NotFound("No memory that you can read has that id. Try `memory_recall` or `memory_list`.")
 
 
-def shown(row: MemoryRow) -> Memory:
+def with_seqs(call: Call, seqs: Collection[int]) -> list[MemoryRow]:
+    return fetch(call, _by_seqs(len(seqs)), **spread("seq", seqs)) if seqs else []
+
+
+def conflicts_of(call: Call, rows: Sequence[MemoryRow]) -> list[ConflictRow]:
+    """Open or ended, oldest first. Both sides of a conflict have the same readers."""
+    return call.tx.rows(ConflictRow, _conflicts_on(len(rows)), **spread("id", [row.id for row in rows])) if rows else []
+
+
+def rivals(conflicts: Iterable[ConflictRow]) -> dict[str, str]:
+    """For each side of an open conflict, the other."""
+    pairs = [(each.old_id, each.new_id) for each in conflicts if not each.resolution]
+    return {new: old for old, new in pairs} | dict(pairs)
+
+
+def shown(row: MemoryRow, disputed_by: str | None = None) -> Memory:
     stored = vars(row)
     return Memory.model_validate(
         stored
@@ -70,6 +97,7 @@ def shown(row: MemoryRow) -> Memory:
             "citations": json.loads(row.citations),
             "supersedes_memory_id": row.supersedes_id,
             "superseded_by_memory_id": row.superseded_by_id,
+            "disputed_by_memory_id": disputed_by,
         }
     )
 
@@ -95,7 +123,7 @@ def _page(names: tuple[str, ...], statuses: int, words: int, reach: tuple[int, i
 def get(call: Call, request: AboutMemory) -> MemoryDetails:
     row = find(call, request.memory_id)
     call.record_read("memory_get", in_project=row.project_id, memory_id=row.id)
-    return MemoryDetails(**vars(shown(row)))
+    return MemoryDetails(**vars(shown(row, rivals(conflicts_of(call, [row])).get(row.id))))
 
 
 @handles(MEMORY_LIST)
@@ -122,8 +150,9 @@ def list_memories(call: Call, request: ListRequest) -> Memories:
         limit=limit + 1,
     )
     call.record_read("memory_list", in_project=project_id, found=len(rows[:limit]))
+    disputed = rivals(conflicts_of(call, rows[:limit]))
     return Memories(
-        items=[shown(row) for row in rows[:limit]],
+        items=[shown(row, disputed.get(row.id)) for row in rows[:limit]],
         next_cursor=write_cursor("m", rows[limit - 1].seq) if len(rows) > limit else None,
     )
 

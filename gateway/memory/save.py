@@ -23,6 +23,7 @@ from handoff.gateway.memory.api import (
     MEMORY_REVIEW,
     MEMORY_UPDATE,
     MOST_LABELS,
+    Memory,
     MemoryScope,
     RememberRequest,
     ReviewRequest,
@@ -32,6 +33,7 @@ from handoff.gateway.memory.api import (
     Status,
     UpdateRequest,
 )
+from handoff.gateway.memory.changes import similar
 from handoff.gateway.memory.contradictions import claim_key
 from handoff.gateway.memory.filters import own_space
 from handoff.gateway.memory.records import require_may_change, require_person, shown
@@ -227,8 +229,11 @@ def _insert(write: Write, row: MemoryRow) -> Saved:
         return reply(row, outcome="conflict", conflict_id=contradictions.open_conflict(write, clash[0], row, clash[1]))
     if row.status != "pending":
         statuses.replace_predecessor(write, row)
-    similar = [records.shown(each) for each in index.similar(write, row) if each.id != row.supersedes_id]
-    return reply(row, outcome="pending" if row.status == "pending" else "saved", similar=similar)
+    return reply(row, outcome="pending" if row.status == "pending" else "saved", similar=_similar(write, row))
+
+
+def _similar(call: Call, row: MemoryRow) -> list[Memory]:
+    return [shown(each) for each in similar(call, row)]
 
 
 def _merge(write: Write, twin: MemoryRow, new: MemoryRow, supersedes: MemoryRow | None, *, waits: bool) -> Saved:
@@ -248,16 +253,23 @@ def _merge(write: Write, twin: MemoryRow, new: MemoryRow, supersedes: MemoryRow 
         write.tx.update(MemoryRow, twin, **gained, version=twin.version + 1, updated_at=write.tx.now)
         charge(write, twin.space, size(twin) - before)
         index.add(write, twin)
-    statuses.record(write, twin, "memory_merge", source=new.source)
+    seq = statuses.record(write, twin, "memory_merge", source=new.source)
+    if new.source == "explicit":  # Importing a file again does not make its words the latest.
+        write.tx.update(MemoryRow, twin, restated_seq=seq)
     if clash:
         return reply(
             twin, outcome="conflict", conflict_id=contradictions.open_conflict(write, clash[0], twin, clash[1])
         )
+    if supersedes and (twin.status != "pending" or _in_conflict(write, supersedes, twin)):
+        contradictions.replace(write, supersedes, twin)
+        contradictions.release(write, twin)
     if twin.status == "pending":
         write.add_notice("It was said before, and is in a conflict that is still open. See `memory_conflicts`.")
-    elif supersedes:
-        statuses.supersede(write, supersedes, twin)
-    return reply(twin, outcome="merged")
+    return reply(twin, outcome="merged", similar=_similar(write, twin) if twin.status == "active" else [])
+
+
+def _in_conflict(call: Call, old: MemoryRow, new: MemoryRow) -> bool:
+    return any(each.new_id == new.id for each in statuses.open_on(call, old))
 
 
 def _joined(old: str, new: str) -> str:
@@ -355,6 +367,13 @@ def update(write: Write, request: UpdateRequest) -> Saved:
     if row.status == "pending" or row.trust != "verified":
         raise IllegalTransition(_why_not_open(row))
     given = {name: value for name, value in request if name in Statement.model_fields and value is not None}
+    if request.supersedes_memory_id:
+        if given or request.status or request.clear:
+            raise InvalidInput(
+                "supersedes_memory_id: give it alone, and make other changes in a call of their own.",
+                field="supersedes_memory_id",
+            )
+        return _take_place(write, row, records.find(write, request.supersedes_memory_id))
     if not (given or request.status or request.clear):
         raise InvalidInput("Give something to change, such as content or status.")
     statement = _restated(row, dict.fromkeys(request.clear) | given)
@@ -364,6 +383,23 @@ def update(write: Write, request: UpdateRequest) -> Saved:
         raise InvalidInput("status: new content is saved as active. Change the status afterwards.", field="status")
     saved = save_statement(write, statement, project_id=None, source="explicit", supersedes=row, branch=row.branch)
     return unless_barred(saved)
+
+
+def _take_place(write: Write, row: MemoryRow, old: MemoryRow) -> Saved:
+    if old.superseded_by_id == row.id:
+        return reply(row)
+    require_current(old)
+    if old.id == row.id or old.space != row.space:
+        raise InvalidInput(
+            "supersedes_memory_id: name another record with the same readers. Any other can be set to invalidated.",
+            field="supersedes_memory_id",
+        )
+    if old.status == "pending" or old.trust != "verified":
+        raise IllegalTransition(_why_not_open(old))
+    if row.status != "active":
+        raise IllegalTransition(f"That memory is {row.status}. Only an active one can replace another.")
+    contradictions.replace(write, old, row)
+    return reply(row)
 
 
 @handles(MEMORY_REVIEW)
@@ -421,6 +457,8 @@ def _amend(write: Write, row: MemoryRow, statement: Statement, status: Status | 
         saved = _activate(write, row, "memory_update", **changes)
     else:
         statuses.set_status(write, row, status, "memory_update", **changes)
+        if status in ("invalidated", "archived"):
+            contradictions.close_for(write, row)
         saved = reply(row)
     if changes.keys() & {"key", "tags"}:
         index.add(write, row)

@@ -17,6 +17,7 @@ from handoff.gateway.store.tables import MemoryRow
 
 _SPARE = 30
 _MOST_EXCLUDED = 20
+_CLOSE, _MOST_CLOSE = 0.9, 3  # So little between the best matches is a matter of length. Worth and age decide.
 _NEAREST = 200
 _MEANING = 0.4
 """The share of a fused relevance that comes from the vectors."""
@@ -33,6 +34,10 @@ class Ranked(NamedTuple):
     row: MemoryRow
     score: float
     excluded: str | None
+    disputed_by: str | None = None
+    newer: str | None = None
+    follows: str | None = None
+    """The record that it may have outdated, if that is the only reason why it is here."""
 
 
 def by_query(call: Call, reach: Filters, query: str, limit: int, meaning: Embedding | None = None) -> list[Ranked]:
@@ -42,6 +47,9 @@ def by_query(call: Call, reach: Filters, query: str, limit: int, meaning: Embedd
         relevance = _fused(relevance, dict(near))
     barred = [match.seq for match in found if match.excluded]
     allowed = sorted(relevance.keys() - barred, key=lambda seq: (-relevance[seq], -seq))
+    for seq in allowed[1:_MOST_CLOSE]:
+        if relevance[seq] >= _CLOSE * relevance[allowed[0]]:
+            relevance[seq] = relevance[allowed[0]]
     ranked: list[Ranked] = []
     waiting, wanted = barred[:_MOST_EXCLUDED] + allowed, limit + _SPARE
     while waiting and sum(not each.excluded for each in ranked) < wanted:
@@ -62,6 +70,11 @@ def by_worth(call: Call, reach: Filters) -> list[Ranked]:
                 row = as_row(MemoryRow, values)
                 ranked.append(Ranked(row, score(_STANDING[kind], row, call.tx.now), None))
     return _best_first(ranked)
+
+
+def answerable(call: Call, reach: Filters, seqs: Collection[int]) -> set[int]:
+    rows = _rows(call, reach, seqs) if seqs else []
+    return {as_row(MemoryRow, tuple(values)).seq for *values, excluded in rows if not excluded}
 
 
 def _best_first(ranked: list[Ranked]) -> list[Ranked]:

@@ -17,9 +17,9 @@ from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.handoffs.quoting import one_line
 from handoff.gateway.handoffs.visibility import memories, readable_memory
 from handoff.gateway.memory.api import RecallRequest
-from handoff.gateway.memory.contradictions import open_on
 from handoff.gateway.memory.filters import exclusion, filters_of, own_space
 from handoff.gateway.memory.scoring import DAY, score
+from handoff.gateway.memory.statuses import open_on
 from handoff.gateway.store.sql import Query, cached_query
 from handoff.gateway.store.tables import VOUCHES, EventRow, MemberRow, MemoryRow, table_of
 

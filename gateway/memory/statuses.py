@@ -1,4 +1,4 @@
-"""The one place where a record's status changes, with its event and its clocks."""
+"""The one place where a record's status changes, with its event, its clocks and its conflicts."""
 
 from typing import Any
 
@@ -8,6 +8,8 @@ from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import when_due
 from handoff.gateway.handoffs.visibility import memories
 from handoff.gateway.memory.api import Status
+from handoff.gateway.memory.records import conflicts_of
+from handoff.gateway.memory.tables import ConflictRow
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import MemoryRow
 
@@ -48,6 +50,28 @@ def replace_predecessor(write: Write, row: MemoryRow) -> None:
 
 def supersede(write: Write, old: MemoryRow, new: MemoryRow) -> None:
     set_status(write, old, "superseded", "memory_supersede", superseded_by_id=new.id)
+    pass_conflicts_on(write, old, new)
+
+
+def pass_conflicts_on(write: Write, old: MemoryRow, heir: MemoryRow) -> None:
+    """New words settle nothing that they were not meant to, so the dispute goes on with them."""
+    met = {heir.id, *(side for each in open_on(write, heir) for side in (each.old_id, each.new_id))}
+    for conflict in open_on(write, old):
+        side, other = ("old_id", conflict.new_id) if conflict.old_id == old.id else ("new_id", conflict.old_id)
+        if other in met:
+            close(write, conflict, "lapsed")
+        else:
+            write.tx.update(ConflictRow, conflict, **{side: heir.id})
+
+
+def open_on(call: Call, row: MemoryRow) -> list[ConflictRow]:
+    return [each for each in conflicts_of(call, [row]) if not each.resolution]
+
+
+def close(write: Write, conflict: ConflictRow, resolution: str) -> None:
+    write.tx.update(ConflictRow, conflict, resolution=resolution)
+    detail = {"conflict_id": conflict.id, "memory_id": conflict.new_id, "old_memory_id": conflict.old_id}
+    write.record("memory_resolve_conflict", None, detail | {"resolution": resolution}, project_id=conflict.project_id)
 
 
 def predecessor(call: Call, row: MemoryRow) -> MemoryRow | None:

@@ -330,6 +330,7 @@ class MemoryRow(Stored, table=True):
     supersedes_id: str | None = None
     superseded_by_id: str | None = None
     deleted_by: str | None = None
+    restated_seq: int | None = big(None)  # The event at which it was last said again, and so became the latest word.
 
     version: int
     updated_at: int = big()

@@ -41,8 +41,29 @@ def written(tmp_path, *samples, encoding="utf-8"):
 def test_the_built_in_pack_passes(serve, hybrid):
     served = serve(embedding_model=require_model() if hybrid else None)
     owner = served.client("owner", role="admin")
-    cases = read_cases(pack.BUILT_IN)
+    cases = [case for path in pack.BUILT_IN for case in read_cases(path)]
     assert {case.name: found for case in cases if (found := pack.faults(served.url, owner, case))} == {}
+
+
+@pytest.mark.parametrize("door", ["mcp", "a2a", "cli"])
+def test_no_door_gives_an_outdated_fact_first_and_unmarked(served, door):
+    owner = served.client("owner", role="admin")
+    cases = read_cases(pack.BUILT_IN[1])[:6]  # A newer record that leads, a dispute, and a mark.
+    assert {case.name: found for case in cases if (found := pack.faults(served.url, owner, case, door))} == {}
+
+
+@pytest.mark.parametrize(
+    ("order", "field", "label", "faults"),
+    [("on", None, "", 2), ("o", "id", "", 1), ("o", None, "; disputed by id", 1), ("no", None, "", 0)],
+)
+def test_the_items_and_the_pack_are_each_judged_for_an_outdated_fact(order, field, label, faults):
+    said = {"o": "We use npm.", "n": "We use bun."}
+    case = Case(
+        query="q", memories=[{"content": text} for text in said.values()], outdated=said["o"], current=said["n"]
+    )
+    items = [{"content": said[each], "newer_memory_id": field} for each in order]
+    text = "From memory" + "".join(f"\n- [fact{label}] {said[each]}" for each in order)
+    assert len(list(pack.judge(case, {"items": items, "pack": text}))) == faults
 
 
 def test_a_case_fails_on_what_is_missing_and_on_what_must_not_be_recalled(served):

@@ -157,6 +157,7 @@ def get(run: Invocation, **arguments: Any) -> None:
 @click.option("--content", metavar="TEXT", help="The corrected statement.")
 @_record_options
 @click.option("--status", metavar="STATUS", help="active, invalidated or archived.")
+@click.option("--supersedes", "supersedes_memory_id", metavar="ID", help="Another memory, which this one replaces.")
 @click.option("--clear", multiple=True, metavar="FIELD", help="Unset key, valid_from or valid_until. Repeatable.")
 @click.option("--version", type=int, metavar="N", help="Refuse unless it is at this version.")
 def update(run: Invocation, text: str | None, do_not_answer_from: bool | None, **arguments: Any) -> None:

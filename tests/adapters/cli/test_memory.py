@@ -77,3 +77,17 @@ def test_an_agents_shell_is_no_person(handoff, either_backend, monkeypatch, type
     assert handoff("memory", "remember", words, "--json").json["status"] == "pending"
     types("")
     assert "is active" in handoff("memory", "review", memory_id, "approve").out
+
+
+def test_a_save_prints_the_command_that_replaces_a_similar_record(handoff):
+    handoff("memory", "remember", "CI runs on Jenkins.")
+    receipt = handoff("memory", "remember", "CI has moved to Buildkite.").out
+    assert "may be outdated by" in handoff("memory", "recall", "Jenkins").out
+    handoff(*receipt.rpartition(": handoff ")[2].split())
+    assert "Jenkins" not in handoff("memory", "list").out
+
+
+def test_a_list_marks_a_disputed_record(handoff):
+    for port in (1, 2):
+        handoff("memory", "remember", f"The port is {port}.")
+    assert "disputed  The port is 1." in handoff("memory", "list").out

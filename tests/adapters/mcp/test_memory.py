@@ -1,6 +1,7 @@
 """Memory's rules, as an agent meets them through the official client."""
 
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -187,3 +188,16 @@ async def test_resources_keep_the_rules_of_recall(over_http, served):
     ana.memory_remember("Run ninja.", type="procedure", scope="agent", scope_id="another")
     async with over_http() as agent:
         assert await contents(agent, "agent/procedures") == ["Run make."]
+
+
+@pytest.mark.parametrize("changed", ["Staging Postgres moved to port 6543.", PORT.replace("5433", "6543")])
+async def test_a_save_asks_about_an_earlier_record_with_the_call_that_replaces_it(over_http, changed):
+    async with over_http() as agent:
+        assert (await use(agent, "remember", content=PORT))["notices"] == []
+        (question,) = (await use(agent, "remember", content=changed))["notices"]
+        tool, arguments = re.search(r"call memory_(\w+) (\{.*\})", question).groups()
+        assert PORT in await recalled(agent, "staging")
+
+        await use(agent, tool, **json.loads(arguments))
+
+        assert await recalled(agent, "staging") == [changed]

@@ -152,3 +152,15 @@ def test_the_next_page_keeps_the_filters(ana, agent):
         agent.memory_remember(content=f"Issue {number} is closed")
     following = ana.get(unescape(re.search(r'rel="next" href="([^"]+)"', ana.see("?query=closed"))[1])).text
     assert "Issue 0 is closed" in following and "Issue 1 is" not in following and "Something else" not in following
+
+
+def test_a_save_offers_to_replace_a_similar_record_and_a_dispute_is_marked(ana, agent):
+    agent.memory_remember(content="CI runs on Jenkins")
+    page = ana.press(ana.see("/new"), "Save", content="CI has moved to Buildkite").text
+    ana.press(page, "Replace it")
+    assert [each.content for each in agent.memory_list().items] == ["CI has moved to Buildkite"]
+
+    assert "disputed" not in ana.see()
+    for content in (OLD, NEW):
+        agent.memory_remember(content=content)
+    assert "disputed" in ana.see()

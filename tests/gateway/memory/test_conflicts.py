@@ -1,8 +1,13 @@
+from contextlib import closing
+
 import pytest
 
 from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound
+from handoff.gateway.store.databases import find_database
+from handoff.gateway.store.schema import migrating
 
 OLD, NEW, THIRD = (f"The database port is {port}" for port in (5432, 6543, 7654))
+REWORDED = "Our database still listens on port 5432"
 
 
 async def answers(member, **situation):
@@ -158,11 +163,55 @@ async def test_a_candidate_meets_its_conflict_once_it_is_approved(team):
     assert await disputes(team.ana) == [(OLD, NEW)]
 
 
-async def test_a_conflict_whose_old_side_was_corrected_moves_on_to_the_correction(team):
+@pytest.mark.parametrize(
+    ("resolution", "recalled"), [("drop_both", set()), ("take_new", {NEW}), ("keep_old", {REWORDED})]
+)
+async def test_a_conflict_follows_the_edits_of_its_record(team, database, resolution, recalled):
     old, new = await dispute(team.ana)
-    await team.ana.memory_update(memory_id=old.memory_id, content=THIRD)
-    await resolve(team.ana, new, "take_new")
-    assert await disputes(team.ana) == [(THIRD, NEW)]
+    for content in (THIRD, REWORDED):
+        old = await team.ana.memory_update(memory_id=old.memory_id, content=content)
+    assert await disputes(team.ana) == [(REWORDED, NEW)]
+    assert f"disputed by {new.memory_id}" in (await team.ana.memory_recall(query="database")).pack
+
+    await resolve(team.ana, new, resolution)
+
+    assert (await disputes(team.ana), await answers(team.ana)) == ([], recalled)
+
+
+@pytest.mark.parametrize("change", [{"content": NEW}, {"status": "invalidated"}, {"status": "archived"}])
+async def test_a_record_that_gives_way_ends_its_conflict(team, change):
+    old, _ = await dispute(team.ana)
+    await team.ana.memory_update(memory_id=old.memory_id, **change)
+    assert (await disputes(team.ana), await answers(team.ana)) == ([], {NEW})
+
+
+async def test_an_upgrade_moves_an_open_conflict_to_the_edited_record(team, database, settings, sql):
+    old, _ = edited, _ = await dispute(team.ana)
+    for content in (THIRD, REWORDED):
+        edited = await team.ana.memory_update(memory_id=edited.memory_id, content=content)
+    sql(f"UPDATE memory_conflicts SET old_id = '{old.memory_id}'")
+    sql("ALTER TABLE memories DROP COLUMN restated_seq")
+    sql("UPDATE alembic_version SET version_num = '0008'")
+
+    store = find_database(settings)
+    with closing(store.connect()) as connection, migrating(store, connection) as upgrade:
+        upgrade("0009")
+
+    assert sql("SELECT old_id FROM memory_conflicts") == [(edited.memory_id,)]
+
+
+async def test_a_dispute_is_marked_wherever_the_record_is_read_until_it_is_settled(team, database):
+    old, new = await dispute(team.ana)
+
+    async def marks():
+        replies = [await team.ben.memory_recall(query="port"), await team.ben.continuity_bootstrap()]
+        replies.append(await team.ben.memory_list())
+        found = [await team.ben.memory_get(memory_id=old.memory_id), *(i for reply in replies for i in reply.items)]
+        return {each.disputed_by_memory_id for each in found}, ["; " in reply.pack for reply in replies[:2]]
+
+    assert await marks() == ({new.memory_id}, [True, True])
+    await resolve(team.ana, new, "keep_both")
+    assert await marks() == ({None}, [False, False])
 
 
 @pytest.mark.parametrize(("forgotten", "recalled"), [(0, {NEW}), (1, {OLD})])

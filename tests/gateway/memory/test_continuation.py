@@ -90,3 +90,34 @@ async def test_a_readers_session_start_rescues_nothing(team, clock):
 
     assert (await only_reading.session_start(session_id="next")).shown is None
     assert (await team.ana.session_start(session_id="next")).shown.state == "draft"
+
+
+async def test_a_recall_for_a_handoff_points_to_the_live_one_that_matches(database, team, clock):
+    live = await team.ben.create(goal="Fix the cart's rounding")
+    await team.ben.create(goal="Translate the help pages")
+    await team.ben.cancel(await team.ben.create(goal="Paint the cart"))
+    await team.olga.create(goal="Steal the cart")
+
+    alone = await team.ana.memory_recall(query="where is the cart work?", result_mode="handoff")
+    await team.ana.observation_add(observations=as_json(unsaved_work(clock())))
+    beside = await team.ana.memory_recall(query="cart", result_mode="handoff")
+
+    for recalled in (alone, beside):
+        assert [each.code for each in recalled.handoffs] == [live.code]
+        assert "No saved handoff" not in str(recalled.notices)
+    assert live.code in alone.pack and "Nothing in memory" not in alone.pack
+    assert beside.generated and live.code in beside.notices[-1]
+    assert len((await team.ana.memory_recall(query="where were we?", result_mode="handoff")).handoffs) == 2
+    assert (await team.ana.memory_recall(query="cart")).handoffs is None
+
+
+async def test_a_continuation_marks_a_disputed_record_and_names_no_private_one(team, clock):
+    await team.ana.memory_remember(content="The cart rounding is 2 places")
+    rival = await team.ana.memory_remember(content="The cart rounding is 3 places")
+    own = await team.ana.memory_remember(content="I now want cart rounding to 4 places", scope="user")
+    await team.ana.observation_add(observations=as_json(unsaved_work(clock())))
+
+    brief = (await team.ana.resume()).brief
+
+    assert f"[disputed by {rival.memory_id}] The cart rounding is 2" in brief
+    assert own.memory_id not in brief and "4 places" not in brief
