@@ -85,11 +85,22 @@ def _pending(summary: str) -> str:
 
 def _action(seen: Observation) -> str:
     names = ", ".join(PurePosixPath(path).name for path in seen.paths[:3])
+    if commands.was_declined(seen):
+        wanted = (
+            "its plan" if seen.tool == "ExitPlanMode" else f"`{line(seen.command or names or seen.tool or '', 80)}`"
+        )
+        return f"asked the user to allow {wanted}, which they declined"
     if seen.command:
         return f"ran `{line(commands.plain(seen.command), 80)}`{', which failed' * bool(seen.failed)}"
     if seen.kind == "edit":
         return names and f"{'failed to edit' if seen.failed else 'edited'} {names}"
-    return f"read {names}" if names else f"used {seen.tool}" if seen.tool else ""
+    return (
+        f"{'wrote' if seen.tool in ('Write', 'Edit') else 'read'} {names}"
+        if names
+        else f"used {seen.tool}"
+        if seen.tool
+        else ""
+    )
 
 
 def _from_the_plan(session: Activity) -> list[str]:

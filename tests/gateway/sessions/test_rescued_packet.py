@@ -60,6 +60,12 @@ def test_a_chore_is_the_next_step_and_not_the_goal():
     assert packet.next_steps == ["Do what the user last asked: commit and push"]
 
 
+def test_a_plan_that_the_user_refused_is_said_to_be():
+    refused = seen("tool", tool="ExitPlanMode", failed=True, text="The user doesn't want to proceed.")
+    packet = rescued([said(GOAL), seen("tool", tool="Write", paths=["/home/.claude/plans/a.md"]), refused])
+    assert packet.next_steps[0].endswith("it asked the user to allow its plan, which they declined; wrote a.md.")
+
+
 DONE = [said(GOAL), edit(), ran("pytest"), ran("git commit -am x"), seen("stop")]
 
 
