@@ -54,7 +54,8 @@ def describe(call: Call, parts: list[list[HandoffRow]], *, longest: int | None =
         chain = progress.describe(call, line[-1], with_messages=False, with_artifacts=is_done, unmasked=not longest)
         said, part.reason = chain.standing.message, chain.standing.reason
         if chain.standing.state is State.WAITING:
-            part.question = said.text if said else ""
+            data = (dump_json(each.data) for each in (said.parts if said else ()) if each.data is not None)
+            part.question = (said.text if said else "") or "\n".join(data)  # Some agents ask in data alone.
         result, others = messages.result_in(chain.artifacts)
         room -= len(to_json([chain.artifacts, said]))
         part.result, part.cut = result, bool(others) or None

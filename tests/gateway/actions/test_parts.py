@@ -85,6 +85,8 @@ async def test_gather_waits_for_all_or_any_and_stops_at_a_question(database, tea
 
     await team.cy.resume(three), await team.cy.ask(three, text="Which?")
     assert [each.question for each in (await every).items] == [None, None, "Which?"]
+    await team.ben.answer(three, text="That"), await team.cy.ask(three, message={"parts": [{"data": ["a"]}]})
+    assert (await team.ben.gather(work)).items[-1].question == '["a"]'
     await team.ben.answer(three, text="That"), await team.cy.complete(three, result="3")
     await finish(team.cy, await team.ben.retry(two), "2")
     gathered = await team.ben.gather(work, wait=60, parts=[one.code, two.code, three.code])
