@@ -80,7 +80,7 @@ def recent(call: Call, project_id: str) -> list[Observation]:
     for session in call.tx.rows(ObservedSessionRow, _WITH_WORK, **call.caller.parameters, project_id=project_id):
         session_state.catch_up(call, session)
         steps = session_state.open_steps(call, session)
-        if any(step.kind in ("edit", "plan", "command") for step in steps):
+        if any(step.kind in ("edit", "plan", "command") for step in steps) or rescued(steps):
             return steps
     return []
 

@@ -84,6 +84,7 @@ class Conversation:
         turn = self.turn
         if seen.holds == "plan":
             self.plan, self.plan_is_the_request, self.opening = seen, True, self.opening or turn
+            turn.actions_since_reply = 0  # Planning is over, and the work has yet to begin.
         elif seen.holds == "answers":
             self.answers.append(seen)
         elif seen.holds == "summary":

@@ -27,7 +27,7 @@ def goal_of(session: Activity) -> str:
 
 def _quoted(talk: Conversation) -> Iterator[str]:
     planned = plans.title(talk.plan.text) if talk.plan else ""
-    requests = [turn for turn in talk.requests if not prompts.only_approves(turn.asked)]
+    requests = [turn for turn in talk.requests if turn.asked and not prompts.only_approves(turn.asked)]
     if planned and talk.plan_is_the_request:
         yield f"Carry out the plan: {planned}"
         yield from (f"It answers the request: {turn.asked}" for turn in requests[-1:])

@@ -38,7 +38,10 @@ def steps(plan: str) -> list[str]:
 
 def digest(plan: str, room: int) -> str:
     """Every heading, and the start of what stands below each. The first parts give the reasons, and get more room."""
-    parts = [" ".join(part.split()) for part in re.split(r"(?m)^#{1,6} +", "\n".join(_lines(plan))) if part.strip()]
+    marked = (f"{text.rstrip(':')}:" if _HEADING.match(text) else text for text in _lines(plan))
+    parts = [
+        " ".join(part.split()).rstrip(":") for part in re.split(r"(?m)^#{1,6} +", "\n".join(marked)) if part.strip()
+    ]
     for cap in (room, 400, 300, 220, 160, 120, 90, 60):
         kept = "\n".join(line(part, cap * (4 if place < 3 else 1)) for place, part in enumerate(parts))
         if size(kept) <= room:

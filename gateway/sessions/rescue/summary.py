@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from handoff.gateway.base.text import size
-from handoff.gateway.sessions.rescue import wording
+from handoff.gateway.sessions.rescue import prompts, wording
 from handoff.gateway.sessions.rescue.activity import Activity
 from handoff.gateway.sessions.rescue.conversation import Conversation
 from handoff.gateway.sessions.rescue.wording import both_ends, line, sentences
@@ -35,5 +35,5 @@ def _newest_first(talk: Conversation) -> Iterator[str]:
         for place, reply in enumerate(said if age < 4 else ()):
             room = 900 if place == 0 and age < 2 else 450
             yield f"{wording.AGENT} {both_ends(' '.join(sentences(reply.text)), room)}"
-        if turn.request:
+        if turn.request and not prompts.only_approves(turn.asked):
             yield f"{wording.USER} {both_ends(turn.asked, 600 if age < 2 else 240)}"

@@ -18,6 +18,12 @@ def as_json(observations):
     return [each | {"at": each["at"].isoformat()} for each in observations]
 
 
+async def test_a_killed_session_that_had_only_read_is_work_too(team, clock):
+    asked, edited = as_json(unsaved_work(clock()))
+    await team.ana.observation_add(observations=[asked, edited | {"kind": "tool", "tool": "Read"}])
+    assert "read cart.py" in (await team.ana.using("codex").resume()).brief
+
+
 async def test_with_nothing_saved_resume_generates_a_packet_and_stores_nothing(database, team, clock):
     bens = await team.ben.create(goal="Something else")
     await team.ana.observation_add(observations=as_json(unsaved_work(clock())))

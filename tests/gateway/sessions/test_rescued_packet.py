@@ -66,6 +66,15 @@ def test_a_plan_that_the_user_refused_is_said_to_be():
     assert packet.next_steps[0].endswith("it asked the user to allow its plan, which they declined; wrote a.md.")
 
 
+@pytest.mark.parametrize("opening", [[], [said("Read the approved plan at /a/approved-plan.md and implement it.")]])
+def test_a_plan_alone_is_the_goal_and_the_planning_is_no_step(opening):
+    approved = seen("tool", holds="plan", text="# Round totals\nCents are lost.\n1. Use Decimal")
+    packet = rescued([*opening, seen("tool", tool="Write", paths=["/home/.claude/plans/a.md"]), approved])
+    assert (packet.goal, packet.summary) == ("Carry out the plan: Round totals. Cents are lost. 1. Use Decimal", None)
+    assert packet.next_steps == ["From the plan, unless it is done: Use Decimal"]
+    assert packet.decisions[0].text.endswith("Round totals: Cents are lost. 1. Use Decimal")
+
+
 DONE = [said(GOAL), edit(), ran("pytest"), ran("git commit -am x"), seen("stop")]
 
 
