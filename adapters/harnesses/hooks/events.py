@@ -26,7 +26,7 @@ def record_of(harness: str, event: str, payload: dict[str, Any], cwd: str, polic
         if harness == "claude-code" and has_ended:  # It reports a failure as another event.
             steps = [step | {"failed": bool(step["failed"])} for step in steps]
     else:
-        steps = _other_steps(event, payload, policy)
+        steps = [kept for step in _other_steps(event, payload, policy) if (kept := policy.permitted(step, cwd, root))]
     now = time.time()
     shared = {"session_id": session, "agent": policy.agent or harness, "at": now}
     shared["by_subagent"] = bool(field(payload, "subagent"))

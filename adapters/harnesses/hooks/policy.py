@@ -45,16 +45,17 @@ class Policy(NamedTuple):
         return False
 
     def permitted(self, step: dict[str, Any], cwd: str, root: str) -> dict[str, Any] | None:
-        """A tool's step without the excluded paths and the lines that name one. None if it is about one."""
-        if not self.excluded_paths:
+        """A step without the excluded paths and the lines that name one. None if it is about one. A prompt stays."""
+        if not self.excluded_paths or step["kind"] == "prompt":
             return step
 
         def names_one(text: str) -> bool:
             words = re.findall(r"""[^\s"'`;|&<>()=:,]+""", text) + re.findall(r"""["']([^"'\n]+)["']""", text)
+            words += [bare for word in words if (bare := word.lstrip("*[").rstrip(".!?*]")) not in ("", word)]  # Prose
             return any(self.excludes_path(os.path.join(cwd, os.path.expanduser(word)), root) for word in words)
 
-        paths = [path for path in step["paths"] if not self.excludes_path(path, root)]
-        if (step["paths"] and not paths) or names_one(step.get("command", "")):
+        paths = [path for path in step.get("paths", ()) if not self.excludes_path(path, root)]
+        if (step.get("paths") and not paths) or names_one(step.get("command", "")):
             return None
         lines = (line for line in step.get("text", "").splitlines() if not names_one(line))
         return step | {"paths": paths, "text": "\n".join(lines)}

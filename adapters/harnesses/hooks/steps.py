@@ -49,6 +49,7 @@ _SHOWING = ("cat", "head", "tail", "less", "sed", "nl", "grep", "rg", "ls", "fin
 _ENVELOPE = (
     "Exit code", "Exit Code", "Process ", "Wall time", "Chunk ID", "Original token", "Error: (none)", "<exited",
 )  # fmt: skip
+_CODE = re.compile(r"(?ms)^[ \t]*(`{3,}+|~{3,}+)[^`\n]*$.*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)")
 _MACHINE_WORDS = re.compile(
     r"(?i)exit|error|fail|fatal|denied|permission|not found|no such|timed out|interrupt|abort|killed|block|cannot"
     r"|invalid|unable|reject|approval|command"
@@ -90,11 +91,13 @@ def tool_step(name: str, arguments: Any, result: Any, failed: bool | None, place
         return step | {"kind": "plan", "plan": plan}
     elif not failed and (agreed := _agreed(plain, fields, result, output)):
         return step | agreed
-    if failed and (words := _objection(name, output)):
+    if failed and isinstance(result, str) and (words := _objection(name, output)):
         return step | {"text": f"{DECLINED_WITH} {clip(words)}"}
     shows_files = command is not None and command.split()[0] in _SHOWING and "&&" not in command
     if failed or ("command" in step and not shows_files):
         step["text"] = _telling(output, bool(failed))
+        if step["text"].startswith(DECLINED_WITH):  # A rescue would take the rest for the user's words.
+            step["text"] = f"Output: {step['text']}"
     return step
 
 
@@ -106,7 +109,7 @@ def typed_step(command: str, output: str, place: Place) -> dict[str, Any] | None
 
 def approved_plan(plan: str) -> dict[str, Any]:
     """Without its code, which is most of a plan's length and which the next agent writes anew."""
-    prose = re.sub(r"(?ms)^[ \t]*```.*?^[ \t]*```[ \t]*$", "", plan[: 20 * _PLAN_LENGTH])
+    prose = _CODE.sub("", plan[: 20 * _PLAN_LENGTH].replace("\r\n", "\n"))
     return {"kind": "tool", "holds": "plan", "text": clip(re.sub(r"\n\s*\n", "\n", prose).strip(), _PLAN_LENGTH)}
 
 
@@ -184,11 +187,10 @@ def _agreed(tool: str, fields: dict[str, Any], result: Any, output: str) -> dict
     if tool == "exitplanmode":  # The result comes first, since the user may have edited the plan.
         plan = _first(told, "plan") or re.split(r"## Approved Plan.*:\n", output + "## Approved Plan:\n")[1]
         return approved_plan(plan) if (plan := plan.strip() or _first(fields, "plan")) and result else None
-    if tool not in _QUESTIONS:
+    if tool not in _QUESTIONS or not isinstance(asked := fields.get("questions"), list):
         return None
     if not isinstance(given := told.get("answers"), dict):
-        return answers(re.findall(r'(?s)"(.+?)"="(.*?)"(?=[.,]? |\.?$)', output[:_REACH]))
-    asked = fields["questions"] if isinstance(fields.get("questions"), list) else []
+        return answers(re.findall(r'(?s)"(?>(.+?)"=")(.*?)"(?=[.,]? |\.?$)', output[:_REACH]))
     wording = {_first(each, "id"): _first(each, "question") for each in asked if isinstance(each, dict)}  # Codex's
     chosen = (output_of(each.get("answers") if isinstance(each, dict) else each) for each in given.values())
     return answers([(wording.get(key) or key, answer) for key, answer in zip(given, chosen, strict=True)])
@@ -196,7 +198,7 @@ def _agreed(tool: str, fields: dict[str, Any], result: Any, output: str) -> dict
 
 def _objection(tool: str, output: str) -> str:
     """What the user typed in place of allowing a call. Claude Code may give that alone, as the call's error."""
-    if output.startswith("The user doesn't want to"):
+    if output.startswith("The user doesn't want to") and not tool.startswith("mcp__"):  # A server words its own errors.
         words = output.partition("the user said:")[2].strip()
         return "" if words.startswith("The user wants to clarify") else words
     is_prose = tool == "Bash" and re.fullmatch(r"[^\n:<>\[/`]{1,400}", output) and len(output.split()) > 3

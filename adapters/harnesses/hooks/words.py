@@ -57,7 +57,7 @@ def summary_step(summary: str) -> dict[str, Any]:
     """Of Claude Code's numbered parts, only those about the task. The others list code and every message."""
     text = _without(summary, "system-reminder").partition("If you need specific details from before compaction")[0]
     text = re.sub(r"\A(?:This session is being continued|Another language model started).*?(?:Summary:|\n)", "", text)
-    _, *split = _SUMMARY_HEADING.split(text)
+    _, *split = _SUMMARY_HEADING.split(text.replace("\r\n", "\n"))
     found = dict(zip(split[::2], split[1::2], strict=True))
     parts = [
         f"{name}: {clip(' '.join(found[name].split()), _SUMMARY_PART)}" for name in _SUMMARY_PARTS if name in found

@@ -114,7 +114,9 @@ def _response(recorder: Recorder, item: Record, reported: deque[str]) -> Iterato
     if kind == "message" and item.get("role") == "assistant":
         yield from recorder.reply("\n".join(texts(item.get("content"))))
     elif kind in ("function_call", "custom_tool_call"):
-        recorder.begin(call_id, string(item.get("name")), item.get("arguments", item.get("input")))
+        server = space if (space := string(item.get("namespace"))).startswith("mcp__") else ""
+        name = f"{server.rstrip('_')}__{string(item.get('name'))}" if server else string(item.get("name"))
+        recorder.begin(call_id, name, item.get("arguments", item.get("input")))
     elif kind == "local_shell_call":
         recorder.begin(call_id, "shell", item.get("action"))
     elif kind in ("function_call_output", "custom_tool_call_output") and (call := recorder.end(call_id)):

@@ -67,7 +67,7 @@ class Recorder:
 
     def prompt(self, raw: str) -> Iterator[Observation]:
         for step in prompt_steps(raw):
-            yield self._observe(**step)
+            yield from self._permitted(step)
 
     def typed(self, command: str, output: str) -> Iterator[Observation]:
         """A command that the user ran."""
@@ -75,15 +75,15 @@ class Recorder:
 
     def plan(self, text: str) -> Iterator[Observation]:
         """One that the user approved."""
-        yield self._observe(**approved_plan(text))
+        yield from self._permitted(approved_plan(text))
 
     def summary(self, text: str) -> Iterator[Observation]:
         if self._policy.assistant and (step := summary_step(text))["text"]:
-            yield self._observe(**step)
+            yield from self._permitted(step)
 
     def reply(self, text: str) -> Iterator[Observation]:
         if self._policy.assistant and text.strip():
-            yield self._observe(**reply_step(text))
+            yield from self._permitted(reply_step(text))
 
     def error(self, text: str) -> Iterator[Observation]:
         """What stopped the session, such as a usage limit."""
