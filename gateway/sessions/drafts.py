@@ -127,7 +127,8 @@ def _draft(write: Write, session: ObservedSessionRow, workspace: Workspace | Non
         session_state.carry_on(session, session_state.work_continued(write, steps, session, workspace))
     source = held.find(write, session.earlier_id)
     earlier = storage.load_packet(write, source, session.earlier_version) if source else None
-    packet = rescued(steps, earlier, settled_plans(write, session))
+    # A draft that adds to other work cannot just go when its investigation ends, so it says how that ended.
+    packet = rescued(steps, earlier, settled_plans(write, session), any_request=bool(draft and earlier))
     if packet is None or packet == earlier:
         if draft and earlier is None and draft.state == State.DRAFT:  # Its plan is done, and it changed no file.
             draft_links.retire(write, draft)

@@ -1,7 +1,9 @@
 """Stored observations and their sessions. Every query that a caller can reach names them as the author."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import Any
 
 from sqlalchemy import ClauseElement, ColumnElement, Table, and_, bindparam, delete, func, select
 
@@ -22,6 +24,8 @@ NEWEST_FIRST = (observations.c.at.desc(), observations.c.seq.desc(), observation
 _LONGEST_SILENCE = 30 * 60 * SECOND
 """An agent that acts on a handoff this long after its last observation is taken to be in another session."""
 _OPENING, _LATEST = 500, 4500
+_OPENING_LENGTH, _LATEST_LENGTH = 200_000, 1_300_000
+"""In characters as stored. A rescue reads them under the write lock, at up to two seconds a million."""
 
 
 def own(table: Table) -> ColumnElement[bool]:
@@ -84,9 +88,10 @@ def unsettled(call: Call, session: ObservedSessionRow) -> list[Observation]:
     """Return a session's observations that no save covers, oldest first. Of a very long session, only its opening,
     which has the goal, and its latest steps."""
     place = {**call.caller.parameters, "project_id": session.project_id, "session_id": session.session_id}
-    found = call.tx.tuples(_LAST, **place, after=session.settled_at)[::-1]
-    if len(found) == _LATEST:
-        found = call.tx.tuples(_FIRST, **place, after=session.settled_at) + found
+    newest = call.tx.tuples(_LAST, **place, after=session.settled_at)
+    found = _within(_LATEST_LENGTH, newest)[::-1]
+    if len(newest) == _LATEST or len(found) < len(newest):
+        found = _within(_OPENING_LENGTH, call.tx.tuples(_FIRST, **place, after=session.settled_at)) + found
     return [Observation.model_validate_json(text) for text in dict(found).values()]
 
 
@@ -95,7 +100,13 @@ def settled_plans(call: Call, session: ObservedSessionRow) -> list[Observation]:
     key alone."""
     place = {**call.caller.parameters, "project_id": session.project_id, "session_id": session.session_id}
     found = call.tx.tuples(_SETTLED_PLANS, **place, until=session.settled_at)
-    return [Observation.model_validate_json(text) for (text,) in reversed(found)]
+    return [Observation.model_validate_json(text) for (text,) in reversed(_within(_LATEST_LENGTH, found))]
+
+
+def _within(length: int, rows: Sequence[Any]) -> list[Any]:
+    """The first rows, until their observations add up to this length."""
+    before = accumulate((len(row[-1]) for row in rows), initial=0)
+    return [row for row, used in zip(rows, before, strict=False) if used < length]
 
 
 def release(write: Write, erased: Iterable[tuple[str, int]]) -> None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from handoff.gateway.sessions.observation import Observation
-from handoff.gateway.sessions.rescue import commands, prompts
+from handoff.gateway.sessions.rescue import commands, prompts, replies
 from handoff.gateway.sessions.rescue.conversation import Conversation
 from handoff.gateway.sessions.rescue.recent import Recent
 from handoff.gateway.sessions.rescue.todos import TodoList
@@ -17,10 +17,11 @@ class CommandRun(NamedTuple):
     outcome: commands.Outcome
     seen: Observation
     edits_before: int
+    purpose: commands.Purpose
 
 
 class Activity:
-    def __init__(self) -> None:
+    def __init__(self, *, follows_finished_work: bool = False) -> None:
         self.conversation = Conversation()
         self.plan = TodoList()
         self.edits = 0
@@ -39,11 +40,15 @@ class Activity:
         """Since the last edit."""
         self.plan_is_current = False
         """Whether the to-do list has changed since the last request."""
+        self._tested_since_commit = False
         self._asked_since_commit = False
+        self._follows_finished_work = follows_finished_work
 
     @property
     def looks_finished(self) -> bool:
-        return self._is_at_rest() and self.committed and not self._asked_since_commit
+        reply = self.conversation.turn.reply
+        is_done = self._is_at_rest() and self.committed and not self._asked_since_commit
+        return is_done and not (reply and replies.announces_more(reply.text))
 
     @property
     def was_cut_off(self) -> bool:
@@ -51,8 +56,13 @@ class Activity:
         talk = self.conversation
         return bool(talk.opening and not self.turn_ended and (talk.turn.actions or self.stopped_by or talk.plan))
 
+    @property
+    def test_matters(self) -> bool:
+        """A commit closes the test runs that came before it."""
+        return self._tested_since_commit or not self.committed
+
     def _is_at_rest(self) -> bool:
-        failing = self.last_test and self.last_test.outcome == "failed" and not self.committed
+        failing = self.last_test and self.last_test.outcome == "failed" and self.test_matters
         return self.turn_ended and not self.plan.open and not failing
 
     def see(self, seen: Observation) -> None:
@@ -84,6 +94,7 @@ class Activity:
             return
         is_done = self.committed or bool(self.plan_is_current and self.plan.completed)
         heard, is_after = seen.model_copy(update={"text": text}), is_done and self._is_at_rest()
+        is_after |= self._follows_finished_work and not (self.conversation.opening or self.edits)
         self.conversation.hear(heard, after_finished_work=is_after, interrupts=not (self.turn_ended or self.committed))
         if self.conversation.turn.names_work:
             self._asked_since_commit, self.plan_is_current = True, False
@@ -108,7 +119,7 @@ class Activity:
     def _command(self, seen: Observation, command: str) -> None:
         purpose = commands.purpose(command)
         is_check = purpose in ("test", "check")
-        run = CommandRun(commands.plain(command), commands.outcome(seen, is_check), seen, self.edits)
+        run = CommandRun(commands.plain(command), commands.outcome(seen, is_check), seen, self.edits, purpose)
         if purpose == "look":
             return
         if run.outcome == "declined":
@@ -116,20 +127,21 @@ class Activity:
             return
         self.declined.pop(run.command, None)
         self.last_error = run if run.outcome == "failed" else None
+        self._tested_since_commit |= purpose == "test"
         if not seen.failed and commands.runs_git(command, "commit"):
-            self.committed, self._asked_since_commit = True, False
+            self.committed, self._asked_since_commit, self._tested_since_commit = True, False, False
         if run.outcome == "passed":
             if subject := commands.commit_subject(command):
                 self.commits.put(subject, subject)
-            for known in [known for known in self.checks.values() if _is_overcome(known, run, purpose)]:
+            for known in [known for known in self.checks.values() if _is_overcome(known, run)]:
                 del self.checks[known.command]
         (self.checks if is_check else self.commands).put(run.command, run)
         if purpose == "test":
             self.last_test = run
 
 
-def _is_overcome(check: CommandRun, passed: CommandRun, purpose: commands.Purpose) -> bool:
-    is_alike = check.edits_before < passed.edits_before and commands.purpose(check.command) == purpose
+def _is_overcome(check: CommandRun, passed: CommandRun) -> bool:
+    is_alike = check.edits_before < passed.edits_before and check.purpose == passed.purpose
     return check.outcome == "failed" and (is_alike or check.command in passed.command.split(" && "))
 
 

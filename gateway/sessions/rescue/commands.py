@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from handoff.gateway.sessions.observation import Observation
-from handoff.gateway.sessions.rescue.wording import line
+from handoff.gateway.sessions.rescue.wording import DECLINED_WITH, line
 
 Purpose = Literal["test", "check", "look", "other"]
 Outcome = Literal["passed", "failed", "declined", "result not seen"]
@@ -43,7 +43,7 @@ _DECLINED = re.compile(
     r"user doesn't want to|tool use was rejected|rejected by (?:the )?user|user (?:denied|rejected|declined)"
 )
 _NEVER_RAN = re.compile(r"Sibling tool call errored|Request interrupted|Cancelled: parallel tool call")
-_COMMIT = re.compile(r"""\bgit (?:-C \S+ )?commit\b[^\n]*? -a?m ?["'](?:\$\(cat <<-?\s*\S+\s+)?([^\n"]+)""")
+_COMMIT = re.compile(r"""\bgit (?:-C \S+ )?commit\b[^\n]{0,200}? -a?m ?["'](?:\$\(cat <<-?\s*\S+\s+)?([^\n"]+)""")
 
 
 def purpose(command: str) -> Purpose:
@@ -67,7 +67,9 @@ def never_ran(call: Observation) -> bool:
 
 
 def was_declined(call: Observation) -> bool:
-    return bool(call.failed and _DECLINED.search(call.text))
+    """A test's failure may speak of a user who declines, too."""
+    is_refusal = _DECLINED.search(call.text) and not _FAILURE.search(call.text)
+    return bool(call.failed and (is_refusal or call.text.startswith(DECLINED_WITH)))
 
 
 def outcome(run: Observation, is_check: bool) -> Outcome:
@@ -94,7 +96,7 @@ def commit_subject(command: str) -> str | None:
 
 
 def runs_git(command: str, verb: str) -> bool:
-    return bool(re.search(rf"\bgit (?:-[Cc] \S+ )*{verb}\b(?![^;&|]*--dry-run)", _LITERALS.sub("", command)))
+    return bool(re.search(rf"\bgit (?:-[Cc] \S+ ){{0,8}}{verb}(?![\w-]|[^;&|]*--dry-run)", _LITERALS.sub("", command)))
 
 
 def got_to_write(edit: Observation) -> bool:

@@ -74,7 +74,7 @@ class Conversation:
             self.plan_is_the_request = self.summary_is_newest = False
         if names_work and after_finished_work:
             self.rules.end_task()
-            if self.opening and prompts.stands_alone(text):
+            if prompts.stands_alone(text):
                 self.opening, self.plan, self.has_moved_on = None, None, True
         if names_work and not self.opening:
             self.opening = turn
@@ -83,7 +83,8 @@ class Conversation:
     def see(self, seen: Observation) -> None:
         turn = self.turn
         if seen.holds == "plan":
-            self.plan, self.plan_is_the_request, self.opening = seen, True, self.opening or turn
+            if seen.text.strip():
+                self.plan, self.plan_is_the_request, self.opening = seen, True, self.opening or turn
             turn.actions_since_reply = 0  # Planning is over, and the work has yet to begin.
         elif seen.holds == "answers":
             self.answers.append(seen)

@@ -39,13 +39,14 @@ def merged(earlier: Packet, since: Packet, session: Activity) -> Packet:
         ]
     dead_ends = [item for item in old.rejected if not item.text.startswith(mended)]
     observed = [item for item in (*new.citations, *old.citations) if item.kind == "observation"]
+    plan_stands = not (session.conversation.plan or session.conversation.has_moved_on)
     changes = {
         "goal": new.goal or old.goal or (old.summary or "").strip().partition("\n")[0],
         "status": "active" if old.status in ("complete", "superseded") else old.status,
         "summary": _merged_summary(old, new, steps_left=bool(kept_steps)),
         "next_steps": _once([*plan.open, *kept_steps, *derived_steps], gist),
         "constraints": _once([*old.constraints, *new.constraints], gist),
-        "decisions": _decisions(old, new),
+        "decisions": _decisions(old, new, plan_stands=plan_stands),
         "open_questions": [*new.open_questions, *(q for q in old.open_questions if not q.startswith(wording.ASKED))],
         "facts": [*new.facts, *facts],
         "rejected": _once(
@@ -56,7 +57,7 @@ def merged(earlier: Packet, since: Packet, session: Activity) -> Packet:
         "changed_files": _files(old, new),
         "validation": _records(new.validation, [_aged(c, new) for c in old.validation], lambda check: check.check),
         "commands_run": _records(new.commands_run, old.commands_run, lambda run: run.command),
-        "notes": _notes(old, new),
+        "notes": _notes(old, new, plan_stands=plan_stands),
         "citations": [
             *(item for item in old.citations if item.kind != "observation"),
             *_once(observed, lambda item: item.ref)[:MOST_CITATIONS],
@@ -114,10 +115,12 @@ def _parts(summary: str | None) -> tuple[list[str], list[str], list[str]]:
     return written, states, quotes
 
 
-def _decisions(old: Packet, new: Packet) -> list[Decision]:
-    has_plan = any(item.text.startswith(wording.PLAN) for item in new.decisions)
-    kept = [item for item in old.decisions if not (has_plan and item.text.startswith(wording.PLAN))]
-    return _once([*new.decisions, *kept], lambda item: item.text)[: max(_MOST_RECORDS, len(old.decisions))]
+def _decisions(old: Packet, new: Packet, *, plan_stands: bool) -> list[Decision]:
+    """The plan comes first, and only the user's oldest answers give way."""
+    kept = [item for item in old.decisions if plan_stands or not item.text.startswith(wording.PLAN)]
+    every = _once([*new.decisions, *kept], lambda item: item.text)
+    oldest = {item.text for item in [item for item in every if item.text.startswith(wording.ANSWERED)][_MOST_RECORDS:]}
+    return sorted((i for i in every if i.text not in oldest), key=lambda item: not item.text.startswith(wording.PLAN))
 
 
 def _files(old: Packet, new: Packet) -> list[ChangedFile]:
@@ -127,7 +130,9 @@ def _files(old: Packet, new: Packet) -> list[ChangedFile]:
     return _once([*edited, *old.changed_files], lambda file: file.path)
 
 
-def _notes(old: Packet, new: Packet) -> list[Note]:
+def _notes(old: Packet, new: Packet, *, plan_stands: bool) -> list[Note]:
     replaced = [Note(title=wording.GOAL_BEFORE, text=old.goal)] if old.goal and new.goal else []
-    renewed = {note.title for note in (*replaced, *new.notes)}
-    return [*new.notes, *replaced, *(note for note in old.notes if note.title not in renewed)]
+    outdated = {wording.WHOLE_PLAN: not plan_stands, wording.OPENING: bool(new.goal), wording.GOAL_BEFORE: replaced}
+    kept = [note for note in old.notes if not outdated.get(note.title or "")]
+    titles = {note.title for note in kept}
+    return [*(note for note in new.notes if note.title not in titles), *replaced, *kept]

@@ -114,7 +114,7 @@ def _from_the_plan(session: Activity) -> list[str]:
 
 
 def _tests(session: Activity) -> Iterator[str]:
-    if (test := session.last_test) and not session.committed:
+    if (test := session.last_test) and session.test_matters:
         if test.edits_before < session.edits:
             yield f"{wording.RERUN} `{line(test.command, 160)}`"
         elif test.outcome == "failed" and test.command in session.checks:

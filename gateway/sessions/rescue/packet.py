@@ -28,7 +28,7 @@ def rescued(
 
     With `earlier`, pass the observations made since. Those `before` it only name the plan items that these close.
     """
-    session = Activity()
+    session = Activity(follows_finished_work=bool(earlier and wording.looks_finished(earlier.summary)))
     for seen in before:
         if not seen.by_subagent:
             session.plan.recall(seen)
@@ -36,8 +36,10 @@ def rescued(
         session.see(seen)
     talk = session.conversation
     has_work = session.edits or session.plan.open or talk.plan or session.was_cut_off
-    finished_a_step = earlier is not None and any(map(session.plan.settles, earlier.next_steps))
-    if not (has_work or finished_a_step or (any_request and (talk.opening or talk.summary or talk.turn.actions))):
+    went_further = earlier is not None and (
+        any(map(session.plan.settles, earlier.next_steps)) or (session.stopped_by and talk.turn.actions)
+    )
+    if not (has_work or went_further or (any_request and (talk.opening or talk.summary or talk.turn.actions))):
         return None
     keeps_goal = earlier and (earlier.goal or earlier.summary) and not talk.has_moved_on
     packet = _packet(session, "" if keeps_goal else goal_of(session))
@@ -75,9 +77,9 @@ def _in_full(session: Activity) -> Iterator[Note]:
     """What the brief has room for only in part."""
     talk = session.conversation
     if talk.plan and len(talk.plan.text) > _PLAN_ROOM:
-        yield Note(title="The approved plan in full", text=talk.plan.text)
+        yield Note(title=wording.WHOLE_PLAN, text=talk.plan.text)
     if talk.opening and len(talk.opening.asked) > 400:
-        yield Note(title="The opening request", text=talk.opening.asked)
+        yield Note(title=wording.OPENING, text=talk.opening.asked)
 
 
 def _questions(session: Activity) -> Iterator[str]:

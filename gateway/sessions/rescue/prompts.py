@@ -20,7 +20,7 @@ DISMISSAL = re.compile(
 _GO_ON = re.compile(
     r"(?i)\b(?:contin[uú]\w*|resume|carry on|keep going|go (?:on|ahead)|proceed|pick (?:\w+ )?up|left off|hand-?off"
     r"|finish (?:it|th\w+|up|what)|next steps?|the rest|weiter\w*|sigue|reprends?|продолж\w+)\b|继续|続け|계속"
-    r"|^\W*(?:yes|yep|ok|okay|sure|go|do it|finish)\W*(?:please|do it)?\W*$"
+    r"|^\W*(?:yes|yep|ok|okay|sure|go|do it|finish)\W*+(?:please|do it)?\W*$"
 )
 _AROUND_GO_ON = re.compile(
     r"(?i)\b(?:please|pls|ok|okay|yes|now|just|let's|lets|can|could|you|we|i|it|the|this|that|my|our|with|from|where|on"

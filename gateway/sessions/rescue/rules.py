@@ -72,7 +72,7 @@ class Rules:
 
 
 def _rules_in(prompt: str) -> Iterator[str]:
-    for plain in sentences(_PASTED.sub("\n", prompt)):
+    for plain in sentences(_PASTED.sub("\n", prompt.replace("\r\n", "\n"))):
         if DISMISSAL.fullmatch(plain) or _MUSING.search(plain) or not (order := _ORDER.search(plain.replace("’", "'"))):
             continue
         # "Can you fix it, but don't commit?" gives a rule. "Must it be so?" does not.

@@ -28,6 +28,7 @@ LAST_TEST = "Last test run:"
 LAST_ERROR = "Last error:"
 DERIVED_FACTS = (LAST_TEST, LAST_ERROR)
 
+WHOLE_PLAN, OPENING = "The approved plan in full", "The opening request"
 GOAL_BEFORE = "The goal before, which was finished"
 DECLINED = "the user declined it"
 DECLINED_WITH = "The user declined it, and said:"

@@ -193,3 +193,22 @@ async def test_a_task_planned_before_a_save_and_closed_after_it_is_not_pending(d
     await session.edits("a.py")
     await session.report("plan", plan=[{"key": "1", "status": "completed"}])
     assert "Add the retry loop" not in (await session.rescued()).next_steps
+
+
+async def test_a_draft_after_a_save_says_that_its_investigation_ended(start):
+    session = await start()
+    await session.calls.create(goal="Retry webhooks", session_id=session.id)
+    await session.asked("Why does the queue stall at midnight?")
+    await session.report("tool", tool="Read", paths=["queue.py"])
+    assert "queue stall" in (await session.rescued()).next_steps[0]
+    await session.report("stop")
+    assert (await session.rescued("session_end")).next_steps == []
+
+
+async def test_of_a_session_with_very_much_text_only_both_ends_are_read(start):
+    session = await start(prompt="Never touch billing.")
+    steps = [session.step("edit", paths=[f"{n}.py"], text="x" * 8000, command="x" * 8000) for n in range(150)]
+    await session.calls.observation_add(observations=steps)
+    draft = await session.rescued()
+    assert draft.constraints == ["Never touch billing."]
+    assert [f"{n}.py" in files(draft) for n in (0, 40, 149)] == [True, False, True]

@@ -267,3 +267,61 @@ def test_neither_a_long_session_nor_a_chain_of_rescues_grows_without_end():
     for packet in (long, chained):
         assert len(packet.citations) == 30
         assert len(packet.model_dump_json()) < 12_000
+
+
+def test_a_test_that_fails_after_the_commit_or_a_word_of_more_leaves_work_unfinished():
+    *work, stop = DONE
+    failing = rescued([*work, ran("pytest", True, "1 failed"), stop])
+    assert failing.next_steps == ["Find out why the last test run failed: `pytest` 1 failed"]
+    halfway = rescued([*work, seen("assistant", text="That was the first half. Next I'll mend logout."), stop])
+    assert "mend logout" in halfway.next_steps[0]
+    assert not looks_finished(rescued([said(GOAL), edit(), ran("git commit-graph write"), stop]).summary)
+
+
+def test_a_failing_test_that_speaks_of_a_refusal_was_not_refused():
+    packet = rescued([said(GOAL), edit(), ran("pytest", True, "FAILED test_consent - user denied access")])
+    assert (packet.rejected, packet.validation[0].result) == ([], "failed")
+
+
+def test_pasted_output_with_windows_line_ends_is_no_rule():
+    assert rescued([said("Fix this, the output:\r\nYou must be root\r\nThanks"), edit()]).constraints == []
+
+
+def test_a_plan_with_no_words_is_not_the_goal():
+    assert rescued([said(GOAL), seen("tool", holds="plan"), edit()]).goal == GOAL
+
+
+def approved(text):
+    return seen("tool", holds="plan", text=text)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [([said(GOAL), edit()], [said("continue"), *DONE[1:]]), (DONE, [])], ids=["since", "before"]
+)
+def test_a_new_task_after_resumed_work_is_finished_has_its_own_goal_and_no_old_plan(first, second):
+    task = "Translate the landing page into French"
+    earlier = rescued([first[0], approved("1. Freeze the clock\n" * 200), *first[1:]])
+    packet = rescued([*second, said(task), edit("fr.po")], earlier)
+    assert packet.goal == task
+    assert (packet.decisions, [note.text for note in packet.notes]) == ([], [earlier.goal])
+
+
+def test_a_chain_keeps_the_opening_request_the_newest_plan_and_what_was_decided():
+    opening = f"{GOAL}. " * 20
+    packet = rescued([said(opening), approved("1. Freeze the clock\n" * 200)], Packet(decisions=[{"text": "No ORM"}]))
+    packet = rescued([said("Mind the time zones of all users. " * 20), approved("1. Use UTC")], packet)
+    for n in range(60):
+        packet = rescued([edit(), seen("tool", holds="answers", text=f"Zone {n}? → Yes")], packet)
+    decided = [item.text for item in packet.decisions]
+    assert (decided[0], decided[-1], len(decided)) == ("The user approved this plan:\n1. Use UTC", "No ORM", 42)
+    assert [note.text for note in packet.notes] == [opening.strip()]
+
+
+def test_a_resumed_session_that_is_cut_off_before_any_edit_hands_over_what_it_found():
+    found = [said("continue"), seen("tool", paths=["clock.py"]), seen("assistant", text="The cause is the clock.")]
+    assert "The cause is the clock." in rescued([*found, seen("stop", failed=True)], Packet(goal=GOAL)).summary
+    assert rescued([said("continue"), seen("stop", failed=True)], Packet(goal=GOAL)) is None
+
+
+def test_prompts_of_little_but_punctuation_do_not_stall_a_rescue():
+    assert rescued([*(said(f"yes{'.' * 7990}{n}") for n in range(500)), edit()]).goal.startswith("yes...")
