@@ -155,7 +155,8 @@ def _line(each: Ranked, room: int | None) -> str:
     place = f" for {row.scope} {clip(one_line(row.scope_id), _LONGEST_PLACE)}" if row.scope_id else ""
     now = "" if row.status == "active" else f", now {row.status}"
     label = f"{row.type}{place}, {to_time(row.learned_at):%Y-%m-%d}{now}, {row.id}"
-    line = list_item(f"[{'; '.join([label, *doubts.marks(each)])}] {row.content}")
+    later = f"\nThe later record says: {each.newer_words}" if each.newer_words else ""
+    line = list_item(f"[{'; '.join([label, *doubts.marks(each)])}] {row.content}{later}")
     return (line if room is None else clip(line, room - 1)) + "\n"
 
 

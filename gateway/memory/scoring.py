@@ -36,6 +36,7 @@ class Ranked(NamedTuple):
     excluded: str | None
     disputed_by: str | None = None
     newer: str | None = None
+    newer_words: str | None = None
     follows: str | None = None
     """The record that it may have outdated, if that is the only reason why it is here."""
 

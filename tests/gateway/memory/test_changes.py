@@ -26,6 +26,20 @@ async def test_the_newer_record_comes_along_though_the_question_misses_it(team, 
     assert await recalled(team.ben, limit=1) == [(OLD, True)]
 
 
+async def test_a_guess_takes_no_better_matchs_place_and_is_quoted_if_it_has_none(team):
+    await team.ana.memory_remember(content="Releases are signed with Sigstore")
+    for word in ("notes", "tags", "parties", "videos", "blogs"):
+        await team.ana.memory_remember(content=f"Signed {word}", key=word)
+    await team.ana.memory_remember(content="Releases moved off Sigstore")
+
+    reply = await team.ana.memory_recall(query="signed", limit=7)
+    assert reply.items[-1].content == "Releases moved off Sigstore"
+    assert "The later record says" not in reply.pack
+
+    await changed(team.ana)
+    assert f"] {OLD}\n  The later record says: {NEW}\n" in (await team.ana.memory_recall(query="install", limit=1)).pack
+
+
 async def test_the_latest_of_several_changes_leads_however_important_the_first(team):
     days = ["Releases go out on Mondays", "Releases go out each Tuesday", "Releases go out every Friday at noon"]
     for content, importance in zip(days, (1, 0.5, 0.1), strict=True):
