@@ -41,6 +41,8 @@ class Activity:
         self.plan_is_current = False
         """Whether the to-do list has changed since the last request."""
         self._tested_since_commit = False
+        self.test_is_current = False
+        """Whether the tests have run since the last request, which may well say that they now fail."""
         self._asked_since_commit = False
         self._follows_finished_work = follows_finished_work
 
@@ -97,7 +99,7 @@ class Activity:
         is_after |= self._follows_finished_work and not (self.conversation.opening or self.edits)
         self.conversation.hear(heard, after_finished_work=is_after, interrupts=not (self.turn_ended or self.committed))
         if self.conversation.turn.names_work:
-            self._asked_since_commit, self.plan_is_current = True, False
+            self._asked_since_commit, self.plan_is_current, self.test_is_current = True, False, False
             just_now = [seen, *list(self.conversation.before(self.conversation.turn).actions)[-1:]]
             for name, refused in list(self.declined.items()):
                 if all(refused.observation_id != each.observation_id for each in just_now):
@@ -137,7 +139,7 @@ class Activity:
                 del self.checks[known.command]
         (self.checks if is_check else self.commands).put(run.command, run)
         if purpose == "test":
-            self.last_test = run
+            self.last_test, self.test_is_current = run, True
 
 
 def _is_overcome(check: CommandRun, passed: CommandRun) -> bool:

@@ -66,6 +66,8 @@ def _referred_to(talk: Conversation, last: Turn, earlier: list[Turn], planned: s
         whole = [turn.asked for turn in earlier if prompts.stands_alone(turn.asked)]
         nearest = dict.fromkeys([*(turn.asked for turn in earlier[-1:]), *whole[-1:]])
         yield from (f"Asked before{' that' * place}: {asked}" for place, asked in enumerate(nearest))
+        if talk.opening and talk.opening is not last and talk.opening.asked not in ("", *nearest):
+            yield f"The work began with: {talk.opening.asked}"
 
 
 def _names(paths: Iterable[str]) -> str:

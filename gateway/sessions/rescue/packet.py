@@ -92,6 +92,8 @@ def _facts(session: Activity) -> Iterator[Fact]:
     test, error = session.last_test, session.last_error
     if error and (error is test or error.edits_before < session.edits or not _is_the_last_action(error, session)):
         error = None
+    if test and test.outcome == "passed" and not session.test_is_current:
+        test = None
     for label, run in ((wording.LAST_TEST, test), (wording.LAST_ERROR, error)):
         if run and run.outcome != "result not seen":
             yield Fact(

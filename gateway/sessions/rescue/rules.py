@@ -20,8 +20,10 @@ _PASTED = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _CLAUSE = r"(?:^|[,;:(—–\"] ?| - |\b(?:and|but|so|also|just|please|pls|then|let's|you) )"
+_DESCRIBES = r'"| (?!embed)\w*(?:[^e\W]ed|[^su\W]s)\b'  # "Never called" and "always fails" give no order.
 _ORDER = re.compile(
-    _CLAUSE + r"(?:do not|don'?t(?! (?:know|think|see|understand|worry))|never(?! ?mind)|always|avoid|keep(?! going)"
+    _CLAUSE + rf"(?:do not|don'?t(?! (?:know|think|see|understand|worry))|(?:never|always)(?! ?mind|{_DESCRIBES})"
+    r"|avoid|keep(?! going)"
     r"|only (?:use|change|edit|touch|run)|stick (?:to|with)|prefer|remember|ignore|leave|stop \w+ing|no need|no new"
     r"|let's not|use .{1,60} (?:not|instead of|rather than))\b"
     r"|\b(?:must|mustn't|make sure|be sure to"
@@ -40,7 +42,7 @@ _ORDER = re.compile(
 _FOR_ONE_TURN = re.compile(
     r"\b(?:change|do|edit|implement|fix) anything(?! (?:in|under|outside|else))|\bany changes yet"
 )
-_FOR_ONE_TASK = re.compile(r"(?i)\b(?:make sure|be sure to|don'?t forget|yet|for now|this time)\b")
+_FOR_ONE_TASK = re.compile(r"(?i)\b(?:make sure|be sure to|don'?t forget|yet|for now|this time)\b|^(?:\d+[.)] )?if\b")
 _MUSING = re.compile(
     r"(?i)^(?:if so|shouldn'?t|should|since|maybe|perhaps)\b|\b(?:perhaps|maybe|looks like|seems like)\b"
 )

@@ -75,6 +75,21 @@ def test_a_plan_alone_is_the_goal_and_the_planning_is_no_step(opening):
     assert packet.decisions[0].text.endswith("Round totals: Cents are lost. 1. Use Decimal")
 
 
+def test_a_chain_of_follow_ups_keeps_what_began_it():
+    steps = [said(GOAL), edit(), said("Use a fake clock in the fixtures"), edit(), said("and tidy it"), said("why?")]
+    assert rescued(steps).goal.endswith(f"The work began with: {GOAL}")
+
+
+def test_a_pass_from_before_the_last_request_is_no_fact():
+    packet = rescued([said(GOAL), edit(), ran("pytest"), seen("stop"), said("The tests fail in CI, please look")])
+    assert (packet.facts, [check.result for check in packet.validation]) == ([], ["passed"])
+
+
+@pytest.mark.parametrize("text", ["It is defined but never called.", "It starts, and always fails."])
+def test_a_description_is_no_rule(text):
+    assert rescued([said(text), edit()]).constraints == []
+
+
 DONE = [said(GOAL), edit(), ran("pytest"), ran("git commit -am x"), seen("stop")]
 
 
