@@ -11,6 +11,7 @@ from handoff.gateway.memory.changes import Sign
 from handoff.gateway.memory.claims import LONGEST_CLAIM
 from handoff.gateway.memory.filters import Filters
 from handoff.gateway.memory.scoring import Ranked
+from handoff.gateway.store.tables import MemoryRow
 
 _BEST = 5
 Examined = tuple[Ranked, Sign, Ranked | None]
@@ -24,6 +25,11 @@ def with_doubts(call: Call, reach: Filters, ranked: Sequence[Ranked], limit: int
         words = records.find(call, newer).content
         arranged[0] = arranged[0]._replace(newer_words=words if len(words) <= LONGEST_CLAIM else None)
     return arranged
+
+
+def is_outdated(call: Call, reach: Filters, row: MemoryRow) -> bool:
+    """Whether recall would say that it may be."""
+    return bool(_examined(call, reach, Ranked(row, 0, None))[0].newer)
 
 
 def marks(each: Ranked) -> list[str]:

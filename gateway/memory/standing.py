@@ -16,8 +16,9 @@ from handoff.gateway.base.text import size
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.handoffs.quoting import one_line
 from handoff.gateway.handoffs.visibility import memories, readable_memory
+from handoff.gateway.memory import doubts
 from handoff.gateway.memory.api import RecallRequest
-from handoff.gateway.memory.filters import exclusion, filters_of, own_space
+from handoff.gateway.memory.filters import Filters, exclusion, filters_of, own_space
 from handoff.gateway.memory.scoring import DAY, score
 from handoff.gateway.memory.statuses import open_on
 from handoff.gateway.store.sql import Query, cached_query
@@ -84,7 +85,7 @@ def standing_text(call: Call, project_id: str | None, host: str | None) -> str:
         for kind in _WEIGHTS
         for row in call.tx.rows(MemoryRow, _most_important(reach.places), space=space, kind=kind, **reach.parameters)
     ]
-    shown = _fitting(call, _best_first(call, _may_be_injected(call, rows, project_id)))
+    shown = _fitting(call, reach, _best_first(call, _may_be_injected(call, rows, project_id)))
     lines = ["From Handoff's memory, written or approved by the user or their admin:", *shown.values()] if shown else []
     if shown:
         _note_use(call, [row for row in rows if row.seq in shown], project_id)
@@ -123,16 +124,21 @@ def _best_first(call: Call, rows: list[MemoryRow]) -> list[MemoryRow]:
     return sorted(ranked, key=lambda row: turns[row.seq])
 
 
-def _fitting(call: Call, ranked: list[MemoryRow]) -> dict[int, str]:
+def _fitting(call: Call, reach: Filters, ranked: list[MemoryRow]) -> dict[int, str]:
     """Lines by their records' numbers. The newest comes first, since it may correct an older one."""
     lines: dict[int, str] = {}
     room = _ROOM
     for row in ranked[: 2 * _MOST_SHOWN]:
-        mark = ", DISPUTED: see memory_conflicts before you rely on it" if open_on(call, row) else ""
+        if len(lines) == _MOST_SHOWN:
+            break
+        outdated = ", MAY BE OUTDATED" if doubts.is_outdated(call, reach, row) else ""
+        mark = ", DISPUTED" if open_on(call, row) else outdated
+        mark = mark and f"{mark}: check with memory_recall before you rely on it"
         line = f"- [{row.type}, {to_time(row.learned_at):%Y-%m-%d}{mark}] {one_line(row.content)}"
-        if len(lines) < _MOST_SHOWN and size(line) < room:
+        if size(line) < room:
             lines[row.seq], room = line, room - size(line) - 1
-    return dict(sorted(lines.items(), reverse=True))
+    said_at = {row.seq: row.restated_seq or row.seq for row in ranked}
+    return dict(sorted(lines.items(), key=lambda item: -said_at[item[0]]))
 
 
 def _note_use(call: Call, rows: list[MemoryRow], project_id: str | None) -> None:

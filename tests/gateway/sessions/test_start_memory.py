@@ -80,6 +80,13 @@ async def test_a_disputed_record_is_marked_until_that_is_settled(team):
     assert "DISPUTED" not in await told(team.ana)
 
 
+async def test_a_record_that_a_newer_one_may_have_outdated_is_marked(team):
+    await team.ana.memory_remember(content="Staging runs in the Frankfurt region")
+    await team.ana.memory_remember(content="Staging has moved, and now runs in the Dublin region")
+    new, old = (line for line in (await told(team.ana)).splitlines() if "Staging" in line)
+    assert ("Dublin" in new, "OUTDATED" in new, "MAY BE OUTDATED" in old) == (True, False, True)
+
+
 async def test_a_candidate_or_a_withheld_record_is_never_told(team):
     await team.ana.memory_remember(content=BUN, source="capture")
     await team.ana.memory_remember(content="Staging is shared", do_not_answer_from=True)
