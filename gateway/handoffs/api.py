@@ -556,7 +556,8 @@ def resolve_operation(
     return ACTIONS.get(action, UPDATE), {name: value for name, value in arguments.items() if name != "action"}
 
 
-_KNOWN = {*CreateRequest.model_fields, *CreateRequest.aliases}
+# Less the newer arguments: a ticket with a `summary` and a `priority` has always been plain data.
+_KNOWN = {*CreateRequest.model_fields, *CreateRequest.aliases} - {"priority", "parent_handoff_id"}
 
 
 def extract_packet(data: Any) -> dict[str, Any] | None:

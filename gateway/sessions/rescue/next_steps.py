@@ -22,7 +22,9 @@ def next_steps(session: Activity) -> list[str]:
     stopped = list(_where_it_stopped(session, under_way))
     planned = [f"{wording.FROM_THE_PLAN} {step}" for step in planned]
     just_failed = test and test is session.last_error and test.edits_before == session.edits
-    if just_failed and test and (not talk.turn.reply or any(test.seen is each for each in talk.turn.since_reply)):
+    if session.plan_is_current and listed and not talk.turn.reply:
+        steps = [*listed, *tests, *stopped]
+    elif just_failed and test and (not talk.turn.reply or any(test.seen is each for each in talk.turn.since_reply)):
         steps = [*tests, *stopped, *listed, *planned]
     elif talk.turn.reply or not under_way:
         steps = [*stopped, *(tests if just_failed else ()), *listed, *planned, *tests]
