@@ -27,6 +27,7 @@ class Harness(NamedTuple):
     name: str
     title: str
     programs: tuple[str, ...]
+    """The last is the agent for a terminal."""
     usual_folder: str
     variable: tuple[str, str] | None
     """The variable that moves the folder, and the folder's path from there."""
@@ -45,6 +46,8 @@ class Harness(NamedTuple):
     has_log_reader: bool = False
     session_variable: str = ""
     """It names the session that runs a command in its shell."""
+    before_prompt: str = ""
+    """The argument that comes before the first prompt of an interactive session, if one is known."""
 
 
 _ALL = (
@@ -61,6 +64,7 @@ _ALL = (
         off_switches=(("settings.json", ("disableAllHooks",), True),),
         has_log_reader=True,
         session_variable="CLAUDE_CODE_SESSION_ID",
+        before_prompt="--",
     ),
     Harness(
         "codex",
@@ -76,6 +80,7 @@ _ALL = (
         off_switches=(("config.toml", ("features", "hooks"), False),),
         has_log_reader=True,
         session_variable="CODEX_THREAD_ID",
+        before_prompt="--",
     ),
     Harness(
         "gemini",
@@ -90,6 +95,7 @@ _ALL = (
         remote_entry={"type": "http"},
         off_switches=(("settings.json", ("hooksConfig", "enabled"), False),),
         has_log_reader=True,
+        before_prompt="--prompt-interactive",
     ),
     Harness(
         "copilot",
@@ -103,6 +109,7 @@ _ALL = (
         "errorOccurred sessionEnd",
         Dialect("additionalContext", hears_at_prompt=False),
         remote_entry={"type": "http", "tools": ["*"]},
+        before_prompt="--interactive",
     ),
     Harness(
         "opencode",
@@ -117,6 +124,7 @@ _ALL = (
         mcp_table="mcp",
         remote_entry={"type": "remote"},
         has_log_reader=True,
+        before_prompt="--prompt",
     ),
     Harness(
         "cursor",

@@ -9,6 +9,7 @@ from handoff.adapters.cli.commands import (
     calls,
     capture,
     cards,
+    continuing,
     create,
     dashboard,
     draft,
@@ -29,6 +30,7 @@ from handoff.adapters.cli.commands import (
 
 FAMILIES = (
     create.family,
+    continuing.family,
     resume.family,
     sender.family,
     search.family,

@@ -36,7 +36,7 @@ def _harness(context: click.Context, option: click.Parameter, value: str | None)
 @click.option("--from", "harness", metavar="HARNESS", callback=_harness, help=f"One of {', '.join(_HARNESSES)}.")
 @click.option("--session", "wanted", metavar="ID", help="This session: its id, or the start or end of it.")
 @click.option("--log", type=Path, metavar="FILE", help="Read this log, wherever it is.")
-@click.option("--list", "listing", is_flag=True, help="Only name this folder's sessions.")
+@click.option("--list", "listing", is_flag=True, help="Only name this folder's sessions and their goals.")
 @click.option("--goal", help="What is wanted, in place of what the log says.")
 @click.option(
     "--replies/--no-replies",
@@ -137,13 +137,42 @@ class _Reading:
                 terminal.tell(line)
 
 
-def _save(run: Invocation, prepared: Prepared, source: dict[str, Any]) -> str:
+def goal_of(run: Invocation, session: LoggedSession) -> str | None:
+    """Return the goal that a draft of this session would have. None if nothing was asked or done."""
+    from handoff.adapters.harnesses.hooks.policy import policy_of
+    from handoff.adapters.harnesses.logs import drafts
+    from handoff.gateway.base.redaction import redact
+
+    packet = drafts.packet_of(session, _Reading(session, policy_of(run.settings)))
+    return redact(packet.goal)[0] if packet else None
+
+
+def save_session(run: Invocation, session: LoggedSession) -> str:
+    """Save a draft of this session, and return its code."""
+    from handoff.adapters.cli.consent import may_keep_replies
+    from handoff.adapters.harnesses.hooks.policy import policy_of
+    from handoff.adapters.harnesses.logs import drafts, finding
+    from handoff.gateway.base.errors import NotFound
+
+    policy = policy_of(run.settings)._replace(assistant=may_keep_replies(run.settings))
+    if not (packet := drafts.packet_of(session, _Reading(session, policy))):
+        raise NotFound(f"{session.log} no longer holds a request or any work.")
+    arguments = drafts.from_session(session, packet, finding.root_of(Path.cwd()), policy)
+    return str(_create_once(run, run.prepare("create", arguments)).code)
+
+
+def _create_once(run: Invocation, prepared: Prepared) -> Any:
     import hashlib
 
     key = f"draft-{hashlib.sha256(ascii(prepared.arguments).encode()).hexdigest()}"
     created = run.send(prepared._replace(arguments=prepared.arguments | {"idempotency_key": key}))
     if created.state not in ("draft", "open", "accepted", "waiting"):  # The same draft was made before, and has ended.
         created = run.send(prepared)
+    return created
+
+
+def _save(run: Invocation, prepared: Prepared, source: dict[str, Any]) -> str:
+    created = _create_once(run, prepared)
     if run.as_json:
         terminal.say_json(created.model_dump(mode="json", exclude_none=True) | source)
     else:
@@ -175,11 +204,12 @@ def _facts(session: LoggedSession) -> dict[str, str]:
 
 
 def _list(run: Invocation, sessions: list[LoggedSession]) -> None:
+    goals = [(session, goal_of(run, session)) for session in sessions]
     if run.as_json:
-        terminal.say_json({"items": [*map(_facts, sessions)]})
+        terminal.say_json({"items": [_facts(one) | ({"goal": goal} if goal else {}) for one, goal in goals]})
     elif sessions:
-        rows = ((one.session_id, one.agent, f"{one.updated_at:%Y-%m-%d %H:%M}", one.log) for one in sessions)
-        terminal.say(views.table(("SESSION", "HARNESS", "UPDATED (UTC)", "LOG"), rows))
+        rows = ((one.session_id, one.agent, f"{one.updated_at:%Y-%m-%d %H:%M}", goal) for one, goal in goals)
+        terminal.say(views.table(("SESSION", "HARNESS", "UPDATED (UTC)", "GOAL"), rows))
     else:
         run.advise("No session log was found for this folder.")
 

@@ -1,0 +1,53 @@
+"""Starting a harness's program with a first prompt, which no shell ever reads."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from handoff.adapters.harnesses.catalog import HARNESSES, Harness
+from handoff.gateway.base.errors import Unavailable
+
+_BATCH_FILES = (".cmd", ".bat")
+_SUFFIXES = (".exe", *_BATCH_FILES) if os.name == "nt" else ("",)
+_LONGEST_COMMAND = 32_000
+"""Windows allows 32,767 UTF-16 units. In UTF-8 that is still under the 128 KiB that Linux allows one argument."""
+
+
+def installed() -> dict[str, Path]:
+    """Return the program of each harness that is on the PATH."""
+    return {name: program for name, harness in HARNESSES.items() if (program := _find(harness.programs[-1]))}
+
+
+def _find(name: str) -> Path | None:
+    """On Windows `shutil.which` looks in the current folder first, where a cloned repository could put a program."""
+    files = (Path(folder, name + suffix) for folder in os.get_exec_path() for suffix in _SUFFIXES)
+    return next((file for file in files if file.is_absolute() and os.access(file, os.X_OK) and file.is_file()), None)
+
+
+def command_for(harness: Harness, program: Path, options: Sequence[str], prompt: str, plain_prompt: str) -> list[str]:
+    """`plain_prompt` holds nothing that a shell acts on. It stands in for a prompt that is too long, or that would go
+    to a batch file, such as npm's shims: Windows runs those through cmd.exe, however they are started."""
+    start = [str(program), *options]
+    if not harness.before_prompt:
+        return start
+    whole = [*start, harness.before_prompt, prompt]
+    length = len(subprocess.list2cmdline(whole).encode("utf-16-le", "replace")) // 2
+    if program.suffix.lower() in _BATCH_FILES or length > _LONGEST_COMMAND:
+        return [*start, harness.before_prompt, plain_prompt]
+    return whole
+
+
+def run_in_terminal(command: Sequence[str]) -> int:
+    """Return the program's exit status, as a shell gives it."""
+    # Ctrl-C is for the agent, which may well go on. Unlike SIG_IGN, a handler is not inherited.
+    before = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        status = subprocess.call(command)
+    except (OSError, UnicodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "this locale cannot hold the brief; use a UTF-8 one"
+        raise Unavailable(f"{command[0]} could not be started: {cause}. The work was not taken.") from None
+    finally:
+        signal.signal(signal.SIGINT, before)
+    return status if status >= 0 else 128 - status
