@@ -109,6 +109,7 @@ _ALL = (
         "errorOccurred sessionEnd",
         Dialect("additionalContext", hears_at_prompt=False),
         remote_entry={"type": "http", "tools": ["*"]},
+        has_log_reader=True,
         before_prompt="--interactive",
     ),
     Harness(

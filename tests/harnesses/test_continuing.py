@@ -10,7 +10,8 @@ import pytest
 
 from tests.harnesses.machine import PATIENCE, Machine
 from tests.harnesses.programs import CLAUDE_CODE, CODEX, COPILOT, GEMINI, KEY, OPENCODE
-from tests.support.scripted_model import ScriptedModel, Stall, text_of
+from tests.harnesses.test_handing_over import RESCUED, missing, work
+from tests.support.scripted_model import Say, ScriptedModel, Stall, text_of
 
 GOAL = 'Round "café" totals & $(refunds) to 100%'
 RULE = "Never change the public API"
@@ -56,3 +57,11 @@ def test_the_brief_is_in_the_first_request(tmp_path, harness):
     assert model.requests, shown.decode(errors="replace")[-3000:]
     told = text_of(model.requests[0])
     assert [fact for fact in (GOAL, RULE, f"handoff_id {code}") if fact not in told] == []
+
+
+def test_a_draft_reads_the_log_of_the_real_copilot(tmp_path):
+    machine = Machine(tmp_path, COPILOT)
+    work(machine, COPILOT, Say("I have to stop here."))
+    drafted = json.loads(machine.run("handoff", "draft", "--dry-run", "--json").stdout)
+    assert (drafted["session"]["agent"], drafted["skipped"]) == ("copilot", {})
+    assert not missing(drafted["brief"], *RESCUED)

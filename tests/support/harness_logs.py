@@ -102,6 +102,54 @@ def codex_with_plain_tools(home, cwd):
     return _rollout(home, cwd, rows)
 
 
+def early_codex(home, cwd, place="<cwd>{}</cwd>"):
+    def said(role, text):
+        return {"type": "message", "id": None, "role": role, "content": [{"type": "input_text", "text": text}]}
+
+    def call(name, arguments, output="", status=0):
+        result = json.dumps({"output": output, "metadata": {"exit_code": status}})
+        yield {"type": "function_call", "name": name, "arguments": json.dumps(arguments), "call_id": "c"}
+        yield {"type": "function_call_output", "call_id": "c", "output": result}
+
+    rows = [
+        {"id": "early-1", "timestamp": STAMP, "instructions": None},
+        {"record_type": "state"},
+        said("user", f"<environment_context>\n{place.format(cwd)}\n</environment_context>"),
+        said("user", REQUEST),
+        *call("update_plan", {"plan": [{"step": text, "status": status} for text, status in _PLAN]}),
+        *call("shell", {"command": ["apply_patch", "*** Begin Patch\n*** Add File: cents.py\n+2\n"]}),
+        *call("shell", {"command": ["bash", "-lc", TEST]}, FAILURE, 1),
+        said("assistant", REPLY),
+    ]
+    return write(home / ".codex/sessions/2025/08/20/rollout-early-1.jsonl", rows)
+
+
+def earlier_codex(home, cwd):
+    return early_codex(home, cwd, "Current working directory: {}")
+
+
+def copilot(home, cwd):
+    def call(name, arguments, output=""):
+        yield "tool.execution_start", {"toolCallId": name, "toolName": name, "arguments": arguments}
+        yield "tool.execution_complete", {"toolCallId": name, "success": True, "result": {"content": output}}
+
+    events = [
+        ("session.start", {"sessionId": "copilot-1", "context": {"cwd": str(cwd)}}),
+        ("user.message", {"content": REQUEST}),
+        ("user.message", {"content": "Always use this skill", "source": "skill-pdf"}),
+        *call("sql", {"query": "UPDATE todos SET status = 'done' WHERE id = 'a'"}),
+        *call("create", {"path": str(cwd / "cents.py")}),
+        *call("bash", {"command": TEST}, f"{FAILURE}\n<shellId: 0 completed with exit code 1>"),
+        ("assistant.message", {"content": REPLY, "toolRequests": []}),
+    ]
+    rows = [{"type": kind, "data": data, "timestamp": STAMP} for kind, data in events]
+    log = write(home / ".copilot/session-state/copilot-1/events.jsonl", rows)
+    with closing(sqlite3.connect(log.with_name("session.db"))) as database, database:
+        database.execute("CREATE TABLE todos (title, status)")
+        database.executemany("INSERT INTO todos VALUES (?, ?)", _PLAN)
+    return log
+
+
 def _gemini_parts(home, cwd):
     def call(name, arguments, output=""):
         result = [{"functionResponse": {"response": {"output": output}}}]

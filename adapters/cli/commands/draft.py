@@ -58,8 +58,8 @@ def draft(
 ) -> None:
     """Save a draft from an agent's log and from git.
 
-    Takes this folder's newest session of Claude Code, Codex, Gemini CLI or opencode, or git alone if there
-    is none. Logs are only read, and no model is called. The draft is private until you approve it.
+    Takes this folder's newest session of Claude Code, Codex, Gemini CLI, Copilot or opencode, or git alone if
+    there is none. Logs are only read, and no model is called. The draft is private until you approve it.
     """
     from handoff.adapters.cli.consent import may_keep_replies
     from handoff.adapters.harnesses.hooks.policy import policy_of

@@ -1,4 +1,7 @@
-"""Codex: `sessions/Y/M/D/rollout-*.jsonl`. It logs most steps twice: as the model saw them, and as an event."""
+"""Codex: `sessions/Y/M/D/rollout-*.jsonl`. It logs most steps twice: as the model saw them, and as an event.
+
+Until September 2025 a log had a header, and then only what the model saw, with no envelope.
+"""
 
 import re
 from collections import deque
@@ -14,11 +17,13 @@ from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.sessions.observation import Observation
 
 _BOOKKEEPING = re.compile(r"session_meta|turn_context|world_state|token_usage.*|inter_agent.*")
+_EARLY_HEADER = {"id", "timestamp", "instructions", "git"}
 _ITEMS = re.compile(
     r"(User|Agent)Message|CommandExecution|FileChange|Plan|Reasoning|ContextCompaction|WebSearch|HookPrompt"
     r"|Image\w+|\w+ToolCall|\w+ReviewMode|(agent_)?message|reasoning|compaction|ghost_snapshot|additional_tools"
     r"|\w+_(call|output)"
 )
+_FOLDER = re.compile(r"\A\s*<environment_context>.*?(?:<cwd>|Current working directory: )([^\n<]+)", re.DOTALL)
 _LONGEST_PLAN = 20_000
 _ATTACHED_PLAN = re.compile(r"Read the approved plan at ([^\0]+[/\\]approved-plan\.md) and implement it\.")
 _STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
@@ -38,12 +43,40 @@ def sessions(log: Path) -> Iterator[LoggedSession]:
             cwd = "" if "subagent" in mapping(meta.get("source")) else string(meta.get("cwd"))
             yield LoggedSession.in_file("codex", log, string(meta.get("id")), cwd)
             return
+        if _is_early_header(record):
+            opening = islice(read_records(log, Tally()), 10)
+            told = next(filter(None, (_FOLDER.match(_user_text(each)) for each in opening)), None)
+            yield LoggedSession.in_file("codex", log, record["id"], told[1].strip() if told else "")
+            return
+
+
+def _is_early_header(record: Record) -> bool:
+    return bool(string(record.get("id"))) and "timestamp" in record and record.keys() <= _EARLY_HEADER
+
+
+def _user_text(item: Record) -> str:
+    return "\n".join(texts(item.get("content"))) if item.get("role") == "user" else ""
+
+
+def _enveloped(records: Iterator[Record]) -> Iterator[Record]:
+    """Give an early log's records today's shape."""
+    is_early = False
+    for record in records:
+        if _is_early_header(record):
+            is_early = True
+            yield {"type": "session_meta", "timestamp": record["timestamp"]}
+        elif not is_early or "payload" in record:  # A newer Codex may have resumed it.
+            yield record
+        elif text := _user_text(record):
+            yield {"type": "event_msg", "payload": {"type": "user_message", "message": text}}
+        elif "record_type" not in record:
+            yield {"type": "response_item", "payload": record}
 
 
 def read(recorder: Recorder) -> Iterator[Observation]:
     reported: deque[str] = deque(maxlen=64)
     said = proposed = ""
-    for record in read_records(recorder.session.log, recorder.tally):
+    for record in _enveloped(read_records(recorder.session.log, recorder.tally)):
         kind, payload = string(record.get("type")), mapping(record.get("payload"))
         recorder.set_time(record.get("timestamp"))
         item = mapping(payload.get("item")) if payload.get("type") == "item_completed" else None

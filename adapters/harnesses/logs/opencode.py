@@ -1,15 +1,12 @@
 """opencode: one SQLite file for all sessions, with each message's parts as JSON."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from handoff.adapters.harnesses.logs.records import LONGEST_RECORD, Record, mapping, opened, parse, string
+from handoff.adapters.harnesses.logs.records import LONGEST_RECORD, Record, database, mapping, opened, parse, string
 from handoff.adapters.harnesses.logs.session import LoggedSession, Recorder, home
-from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.sessions.observation import Observation
 
 _SESSIONS = """
@@ -35,41 +32,27 @@ def sessions(log: Path) -> Iterator[LoggedSession]:
     with opened(log) as file:
         if file.buffer.read(16) != b"SQLite format 3\0":
             return
-    with _database(log) as database:
-        for session_id, cwd, changed in database.execute(_SESSIONS).fetchall():
+    with database(log, "opencode") as connection:
+        for session_id, cwd, changed in connection.execute(_SESSIONS).fetchall():
             yield LoggedSession("opencode", session_id, log, datetime.fromtimestamp(changed / 1000, UTC), cwd)
 
 
-@contextmanager
-def _database(log: Path) -> Iterator[sqlite3.Connection]:
-    # With no journal beside it nobody has it open, and a plain read-only opening would leave files there.
-    real = log.resolve()
-    in_use = any(os.path.exists(f"{real}-{journal}") for journal in ("wal", "journal"))
-    try:
-        with closing(sqlite3.connect(f"{real.as_uri()}?mode=ro&immutable={int(not in_use)}", uri=True)) as database:
-            database.text_factory = lambda text: text.decode(errors="replace")
-            database.execute("BEGIN")  # One snapshot, while opencode goes on writing.
-            yield database
-    except sqlite3.Error as error:
-        raise InvalidInput(f"{log} cannot be read as opencode's database: {error}. Give another with `log`.") from None
-
-
 def read(recorder: Recorder) -> Iterator[Observation]:
-    with _database(recorder.session.log) as database:
+    with database(recorder.session.log, "opencode") as connection:
 
         def load(table: str, row: int) -> Record | None:
             # A blob tells its length without being read.
-            with database.blobopen(table, "data", row, readonly=True) as data:
+            with connection.blobopen(table, "data", row, readonly=True) as data:
                 if len(data) <= LONGEST_RECORD:
                     return parse(data.read().decode(errors="replace"), recorder.tally)
             recorder.tally.skip("huge")
             return None
 
-        messages = database.execute(_MESSAGES, [recorder.session.session_id]).fetchall()
+        messages = connection.execute(_MESSAGES, [recorder.session.session_id]).fetchall()
         for done, (row, message_id, created) in enumerate(messages, 1):
             recorder.set_time(created)
             message = load("message", row) or {}
-            for (part_row,) in database.execute(_PARTS, [message_id]).fetchall():
+            for (part_row,) in connection.execute(_PARTS, [message_id]).fetchall():
                 if (part := load("part", part_row)) is not None:
                     yield from _part(recorder, message.get("role"), part)
             error = mapping(mapping(message.get("error")).get("data"))

@@ -4,9 +4,10 @@ import io
 import json
 import os
 import re
+import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ Record = dict[str, Any]
 
 LONGEST_RECORD = 2 * 1024 * 1024
 """Characters. Parsed, a record can take thirty times its length."""
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _PIECE = 256 * 1024
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{8})[A-Za-z0-9+/]{4000,}")
 _LONE_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]|\\u0000")
@@ -37,9 +39,25 @@ class Tally:
 def opened(path: Path) -> Iterator[io.TextIOWrapper]:
     try:
         with path.open("rb") as file:
+            if file.peek(4).startswith(_ZSTANDARD):
+                raise InvalidInput(f"{path} is compressed. Unpack it with `zstd -d`, and give the result with `log`.")
             yield io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), errors="replace")
     except OSError as error:
         raise InvalidInput(f"{path} cannot be read: {error.strerror}. Give another with `log`.") from None
+
+
+@contextmanager
+def database(log: Path, owner: str) -> Iterator[sqlite3.Connection]:
+    # With no journal beside it nobody has it open, and a plain read-only opening would leave files there.
+    real = log.resolve()
+    in_use = any(os.path.exists(f"{real}-{journal}") for journal in ("wal", "journal"))
+    try:
+        with closing(sqlite3.connect(f"{real.as_uri()}?mode=ro&immutable={int(not in_use)}", uri=True)) as connection:
+            connection.text_factory = lambda text: text.decode(errors="replace")
+            connection.execute("BEGIN")  # One snapshot, while the harness goes on writing.
+            yield connection
+    except sqlite3.Error as error:
+        raise InvalidInput(f"{log} cannot be read as {owner}'s database: {error}. Give another with `log`.") from None
 
 
 def read_records(path: Path, tally: Tally) -> Iterator[Record]:

@@ -19,7 +19,7 @@ HOMES = {
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
-    for variable in (*HOMES, "OPENCODE_DB", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"):
+    for variable in (*HOMES, "COPILOT_HOME", "OPENCODE_DB", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setenv("HOME", str(tmp_path / "ana"))
     return tmp_path / "ana"
@@ -178,6 +178,7 @@ def test_a_dry_run_masks_secrets_shows_progress_and_opens_no_store(handoff, home
         (["--log", "."], 1, "is not a file"),
         (["--log", "notes.txt"], 1, "holds no session"),
         (["--log", "broken.db"], 1, "cannot be read as opencode's database"),
+        (["--log", "rollout.jsonl.zst"], 1, "zstd -d"),
         (["--session", "nope"], 1, "--list"),
         (["--from", "codex"], 1, "No codex session"),
         (["--from", "emacs"], 2, "opencode"),
@@ -185,6 +186,7 @@ def test_a_dry_run_masks_secrets_shows_progress_and_opens_no_store(handoff, home
 )
 def test_bad_input_names_its_cause(words, status, cause, handoff, shop):
     (shop / "notes.txt").write_text("Some notes")
+    (shop / "rollout.jsonl.zst").write_bytes(bytes.fromhex("28b52ffd2000010000"))
     (shop / "broken.db").write_bytes(b"SQLite format 3\0" + b"x" * 999)
     refused = handoff("draft", *words)
     assert (refused.status, refused.out) == (status, "")

@@ -11,7 +11,16 @@ from handoff.adapters.harnesses.logs.records import LONGEST_RECORD, Tally
 from handoff.gateway.base.settings import load_settings
 from tests.support import harness_logs as logs
 
-TEXT_LOGS = [logs.claude_code, logs.codex, logs.codex_with_plain_tools, logs.gemini, logs.gemini_as_one_document]
+LINE_LOGS = [
+    logs.claude_code,
+    logs.codex,
+    logs.codex_with_plain_tools,
+    logs.early_codex,
+    logs.earlier_codex,
+    logs.gemini,
+    logs.copilot,
+]
+TEXT_LOGS = [*LINE_LOGS, logs.gemini_as_one_document]
 
 
 @pytest.fixture
@@ -51,7 +60,7 @@ def test_replies_are_left_out_unless_asked_for_and_ids_outlast_growth(tmp_path, 
     assert "assistant" not in {one.kind for one in whole}
 
 
-@pytest.mark.parametrize("harness", [logs.claude_code, logs.codex, logs.gemini])
+@pytest.mark.parametrize("harness", [logs.claude_code, logs.codex, logs.early_codex, logs.gemini, logs.copilot])
 def test_bad_records_are_skipped_and_counted(harness, tmp_path, shop):
     log = harness(tmp_path, shop)
     expected, _ = read(log, shop)
@@ -59,6 +68,13 @@ def test_bad_records_are_skipped_and_counted(harness, tmp_path, shop):
     bad = [b'{"type": "hologram"}\n', b"[1]\n", b"\n", b"\xff\x01\n", b'{"a": "' + b"a " * LONGEST_RECORD + b'"}\n']
     log.write_bytes(b"".join([first, *bad, *rest, b'{"type": "us']))
     assert read(log, shop) == (expected, {"unknown": 2, "truncated": 2, "huge": 1})
+
+
+def test_a_copilot_log_without_its_database_loses_only_the_plan(tmp_path, shop):
+    log = logs.copilot(tmp_path, shop)
+    log.with_name("session.db").unlink()
+    assert [one.kind for one in read(log, shop)[0]] == ["prompt", "tool", "edit", "command", "stop"]
+    assert [*log.parent.iterdir()] == [log]
 
 
 def test_a_codex_item_of_a_new_kind_is_counted(tmp_path, shop):
@@ -106,7 +122,7 @@ def test_a_command_that_never_ended_is_told_without_a_result(tmp_path, shop):
     assert (seen[-1].command, seen[-1].failed) == (logs.TEST, None)
 
 
-@pytest.mark.parametrize("harness", TEXT_LOGS[:-1])
+@pytest.mark.parametrize("harness", LINE_LOGS)
 def test_a_field_of_any_other_type_loses_no_more_than_its_record(harness, tmp_path, shop):
     chance = random.Random(5)
 
