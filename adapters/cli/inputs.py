@@ -88,7 +88,7 @@ def source_name(path: str) -> str:
     return "Standard input" if path == "-" else path
 
 
-def fields(text: str | None, flags: Mapping[str, Any]) -> dict[str, Any]:
+def fields(text: str | None, flags: Mapping[str, Any], *, new: bool = False) -> dict[str, Any]:
     """A file's fields, then the options, each of which replaces the field however the file spells it."""
     chosen = given(flags)
     if text is None:
@@ -97,7 +97,8 @@ def fields(text: str | None, flags: Mapping[str, Any]) -> dict[str, Any]:
     from handoff.gateway.handoffs.api import Change, CreateRequest
 
     aliases = {**CreateRequest.aliases, **Change.aliases}
-    return {name: value for name, value in read_packet(text).items() if aliases.get(name) not in chosen} | chosen
+    read = read_packet(text, new=new, has_goal="goal" in chosen or "summary" in chosen)
+    return {name: value for name, value in read.items() if aliases.get(name) not in chosen} | chosen
 
 
 def artifact(run: Invocation, path: str) -> dict[str, Any]:

@@ -5,6 +5,8 @@ import unicodedata
 from functools import cache
 from typing import Literal
 
+from handoff.adapters.markdown import languages
+
 Topic = Literal[
     "goal", "overview", "summary", "done_when", "start", "next", "remaining", "later", "constraints", "blockers",
     "questions", "rejected", "decisions", "completed", "facts", "changed", "reading", "checks", "commands",
@@ -87,6 +89,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      "发现|判明|발견"),
 )  # fmt: skip
 _FILLER = re.compile(
+    rf"\b(?:(?:{languages.SESSION}) \d+|{languages.FILLER})\b|"
     r"\b(?:the|this|that|our|current(?:ly)?|key|main|primary|important|critical|immediate|recommended|suggested"
     r"|project|repo|session|today|work(?:ing)?|what|was|were|is|has|have|been|already|made|locked|so far|overall"
     r"|(?:top|high|highest) priority|hard|golden|ground|standing|recently|in(?= this)"
@@ -95,10 +98,11 @@ _FILLER = re.compile(
 _NUMBERING = re.compile(r"^\W*+(?:\d{1,2}(?:\.\d{1,2})*[.)]?\s+|[一二三四五六七八九十]+、|\d{1,2}、)")
 _ASIDE = re.compile(r"[(\[【][^)\]】]*[)\]】]")
 # "Safety and troubleshooting" is mostly the latter, whose long tables must not pass for rules.
-_JOINT = re.compile(r"(?:[—–:/&+,|·、与]| - | (?:and|и|y) )(?! ?troubleshooting)")
+_JOINT = re.compile(r"(?:[—–:/&+,|·、与]| - | (?:and|и|y|und|et) )(?! ?troubleshooting)")
 _NONE = re.compile(
     r"(?:none|nothing|n a|na|nil|no(?: known| open| current)?(?: blockers?| issues?| questions?)?|нет|ничего|ninguno"
-    r"|nada|nessuno|keine|없음|없습니다|無し|なし|特になし|无|暂无|没有|無)"
+    r"|nada|nessuno|keine|aucune?|rien|nenhuma?|ninguna|geen|brak"
+    r"|없음|없습니다|無し|なし|特になし|无|暂无|没有|無)"
     r"(?: (?:yet|known|currently|so far|right now|at (?:this time|the moment|present)|identified|open|pending))?"
 )
 _GENERIC = re.compile(
@@ -110,12 +114,23 @@ _GENERIC = re.compile(
     r"|(?:журнал )?передач[аи] (?:контекста|сессии|дел)|\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?"
     r"|\b(?:latest|최신|session \d+)\b"
     r"|\b(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?(?: \d\d?\w{0,2})?,? 20\d\d"
-    r"|\b(?:for|to) (?:the )?next \w+(?: on this \w+)?",
+    r"|\b(?:for|to) (?:the )?next \w+(?: on this \w+)?"
+    rf"|\b(?:{languages.SESSION}) \d+\b|{languages.HANDOFF}",
     re.IGNORECASE,
 )
 _QUALIFIER = re.compile(
     r"\b(?:do not|donts?|never|not to|out of scope|non goals?|не трогать|backlog|future|someday|deferred|nice to have"
-    r"|later|next after)\b|禁止|금지"
+    r"|later|next after|nicht anfassen|ne pas|no tocar|no hacer|não fazer|não mexer)\b|禁止|금지"
+)
+_STATUS_WORD = re.compile(
+    r"(?:in ?progress|paused?|partial(?: \w+)?|completed?|done|finished|pending|active|blocked|draft|ready|wip|open"
+    r"|(?:not )?started|on hold|ongoing|success|succeeded|failed|in review|needs review|todo|stopped|ok|[\d ]*+"
+    r"|\d+ of \d+|en cours|terminé|in arbeit|fertig|en (?:curso|progreso)|em andamento|in corso)"
+)
+_GREETING = re.compile(
+    r"(?:hi|hello|hey|dear|welcome(?: back)?|good (?:morning|evening|luck)|salut|bonjour|hallo|hola|olá|ciao|привет)"
+    r"(?: (?:there|all|team|everyone|again|claude|codex|(?:next|future) \w+))?"
+    r"|(?:please )?read this(?: file)? first|bitte zuerst lesen"
 )
 _LONGEST_HEADING = 200
 
@@ -150,18 +165,35 @@ def says_none(text: str) -> bool:
     return "\n" not in text and (bool(_NONE.fullmatch(_words(opening))) or not text.strip("-—–* "))
 
 
+def is_status_word(text: str) -> bool:
+    """Whether a text is only a word such as "paused", or a number, and so says nothing about the work."""
+    return len(text) <= _LONGEST_HEADING and bool(words := _words(text)) and bool(_STATUS_WORD.fullmatch(words))
+
+
+def is_greeting(text: str) -> bool:
+    return len(text) <= _LONGEST_HEADING and bool(_GREETING.fullmatch(_words(text)))
+
+
+def key_as_heading(key: str) -> str:
+    """Return `next_steps`, `next-steps` or `nextSteps` as "Next steps"."""
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", key).split()).capitalize()
+
+
 def subject_of(title: str) -> str:
     """What a title says beyond "Session handoff" and a date."""
     if len(title) > _LONGEST_HEADING:
         return title
-    subject = re.sub(r"\(\W*\)", "", _GENERIC.sub("", title)).strip(" —–-:|,·：")
+    subject = re.sub(r"\(\W*\)", "", _GENERIC.sub("", title)).strip(" —–-:|,·：→")
     subject = subject[1:-1] if re.fullmatch(r"\([^()]*\)", subject) else subject
     return " ".join(subject.split()) if re.search(r"[^\W\d_]", subject) else ""
 
 
 @cache
 def _patterns() -> list[tuple[Topic, re.Pattern[str]]]:
-    return [(topic, re.compile(rf"\b(?:{words})\b|{glued}")) for topic, words, glued in _WORDS]
+    # A topic with two rows has its broad meaning in the later one, and that is where the other languages go.
+    last: dict[str, str] = {topic: words for topic, words, _ in _WORDS}
+    more = {last[topic]: f"|{words}" for topic, words in languages.EUROPEAN.items() if topic in last}
+    return [(topic, re.compile(rf"\b(?:{words}{more.get(words, '')})\b|{glued}")) for topic, words, glued in _WORDS]
 
 
 def _named(words: str) -> Topic | None:

@@ -92,6 +92,12 @@ def outline(text: str) -> TextSection:
     return path[0]
 
 
+def front_matter_blocks(text: str) -> int:
+    """How many of the outline's first blocks come from front matter."""
+    front = _FRONT_MATTER.match(text.strip("\n"))
+    return len(outline(front[0]).blocks) if front else 0
+
+
 def _unwrapped(text: str) -> str:
     """Without a fence around the whole text, and with front matter as labelled paragraphs."""
     if wrapped := _WRAPPED.fullmatch(text.strip()):

@@ -150,11 +150,20 @@ def revoke_token(run: Invocation, **arguments: Any) -> None:
     )
 
 
-def _sorted_out(who: tuple[str, ...], arguments: dict[str, Any]) -> dict[str, Any]:
+def _sorted_out(run: Invocation, who: tuple[str, ...], arguments: dict[str, Any]) -> dict[str, Any]:
+    from handoff.adapters.cli.member_lists import people_in
     from handoff.adapters.markdown.packets.reading import decode
 
-    words = [decode(sys.stdin.buffer.read()) if word == "-" else word for word in who]
-    for name in filter(None, (name.strip() for word in words for name in re.split(r"[,;\r\n]", word))):
+    names: list[str] = []
+    for word in who:
+        if word != "-" and "<" not in word:
+            names += re.split(r"[,;\r\n]", word)
+            continue
+        people = people_in(decode(sys.stdin.buffer.read() if word == "-" else word.encode(errors="replace")))
+        names += people.names
+        if people.left_out:
+            run.advise(f"Left out, as not an address: {', '.join(people.left_out)}. Name a subject with --subject.")
+    for name in filter(None, map(str.strip, names)):
         arguments["email" if "@" in name and not _PROVIDERS_SUBJECT.fullmatch(name) else "subject"] += (name,)
     return arguments
 
@@ -177,7 +186,7 @@ def add_members(run: Invocation, who: tuple[str, ...], **arguments: Any) -> None
 
     WHO is a subject or an e-mail address, or - to read one a line from standard input.
     """
-    run.perform("member_add", _sorted_out(who, arguments), lambda page: f"In {page.project_id}:\n{_table(page)}")
+    run.perform("member_add", _sorted_out(run, who, arguments), lambda page: f"In {page.project_id}:\n{_table(page)}")
 
 
 @family.command("member list")
@@ -196,7 +205,7 @@ def remove_members(run: Invocation, who: tuple[str, ...], **arguments: Any) -> N
     """
     run.perform(
         "member_remove",
-        _sorted_out(who, arguments),
+        _sorted_out(run, who, arguments),
         lambda page: f"Removed from {page.project_id}: {', '.join(member.name for member in page.items)}.",
     )
 

@@ -40,7 +40,7 @@ def create(run: Invocation, file: str | None, yes: bool, **flags: Any) -> None:
             raise NotFound(f"--parent: {unknown.message}") from None
     text = inputs.read_text(run, file)
     sender = {"project_id": run.flags.get("project"), "source_agent": run.flags.get("agent")}
-    prepared = run.prepare("create", inputs.fields(text, flags | sender))
+    prepared = run.prepare("create", inputs.fields(text, flags | sender, new=True))
     if not yes and terminal.can_ask():
         from handoff.adapters.cli.preview import preview
 

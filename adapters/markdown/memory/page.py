@@ -4,17 +4,20 @@ import hashlib
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from textwrap import dedent
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.redaction import find_secrets
-from handoff.gateway.memory.api import Memory, Statement
+from handoff.gateway.memory.api import Memory, MemoryType, Statement
 
 EDITABLE = ("type", "key", "tags", "importance", "valid_from", "valid_until", "do_not_answer_from", "status")
 _KNOWN = ("id", "scope", "scope_id", *EDITABLE, "synced")
+_STATUSES = ("active", "pending", "archived", "invalidated")
 _UNSAID: dict[str, Any] = {"tags": [], "importance": 0.5, "do_not_answer_from": False, "status": "active"}
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*+\n(.*?)^---[ \t]*+$", re.DOTALL | re.MULTILINE)
 _MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
@@ -35,6 +38,8 @@ class MemoryPage:
     scope_id: str | None = None
     memory_id: str | None = None
     synced: str = "-"
+    foreign: dict[str, str] = field(default_factory=dict, compare=False)
+    """Another tool's front matter: each name's lines, as they were written. They stay in the page alone."""
 
     @property
     def digest(self) -> str:
@@ -66,11 +71,17 @@ def file_name(memory: Memory) -> str:
     return f"{'-'.join(words)[:40].strip('-') or memory.type}-{_hash(memory.memory_id)[:8]}.md"
 
 
-def render(page: MemoryPage, other: MemoryPage | None = None) -> str:
+def render(page: MemoryPage, other: MemoryPage | None = None, *, foreign: dict[str, str] | None = None) -> str:
     """Return a record's page. Where `other` differs, both are shown as git shows a conflict."""
-    other = other or page
+    other, kept = other or page, dict(foreign or {})
+    # Another tool's `type` or `status` stands for our default, and gives way to any other value.
+    for name, usual in (("type", "fact"), ("status", None)):
+        if not page.fields.get(name) == other.fields.get(name) == usual:
+            kept.pop(name, None)
     lines = [_line("id", page.memory_id), _line("scope", page.scope), _line("scope_id", page.scope_id)]
-    lines += [_both(_line(name, page.fields.get(name)), _line(name, other.fields.get(name))) for name in EDITABLE]
+    ours = [name for name in EDITABLE if name not in kept]
+    lines += [_both(_line(name, page.fields.get(name)), _line(name, other.fields.get(name))) for name in ours]
+    lines += kept.values()
     return f"---\n{''.join(lines)}synced: {page.synced}\n---\n\n" + _both(page.text + "\n", other.text + "\n")
 
 
@@ -102,9 +113,9 @@ def parse(source: str) -> MemoryPage:
     refuse_secrets(source)
     if not text:
         raise InvalidInput("The page has no text. To erase a record, use `handoff memory forget ID`.")
-    given = _front_matter(front[1], source.count("\n", 0, front.start(1)) + 1) if front else {}
+    given, foreign = _front_matter(front[1], source.count("\n", 0, front.start(1)) + 1) if front else ({}, {})
     memory_id, synced, status = id_in(source), given.pop("synced", "-"), given.pop("status", "active")
-    if status not in ("active", "pending", "archived", "invalidated"):
+    if status not in _STATUSES:
         raise InvalidInput("status: give active, archived or invalidated.")
     try:
         statement = Statement.model_validate(given | {"content": text})
@@ -112,14 +123,20 @@ def parse(source: str) -> MemoryPage:
         fault = invalid.errors()[0]
         raise InvalidInput(f"{fault['loc'][0]}: {fault['msg']}.") from None
     fields = statement.model_dump(mode="json", exclude_unset=True) | {"status": status}
-    return MemoryPage(text, _said(fields), statement.scope, statement.scope_id, memory_id, synced)
+    return MemoryPage(text, _said(fields), statement.scope, statement.scope_id, memory_id, synced, foreign)
 
 
-def _front_matter(source: str, first_line: int) -> dict[str, Any]:
-    """The flat part of YAML: `name: value`, and tags as either kind of list."""
+def _front_matter(source: str, first_line: int) -> tuple[dict[str, Any], dict[str, str]]:
+    """Our fields, which are `name: value` with tags as either kind of list, and the lines of other tools' fields."""
     given: dict[str, Any] = {}
+    foreign: dict[str, str] = {}
+    written: dict[str, str] = {}
     name = ""
-    for number, line in enumerate(map(str.strip, source.split("\n")), first_line):
+    for number, whole in enumerate(dedent(source).removesuffix("\n").split("\n"), first_line):
+        line = whole.strip()
+        if name in foreign and (not line or whole.startswith((" ", "\t", "- ", "#", "]", "}"))):
+            foreign[name] += f"{whole}\n"
+            continue
         if not line or line.startswith("#"):
             continue
         if name == "tags" and line.startswith("- "):
@@ -127,8 +144,13 @@ def _front_matter(source: str, first_line: int) -> dict[str, Any]:
             continue
         name, colon, value = line.partition(":")
         name, value = name.strip().lower(), value.strip()
-        if not colon or name not in _KNOWN:
+        # A near miss is a slip of the hand, which must not pass for another tool's field.
+        if not colon or (name not in _KNOWN and get_close_matches(name, _KNOWN[1:], cutoff=0.75)):
             raise InvalidInput(f"Line {number} is not `name: value` with one of these names: {', '.join(_KNOWN)}.")
+        if name not in _KNOWN:
+            foreign[name] = f"{foreign.get(name, '')}{line}\n"
+            continue
+        written[name] = f"{line}\n"
         if name in given:
             raise InvalidInput(f"Line {number} gives {name} a second time. Keep one.")
         if name == "tags":
@@ -136,7 +158,10 @@ def _front_matter(source: str, first_line: int) -> dict[str, Any]:
             given[name] = [_scalar(tag) for tag in _LIST_ITEM.findall(listed)]
         elif value not in ("", "null", "~"):
             given[name] = _scalar(value).lower() if name in ("type", "scope", "status") else _scalar(value)
-    return given
+    for name, ours in (("type", get_args(MemoryType)), ("status", _STATUSES)):
+        if foreign and given.get(name, ours[0]) not in ours:
+            foreign[name], given[name] = written[name], "fact" if name == "type" else "active"
+    return given, foreign
 
 
 def _scalar(value: str) -> str:

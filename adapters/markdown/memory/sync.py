@@ -141,13 +141,13 @@ class Sync:
             fields=record.fields if record.fields_changed else ours.fields,
         )
         if ours != theirs:
-            self.folder.write(name, render(replace(ours, synced=record.digest), theirs))
+            self.folder.write(name, render(replace(ours, synced=record.digest), theirs, foreign=page.foreign))
             raise Conflict("The page and its record both changed. Keep what is right in the page, and sync again.")
         changed = changes(record, ours)
         if self.report.dry_run:
             return self.report.note("updated", name, memory.memory_id, ", ".join(changed))
         saved = await self.send(MEMORY_UPDATE, {"memory_id": memory.memory_id, "version": memory.version, **changed})
-        return self._saved("updated", name, saved, ", ".join(changed))
+        return self._saved("updated", name, page, saved, ", ".join(changed))
 
     async def _add(self, name: str, page: MemoryPage) -> None:
         fields = dict(page.fields)
@@ -163,15 +163,15 @@ class Sync:
         self._project_id = self._project_id or saved.project_id
         if twin := self._paged.get(saved.memory_id):
             return self._remove(name, saved, f"It repeats {twin}.")
-        return self._saved("added", name, saved)
+        return self._saved("added", name, page, saved)
 
-    def _saved(self, action: Action, name: str, saved: Saved, detail: str = "") -> None:
+    def _saved(self, action: Action, name: str, page: MemoryPage, saved: Saved, detail: str = "") -> None:
         self._claim(name, saved)
         self._records.pop(saved.supersedes_memory_id or "", None)
         self._records[saved.memory_id] = saved
         if saved.status not in _LIVE:
             return self._remove(name, saved, f"It is {saved.status}.")
-        self.folder.write(name, render(page_of(saved)))
+        self.folder.write(name, render(page_of(saved), foreign=page.foreign))
         if saved.conflict_id:
             action, detail = "conflict", f"It contradicts another record: see {saved.conflict_id}."
         elif saved.status == "pending":
@@ -188,7 +188,7 @@ class Sync:
         elif page.text != record.text and not (memory.project_id or self.personal):
             self.report.note("skipped", name, memory.memory_id, "It is personal. Add --personal to write it.")
         else:
-            self.folder.write(name, render(record))
+            self.folder.write(name, render(record, foreign=page.foreign))
             self.report.note("written", name, memory.memory_id)
         return None
 

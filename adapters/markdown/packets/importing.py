@@ -5,12 +5,14 @@ from collections import defaultdict
 from itertools import dropwhile, takewhile
 from typing import Any
 
-from handoff.adapters.markdown import headings
+from handoff.adapters.markdown import headings, languages
 from handoff.adapters.markdown.headings import Topic, named_topic, subject_of
 from handoff.adapters.markdown.items import Item, items_of, items_under, path_in, prefixed
-from handoff.adapters.markdown.outline import Block, TextSection, join, label_of, outline
+from handoff.adapters.markdown.outline import Block, TextSection, front_matter_blocks, join, label_of, outline
 from handoff.adapters.markdown.packets.export import read_export
 from handoff.adapters.markdown.packets.labels import lift_labels, stated
+from handoff.adapters.markdown.packets.structured import yaml_as_markdown
+from handoff.adapters.markdown.packets.tags import with_headings
 from handoff.gateway.base.text import clip, size
 
 _STEPS: tuple[Topic, ...] = ("next", "start", "remaining", "later")  # Most urgent first.
@@ -31,8 +33,11 @@ _GOAL_BYTES = 600
 _SUMMARY_BYTES = 1500
 _STAMP = re.compile(r"[*_> ]*+(?:last updated|generated (?:by|on|at)|最終更新|最后更新|최종 (?:수정|업데이트))", re.I)
 _SESSION_TOPIC = re.compile(r"\**(?:Session|Topic|Focus|Title)\**:\** ([^\W\d]\S*+ \S++ .+)", re.IGNORECASE)
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = rf"(?P<m>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_PHASE = re.compile(r"phase(?:_name)?: +[\d.]*+[ -]*+([^\W\d].*)")
+_TRACKED = re.compile(r"\b(?:completed?|done|in progress)\b|✅", re.IGNORECASE)
+_FIRST_STEP = ("next action", "immediate next action", "first action")
+NO_GOAL = "The imported file states no goal."
+_MONTH = rf"(?P<m>{'|'.join(languages.MONTHS)})[a-zéû]{{0,6}}\.?"
 # 01/02/2026 is left out: which of its numbers is the month could only be guessed.
 _DATES = [
     re.compile(pattern, re.IGNORECASE | re.ASCII)
@@ -40,11 +45,11 @@ _DATES = [
         r"(?P<y>20\d\d)[-/.年년] ?(?P<m>\d\d?)[-/.月월] ?(?P<d>\d\d?)",
         r"\b(?P<d>\d\d?)\.(?P<m>\d\d)\.(?P<y>20\d\d)",
         rf"\b{_MONTH} (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>20\d\d)",
-        rf"\b(?P<d>\d\d?) {_MONTH},? (?P<y>20\d\d)",
+        rf"\b(?P<d>\d\d?)\.? (?:de )?{_MONTH},? (?:de )?(?P<y>20\d\d)",
     )
 ]
 _TIME = re.compile(r"(?<![\d:])(\d\d?):(\d\d)")
-_NUMBER = re.compile(r"(?:session|handoff|сессия|sesi[oó]n|세션|セッション|会话) ?[#№]?(\d{1,4})(?![\d./-])", re.I)
+_NUMBER = re.compile(rf"(?:{languages.SESSION}|handoff|сессия|세션|セッション|会话) ?[#№]?(\d{{1,4}})(?![\d./-])", re.I)
 _NEWEST = re.compile(r"\b(?:latest|newest|current session|this session)\b|最新|최신", re.IGNORECASE)
 
 _Age = tuple[tuple[int, ...], int, tuple[int, ...]]
@@ -55,7 +60,8 @@ def from_markdown(text: str) -> dict[str, Any]:
     exact, rest = read_export(text.replace("\r\n", "\n").replace("\r", "\n"))
     if exact and not rest.strip():
         return exact
-    packet = _Import(outline(rest)).packet(has_goal="goal" in exact)
+    rest = yaml_as_markdown(rest) or with_headings(rest)
+    packet = _Import(outline(rest), front_matter_blocks(rest)).packet(has_goal="goal" in exact)
     for name, value in exact.items():
         if isinstance(value, list):
             packet[name] = value + packet.get(name, [])
@@ -67,7 +73,9 @@ def from_markdown(text: str) -> dict[str, Any]:
 
 
 class _Import:
-    def __init__(self, root: TextSection) -> None:
+    def __init__(self, root: TextSection, front_matter: int) -> None:
+        self.front = {id(block) for block in root.blocks[:front_matter]}
+        self.first_steps: list[str] = []
         self.items: dict[Topic, list[str]] = defaultdict(list)
         self.prose: dict[Topic | None, list[TextSection]] = defaultdict(list)
         self.older: list[TextSection] = []
@@ -93,6 +101,7 @@ class _Import:
             self.opening, [block for part in self.prose["summary"] for block in part.blocks]
         )
         steps = [step for topic in _STEPS for step in self.items[topic]] or self._unticked()
+        steps.sort(key=lambda step: step not in self.first_steps)
         packet["next_steps"] = [step.removeprefix(f"{number}. ") for number, step in enumerate(steps, 1)]
         for topic, (name, key) in _LISTS.items():
             packet[name] = [{key: text} if key else text for text in self.items[topic]]
@@ -102,6 +111,9 @@ class _Import:
         packet["goal"] = self._take("goal", _GOAL_BYTES)
         if not packet["goal"] and not has_goal:
             packet["goal"] = self._stand_in_goal(packet["next_steps"])
+        if front := [block for block in self.intro if id(block) in self.front]:
+            self.prose[None].append(TextSection(blocks=front))
+            self.intro = [block for block in self.intro if id(block) not in self.front]
         if self.intro:
             self.prose[None if self.prose["summary"] else "summary"].append(TextSection(blocks=self.intro))
         packet["summary"] = self._take("summary", _SUMMARY_BYTES)
@@ -112,6 +124,7 @@ class _Import:
 
     def _take_title(self, root: TextSection) -> str:
         """Dissolve the title's section into the root, so that its sections are read like any others."""
+        _gather_sessions(root)
         old = older(root.children)
         self.older += [child for position, child in enumerate(root.children) if position in old]
         root.children = [child for position, child in enumerate(root.children) if position not in old]
@@ -125,6 +138,7 @@ class _Import:
         return first.title
 
     def _read_children(self, parent: TextSection, inherited: Topic | None = None, *, nested: bool = False) -> None:
+        _gather_sessions(parent)
         old = older(parent.children)
         for position, child in enumerate(parent.children):
             # Deep in an unknown section, a heading that only mentions a topic is about something else.
@@ -143,6 +157,10 @@ class _Import:
             self.older.append(section)
         elif not section.children and (not section.blocks or headings.says_none(join(section.blocks))):
             self._read_empty(section, topic)
+        elif topic == "goal" and section.title.lower() == "task(s)" and _TRACKED.search(section.body):
+            self._read_prose(section, "summary")
+        elif topic in ("goal", "summary") and not section.children and headings.is_status_word(section.body):
+            self.prose[None].append(section)
         elif topic in _PROSE:
             self._read_prose(section, topic)
         elif topic:
@@ -189,6 +207,8 @@ class _Import:
         qualifies = topic in ("constraints", "later") and headings.qualifies_items(section.title)
         lead = section.title if specific or qualifies else ""
         self._add(topic, prefixed(lead, items) if items else [])
+        if section.title.lower() in _FIRST_STEP:
+            self.first_steps += [item.text for item in items]
         if not (lead and items):
             self._replace_heading(section.title)
         old = older(section.children) if topic in _STEPS else set()
@@ -254,13 +274,18 @@ class _Import:
         return "\n\n".join(taken)
 
     def _stand_in_goal(self, steps: list[str]) -> str:
-        if not self.title and self.intro and is_request(self.intro[0]):
-            self.prose["goal"], self.intro = [TextSection(blocks=self.intro[:1])], self.intro[1:]
+        said = [block for block in self.intro if id(block) not in self.front and _says_something(block.text)]
+        if not self.title and not self.front and said and is_request(said[0]):
+            self.prose["goal"] = [TextSection(blocks=said[:1])]
+            self.intro = [block for block in self.intro if block is not said[0]]
             return self._take("goal", _GOAL_BYTES)
-        parts = [*self.prose["summary"], TextSection(blocks=self.intro), *self.prose[None]]
+        parts = [*self.prose["summary"], TextSection(blocks=said), *self.prose[None]]
         others = [block.text for part in parts for block in part.blocks[:1]]
         others += [text for texts in self.items.values() for text in texts[:1]]
-        return stand_in(self.title, self.intro, self.prose["overview"], steps, others)
+        phases = (_PHASE.fullmatch(block.text) for block in self.intro if id(block) in self.front)
+        phase = next((found[1].replace("-", " ").capitalize() for found in phases if found), "")
+        title = self.title if subject_of(self.title) else phase
+        return stand_in(title, self.intro, self.prose["overview"], steps, list(filter(_says_something, others)))
 
     def _unticked(self) -> list[str]:
         blocks = self.intro + [block for section in self.prose[None] for block in section.blocks]
@@ -305,6 +330,22 @@ def _take_footer(root: TextSection) -> list[Block]:
     return footer
 
 
+def _gather_sessions(parent: TextSection) -> None:
+    """In a flat log, where each session's heading is followed by its own "Next steps", put those below it."""
+    blocks: list[list[TextSection]] = [[]]
+    for child in parent.children:
+        if is_session(child) and not named_topic(child.title):
+            blocks.append([])
+        blocks[-1].append(child)
+    before, *sessions = blocks
+    if sum(any(named_topic(part.title) in _STEPS for part in session) for session in sessions) < 2:
+        return
+    for first, *rest in sessions:
+        first.children += [part for part in rest if named_topic(part.title) != "constraints"]
+        before += [first, *(part for part in rest if named_topic(part.title) == "constraints")]
+    parent.children = before
+
+
 def _states_a_value(block: Block) -> bool:
     """As "**Last merge:** 1a2b3c" does, where a label that introduces a list does not."""
     label = label_of(block.text)
@@ -317,6 +358,11 @@ def _is_title(section: TextSection) -> bool:
 
 
 # Most files state no goal. Choose the words in them that come closest to one.
+
+
+def _says_something(text: str) -> bool:
+    label = label_of(text)
+    return text.isdigit() or not (headings.is_greeting(text) or headings.is_status_word(label[1] if label else text))
 
 
 def is_request(block: Block) -> bool:
@@ -337,7 +383,7 @@ def stand_in(title: str, intro: list[Block], overviews: list[TextSection], steps
         return subject
     line = next(filter(None, map(_opening, about + steps + ([] if subject else others))), "")
     if not line:
-        return subject or title or "Handoff"
+        return subject or NO_GOAL
     return line if subject.lower().removesuffix(" project") in line.lower() else f"{subject}: {line}"
 
 
@@ -360,7 +406,8 @@ def older(siblings: list[TextSection]) -> set[int]:
     """The positions of the sections that a newer one of their kind has replaced."""
     kinds: dict[str | None, list[int]] = defaultdict(list)
     for position, section in enumerate(siblings):
-        if is_session(section) or _date(section.title):
+        numbered_steps = _NUMBER.search(section.title) and named_topic(section.title) in _STEPS
+        if is_session(section) or _date(section.title) or numbered_steps:
             kinds[named_topic(section.title)].append(position)
     return {position for log in kinds.values() for position in set(log) - {_newest(log, siblings)}}
 
@@ -388,5 +435,6 @@ def _date(text: str) -> tuple[int, ...]:
     for pattern in _DATES:
         if found := pattern.search(text):
             month = found["m"].casefold()
-            return int(found["y"]), _MONTHS.index(month) + 1 if month in _MONTHS else int(month), int(found["d"])
+            named = (number for number, names in enumerate(languages.MONTHS, 1) if month in names.split("|"))
+            return int(found["y"]), next(named, None) or int(month), int(found["d"])
     return ()

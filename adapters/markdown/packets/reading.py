@@ -46,8 +46,8 @@ def decode(data: bytes) -> str:
     return text
 
 
-def read_packet(text: str) -> dict[str, Any]:
-    """The packet fields in a JSON or Markdown text."""
+def read_packet(text: str, *, new: bool = False, has_goal: bool = False) -> dict[str, Any]:
+    """The packet fields in a JSON, YAML or Markdown text. For a `new` handoff, JSON may have another tool's schema."""
     text = _normalize(text)
     if not text.strip():
         raise InvalidInput('The input is empty. Give a HANDOFF.md, a line of text, or JSON such as {"goal": "..."}.')
@@ -63,6 +63,10 @@ def read_packet(text: str) -> dict[str, Any]:
         raise _slip_of_the_hand(source, broken.details.get("line")) or broken from None
     if not isinstance(packet, dict):
         raise InvalidInput('A handoff in JSON is one object, such as {"goal": "..."}, not a list or a single value.')
+    if new:
+        from handoff.adapters.markdown.packets.foreign import as_packet
+
+        return as_packet(packet, has_goal=has_goal)
     return packet
 
 

@@ -131,7 +131,10 @@ def test_headings(heading, topic):
         ("# Handoff for the next agent, May 1, 2026\n## What needs to be done\n- Crop", "Crop"),
         ("# Cold-Start Hand-Off\n## Project at a glance\nA robot that sorts socks.", "A robot that sorts socks."),
         ("# Lumen — Working Context Handoff\n## What this product is\nA photo sorter.", "Lumen: A photo sorter."),
-        ("# Handoff", "Handoff"),
+        ("# Handoff", "The imported file states no goal."),
+        ("# Handoff\n## Status\nPaused", "The imported file states no goal."),
+        ("---\nstatus: in_progress\ntask: 2\n---\nHello!", "The imported file states no goal."),
+        ("Hi there,\n\nFix the crop tool", "Fix the crop tool"),
     ],
 )
 def test_a_missing_goal_gets_the_most_telling_stand_in(text, goal):
@@ -143,6 +146,10 @@ def test_a_missing_goal_gets_the_most_telling_stand_in(text, goal):
     [
         ("2026-04-30", "2026-05-01"),
         ("Session 9", "Session 10"),
+        ("Sitzung 9", "Sitzung 10"),
+        ("30. Dezember 2025", "2. März 2026"),
+        ("30 juin 2026", "2 juillet 2026"),
+        ("30 de abril de 2026", "2 de mayo de 2026"),
         ("Handoff, Dec 30, 2025", "Handoff, Jan 2, 2026"),
         ("2026-05-01 9:00", "2026-05-01 14:00"),
     ],

@@ -1,0 +1,58 @@
+"""Headings in German, French, Spanish, Portuguese, Italian, Dutch and Polish, in lower case and without apostrophes."""
+
+EUROPEAN = {
+    "past": r"(?:vorherige|frühere|ältere)n? (?:sessions?|sitzung(?:en)?)|archiv|sessions? précédentes?"
+    r"|sesiones anteriores|sess(?:ão|ões) anterior(?:es)?|session[ei] precedent[ei]|vorige sessies?|poprzednia sesja"
+    r"|message de (?:départ|démarrage)",
+    "history": r"verlauf|historie|historique|histórico|cronologia|storico|geschiedenis|historia",
+    "done_when": r"(?:abnahme|akzeptanz|erfolgs)kriterien|critères? (?:dacceptation|de (?:succès|réussite))"
+    r"|criterios? de (?:aceptación|éxito)|critérios? de (?:aceitação|aceite|sucesso)|criteri di accettazione"
+    r"|acceptatiecriteria|kryteria akceptacji",
+    "rejected": r"sackgassen|verworfen(?:e \w+)?|was nicht funktioniert hat|ce qui na pas (?:marché|fonctionné)"
+    r"|impasses|pistes (?:abandonnées|écartées)|(?:lo )?que no funcion[oó]|descartad[oa]s?|intentos fallidos"
+    r"|o que não funcionou|cosa non ha funzionato|wat niet werkte|co nie zadziałało",
+    "questions": r"offene entscheidungen|questions (?:ouvertes|en suspens)|decisiones pendientes|decisões pendentes"
+    r"|(?:perguntas|questões)(?: em aberto| abertas)?|domande(?: aperte)?|open vragen|(?:otwarte )?pytania",
+    "changed": r"(?:geänderte|neue) dateien|fichiers (?:modifiés|créés)|archivos (?:creados|tocados)"
+    r"|(?:arquivos|ficheiros) (?:modificados|alterados|criados)|gewijzigde bestanden|zmienione pliki",
+    "reading": r"dateien|fichiers(?: clés)?|arquivos|ficheiros|bestanden|pliki",
+    "constraints": r"regeln|einschränkungen|(?:stolper)?fallen|stolpersteine|fallstricke|nicht anfassen|^achtung"
+    r"|^wichtig$|règles|contraintes|points? (?:dattention|de vigilance)|pièges(?: connus)?|ne pas (?:faire|toucher)"
+    r"|no (?:tocar|hacer)|trampas|regras|restrições|armadilhas|cuidados|não (?:fazer|mexer)|regole|vincoli"
+    r"|^attenzione|regels|valkuilen|zasady|ograniczenia|pułapki",
+    "next": r"nächste[rs]? (?:schritt|aufgaben?)|als nächstes|wie es weitergeht|plan daction|à faire ensuite"
+    r"|prochaines? (?:actions?|tâches?)|pr[oó]xim[ao]s? (?:acci[oó]n|acciones|ação|ações|tareas?|tarefas?|etapas?)"
+    r"|(?:lo )?qu[eé] sigue|plan de acción|plano de ação|volgende stap(?:pen)?|(?:następn|kolejn)[ey] kroki?|co dalej",
+    "blockers": r"(?:bekannte|offene) (?:probleme|fehler|bugs)|blocages?|points bloquants|(?:problèmes|bugs) connus"
+    r"|(?:problemas|bugs) (?:conhecidos|abiertos)|bloqueios|problemi noti|bekende problemen|znane problemy",
+    "remaining": r"^(?:noch |was (?:ist |noch )?)?offen(?: ist)?$|offene (?:punkte|aufgaben)|(?:noch )?zu tun"
+    r"|(?:(?:ce qui |ce quil )?reste )?à faire|ce qui reste|tâches restantes|por hacer|(?:lo |o )?qu[eé] falta"
+    r"|tareas pendientes|pendentes?|(?:a|por) fazer|em aberto|da fare|cosa manca|(?:nog )?te doen"
+    r"|openstaand(?:e \w+)?|do zrobienia",
+    "decisions": r"décisions?(?: prises)?|decisiones tomadas|decisões tomadas|beslissingen|besluiten|decyzje",
+    "checks": r"verifikation|vérifications?|verificación|verificação|validación|validação|verifica|weryfikacja",
+    "completed": r"was (?:wurde )?(?:gemacht|umgesetzt)(?: wurde)?|abgeschlossen|umgesetzt|^fertig$"
+    r"|ce qui (?:a été|est) (?:fait|accompli|réalisé)|^fait$|réalisée?s?|terminée?s?|(?:lo )?qu[eé] se hizo"
+    r"|(?:o que (?:já )?(?:foi|está) )?feito|(?:cosa è stato )?fatto|completat[oi]|(?:wat is )?gedaan|afgerond"
+    r"|(?:co )?zrobion[eo]",
+    "goal": r"ziele|^aufgabe$|^auftrag$|objectifs|^but$|obiettivi|doel(?:en)?|^cele?$",
+    "summary": r"^(?:aktueller )?stand$|zusammenfassung|zustand|[eé]tat(?: actuel| des lieux| après la)?|résumé"
+    r"|où (?:on en est|en est on)|d[oó]nde estamos|onde (?:estamos|paramos)|resumo|stato attuale|riepilogo"
+    r"|stand van zaken|samenvatting|(?:aktualny |obecny )stan|^stan$|podsumowanie",
+    "overview": r"überblick|übersicht|^kontext$|^projekt$|worum es geht|^contexte|vue densemble|^(?:le )?projet$"
+    r"|^qu[eé] es(?: esto)?$|^(?:el )?proyecto$|visão geral|^o que é$|^(?:o )?projeto$|panoramica|^contesto|overzicht",
+    "facts": r"erkenntnisse|constats|enseignements|hallazgos|aprendizajes|descobertas|aprendizados|bevindingen|wnioski",
+}
+FILLER = r"harte|zuletzt|wichtige|aktuelle[rs]?|importantes?|clave|actuel(?:le)?|huidige"
+SESSION = r"session|sitzung|sesi[oó]n|sessão|sessione|séance|sessie|sesja"
+HANDOFF = (
+    r"\b(?:(?:session|projekt)-?)?übergabe(?:protokoll|notiz|dokument)?(?: (?:an|für) die nächste \w+)?"
+    r"|\b(?:(?:note|document) de )?passation\b|\btraspaso(?: de (?:sesión|contexto))?|\bpassaggio di consegne"
+    r"|\bpassagem de (?:contexto|sessão|bastão)|\boverdracht\b|\b(?:pour la prochaine|para (?:la|a) próxima) \w+"
+    r"|\bstand:?(?= \d)|\b\d\d?[./]\d\d?[./]20\d\d\b"
+)
+MONTHS = (
+    "jan|jän|ene|gen", "feb|fév|fev", "mar|mär|maa", "apr|avr|abr", "may|mai|mag|mei", "jun|juin|giu", "jul|juil|lug",
+    "aug|aoû|ago", "sep|set", "oct|okt|out|ott", "nov", "dec|dez|déc|dic",
+)  # fmt: skip
+"""How each month's name starts, in English too."""
