@@ -45,7 +45,9 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      "未完成|未完了|미완료(?: 작업)?"),
     ("start", r"start here|resume (?:from )?here|pick up here|where to (?:start|pick up|resume)"
      r"|how to (?:resume|continue)"
-     r"|resum(?:e|ption) (?:point|instructions|prompt)|to resume|^resume$|^next session$", "从这里开始"),
+     r"|resum(?:e|ption) (?:point|instructions|prompt)|to resume|^resume$|^next session$"
+     r"|resume (?:checklist|steps|plan|procedure)|(?:when|on) (?:you )?resum(?:e|ing)|how to pick (?:this |it )?up",
+     "从这里开始"),
     ("next", r"next(?: \w+)? (?:steps?|actions?|tasks?|moves?|priorit(?:y|ies)|work)|^next(?: up)?$|^next session"
      r"|^(?:recommended |suggested )next \w+$|^next (?:runs|experiments|milestones?|phase|sprint)$"
      r"|(?:whats|what is|what to do|what comes|do|up) next|(?:first|immediate) (?:actions?|steps?|tasks?)|action items"
@@ -82,7 +84,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|situation|snapshot|(?:last|latest|this|current) (?:agent )?session|(?:текущее )?состояние|статус|в работе"
      r"|estado(?: actual| atual)?|resumen|stato",
      "状态|现状|进度|进展|現状|状況|状態|상태|현황|요약|진행 중(?:인 작업)?"),
-    ("overview", r"overview|intent|^about|^background|^context$|^scope|^project$|what (?:this(?: \w+)?|it) is"
+    ("overview", r"overview|intent|^vision$|^about|^background|^context$|^scope|^project$|what (?:this(?: \w+)?|it) is"
      r"|active plan|at a glance|о проекте|^проект$|^контекст|^contexto", "概况|概述|简介|背景|概要|개요"),
     ("facts", r"(?:verified )?facts?|findings?|assumptions?|learnings?|lessons(?: learned)?|discoveries"
      r"|hypothes[ie]s|root cause",

@@ -8,7 +8,7 @@ from handoff.adapters.markdown.outline import Block, TextSection
 
 _BOX = re.compile(r"\[([ xX✓✔])\](?:\s+|$)")
 _ANY_BOX = re.compile(r"^[ \t]*+(?:[-*+]|\d{1,9}[.)]) \[([ xX✓✔])\]", re.MULTILINE)
-_TICKED = re.compile(r"(?:\d{1,2}\. )?\**(?:[✅✔✓☑]|~~[^~]++~~\W*+(?:$|(?i:done|fixed)))")
+_TICKED = re.compile(r"(?:\d{1,2}\. )?\**(?:[✅✔✓☑]|~~[^~]++~~(?:[ *—–-]*+[✅✔✓]|\W*+(?:$|(?i:done|fixed))))")
 _TICKED_CELL = re.compile(r"[✅✔✓☑].*|\[x\]|\**(?:done|completed?)\**", re.IGNORECASE)
 _PATH = re.compile(r"\**`([^`\s]+)`\**|([\w~./\\-]*+)(?=[\s:：]|$)")
 _LONGEST_GROUP = 700

@@ -20,6 +20,8 @@ EUROPEAN = {
     r"|^wichtig$|règles|contraintes|points? (?:dattention|de vigilance)|pièges(?: connus)?|ne pas (?:faire|toucher)"
     r"|no (?:tocar|hacer)|trampas|regras|restrições|armadilhas|cuidados|não (?:fazer|mexer)|regole|vincoli"
     r"|^attenzione|regels|valkuilen|zasady|ograniczenia|pułapki",
+    "start": r"(?:primer|primeiro|primo) pas+o|première étape|erster schritt|(?:c[oó]mo|para|al) (?:retomar|continuar)"
+    r"|pour reprendre|wiedereinstieg",
     "next": r"nächste[rs]? (?:schritt|aufgaben?)|als nächstes|wie es weitergeht|plan daction|à faire ensuite"
     r"|prochaines? (?:actions?|tâches?)|pr[oó]xim[ao]s? (?:acci[oó]n|acciones|ação|ações|tareas?|tarefas?|etapas?)"
     r"|(?:lo )?qu[eé] sigue|plan de acción|plano de ação|volgende stap(?:pen)?|(?:następn|kolejn)[ey] kroki?|co dalej",

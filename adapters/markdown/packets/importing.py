@@ -391,7 +391,7 @@ def _opening(text: str) -> str:
     """The first sentence, or as much of it as makes a goal."""
     paragraph = re.split(r"\n(?=\s*+(?:[-*+`]|\d+\.)|\n)", text[:400], maxsplit=1)[0]
     sentence = re.split(r"(?<=[^\d\s]{2}[.!?]) (?=[A-ZА-Я])|(?<=。)", " ".join(paragraph.split()), maxsplit=1)[0]
-    sentence = sentence.replace("**", "").rstrip(":： ")
+    sentence = sentence.replace("**", "").rstrip(":： ").removeprefix("Goal: ")
     return sentence if len(sentence) <= 240 else clip(sentence, size(sentence[:240]))
 
 

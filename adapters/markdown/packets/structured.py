@@ -7,8 +7,8 @@ from typing import Any
 
 from handoff.adapters.markdown.headings import is_status_word, key_as_heading, named_topic, subject_of, topic_of
 
-_KEY = re.compile(r"^([a-z_][\w-]*+):(?=\s|\Z)", re.MULTILINE)
-_NOT_YAML = re.compile(r"^(?![a-z_][\w-]*+:(?:\s|\Z)|[\s#\]}]|- |---[ \t]*+$|\.\.\.$|\Z)", re.MULTILINE)
+_KEY = re.compile(r"^([a-z_][\w-]*+):(?=[ \t\n]|\Z)", re.MULTILINE)
+_NOT_YAML = re.compile(r"^(?![a-z_][\w-]*+:(?:[ \t\n]|\Z)|[\s#\]}]|- |---[ \t]*+$|\.\.\.$|\Z)", re.MULTILINE)
 _NESTED = re.compile(r"^(?:[ \t]*+- |[ \t]++[\w-]++:|[\w-]++: ++[\[|>])", re.MULTILINE)
 _COMMENT = re.compile(r"^#++(.*)\n?", re.MULTILINE)
 _FENCED = re.compile(r"```ya?ml[ \t]*+\n(.*)\n```", re.DOTALL)
@@ -25,6 +25,7 @@ _DEEPEST = 6
 
 def yaml_as_markdown(text: str) -> str | None:
     """None for any other text, such as Markdown with front matter or with labels."""
+    text = text.replace("\xa0", " ")
     if fenced := _FENCED.fullmatch(text.strip()):
         text = fenced[1]
     comments = [comment.strip() for comment in _COMMENT.findall(text)]
@@ -74,6 +75,7 @@ def _sections(entries: list[tuple[str, Any]], level: int, title: str = "") -> It
     for name, value in headed:
         is_word = not isinstance(value, dict | list) and (is_status_word(str(value)) or isinstance(value, bool))
         is_time = isinstance(value, str) and re.fullmatch(r"[\d\WTZ]++", value)
+        is_word = is_word or (name == "Status" and isinstance(value, str) and " " not in value)
         heading = _HEADINGS.get(name, name)
         if is_word or is_time or (not topic_of(heading) and not isinstance(value, dict | list)):
             details.append(_bullet(f"{name}: {value}"))

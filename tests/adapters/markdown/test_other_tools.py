@@ -70,6 +70,9 @@ def test_each_file_fills_its_fields(name):
         "```yaml\nobjective: Ship it\ntodo:\n- task: Test\n- task: Tag\n```",
         '{"objective": "Ship it", "nextActions": ["Test", {"title": "Tag", "status": "pending"}]}',
         '{"handoff": {"objective": "Ship it", "todo": ["Test", "Tag"]}}',
+        "objective:\xa0Ship it\ntodo:\n  - Test\n  - Tag",
+        "## Goal\nShip it\n## Resume checklist\n1. Test\n2. Tag",
+        "## Objetivo\nShip it\n## Para retomar\n1. Test\n2. Tag",
         "## Doel\nShip it\n## Volgende stappen\n- Test\n- Tag",
         "## Cel\nShip it\n## Do zrobienia\n- Test\n- Tag",
         "## Obiettivi\nShip it\n## Da fare\n- Test\n- Tag",
@@ -97,6 +100,10 @@ def test_only_the_newest_session_gives_steps(text):
     packet = read_packet(text, new=True)
     assert packet["next_steps"] == ["Test"]
     assert "Write" in json.dumps(packet["notes"])
+
+
+def test_a_step_that_is_struck_out_and_ticked_is_done():
+    assert read_packet("## À faire\n1. ~~Tester~~ ✅ FAIT\n2. Publier")["next_steps"] == ["Publier"]
 
 
 def test_a_packet_keeps_its_unknown_keys_and_a_foreign_status():
