@@ -41,13 +41,14 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      "注意(?:事项|事項|点)?|约束|禁止(?:事项|事項)?|规则|制約|주의 ?(?:사항)?|금지 ?(?:사항)?|제약 ?(?:사항)?|규칙"),
     ("later", r"backlog|future(?: work)?|someday|deferred|nice to have|roadmap|next after|^later|^queued",
      "백로그|今後"),
-    ("remaining", r"(?:not|partially) (?:yet )?(?:done|completed?|started|implemented|finished)|unfinished|incomplete",
+    ("remaining", r"(?:not|partially) (?:yet )?(?:done|completed?|started|implemented|finished|built)|unfinished"
+     r"|incomplete",
      "未完成|未完了|미완료(?: 작업)?"),
     ("start", r"start here|resume (?:from )?here|pick up here|where to (?:start|pick up|resume)"
      r"|how to (?:resume|continue)"
      r"|resum(?:e|ption) (?:point|instructions|prompt)|to resume|^resume$|^next session$"
-     r"|resume (?:checklist|steps|plan|procedure)|(?:when|on) (?:you )?resum(?:e|ing)|how to pick (?:this |it )?up",
-     "从这里开始"),
+     r"|resume (?:checklist|sequence|steps|plan|procedure)|(?:when|on) (?:you )?resum(?:e|ing)"
+     r"|how to pick (?:this |it )?up", "从这里开始"),
     ("next", r"next(?: \w+)? (?:steps?|actions?|tasks?|moves?|priorit(?:y|ies)|work)|^next(?: up)?$|^next session"
      r"|^(?:recommended |suggested )next \w+$|^next (?:runs|experiments|milestones?|phase|sprint)$"
      r"|(?:whats|what is|what to do|what comes|do|up) next|(?:first|immediate) (?:actions?|steps?|tasks?)|action items"
@@ -76,7 +77,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
     ("completed", r"completed?|done|accomplish(?:ed|ments)|finished|implemented|shipped|progress so far|what worked"
      r"|what (?:\w+ ){0,2}(?:did|built|fixed|changed|landed|happened)|changes(?: made)?|(?:что )?сделано|выполнено"
      r"|hecho|completado|concluído|erledigt",
-     "已完成|完成的(?:改动|工作)|已实现|完了|やったこと|入ったもの|완료(?:된 (?:것|작업)| 결과)?"),
+     "已完成|更新内容|完成的(?:改动|工作)|已实现|完了|やったこと|入ったもの|완료(?:된 (?:것|작업)| 결과)?"),
     ("goal", r"goals?|objectives?|^mission|^purpose|^(?:current |active |original |the )?task$|current focus"
      r"|what (?:we|i) ?(?:are|re|were|am|m|was) (?:doing|building|working on)|цел[ьи]|^(?:текущая )?задача"
      r"|objetivos?|obiettivo|objectif|ziel", "目标|目標|目的|当前任务|목표|목적"),

@@ -35,6 +35,9 @@ _STAMP = re.compile(r"[*_> ]*+(?:last updated|generated (?:by|on|at)|最終更�
 _SESSION_TOPIC = re.compile(r"\**(?:Session|Topic|Focus|Title)\**:\** ([^\W\d]\S*+ \S++ .+)", re.IGNORECASE)
 _PHASE = re.compile(r"phase(?:_name)?: +[\d.]*+[ -]*+([^\W\d].*)")
 _TRACKED = re.compile(r"\b(?:completed?|done|in progress)\b|✅", re.IGNORECASE)
+_SHORT_STATUS = re.compile(r"status: +\S++(?: \S++){0,2}")
+_POSITION = re.compile(r"task: +\S++(?: \S++)?")
+_SLASH_COMMAND = re.compile(r"(?:^|[ `])/[a-z]++[:-][a-z-]++(?![/.]\w)")
 _FIRST_STEP = ("next action", "immediate next action", "first action")
 NO_GOAL = "The imported file states no goal."
 _MONTH = rf"(?P<m>{'|'.join(languages.MONTHS)})[a-zéû]{{0,6}}\.?"
@@ -84,7 +87,13 @@ class _Import:
         footer = _take_footer(root)
         self.title = self._take_title(root)
         self.opening = root.blocks[:]
-        self.intro = self._lift(root, None)
+        # In front matter, a short status is a tool's own word, and a task beside a phase is a position in a plan.
+        front = root.blocks[:front_matter]
+        counted = any(block.source.startswith(("total_tasks:", "phase:")) for block in front)
+        marks = [b for b in front if _SHORT_STATUS.fullmatch(b.source) or (counted and _POSITION.fullmatch(b.source))]
+        marked = set(map(id, marks))
+        root.blocks = [block for block in root.blocks if id(block) not in marked]
+        self.intro = marks + self._lift(root, None)
         self._read_children(root)
         # A log beside a list of next steps is background. Without one, its newest entry is the handoff.
         while self.prose["history"]:
@@ -381,6 +390,10 @@ def stand_in(title: str, intro: list[Block], overviews: list[TextSection], steps
     words = len(subject.split()) + len(re.findall(r"[\u3040-\u9fff]", subject)) // 2  # Those scripts have no spaces.
     if words > (3 if about else 2):
         return subject
+    # A command says how to go on, and not what for.
+    if steps and _SLASH_COMMAND.search(steps[0][:40]):
+        about += others[:1]
+    steps = [step for step in steps if not step.startswith("```")]
     line = next(filter(None, map(_opening, about + steps + ([] if subject else others))), "")
     if not line:
         return subject or NO_GOAL
@@ -392,6 +405,8 @@ def _opening(text: str) -> str:
     paragraph = re.split(r"\n(?=\s*+(?:[-*+`]|\d+\.)|\n)", text[:400], maxsplit=1)[0]
     sentence = re.split(r"(?<=[^\d\s]{2}[.!?]) (?=[A-ZА-Я])|(?<=。)", " ".join(paragraph.split()), maxsplit=1)[0]
     sentence = sentence.replace("**", "").rstrip(":： ").removeprefix("Goal: ")
+    if row := re.match(r"# \d+; \w+: ([^;]+)", sentence):  # A numbered row of a table.
+        sentence = row[1]
     return sentence if len(sentence) <= 240 else clip(sentence, size(sentence[:240]))
 
 

@@ -28,7 +28,9 @@ def with_headings(text: str) -> str:
         rest = line
         if (tag := _OPENING.match(line)) and tag[1] in names:
             inside.append(tag[1])
-            lines += ["", f"{'#' * min(len(inside) + 1, 6)} {key_as_heading(tag[1])}", ""]
+            # The tag holds the writer's train of thought, where the heading "Context" says what the work is.
+            title = "Further context" if tag[1] == "context" else key_as_heading(tag[1])
+            lines += ["", f"{'#' * min(len(inside) + 1, 6)} {title}", ""]
             rest = line[tag.end() :].strip()
         elif inside and (heading := _HEADING.match(line)):
             rest = "#" * min(len(inside) + max(heading.end(), 2), 6) + line[heading.end() :]

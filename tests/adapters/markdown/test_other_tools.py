@@ -102,6 +102,21 @@ def test_only_the_newest_session_gives_steps(text):
     assert "Write" in json.dumps(packet["notes"])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\ntask: research\ntotal_tasks: 4\nstatus: ready_to_plan\n---\n<current_state>\nWiden the barcode\n"
+        "</current_state>\n<context>\nI slept on it.\n</context>\n<next_action>\nRun `/gsd:resume`\n</next_action>",
+        "# Handoff\n## To resume\n```\nmake up\n```\n## Not built yet\n- Widen the barcode",
+        "# Handoff\n## Next\n| # | Item | Notes |\n|-|-|-|\n| 1 | Widen the barcode | A6 |",
+    ],
+)
+def test_a_position_a_command_or_a_rows_number_is_no_goal(text):
+    packet = read_packet(text)
+    assert packet["goal"] == "Widen the barcode"
+    assert "ready_to_plan" not in packet.get("summary", "")
+
+
 def test_a_step_that_is_struck_out_and_ticked_is_done():
     assert read_packet("## À faire\n1. ~~Tester~~ ✅ FAIT\n2. Publier")["next_steps"] == ["Publier"]
 
