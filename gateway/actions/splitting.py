@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, func, select
 from handoff.gateway.actions.api import GATHER, Gathered, GatherRequest
 from handoff.gateway.auth import projects
 from handoff.gateway.base.caller import PARTS, Scope
-from handoff.gateway.base.errors import Forbidden, InvalidInput, KeyReused, NotFound, TooLarge
+from handoff.gateway.base.errors import Forbidden, InvalidInput, NotFound, TooLarge
 from handoff.gateway.base.models import Request
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.feed import moves_in
@@ -25,6 +25,7 @@ from handoff.gateway.handoffs import (
     subtasks,
 )
 from handoff.gateway.handoffs.api import CreateRequest
+from handoff.gateway.handoffs.idempotency import check_same_content
 from handoff.gateway.handoffs.inheritance import wording
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
 from handoff.gateway.handoffs.packet import Citation, Packet
@@ -100,12 +101,7 @@ def keys_of(write: Write, request: CreateRequest, parent: HandoffRow) -> dict[st
 
 def find_by_key(write: Write, keys: dict[str, str]) -> HandoffRow | None:
     for first in fetch(write, _WITH_KEY, key=keys["create_key"]):
-        write.about(first)
-        if first.create_digest != keys["create_digest"]:
-            raise KeyReused(
-                f"That idempotency_key already made the part {first.code}, from other content. Use a new key.",
-                handoff_id=first.id,
-            )
+        check_same_content(write, first, keys, f"the part {first.code}, from other content. Use a new key.")
         write.add_notice("This part was made before; here it is.")
         return first
     return None

@@ -88,12 +88,13 @@ def find_by_key(write: Write, keys: dict[str, str]) -> HandoffRow | None:
         return None
     since = write.tx.now - int(write.settings.dedupe_window * SECOND)
     for first in fetch(write, _MADE_WITH_KEY, key=keys["create_key"], since=since):
-        write.about(first)
-        if first.create_digest != keys["create_digest"]:
-            raise KeyReused(
-                f"That idempotency_key already made {first.code}, from other content. Update it, or use a new key.",
-                handoff_id=first.id,
-            )
+        check_same_content(write, first, keys, f"{first.code}, from other content. Update it, or use a new key.")
         write.add_notice("This request was made before; here is the handoff that it made.")
         return first
     return None
+
+
+def check_same_content(write: Write, first: HandoffRow, keys: dict[str, str], what_it_made: str) -> None:
+    write.about(first)
+    if first.create_digest != keys["create_digest"]:
+        raise KeyReused(f"That idempotency_key already made {what_it_made}", handoff_id=first.id)
