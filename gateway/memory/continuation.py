@@ -14,7 +14,6 @@ from handoff.gateway.memory.api import RecallRequest
 from handoff.gateway.memory.filters import filters_of
 from handoff.gateway.memory.scoring import Ranked
 from handoff.gateway.sessions.drafts import recent
-from handoff.gateway.sessions.rescue.packet import rescued
 from handoff.gateway.sessions.start import project_here
 from handoff.gateway.store.tables import MemoryRow
 
@@ -26,8 +25,7 @@ def continuation(
 ) -> Resumed | None:
     """A packet from the caller's recent observations and from memory. It is not stored; None means too little."""
     project = project_here(call, request)
-    steps = recent(call, project.project_id) if project and not call.caller.only_for else []
-    packet = rescued(steps)
+    steps, packet = recent(call, project.project_id) if project and not call.caller.only_for else ([], None)
     if project is None or packet is None:
         return None
     packet = _with_memory(call, packet, project.project_id, known)

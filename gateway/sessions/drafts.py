@@ -75,14 +75,14 @@ def fold(write: Write, session: ObservedSessionRow, save: HandoffRow) -> Handoff
     return draft
 
 
-def recent(call: Call, project_id: str) -> list[Observation]:
-    """The caller's newest session with work in it, less what it has finished, saved or thrown away."""
+def recent(call: Call, project_id: str) -> tuple[list[Observation], Packet | None]:
+    """The caller's newest session with work in it, less what it has finished, saved or thrown away, and its packet."""
     for session in call.tx.rows(ObservedSessionRow, _WITH_WORK, **call.caller.parameters, project_id=project_id):
         session_state.catch_up(call, session)
         steps = session_state.open_steps(call, session)
-        if any(step.kind in ("edit", "plan", "command") for step in steps) or rescued(steps):
-            return steps
-    return []
+        if (packet := rescued(steps)) or any(step.kind in ("edit", "plan", "command") for step in steps):
+            return steps, packet
+    return [], None
 
 
 def rescue(write: Write, session: ObservedSessionRow, seen_from: Workspace | None = None) -> HandoffRow | None:

@@ -111,13 +111,13 @@ def draft(
 
 
 class _Reading:
-    """Reads a session's log each time that it is called, and shows how far a long one has got."""
+    """Reads a session's log, and shows how far a long one has got."""
 
     def __init__(self, session: LoggedSession, policy: Policy) -> None:
         self._session, self._policy = session, policy
         self._shown = -1
 
-    def __call__(self) -> Iterator[Observation]:
+    def __iter__(self) -> Iterator[Observation]:
         from handoff.adapters.harnesses.logs.drafts import observations
         from handoff.adapters.harnesses.logs.records import Tally
 

@@ -1,6 +1,6 @@
 """From a session and the working tree to the arguments of `create`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
@@ -30,10 +30,10 @@ def observations(session: LoggedSession, tally: Tally, policy: Policy) -> Iterat
     return chain(READERS[session.agent].read(recorder), recorder.unanswered())
 
 
-def packet_of(session: LoggedSession, read: Callable[[], Iterator[Observation]]) -> Packet | None:
+def packet_of(session: LoggedSession, seen: Iterable[Observation]) -> Packet | None:
     """Return the packet that a logged session comes to. None if nothing was asked or done. Unlike a hook, someone who
     asks for a draft wants one of research too."""
-    packet = rescued(read(), any_request=True)
+    packet = rescued(seen, any_request=True)
     if packet is None:
         return None
     cited = [citation for citation in packet.citations if citation.kind != "observation"]

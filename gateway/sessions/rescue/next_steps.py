@@ -96,13 +96,9 @@ def _action(seen: Observation) -> str:
         return f"ran `{line(commands.plain(seen.command), 80)}`{', which failed' * bool(seen.failed)}"
     if seen.kind == "edit":
         return names and f"{'failed to edit' if seen.failed else 'edited'} {names}"
-    return (
-        f"{'wrote' if seen.tool in ('Write', 'Edit') else 'read'} {names}"
-        if names
-        else f"used {seen.tool}"
-        if seen.tool
-        else ""
-    )
+    if names:
+        return f"{'wrote' if seen.tool in ('Write', 'Edit') else 'read'} {names}"
+    return f"used {seen.tool}" if seen.tool else ""
 
 
 def _from_the_plan(session: Activity) -> list[str]:

@@ -172,7 +172,8 @@ async def test_the_next_session_rescues_a_killed_one_once(database, team, gatewa
         write = Write(batch, this.calls.caller, gateway.settings, gateway._store.key, None)
         seq = batch.last_seq
         made = drafts.rescue_idle_sessions(write, "shop", this.id, None)
-        return [row.claimed_agent for row in made], batch.last_seq > seq, drafts.recent(write, "shop")[-1].paths
+        steps, _ = drafts.recent(write, "shop")
+        return [row.claimed_agent for row in made], batch.last_seq > seq, steps[-1].paths
 
     assert await gateway._write(look) == (["claude-code"], True, ["b.py"])
     assert await gateway._write(look) == ([], False, ["b.py"])
