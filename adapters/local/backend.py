@@ -17,7 +17,7 @@ from handoff.adapters.auth.cli_login.saved import login_for
 from handoff.adapters.harnesses.catalog import shell_sessions
 from handoff.adapters.harnesses.hooks.policy import policy_of
 from handoff.adapters.harnesses.hooks.takeovers import tell_earlier_sessions
-from handoff.adapters.local.checkout import checked, with_hashes
+from handoff.adapters.local.checkout import checked, is_imported, with_hashes
 from handoff.adapters.local.git import Checkout, find_checkout, normalize_remote
 from handoff.gateway.base.caller import owner
 from handoff.gateway.base.operation import Operation, Replied
@@ -102,9 +102,12 @@ def prepare(settings: Settings, operation: Operation[Any, Any], arguments: Mappi
     request, clean, notices, redactions = validate_and_redact(operation.request, arguments, settings)
     if settings.project and not clean.get("project_id"):
         clean["project_id"] = settings.project
-    if checkout and operation is CREATE:
+    imported = operation is CREATE and is_imported(clean)
+    if checkout and imported:
+        clean["workspace"] = redact({"repo": checkout.remote or checkout.name})[0] | clean["workspace"]
+    elif checkout and operation is CREATE:
         clean["workspace"], _ = redact(_workspace(checkout, clean.get("workspace") or {}))
-    if issubclass(operation.request, Packet):
+    if issubclass(operation.request, Packet) and not imported:
         clean = with_hashes(clean, Path())
     for_agent = {}
     if redactions and (operation in (ANSWER, AGENT_CALL) or (operation is CREATE and request.target_agent)):

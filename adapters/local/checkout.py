@@ -1,9 +1,11 @@
 """Checked resume: what a local save records of the checkout, and what has changed in it since."""
 
 import asyncio
+import os
+import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from handoff.adapters.local.branches import Branches, Ref
@@ -16,12 +18,14 @@ from handoff.gateway.handoffs.api import GET, PEEK, RESUME, Handoff
 from handoff.gateway.handoffs.packet import Workspace
 from handoff.gateway.handoffs.quoting import code, one_line
 
-__all__ = ["Staleness", "checked", "warnings_for", "with_hashes"]
+__all__ = ["Staleness", "checked", "is_imported", "warnings_for", "with_hashes"]
 _NAMING_FILES = ("changed_files", "facts", "citations")
 
 Item = dict[str, Any]
 _MOST_WARNINGS = 40
 _LONGEST_QUOTE = 120
+_HASH = re.compile(r"[0-9a-fA-F]{64}")
+_TAKEN_AWAY = re.compile(r"(?i)\W*(?:deleted?|removed?|renamed?|moved?)\b(?:\W*$|[:,;]| to\b)")
 
 Send = Callable[[Operation[Any, Any], Mapping[str, Any]], Awaitable[Any]]
 
@@ -48,6 +52,23 @@ async def checked(
         # The lease is in this reply, so it must reach the caller.
         reply.notices.append(f"The handoff could not be compared with this folder: {error.message}")
     return reply
+
+
+def is_imported(arguments: Mapping[str, Any], folder: Path | str = Path()) -> bool:
+    """Whether a new packet was saved before, elsewhere or with hashes, so that what it records of its files stands.
+    One that passes work on describes the files as they are now, whatever it has copied."""
+    cwd = (arguments.get("workspace") or {}).get("cwd")
+    if not cwd or arguments.get("supersedes_handoff_id"):
+        return False
+    named = [*arguments.get("changed_files", ()), *arguments.get("citations", ())]
+    if any(_HASH.fullmatch(item.get("sha256") or "") for item in named):
+        return True
+    if not arguments["workspace"].get("repo"):  # A folder alone may be a model's guess.
+        return False
+    position = find_position(folder)
+    top = (position and position.root) or Path(folder).resolve()
+    is_in_full = cwd.startswith("/") or PureWindowsPath(cwd).is_absolute()
+    return is_in_full and not (os.path.isabs(cwd) and Path(os.path.realpath(cwd.replace("\0", ""))).is_relative_to(top))
 
 
 def with_hashes(arguments: Mapping[str, Any], folder: Path | str = Path()) -> dict[str, Any]:
@@ -139,22 +160,26 @@ def warnings_for(handoff: Handoff, folder: Path | str = Path()) -> Staleness:
     folder, saved = Path(folder).resolve(), handoff.workspace or Workspace()
     position = find_position(folder)
     if not position or not position.root:
-        # With no repository to go by, only the very same folder can be compared.
-        same = saved.cwd == str(folder)
-        return Staleness(_capped(list(_of_files(handoff, Files(folder, folder)))) if same else [])
+        # With no repository to go by, only a folder of the same name can be compared.
+        if not saved.cwd or PureWindowsPath(saved.cwd).name != folder.name:
+            return Staleness()
+        return Staleness(_capped(list(_of_files(handoff, Files(folder, folder), saved.cwd != str(folder)))))
     same_copy = bool(saved.cwd) and Path(saved.cwd or "").is_relative_to(position.root)
     branches, files = Branches(position.root), Files(position.root, folder)
     if saved.repo and not same_copy and not checkout_at(folder, position).is_called(saved.repo):
         if not saved.head:
             return Staleness()
         if not (position.head and branches.distance(saved.head, position.head)):
-            return Staleness([f"Saved in another repository, {_quote(saved.repo)}, so nothing was compared."])
+            other = f"Saved in another repository, {_quote(saved.repo)}, so nothing was compared."
+            return Staleness([f"{other} If this is a clone of it, it lacks {_the_commit(saved.head)}."])
     elif not saved.repo and saved.cwd and not same_copy:
         return Staleness()
     ending = _ending(handoff, saved, position, branches, files)
     finished = [f"Probably finished: branch {_quote(saved.branch or '')} {ending}."] if ending else []
     moved = [] if ending else _of_branch(handoff, saved, position, branches)
-    return Staleness(_capped([*finished, *moved, *_of_files(handoff, files)]), bool(ending))
+    elsewhere = bool(saved.cwd) and not same_copy
+    stale = [*_of_files(handoff, files, elsewhere), *(_left_behind(handoff, files) if elsewhere and not ending else ())]
+    return Staleness(_capped([*finished, *moved, *stale]), bool(ending))
 
 
 def _ending(handoff: Handoff, saved: Workspace, now: Position, branches: Branches, files: Files) -> str | None:
@@ -186,21 +211,41 @@ def _of_branch(handoff: Handoff, saved: Workspace, now: Position, branches: Bran
         absent = "" if tip else ", which is not in this clone"
         yield f"Saved on branch {_quote(saved.branch)}{absent}; this folder is {here}."
         commit = tip.commit if tip else None
-    if not saved.head or not commit or commit.startswith(saved.head):
+    if not saved.head or (commit and commit.startswith(saved.head)):
         return
+    if not commit:
+        if not branches.distance(saved.head, saved.head):
+            yield f"This clone lacks {_the_commit(saved.head)}."
+        return
+    distance = branches.distance(saved.head, commit)
     # A draft may know only the commit that its session began with, and the session's own commits are no news.
-    if handoff.save_intent == "auto" and branches.time_of(commit) < int(handoff.updated_at.timestamp()):
+    may_be_its_own = handoff.save_intent == "auto" and distance and not distance[0]
+    if may_be_its_own and branches.time_of(commit) < int(handoff.updated_at.timestamp()):
         return
     subject = f"Branch {_quote(saved.branch)}" if saved.branch else "The checkout"
-    if distance := branches.distance(saved.head, commit):
+    if distance:
         counts = zip(distance, ("dropped", "added"), strict=True)
         change = " and ".join(f"{count} commit{'s' * (count > 1)} {verb}" for count, verb in counts if count)
         yield f"{subject} has moved from {saved.head[:8]} to {commit[:8]}: {change}."
     else:
-        yield f"{subject} is at {commit[:8]}, and this clone lacks the saved commit {_quote(saved.head[:12])}."
+        yield f"{subject} is at {commit[:8]}, and this clone lacks {_the_commit(saved.head)}."
 
 
-def _of_files(handoff: Handoff, files: Files) -> Iterator[str]:
+def _the_commit(head: str) -> str:
+    return f"the saved commit {_quote(head[:12])}"
+
+
+def _left_behind(handoff: Handoff, files: Files) -> Iterator[str]:
+    """Changes in another checkout that have no hash: a deletion, or the edits of a rescued draft."""
+    last = {file.path: file for file in handoff.changed_files}.values()
+    unhashed = {file.path: file for file in last if not (file.sha256 or file.committed)}
+    for path, is_committed in files.committed(unhashed).items():
+        if is_committed:
+            change = "was changed" if unhashed[path].committed is None else "had an uncommitted change"
+            yield f"{_quote(path)} {change} in another checkout. That is missing here, unless a commit brought it."
+
+
+def _of_files(handoff: Handoff, files: Files, elsewhere: bool) -> Iterator[str]:
     def fate(path: str, sha256: str | None) -> str | None:
         if not sha256:
             return None
@@ -213,6 +258,12 @@ def _of_files(handoff: Handoff, files: Files) -> Iterator[str]:
     for path, sha256 in (cited | {file.path: file.sha256 for file in handoff.changed_files}).items():
         if what := fate(path, sha256):
             yield f"{_quote(path)} {what}."
+    # Where it was saved, a file has no hash because it was gone already. A rescue never looks at the files.
+    if elsewhere or handoff.save_intent == "auto":
+        for path, file in {file.path: file for file in handoff.changed_files}.items():
+            is_unseen = not file.sha256 and file.committed is None and not _TAKEN_AWAY.match(file.intent or "")
+            if is_unseen and files.is_missing(path):
+                yield f"{_quote(path)} is missing."
     for fact in {fact.text: fact for fact in handoff.facts}.values():
         if stale := [f"{_quote(f.path)} {what}" for f in fact.evidence_files if (what := fate(f.path, f.sha256))]:
             yield f'Check again: "{_short(fact.text)}". Its evidence is stale: {"; ".join(stale[:2])}.'

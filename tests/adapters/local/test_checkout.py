@@ -162,7 +162,8 @@ def test_another_repository_is_neither_hashed_nor_compared(shop, tmp_path):
     git(tmp_path, "init", other)
     assert "sha256" not in str(with_hashes({**PACKET, "workspace": {"repo": "other"}}, shop))
     assert warnings_for(saved(shop), other).warnings == [
-        "Saved in another repository, `my café`, so nothing was compared."
+        "Saved in another repository, `my café`, so nothing was compared. "
+        f"If this is a clone of it, it lacks the saved commit `{find_checkout(shop).head[:12]}`."
     ]
 
 
@@ -213,7 +214,7 @@ def test_a_renamed_or_unfetched_branch_is_not_deleted(shop, on_branch, tmp_path)
 
 
 def test_a_draft_without_hashes_warns_only_of_later_commits(shop):
-    fields = {"changed_files": [{"path": "gone.py"}], "workspace": {"head": git(shop, "rev-parse", "HEAD")}}
+    fields = {"changed_files": [{"path": "notes.md"}], "workspace": {"head": git(shop, "rev-parse", "HEAD")}}
     commit(shop)
     made = int(git(shop, "log", "-1", "--format=%ct"))
     before, after = (as_handoff(fields, save_intent="auto", updated_at=to_time((made + s) * 10**6)) for s in (-5, 5))
