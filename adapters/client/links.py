@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,14 +12,15 @@ import httpx
 from handoff.adapters.client.transport import http_client, no_answer
 from handoff.gateway.base.errors import HandoffError, InvalidInput, NotFound, Unavailable
 from handoff.gateway.base.files import create_private_file
-from handoff.gateway.base.models import Model
+from handoff.gateway.base.models import Model, Time
 from handoff.gateway.sharing import tokens
-from handoff.gateway.sharing.api import Links, Shared, SharedPacket
+from handoff.gateway.sharing.api import Link, Links, Shared, SharedPacket
 
 Replied = TypeVar("Replied", bound=Model)
 
 _LINK = re.compile(r"<?(https?://[^\s?#]+)/s/([\w-]+)(?:\.md|\.json|\.html)?/?(?:[?#]\S*)?[>.,]*", re.ASCII)
 _MOST_BYTES = 8 * 1024 * 1024
+_LONGEST_LIFE = timedelta(days=7)
 
 
 class Address(NamedTuple):
@@ -36,6 +39,13 @@ class RevokeKey(Model):
     link_id: str
     handoff_id: str
     key: str
+    code: str | None = None
+    version: int | None = None
+    created_at: Time
+    expires_at: Time
+
+    def describe(self) -> Link:
+        return Link(**self.model_dump(exclude={"gateway", "key"}), via=self.gateway)
 
 
 def parse(text: str) -> Address | None:
@@ -47,15 +57,25 @@ def read(address: Address) -> SharedPacket:
     return _ask(SharedPacket, "GET", address.gateway, f"/s/{address.token}.json")
 
 
-def post(home: Path, gateway: str, handoff_id: str, packet: SharedPacket, expires_in: str | None) -> Shared:
-    fields = packet.model_dump(
+def post(home: Path, gateway: str, planned: Shared, expires_in: str | None) -> Shared:
+    """Put what a preview showed on another gateway."""
+    assert planned.shown and planned.handoff_id
+    fields = planned.shown.model_dump(
         mode="json", exclude_defaults=True, exclude={"notices", "version", "shared_at", "expires_at"}
     )
     shared = _ask(Shared, "POST", gateway, "/s", json=fields | ({"expires_in": expires_in} if expires_in else {}))
     address = parse(shared.reached_by(gateway).url or "")
     if not (address and shared.revoke_key):
         raise _not_a_gateway(gateway)
-    kept = RevokeKey(gateway=gateway, link_id=address.link_id, handoff_id=handoff_id, key=shared.revoke_key)
+    shared.handoff_id, shared.code, shared.version = planned.handoff_id, planned.code, planned.version
+    shared.dropped_citations, shared.notices = planned.dropped_citations, planned.notices + shared.notices
+    kept = RevokeKey(
+        **shared.model_dump(include={"handoff_id", "code", "version", "expires_at"}),
+        gateway=gateway,
+        link_id=address.link_id,
+        key=shared.revoke_key,
+        created_at=datetime.now(UTC),
+    )
     try:
         create_private_file(_file(home, kept.link_id), kept.model_dump_json())
     except OSError as error:
@@ -66,13 +86,28 @@ def post(home: Path, gateway: str, handoff_id: str, packet: SharedPacket, expire
 
 
 def revoke_keys(home: Path) -> list[RevokeKey]:
+    """Those of the copies that have not expired, newest first."""
     keys = []
     for path in sorted((home / "links").glob("*.json")):
         try:
-            keys.append(RevokeKey.model_validate_json(path.read_bytes()))
-        except (OSError, ValueError):
+            made = datetime.fromtimestamp(path.stat().st_mtime, UTC)  # The first release kept no times.
+            times = {"created_at": made, "expires_at": made + _LONGEST_LIFE}
+            keys.append(RevokeKey.model_validate(times | json.loads(path.read_bytes())))
+        except (OSError, ValueError, TypeError):
             raise InvalidInput(f"{path} is not a revoke key that can be read. Restore or remove it.") from None
-    return keys
+    in_force = (kept for kept in keys if kept.expires_at > datetime.now(UTC))
+    return sorted(in_force, key=lambda kept: kept.created_at, reverse=True)
+
+
+def withdraw_all(home: Path, keys: Iterable[RevokeKey]) -> tuple[list[Link], list[tuple[RevokeKey, str]]]:
+    """Return the copies that were ended, and those that are still open, each with the reason."""
+    ended, still_open = [], []
+    for kept in keys:
+        try:
+            ended += [kept.describe() for _ in withdraw(home, kept).items]
+        except HandoffError as error:
+            still_open.append((kept, error.message))
+    return ended, still_open
 
 
 def withdraw(home: Path, kept: RevokeKey) -> Links:

@@ -1,7 +1,7 @@
 """The operations on links, with their requests and replies."""
 
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
@@ -56,6 +56,7 @@ class OpenRequest(Request):
 
 class PostRequest(Request, PacketArguments):
     source_agent: Label | None = None
+    save_intent: Literal["explicit", "auto"] = "explicit"
     expires_in: Lifetime = _DAY
 
 
@@ -75,6 +76,7 @@ class Link(Model):
     created_by: str | None = None
     created_at: Time
     expires_at: Time
+    via: str | None = Field(default=None, description="Set by the command line: the gateway that holds a copy.")
 
 
 class Links(Reply):
@@ -87,6 +89,7 @@ class SharedPacket(Reply, Packet):
     """All that a link shows."""
 
     source_agent: str | None = None
+    save_intent: Literal["explicit", "auto"] = "explicit"
     version: int = 1
     shared_at: Time
     expires_at: Time

@@ -38,7 +38,7 @@ from handoff.gateway.sharing.api import (
 )
 from handoff.gateway.sharing.tables import LinkRow
 from handoff.gateway.store.sql import Query, as_row, cached_query
-from handoff.gateway.store.tables import MemberRow, table_of
+from handoff.gateway.store.tables import HandoffRow, MemberRow, table_of
 
 _links, _members = links.links, table_of(MemberRow)
 MOST_ANONYMOUS_BYTES = 64 * 1024
@@ -77,7 +77,7 @@ def share(write: Write, request: ShareRequest) -> Shared:
         )
     if request.preview:
         write.record_read("read", row)
-        shared.shown = public_form(packet, row.token_agent or row.claimed_agent, row.version, write.tx.now, until)
+        shared.shown = _public_form_of(row, packet, row.version, write.tx.now, until)
         return shared
     token, link = links.add(write, row, request.expires_in)
     return addressed(write, shared, link, token)
@@ -157,6 +157,11 @@ def public_form(packet: Packet, agent: str | None, version: int, shared_at: int,
     )
 
 
+def _public_form_of(row: HandoffRow, packet: Packet, version: int, shared_at: int, until: int) -> SharedPacket:
+    shown = public_form(packet, row.token_agent or row.claimed_agent, version, shared_at, until)
+    return shown.model_copy(update={"save_intent": row.save_intent})
+
+
 def addressed(write: Write, shared: Shared, link: LinkRow, token: str) -> Shared:
     shared.link_id, shared.url_is_guessed = link.id, not write.settings.public_url
     write.add_notice(*shared.at(f"{_own_url(write.settings)}/s/{token}").notices)
@@ -207,7 +212,7 @@ def _as_its_creator(call: Call, link: LinkRow) -> SharedPacket:
     if not (projects.may(creator, Scope.HANDOFF_WRITE, row.project_id) and citations.may_read(creator, packet)):
         raise links.no_such_link()
     call.record_read("link_read", row, link=link.id, shown_version=link.version)
-    return public_form(packet, row.token_agent or row.claimed_agent, link.version, link.created_at, link.due_at)
+    return _public_form_of(row, packet, link.version, link.created_at, link.due_at)
 
 
 @handles(LINK_POST)
@@ -224,6 +229,7 @@ def post(write: Write, request: PostRequest) -> Shared:
     if write.tx.value(_ANONYMOUS) > _MOST_ANONYMOUS_LINKS:
         raise RateLimited("This gateway holds as many anonymous links as it will. Try later.", retry_after=3600)
     shown = public_form(packet, request.source_agent, 1, link.created_at, link.due_at)
+    shown.save_intent = request.save_intent
     write.tx.update(LinkRow, link, packet=shown.model_dump_json(exclude_defaults=True))
     shared = Shared(
         audience=audience("this copy", link.due_at),

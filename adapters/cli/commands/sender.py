@@ -6,6 +6,7 @@ import click
 
 from handoff.adapters.cli import inputs, terminal, views
 from handoff.adapters.cli.commands.actions import action
+from handoff.adapters.cli.commands.sharing import close_copies
 from handoff.adapters.cli.invocation import Family, Invocation
 
 family = Family("Look after work that you sent")
@@ -35,9 +36,16 @@ def gather(run: Invocation, **arguments: Any) -> None:
 @inputs.reference
 @inputs.yes_option
 def delete(run: Invocation, handoff_id: str, yes: bool) -> None:
-    """Erase a handoff; its audit trail stays."""
+    """Erase a handoff and end its links; its audit trail stays."""
+    from handoff.adapters.client import links
+
+    keys = links.revoke_keys(run.settings.home)
     if not yes and terminal.can_ask():
         doomed = run.call("get", {"handoff_id": handoff_id})
         terminal.confirm(f"{views.receipt(doomed)}\nErase it for good?")
         handoff_id = doomed.handoff_id  # A name could mean another handoff by now.
-    run.perform("delete", {"handoff_id": handoff_id}, lambda deleted: f"{deleted.code} is erased.")
+    deleted = run.call("delete", {"handoff_id": handoff_id})
+    copies = [kept for kept in keys if kept.handoff_id == deleted.handoff_id]
+    closed = close_copies(run, copies, f"{deleted.code} is erased here, but not everywhere.")
+    deleted.notices += [f"Its copy at {link.via} is closed." for link in closed]
+    run.show(deleted, lambda _: f"{deleted.code} is erased.")
