@@ -23,6 +23,8 @@ def merged(earlier: Packet, since: Packet, session: Activity) -> Packet:
     old, new, plan = earlier, since, session.plan
     kept_steps = [s for s in old.next_steps if not s.startswith(wording.DERIVED_STEPS) and not plan.settles(s)]
     derived_steps = [step for step in new.next_steps if step not in plan.open]
+    # What was chosen to come before or among the to-do items stays there.
+    leading = new.next_steps[: max((n for n, step in enumerate(new.next_steps, 1) if step in plan.open), default=0)]
     if not (session.conversation.opening or session.turn_ended or plan.last_change):  # It was only told to go on.
         outdated = tuple(label for label in wording.OPEN_ENDED if any(s.startswith(label) for s in derived_steps))
         derived_steps += [s for s in old.next_steps if s.startswith(wording.OPEN_ENDED) and not s.startswith(outdated)]
@@ -44,7 +46,7 @@ def merged(earlier: Packet, since: Packet, session: Activity) -> Packet:
         "goal": new.goal or old.goal or (old.summary or "").strip().partition("\n")[0],
         "status": "active" if old.status in ("complete", "superseded") else old.status,
         "summary": _merged_summary(old, new, steps_left=bool(kept_steps)),
-        "next_steps": _once([*plan.open, *kept_steps, *derived_steps], gist),
+        "next_steps": _once([*leading, *plan.open, *kept_steps, *derived_steps], gist),
         "constraints": _once([*old.constraints, *new.constraints], gist),
         "decisions": _decisions(old, new, plan_stands=plan_stands),
         "open_questions": [*new.open_questions, *(q for q in old.open_questions if not q.startswith(wording.ASKED))],

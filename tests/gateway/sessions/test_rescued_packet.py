@@ -340,3 +340,11 @@ def test_a_resumed_session_that_is_cut_off_before_any_edit_hands_over_what_it_fo
 
 def test_prompts_of_little_but_punctuation_do_not_stall_a_rescue():
     assert rescued([*(said(f"yes{'.' * 7990}{n}") for n in range(500)), edit()]).goal.startswith("yes...")
+
+
+def test_a_resumed_draft_keeps_the_order_that_was_chosen_for_its_steps():
+    steps = [said(GOAL), plan(Document="pending"), edit(), ran("pytest", failed=True, text="1 failed")]
+    steps += [seen("assistant", text="The cookie is stale. Let me clear it first.")]
+    alone = rescued(steps).next_steps
+    assert alone[0].startswith("Go on where") and alone[-1] == "Document"
+    assert rescued(steps, Packet(goal=GOAL, next_steps=["Tag it"])).next_steps == [*alone, "Tag it"]
