@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from handoff.adapters.cli import terminal
+from handoff.adapters.cli.commands.bringing import where_local_work_is
 from handoff.adapters.cli.invocation import Family, Invocation
 from handoff.adapters.harnesses.catalog import HARNESSES, Harness, harness_named
 from handoff.gateway.base.errors import InvalidInput, NotFound
@@ -183,6 +184,7 @@ def _what_next(run: Invocation, plans: list[SetupPlan], joining: Joining | None,
             lines.append("Note: HANDOFF_URL names another gateway, and comes first. Remove it.")
         if not joining.captures:
             lines.append("Capture is off until `handoff capture on`.")
+        lines += where_local_work_is(run.settings)
     return lines
 
 

@@ -5,6 +5,7 @@ import sys
 import click
 
 from handoff.adapters.cli import terminal
+from handoff.adapters.cli.commands.bringing import where_local_work_is
 from handoff.adapters.cli.invocation import Family, Invocation
 
 family = Family("Teams")
@@ -41,6 +42,7 @@ def login(run: Invocation, url: str | None, no_browser: bool, with_token: bool) 
         me = client.whoami()
     flows.keep(settings.home, made, terminal.tell)
     run.show(me, lambda me: f"Logged in to {made.url} as {terminal.one_line(me.subject)}.")
+    run.advise("\n".join(where_local_work_is(settings)))
     if settings.token:
         run.advise("Note: HANDOFF_TOKEN, or `token` in config.toml, comes before this login. Remove it.")
     if settings.url and not saved.same_gateway(settings.url, made.url):

@@ -81,7 +81,9 @@ def _capture(harness: str, event: str, payload: dict[str, Any], cwd: str, policy
     spool = Spool(policy.home, policy.destination)
     spool.append(record, is_prompt=event == "prompt")
     spool.mark("drained", 0 if event == "session_start" else float("inf"))
-    if event in _RESCUES or spool.mark("drained", _DRAIN_EVERY_SECONDS):
+    # After a turn the laptop may be closed. A local store loses nothing by that: its next user sends what waits.
+    may_be_stranded = event == "stop" and policy.destination != "local"
+    if event in _RESCUES or may_be_stranded or spool.mark("drained", _DRAIN_EVERY_SECONDS):
         _drain_detached()
     return list(record["observations"])
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.adapters.local.test_checkout import commit, fill
 from tests.adapters.local.test_git import git
+from tests.support.remote_agents import eventually
 
 
 @pytest.fixture
@@ -152,3 +153,44 @@ def test_a_key_without_times_still_lists_and_revokes_its_copy(handoff, go_to, se
     file.write_text(json.dumps({name: kept[name] for name in ("gateway", "link_id", "handoff_id", "key")}))
     assert kept["link_id"] in handoff("link", "list").out
     assert handoff("revoke", code).out == "Revoked 1 link.\n"
+
+
+def test_the_end_of_a_turn_sends_its_steps_to_the_server(go_to, process, served):
+    ana = served.client("ana")
+    remote = {"HANDOFF_URL": served.url, "HANDOFF_TOKEN": served.token("ana"), "HANDOFF_CAPTURE": "on"}
+    for event, fields in (("UserPromptSubmit", {"prompt": "Fix the total"}), ("Stop", {})):
+        payload = json.dumps({"session_id": "one", "cwd": os.getcwd()} | fields).encode()
+        assert process("hook", "codex", event, stdin=payload, **remote).status == 0
+    eventually(lambda: [step.kind for step in ana.observation_list(session_id="one").items] == ["stop", "prompt"])
+
+
+def test_joining_a_gateway_names_a_way_to_bring_local_work_and_it_works(handoff, go_to, served, monkeypatch, tmp_path):
+    edit_files()
+    first = save(handoff, constraints=["Never round early"])
+    code = save(handoff, "--supersedes", first, goal="Fix the tax", changed_files=["new.py"])
+    handoff("comment", code, "Mind the cents")
+    handoff("cancel", save(handoff, goal="Given up"))
+    rescue(handoff, "src/cart.py")
+    assert "setup --url" in handoff("bring").err
+
+    monkeypatch.setenv("HANDOFF_TOKEN", token := served.token("ana"))
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    joined = handoff("setup", "codex", "--url", served.url, "--yes")
+    monkeypatch.delenv("HANDOFF_TOKEN")
+    assert str(tmp_path / "laptop/home") in joined.err and joined.err.endswith("handoff bring\n")
+    monkeypatch.chdir(tmp_path)
+    assert "has the code 'nope'" in handoff("bring", code, "nope").err
+    assert code in handoff("bring", "--dry-run").out
+    assert handoff("list", "--json").json["items"] == []
+    copies = handoff("bring", "--json").json["items"]
+    assert handoff("bring", "--json").json["items"] == copies
+
+    go_to("cloud")
+    monkeypatch.setenv("HANDOFF_URL", served.url)
+    monkeypatch.setenv("HANDOFF_TOKEN", token)
+    there = {each["state"]: each for each in handoff("list", "--state", "live", "--json").json["items"]}
+    assert (len(copies), there["draft"]["goal"]) == (2, "Fix the total in the cart")
+    brief = handoff("resume", there["open"]["code"]).out
+    assert all(
+        words in brief for words in ("Fix the tax", "Never round early", "Mind the cents", "`new.py` is missing")
+    )
