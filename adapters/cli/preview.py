@@ -10,10 +10,12 @@ from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.redaction import find_secrets, redact_text
 
 _CONTEXT = 50
+_LONG_FILE = re.compile(r'("raw": "[\w+/]{60})[\w+/=]{200,}"')
 
 
 def preview(prepared: Prepared, source: str | None) -> str:
-    lines = [as_json(prepared.arguments, sys.stderr), "", f"{len(dump_json(prepared.arguments).encode()):,} bytes."]
+    shown = _LONG_FILE.sub(r'\1..."', as_json(prepared.arguments, sys.stderr))
+    lines = [shown, "", f"{len(dump_json(prepared.arguments).encode()):,} bytes."]
     if not prepared.redactions:
         return "\n".join([*lines, "No likely secret was found."])
     return "\n".join([*lines, "Likely secrets, which are masked above:", *_places(prepared, source or "")])

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
 _TIMEOUT_SECONDS = 10
 _LONGEST_LABEL = 255
 _REMOTE = re.compile(r"^(.+?)\t(.+) \(fetch\)", re.MULTILINE)
@@ -162,7 +163,7 @@ def run_git(folder: Path, *arguments: str, feed: str = "") -> tuple[bool, str]:
         done = subprocess.run(
             ["git", *arguments],
             cwd=folder,
-            env=os.environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"},
+            env=os.environ | ENVIRONMENT,
             input=os.fsencode(feed),
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,

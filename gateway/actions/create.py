@@ -13,6 +13,8 @@ from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import Write
 from handoff.gateway.engine.handlers import handles, prepares
 from handoff.gateway.handoffs import (
+    changes,
+    citations,
     completeness,
     edits,
     idempotency,
@@ -107,7 +109,12 @@ def retry(write: Write, request: Change) -> Created:
 def _first_request(write: Write, row: HandoffRow, *, unmasked: bool) -> Envelope | None:
     messages = storage.chain_messages(write, row, unmasked=unmasked).values()
     asked = next((message for message in messages if message.kind == "request"), None)
-    return Envelope(parts=asked.parts, metadata=asked.metadata, extensions=asked.extensions) if asked else None
+    parts = [part for part in asked.parts if not changes.is_changes(part)] if asked else []
+    if newest := changes.attached(list(messages)):
+        parts.append(newest[1])
+    if not asked:
+        return Envelope(parts=parts) if parts else None
+    return Envelope(parts=parts, metadata=asked.metadata, extensions=asked.extensions)
 
 
 def _create(
@@ -123,6 +130,11 @@ def _create(
     if request.parent_handoff_id and not (parent or records.matches(write, request.parent_handoff_id, request)):
         packet.extra = packet.extra | {"parent_handoff_id": request.parent_handoff_id}
         write.add_notice("parent_handoff_id names no handoff that you can read, so it was kept under extra.")
+
+    if request.from_export:
+        citations.drop_foreign(write, packet)
+        if projects.is_repositorys_to_be(write, request):  # Made by name, it would not be found from the checkout.
+            request = request.model_copy(update={"project_id": None})
 
     deadline, aside = edits.deadline(write, request), delegates or bool(parent)
     predecessor: HandoffRow | None = None
@@ -158,7 +170,7 @@ def _create(
         {"aside": aside or None},
         original=request.original.message,
         relayed=relayed,
-        encoded=None if predecessor or packet.citations or request.parent_handoff_id else encoded,
+        encoded=None if predecessor or request.citations or request.parent_handoff_id else encoded,
         session_id=request.session_id,
         save_intent=request.save_intent,
         **place,

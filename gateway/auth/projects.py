@@ -178,6 +178,13 @@ def _is_shared_repository(call: Call, project: Project) -> bool:
     return project.kind == REPOSITORY and call.tx.value(_SIZE, id=project.project_id) > 1
 
 
+def is_repositorys_to_be(write: Write, request: Request) -> bool:
+    """Whether the owner names a project that does not exist yet, and that their repository would be given."""
+    name, repository = request.project_id, request.repository
+    is_alike = name and repository and write.caller.is_owner and _slug(name) == _slug(repository.name)
+    return bool(name and is_alike and not _find(overseen(write), name))
+
+
 def named_or_made(write: Write, name: str) -> Project:
     """Return the project with this name. For the owner, naming a project is enough to make it."""
     if project := _find(overseen(write), name):

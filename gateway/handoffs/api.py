@@ -13,6 +13,7 @@ from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, Seconds, Time, WaitRequest
 from handoff.gateway.base.operation import Asked, InternalOperation, Operation, Runs, Traced
+from handoff.gateway.handoffs import changes
 from handoff.gateway.handoffs.ids import is_remote_subject
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.messages import Artifact, Envelope, Message, Part
@@ -55,6 +56,8 @@ class PacketArguments(Packet):
         """The parts that `get` gave are dropped: their results have readers of their own."""
         if name == "parts" and isinstance(value, list) and all(map(_is_subtask, value)):
             return name, []
+        if name == "messages":  # They are kept as an unknown field, which a link would show.
+            return name, changes.lifted(value)[0]
         return super().coerce_argument(name, value)
 
 
@@ -90,6 +93,7 @@ class CreateRequest(WithParts, PacketArguments):
     message: Envelope | None = Field(default=None, description="Text, data and files that the recipient gets whole.")
     parent_handoff_id: Label | None = Field(default=None, description="Work that you hold, of which this is a part.")
     priority: int | None = Field(default=None, description="From -100 to 100. Higher is claimed and delivered first.")
+    from_export: SkipJsonSchema[bool] = False  # It may cite records of another store, which are then left out.
 
     @classmethod
     def coerce_argument(cls, name: str, value: Any) -> tuple[str, Any]:

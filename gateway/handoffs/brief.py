@@ -11,6 +11,7 @@ from pydantic import JsonValue
 
 from handoff.gateway.base.models import say_time
 from handoff.gateway.base.text import clip, size
+from handoff.gateway.handoffs import changes
 from handoff.gateway.handoffs.api import Actor, Handoff, Inherited, InheritedItem, Subtask, extract_packet
 from handoff.gateway.handoffs.budget import BYTES_PER_TOKEN, BriefSection, Fitted, Tier, fit, in_full
 from handoff.gateway.handoffs.fields import FIELDS, LIST_FIELDS, ListField
@@ -118,6 +119,7 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[BriefSection]:
         BriefSection(Tier.ESSENTIAL, "\n## Next steps\n", "next step", steps[:1]),
         BriefSection(Tier.REST, "", "later steps", steps[1:]),
         _list(Tier.RULES, "Constraints", h.constraints, CONSTRAINTS),
+        _list(Tier.RULES, "Attached changes", _changes(h), "note on attached changes"),
         _list(Tier.RULES, "Staleness warnings", warnings),
         _unread(earlier),
         _inherited(Tier.RULES, "Constraints", earlier, "constraints", CONSTRAINTS),
@@ -194,6 +196,15 @@ def _unread(earlier: Inherited) -> BriefSection:
     count = earlier.unread_handoffs
     warning = f"{count:,} handoffs in its middle were not read, and may add or retract rules. See `handoff trace`."
     return _list(Tier.RULES, "The chain was cut", [warning] if count else [], CONSTRAINTS)
+
+
+def _changes(handoff: Handoff) -> Iterator[str]:
+    if found := changes.attached(handoff.messages):
+        yield (
+            f"Uncommitted work of {say_time(found[0].created_at)} is attached, and resuming does not apply it. "
+            f"`handoff changes show {handoff.code}` lists it. If this checkout lacks it and the user agrees, run "
+            f"`handoff changes apply {handoff.code}`."
+        )
 
 
 def _about_parts(parts: Sequence[Subtask]) -> list[str]:
@@ -300,8 +311,13 @@ def _part(part: Part) -> str:
     return f"Data{label}: {content}"
 
 
+def _plain(message: Message) -> list[Part]:
+    """Changes have a section of their own."""
+    return [part for part in message.parts if not changes.is_changes(part)]
+
+
 def _request_parts(handoff: Handoff) -> Iterator[Part]:
-    return (part for message in handoff.messages if message.kind == "request" for part in message.parts)
+    return (part for message in handoff.messages if message.kind == "request" for part in _plain(message))
 
 
 def _request_text(handoff: Handoff) -> str:
@@ -323,7 +339,7 @@ def _artifacts(handoff: Handoff) -> Iterator[str]:
 
 def _said(message: Message, verb: str) -> str:
     speaker = Actor(subject=message.subject, agent=message.agent)
-    return _note(f"{speaker} ({message.side}) {verb}", "\n".join(map(_part, message.parts)))
+    return _note(f"{speaker} ({message.side}) {verb}", "\n".join(map(_part, _plain(message))))
 
 
 def _answers(messages: Sequence[Message]) -> list[str]:
@@ -348,7 +364,7 @@ def _remarks(handoff: Handoff) -> Iterator[str]:
             if not shown_elsewhere:
                 yield _said(message, "asked, and got no answer")
             shown_elsewhere = False
-        elif message.kind == "comment":
+        elif message.kind == "comment" and _plain(message):
             yield _said(message, "commented")
         elif message.kind == "reason" and (handoff.state in LIVE or message.text != handoff.reason):
             yield _said(message, "stopped")

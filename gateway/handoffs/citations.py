@@ -96,10 +96,7 @@ def is_stored(citation: Citation) -> bool:
 def check(call: Call, packet: Packet, before: Packet | None = None) -> set[Cited]:
     """Return the stored records that a packet cites, or refuse it. Also turns names into codes. What `before` cited may
     have been deleted since."""
-    if sum(map(is_stored, packet.citations)) > _MOST_CITED:
-        raise TooLarge(
-            f"citations: a packet cites at most {_MOST_CITED} stored records. Cite fewer.", field="citations"
-        )
+    _check_count(packet)
     cited, checked, earlier = set(), [], _keys(before.citations if before else ())
     for index, citation in enumerate(packet.citations):
         if is_stored(citation):
@@ -118,11 +115,27 @@ def check(call: Call, packet: Packet, before: Packet | None = None) -> set[Cited
     return cited
 
 
+def _check_count(packet: Packet) -> None:
+    if sum(map(is_stored, packet.citations)) > _MOST_CITED:
+        raise TooLarge(
+            f"citations: a packet cites at most {_MOST_CITED} stored records. Cite fewer.", field="citations"
+        )
+
+
 def still_citable(call: Call, packet: Packet) -> list[Citation]:
     """For a packet that nobody is there to correct: its citations, less those that `check` would refuse."""
     stored = [each for each in packet.citations if is_stored(each) and _find(call, each, or_deleted=True)]
     kept = _keys(stored[-_MOST_CITED:])
     return [each for each in packet.citations if not is_stored(each) or _key(each) in kept]
+
+
+def drop_foreign(write: Write, packet: Packet) -> None:
+    """For a packet that was exported elsewhere: take out its citations of records that are not here."""
+    _check_count(packet)
+    kept = [each for each in packet.citations if not is_stored(each) or _find(write, each, or_deleted=False)]
+    if dropped := len(packet.citations) - len(kept):
+        packet.citations = kept
+        write.add_notice(f"Left out {dropped:,} citation(s) of records that stayed where this was exported.")
 
 
 def _key(citation: Citation) -> tuple[str, str, str | None]:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from handoff.adapters.cli import terminal, views
-from handoff.adapters.cli.commands import draft
+from handoff.adapters.cli.commands import changes, draft
 from handoff.adapters.cli.invocation import Family, Invocation
 from handoff.adapters.harnesses.catalog import HARNESSES, Harness, harness_named
 from handoff.gateway.base.errors import Ambiguous, InvalidInput, NotFound, NothingToResume
@@ -62,6 +62,7 @@ def continue_work(
     run.flags["agent"] = harness.name
     work = _named(run, reference) if reference else _pick(_logged(run, session) if session else _waiting(run))
     handoff = work.handoff or _drafted(run, work)
+    applied = changes.offer(run, handoff, may_ask=not yes)  # Before the brief, which says how the files stand.
     brief = terminal.harmless(run.call("resume", {"handoff_id": handoff.code, "peek": True, "budget": budget}).brief)
 
     me = run.call("whoami", {}).subject
@@ -69,7 +70,7 @@ def continue_work(
     if not yes and (force or not (work.vouched or _is_all_by(me, handoff))):
         _confirm(handoff, brief, harness, force)
 
-    request = _request(handoff.code, force)
+    request = ("The attached changes are applied already. " if applied else "") + _request(handoff.code, force)
     prompt = f"{request}\n\n{brief}"
     command = launching.command_for(harness, programs[harness.name], words[bool(named) :], prompt, request)
     terminal.tell(f"Starting {harness.title} on {handoff.code}: {views.title(handoff)}")

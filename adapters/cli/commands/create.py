@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from handoff.adapters.cli import inputs, terminal, views
+from handoff.adapters.cli.commands import changes
 from handoff.adapters.cli.invocation import Family, Invocation, given
 from handoff.gateway.base.errors import NotFound
 
@@ -22,8 +23,9 @@ family = Family("Hand work over")
 @click.option("--thread", "thread_id", metavar="ID", help="The line of work that it belongs to.")
 @click.option("--draft", "save_intent", flag_value="auto", default=None, help="Keep it to yourself until approved.")
 @click.option("--idempotency-key", metavar="KEY", help="A repeat with this key returns the first handoff.")
+@changes.option
 @inputs.yes_option
-def create(run: Invocation, file: str | None, yes: bool, **flags: Any) -> None:
+def create(run: Invocation, file: str | None, with_changes: bool, yes: bool, **flags: Any) -> None:
     """Save unfinished work as a handoff.
 
     FILE holds JSON or Markdown, such as a HANDOFF.md. Options replace its fields, and --goal needs no file.
@@ -40,7 +42,8 @@ def create(run: Invocation, file: str | None, yes: bool, **flags: Any) -> None:
             raise NotFound(f"--parent: {unknown.message}") from None
     text = inputs.read_text(run, file)
     sender = {"project_id": run.flags.get("project"), "source_agent": run.flags.get("agent")}
-    prepared = run.prepare("create", inputs.fields(text, flags | sender, new=True))
+    arguments = inputs.fields(text, flags | sender, new=True)
+    prepared = run.prepare("create", changes.attaching(run, arguments) if with_changes else arguments)
     if not yes and terminal.can_ask():
         from handoff.adapters.cli.preview import preview
 
@@ -53,6 +56,8 @@ def create(run: Invocation, file: str | None, yes: bool, **flags: Any) -> None:
         run.advise(" ".join([f"Saved in project {created.project_id}, {score:.0%} complete.", *reasons[:2]]))
         agent = f" --agent {views.quoted(created.target_agent)}" if created.target_agent else ""
         run.advise(f"To pick it up: handoff resume {created.code}{agent}")
+        if not with_changes and changes.are_in(prepared.arguments):
+            run.advise(f"Changes came with it. To put them in this checkout: handoff changes apply {created.code}")
 
 
 @family.command("update")
@@ -60,11 +65,17 @@ def create(run: Invocation, file: str | None, yes: bool, **flags: Any) -> None:
 @click.argument("file", required=False, metavar="[FILE|-]")
 @inputs.packet_options
 @inputs.change_options
-def update(run: Invocation, file: str | None, **flags: Any) -> None:
+@changes.option
+@inputs.yes_option
+def update(run: Invocation, file: str | None, with_changes: bool, yes: bool, **flags: Any) -> None:
     """Save progress as a new version of the packet.
 
     The fields in FILE (JSON or Markdown) and in the options are replaced. The others stay.
     """
-    if file is None and given(flags).keys() == {"handoff_id"}:
+    if file is None and not with_changes and given(flags).keys() == {"handoff_id"}:
         raise click.UsageError("Say what to change: give a file, - for standard input, or an option such as --summary.")
-    run.perform("update", inputs.fields(inputs.read_text(run, file), flags), views.receipt)
+    arguments = inputs.fields(inputs.read_text(run, file), flags)
+    if with_changes:  # They go in a message, and a comment saves progress in the same write.
+        arguments = changes.attaching(run, arguments)
+        changes.confirm_sending(run, yes)
+    run.perform("comment" if with_changes else "update", arguments, views.receipt)

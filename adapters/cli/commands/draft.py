@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from handoff.adapters.cli import terminal, views
+from handoff.adapters.cli import inputs, terminal, views
+from handoff.adapters.cli.commands import changes
 from handoff.adapters.cli.invocation import Family, Invocation
 from handoff.adapters.harnesses.catalog import HARNESSES, harness_named
 
@@ -45,6 +46,8 @@ def _harness(context: click.Context, option: click.Parameter, value: str | None)
 )
 @click.option("--dry-run", is_flag=True, help="Print the brief and save nothing.")
 @click.option("--budget", type=click.IntRange(200, 1_000_000), default=2000, metavar="N", help="That brief's tokens.")
+@changes.option
+@inputs.yes_option
 def draft(
     run: Invocation,
     harness: str | None,
@@ -55,6 +58,8 @@ def draft(
     replies: bool | None,
     dry_run: bool,
     budget: int,
+    with_changes: bool,
+    yes: bool,
 ) -> None:
     """Save a draft from an agent's log and from git.
 
@@ -96,8 +101,12 @@ def draft(
         arguments = drafts.from_git(root, goal, policy)
         run.advise("No session log was found for this folder, so the draft has only what git shows.")
 
-    prepared = run.prepare("create", arguments | ({"goal": goal} if goal else {}))
+    arguments |= {"goal": goal} if goal else {}
+    carrying = changes.attaching(run, arguments) if with_changes else arguments
+    prepared = run.prepare("create", arguments if dry_run else carrying)
     if not dry_run:
+        if with_changes:
+            changes.confirm_sending(run, yes)
         code = _save(run, prepared, source)
         if not (source or run.as_json):
             _point_to_rescued(run, root, code)

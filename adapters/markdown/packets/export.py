@@ -8,6 +8,8 @@ import json
 import re
 from typing import Any
 
+from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.handoffs import changes
 from handoff.gateway.handoffs.api import Handoff
 from handoff.gateway.handoffs.fields import LIST_FIELDS
 
@@ -34,13 +36,30 @@ _DETAILS = {
 _WORKSPACE = {"Repository": "repo", "Folder": "cwd", "Branch": "branch", "Commit": "head"}
 _LABELS = "|".join({label for _, _, labels in _LISTS.values() for label in labels})
 _STRUCTURE = re.compile(rf"^[ \t]*+(?:[#><]|```|~~~|[-=_* ]++$|- (?:{_LABELS}):)|[^\S\n]$", re.MULTILINE)
+_CHANGES_OPEN = "<!-- Attached changes, for `handoff changes apply`. Do not edit."
+_CHANGES = re.compile(rf"^[ \t]*+{re.escape(_CHANGES_OPEN)}(?P<raw>[A-Za-z0-9+/=\s]*+)(?P<end>-->)?", re.MULTILINE)
 _BOX = re.compile(r"\[[ xX]\]")
 _ITEM = re.compile(r"(?:[-*]|\d{1,9}\.) ")
 
 
 def to_markdown(handoff: Handoff) -> str:
     title = title_line({"name": handoff.name, "goal": handoff.goal})
-    return "\n\n".join([MARK, title, *body(handoff)]) + "\n"
+    return "\n\n".join([MARK, title, *body(handoff), *_changes(handoff)]) + "\n"
+
+
+def _changes(handoff: Handoff) -> list[str]:
+    found = changes.attached(handoff.messages)
+    lines = re.findall(".{1,120}", found[1].raw or "") if found else []
+    return ["\n".join([_CHANGES_OPEN, *lines, "-->"])] if lines else []
+
+
+def lift_changes(text: str) -> tuple[str, str | None]:
+    """The text without its attached changes, and those in base64. They never become part of a packet."""
+    if not (found := _CHANGES.search(text)):
+        return text, None
+    if not found["end"] or _CHANGES.search(text, found.end()):
+        raise InvalidInput("The changes at the end of the file are damaged or cut short. Export it again.")
+    return text[: found.start()] + text[found.end() :], "".join(found["raw"].split())
 
 
 def body(handoff: Handoff) -> list[str]:

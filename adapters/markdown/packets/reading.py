@@ -48,7 +48,22 @@ def decode(data: bytes) -> str:
 
 def read_packet(text: str, *, new: bool = False, has_goal: bool = False) -> dict[str, Any]:
     """The packet fields in a JSON, YAML or Markdown text. For a `new` handoff, JSON may have another tool's schema."""
-    text = _normalize(text)
+    from handoff.adapters.markdown.packets.export import MARK, lift_changes
+    from handoff.gateway.handoffs import changes
+
+    text, attached = lift_changes(_normalize(text))
+    fields = _read_fields(text, new=new, has_goal=has_goal)
+    if not new:
+        return fields
+    is_export = text.lstrip().startswith(MARK) or fields.keys() >= {"handoff_id", "code", "goal"}
+    if is_export and (fields.get("citations") or "project_id" in fields):
+        fields["from_export"] = True
+    if attached := attached or changes.lifted(fields.get("messages"))[1]:
+        fields["message"] = changes.as_message(attached)
+    return fields
+
+
+def _read_fields(text: str, *, new: bool, has_goal: bool) -> dict[str, Any]:
     if not text.strip():
         raise InvalidInput('The input is empty. Give a HANDOFF.md, a line of text, or JSON such as {"goal": "..."}.')
     source = _json_in(text)

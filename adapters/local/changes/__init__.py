@@ -1,0 +1,1 @@
+"""Carrying uncommitted work and unpushed commits from one checkout to another."""
