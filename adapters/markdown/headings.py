@@ -10,7 +10,7 @@ from handoff.adapters.markdown import languages
 Topic = Literal[
     "goal", "overview", "summary", "done_when", "start", "next", "remaining", "later", "constraints", "blockers",
     "questions", "rejected", "decisions", "completed", "facts", "changed", "reading", "checks", "commands",
-    "history", "past",
+    "history", "past", "plan", "resume",
 ]  # fmt: skip
 
 # The first row that fits wins, so the narrow meanings come first: "open decisions" are questions, "not done" is to do.
@@ -21,7 +21,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
     ("history", r"(?:session|work|progress|historical|change) ?(?:log|history)|^history|^log$|^sessions$|история"
      r"|historial", "历史|履歴|이력"),
     ("done_when", r"done when|definition of done|(?:success|acceptance|exit|completion|done) criteria"
-     r"|критери\w+ (?:готовности|при[её]мки)", "验收标准|完成标准|完了条件|완료 (?:조건|기준)"),
+     r"|критери\w+ (?:готовности|при[её]мки)", "验收标准|完成标准|完了(?:条件|の定義)|완료 (?:조건|기준)"),
     ("rejected", r"dead ends?|(?:failed|rejected|abandoned) (?:approach(?:es)?|attempts?|options?|ideas?|alternatives?)"
      r"|^rejected|(?:what )?(?:did not|didnt|does not|doesnt) work|what failed|(?:what (?:we |i |was )?|things )tried"
      r"|tried and failed|ruled out|alternatives considered|experiments? log|что не сработало|тупики",
@@ -35,7 +35,8 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
     ("reading", r"files?|docs|references?|resources|read first|файлы|archivos", "文件|ファイル|파일"),
     ("constraints", r"constraints?|rules?|gotchas?|warnings?|cautions?|caveats?|pitfalls?|guardrails?|invariants?"
      r"|^(?:do not|dont|never)(?: touch| change| do)?|what not to do|donts|non negotiables?|reminders?|boundaries"
-     r"|watch out(?: for)?|traps?|landmines?|out of scope|non goals?|load bearing(?: context)?|^critical$|^important$"
+     r"|watch out(?: for)?|traps?|landmines?|out of scope|non goals?|(?:intentionally|deliberately) (?:not|left)"
+     r"|load bearing(?: context)?|^critical$|^important$"
      r"|important notes?|ограничения|правила|^важно|не трогать|подводные камни|reglas|restricciones|advertencias"
      r"|alertas|^safety(?: notes)?$|forbidden$|^(?:cod(?:e|ing) )?conventions$",
      "注意(?:事项|事項|点)?|约束|禁止(?:事项|事項)?|规则|制約|주의 ?(?:사항)?|금지 ?(?:사항)?|제약 ?(?:사항)?|규칙"),
@@ -45,29 +46,41 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|incomplete",
      "未完成|未完了|미완료(?: 작업)?"),
     ("start", r"start here|resume (?:from )?here|pick up here|where to (?:start|pick up|resume)"
-     r"|how to (?:resume|continue)"
-     r"|resum(?:e|ption) (?:point|instructions|prompt)|to resume|^resume$|^next session$"
-     r"|resume (?:checklist|sequence|steps|plan|procedure)|(?:when|on) (?:you )?resum(?:e|ing)"
-     r"|how to pick (?:this |it )?up", "从这里开始"),
-    ("next", r"next(?: \w+)? (?:steps?|actions?|tasks?|moves?|priorit(?:y|ies)|work)|^next(?: up)?$|^next session"
+     r"|(?:resum(?:e|ption)|pick ?up|continuation) point|^next session$|continue (?:from )?here|where to continue"
+     r"|resume (?:checklist|sequence|steps|plan|procedure)|(?:when|on) (?:you )?resum(?:e|ing)", "从这里开始"),
+    ("resume", r"how to (?:resume|continue|pick (?:this |it )?up)|resum(?:e|ption) (?:instructions|prompt|commands?)"
+     r"|to (?:resume|continue)|^resum(?:e|ing)(?: work)?$|(?:quick ?start|workflow|checklist) for (?:the )?next \w+",
+     "如何继续|再開(?:方法|手順)|재개 방법"),
+    ("next", r"next(?: \w+){0,2} (?:steps?|actions?|tasks?|moves?|priorit(?:y|ies)|work|goals?|focus)"
+     r"|^next(?: up)?$|^next sessions?"
+     r"|^next(?= (?!js|config|auth|app|router|image))|^tomorrow|^(?:do|to do) (?:first|now)"
+     r"|^(?:immediate|top|first|highest|current) priorit(?:y|ies)|^(?:for|to) (?:the )?next (?:session|agent)$"
+     r"|what to (?:do|build|work on)|(?:focus|plan|tasks?|priorities|work|todo) (?:for|of) (?:the )?next \w+"
      r"|^(?:recommended |suggested )next \w+$|^next (?:runs|experiments|milestones?|phase|sprint)$"
      r"|(?:whats|what is|what to do|what comes|do|up) next|(?:first|immediate) (?:actions?|steps?|tasks?)|action items"
      r"|what (?:you |we )?needs? to (?:do|be done|happen)|^priorities|your (?:tasks?|job)"
      r"|следующи\w+ (?:шаги?|задач\w)|(?:что )?дальше|pr[oó]ximos? pas+os?|siguientes? pasos?|prossim\w pass\w"
      r"|nächste schritte|prochaines? étapes?",
-     "下一步|接下来|次の(?:ステップ|一手|作業|タスク)|次にやること"
-     r"|다음 ?(?:단계|작업|세션(?: 가이드)?|에? ?할 (?:것|일))"),
+     "下一步|接下来|接下來|下一?(?:阶段|階段)|下次|次の(?:ステップ|一手|作業|タスク|アクション)"
+     "|次(?:に|回)(?:やる|する)こと"
+     r"|^다음$|^次回?$|다음 ?(?:단계|작업|세션(?: 가이드)?|에? ?할 (?:것|일))"),
     ("completed", r"(?:issues?|bugs?|problems?|blockers?) (?:fixed|resolved|solved)|(?:fixed|resolved) \w+"
-     r"|goals? (?:achieved|met)|objectives? completed", "해결한|已解决|已修复"),
+     r"|goals? (?:achieved|met)|objectives? completed", "달성한|해결한|已解决|已修复"),
     ("blockers", r"blockers?|blocked(?: on| by)?|blocking(?: issues?)?|(?:known|open|unresolved|outstanding|current"
      r"|remaining) (?:issues?|bugs?|problems?|limitations?)|^issues$|^problems$|setbacks?|^risks?|waiting (?:on|for)"
      r"|(?:whats |what is )?(?:not working|broken)$"
      r"|блокеры|(?:известные )?проблемы|bloqueos|bloqueantes|problemas conocidos|problemi aperti",
      "已知(?:问题|待修复)|阻塞|既知の(?:問題|課題)|ブロッカー|알려진 (?:문제|이슈)|블로커"),
     ("remaining", r"to ?dos?|remaining(?: work| tasks?| steps?)?|what remains|(?:whats|what is) left|pending(?: \w+)?"
-     r"|outstanding(?: work)?|punch list|open (?:items|tasks|work|threads|loops)|follow ups?|^tasks$|^plan$|^checklist$"
+     r"|outstanding(?: work)?|punch list|open (?:items|tasks|work|threads|loops)|follow ups?|^tasks$|^checklist$"
+     r"|^(?:still )?open$|still to \w+|left to do|loose ends|not (?:yet )?fixed|^planned|^secondary priorit\w+"
+     r"|^upcoming|(?:whats|what is) missing"
      r"|запланировано|(?:что )?осталось|pendientes?|pendências",
-     "待办(?:事项)?|后续|残タスク|残作業|남은 (?:작업|일)|할 일"),
+     "待办(?:事项)?|待辦(?:事項)?|待完成|待处理|剩余(?:工作|任务)|遗留|后续|後續|残課題|残タスク|残作業"
+     "|남은 (?:작업|일)|할 일"),
+    ("plan", r"^plan$|(?:fix|action|implementation|execution|work) (?:plan|order|strategy|steps)|^recommendations$"
+     r"|(?:steps|work|changes|actions?) (?:required|needed)|^required (?:steps|work|changes|actions?)|^steps$",
+     "实施(?:计划|步骤)|実装する|작업 순서"),
     ("decisions", r"decisions?|decided|решения|decisiones|decisões|decisioni(?: prese)?|entscheidungen",
      "决策|决定|決定(?:事項)?|決着済み?|결정 ?(?:사항)?"),
     ("commands", r"commands (?:run|executed)", "执行的命令"),
@@ -85,7 +98,9 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|situation|snapshot|(?:last|latest|this|current) (?:agent )?session|(?:текущее )?состояние|статус|в работе"
      r"|estado(?: actual| atual)?|resumen|stato",
      "状态|现状|进度|进展|現状|状況|状態|상태|현황|요약|진행 중(?:인 작업)?"),
-    ("overview", r"overview|intent|^vision$|^about|^background|^context$|^scope|^project$|what (?:this(?: \w+)?|it) is"
+    ("overview", r"overview|intent|^vision$|^about|^background|^context$|^scope|^project$"
+     r"|what (?:this(?: \w+)?|\w+) (?:is|does)$"
+     r"|^what is (?:this )?\w+$|^(?:quick|project) (?:context|description)|^(?:the )?product$|^introduction"
      r"|active plan|at a glance|о проекте|^проект$|^контекст|^contexto", "概况|概述|简介|背景|概要|개요"),
     ("facts", r"(?:verified )?facts?|findings?|assumptions?|learnings?|lessons(?: learned)?|discoveries"
      r"|hypothes[ie]s|root cause",
@@ -95,7 +110,8 @@ _FILLER = re.compile(
     rf"\b(?:(?:{languages.SESSION}) \d+|{languages.FILLER})\b|"
     r"\b(?:the|this|that|our|current(?:ly)?|key|main|primary|important|critical|immediate|recommended|suggested"
     r"|project|repo|session|today|work(?:ing)?|what|was|were|is|has|have|been|already|made|locked|so far|overall"
-    r"|(?:top|high|highest) priority|hard|golden|ground|standing|recently|in(?= this)"
+    r"|exact|concrete|single|very|natural|likely|proposed|possible|(?:top|high|highest) priority"
+    r"|hard|golden|ground|standing|recently|in(?= this)"
     r"|сегодня|текущ\w+|ключевые|принятые)\b|当前|本次|项目|关键|現在の?|현재|핵심|주요|프로젝트|작업"
 )
 _NUMBERING = re.compile(r"^\W*+(?:\d{1,2}(?:\.\d{1,2})*[.)]?\s+|[一二三四五六七八九十]+、|\d{1,2}、)")
@@ -103,10 +119,13 @@ _ASIDE = re.compile(r"[(\[【][^)\]】]*[)\]】]")
 # "Safety and troubleshooting" is mostly the latter, whose long tables must not pass for rules.
 _JOINT = re.compile(r"(?:[—–:/&+,|·、与]| - | (?:and|и|y|und|et) )(?! ?troubleshooting)")
 _NONE = re.compile(
-    r"(?:none|nothing|n a|na|nil|no(?: known| open| current)?(?: blockers?| issues?| questions?)?|нет|ничего|ninguno"
+    r"(?:none|nothing|n a|na|nil|no(?: known| open| current| pending| remaining| outstanding)?"
+    r"(?: blockers?| issues?| questions?| tasks| work| items)?|нет|ничего|ninguno"
     r"|nada|nessuno|keine|aucune?|rien|nenhuma?|ninguna|geen|brak"
     r"|없음|없습니다|無し|なし|特になし|无|暂无|没有|無)"
-    r"(?: (?:yet|known|currently|so far|right now|at (?:this time|the moment|present)|identified|open|pending))?"
+    r"(?: (?:yet|known|currently|so far|right now|at (?:this time|the moment|present)|identified|open|pending|left"
+    r"|required|needed"
+    r"|blocking|outstanding))?"
 )
 _GENERIC = re.compile(
     r"\b(?:(?:session|project|agent|team|(?:working )?context|cold[ -]start|claude code|claude|ai)[ _-]){0,2}"
@@ -123,7 +142,8 @@ _GENERIC = re.compile(
 )
 _QUALIFIER = re.compile(
     r"\b(?:do not|donts?|never|not to|out of scope|non goals?|не трогать|backlog|future|someday|deferred|nice to have"
-    r"|later|next after|nicht anfassen|ne pas|no tocar|no hacer|não fazer|não mexer)\b|禁止|금지"
+    r"|intentional(?:ly)?|deliberate(?:ly)?|later|next after|nicht anfassen|ne pas|no tocar|no hacer|não fazer"
+    r"|não mexer)\b|禁止|금지"
 )
 _STATUS_WORD = re.compile(
     r"(?:in ?progress|paused?|partial(?: \w+)?|completed?|done|finished|pending|active|blocked|draft|ready|wip|open"
@@ -135,16 +155,26 @@ _GREETING = re.compile(
     r"(?: (?:there|all|team|everyone|again|claude|codex|(?:next|future) \w+))?"
     r"|(?:please )?read this(?: file)? first|bitte zuerst lesen"
 )
+_RANKED = re.compile(
+    r"priority order|order of priority|by priority|prioriti[sz]ed|优先级排序|優先順|우선순위", re.IGNORECASE
+)
+_ESTIMATE = re.compile(
+    r"(?:total )?(?:estimated? \w+|(?:time )?estimates?|effort|eta|duration|예상 소요 시간|预计\w+|tiempo estimado"
+    r"|tempo estimado)"
+)
 _LONGEST_HEADING = 200
 
 
 def topic_of(heading: str) -> Topic | None:
-    """The topic that a heading mentions. Of joined topics, the first that is known decides."""
+    """The topic that a heading mentions. Of joined topics, the first decides, unless it would hide next steps."""
+    if re.search(r"\((?:intentional|deliberate|by design|on purpose)", heading[:_LONGEST_HEADING], re.IGNORECASE):
+        return "constraints"
+    topics: list[Topic] = []
     for part in _parts(heading):
-        for topic, pattern in _patterns():
-            if pattern.search(part):
-                return topic
-    return None
+        topics += [topic for topic, pattern in _patterns() if pattern.search(part)][:1]
+    if topics[:1] in (["blockers"], ["questions"], ["later"]) and "next" in topics:
+        return "next"
+    return topics[0] if topics else "remaining" if _RANKED.search(heading[:_LONGEST_HEADING]) else None
 
 
 def named_topic(heading: str) -> Topic | None:
@@ -160,6 +190,11 @@ def only_names_topic(heading: str) -> bool:
 def qualifies_items(heading: str) -> bool:
     """Whether its items would mislead without it: "Drop the table" under "Do not", or a wish under "Someday"."""
     return bool(_QUALIFIER.search(_words(heading[:_LONGEST_HEADING])))
+
+
+def is_aside(heading: str) -> bool:
+    """Whether it heads an estimate, which stands among steps and is not one."""
+    return bool(_ESTIMATE.fullmatch(_words(heading[:_LONGEST_HEADING])))
 
 
 def says_none(text: str) -> bool:

@@ -9,6 +9,17 @@ from handoff.adapters.markdown.outline import Block, TextSection
 _BOX = re.compile(r"\[([ xX✓✔])\](?:\s+|$)")
 _ANY_BOX = re.compile(r"^[ \t]*+(?:[-*+]|\d{1,9}[.)]) \[([ xX✓✔])\]", re.MULTILINE)
 _TICKED = re.compile(r"(?:\d{1,2}\. )?\**(?:[✅✔✓☑]|~~[^~]++~~(?:[ *—–-]*+[✅✔✓]|\W*+(?:$|(?i:done|fixed))))")
+_NUMBERED = re.compile(r"\W*+(?:[^\W\d]++ ?)?\d{1,2}(?:\.\d{1,2})?[a-z]?(?:[.):：、\ufe0f]| [—–(-])")
+_DONE = (
+    "done|completed?|fixed|resolved|shipped|finished|erledigt|fait|hecho|feito|fatto|готово|сделано|已完成|完了|완료"
+)
+# "Tag it ✅", "Tag it — DONE", "Tag it (done in May)" and "Completed in v2", but not "Get it done".
+_DONE_MARK = re.compile(
+    rf"✅[\W\d]*+$|(?i:✅[ *]*+(?:{_DONE})\b|(?:[—–(（\[]| -)[ *]*+(?:{_DONE})(?:[\d *.-]*+(?:$|[)）\](])| (?:in|on) ))"
+    r"|^\W*+(?:DONE|FIXED|RESOLVED|Completed)\b(?! when)"
+)
+_DONE_STATUS = re.compile(rf"\W*+status\W*+(?:{_DONE})\W*?$", re.IGNORECASE | re.MULTILINE)
+_OPEN_MARK = re.compile(r"\b(?:but|except|still|remain\w*|partial\w*|pending|needs?|not)\b|[⏳❌⬜]", re.IGNORECASE)
 _TICKED_CELL = re.compile(r"[✅✔✓☑].*|\[x\]|\**(?:done|completed?)\**", re.IGNORECASE)
 _PATH = re.compile(r"\**`([^`\s]+)`\**|([\w~./\\-]*+)(?=[\s:：]|$)")
 _LONGEST_GROUP = 700
@@ -38,13 +49,23 @@ def items_of(blocks: list[Block]) -> list[Item]:
 def items_under(section: TextSection) -> list[Item]:
     """Return a section's items. A subsection is one item if it is one task, else its heading goes before each of its
     items."""
-    body, ticked = section.body, bool(_TICKED.match(section.title)) or section.title.endswith("✅")
-    if not section.children and _is_one_item(section.blocks):
-        items = [Item(f"{section.title}\n{body}".strip())]
+    ticked = says_done(section.title) or bool(_TICKED.match(section.title) or _DONE_STATUS.match(section.body))
+    if _is_one_task(section):
+        items = [Item(f"{section.title}\n{section.body}".strip())]
     else:
         items = items_of(section.blocks) + [item for child in section.children for item in items_under(child)]
         items = prefixed(section.title, items)
     return [Item(item.text, True) if ticked and item.done is None else item for item in items]
+
+
+def is_numbered(title: str) -> bool:
+    return bool(_NUMBERED.match(title))
+
+
+def says_done(title: str) -> bool:
+    """Whether a heading, or an item's first line, is marked as finished."""
+    line = title.partition("\n")[0][:_LONGEST_GROUP]
+    return bool(_DONE_MARK.search(line)) and not _OPEN_MARK.search(line)
 
 
 def path_in(text: str) -> tuple[str, str] | None:
@@ -61,6 +82,14 @@ def _introduces(block: Block) -> bool:
     return block.kind == "text" and (
         text.rstrip("*_").endswith((":", "：")) or bool(re.fullmatch(r"\*\*[^*]+\*\*", text))
     )
+
+
+def _is_one_task(section: TextSection) -> bool:
+    """A numbered heading is one task however much is said about it, unless its parts are being ticked off."""
+    parts = (_item(block) for part in (section, *section.children) for block in part.blocks if block.kind == "item")
+    if is_numbered(section.title) and not any(part.done for part in parts):
+        return True
+    return not section.children and _is_one_item(section.blocks)
 
 
 def _is_one_item(blocks: list[Block]) -> bool:
@@ -100,7 +129,7 @@ def _item(block: Block) -> Item:
         return Item(text[box.end() :], " " not in {box[1], *below})
     if below:
         return Item(text, " " not in below)
-    return Item(text, True if _TICKED.match(text) else None)
+    return Item(text, True if _TICKED.match(text) or (block.kind == "item" and says_done(text)) else None)
 
 
 def _rows(table: str) -> list[Item]:

@@ -22,7 +22,9 @@ EUROPEAN = {
     r"|^attenzione|regels|valkuilen|zasady|ograniczenia|pułapki",
     "start": r"(?:primer|primeiro|primo) pas+o|première étape|erster schritt|(?:c[oó]mo|para|al) (?:retomar|continuar)"
     r"|pour reprendre|wiedereinstieg",
-    "next": r"nächste[rs]? (?:schritt|aufgaben?)|als nächstes|wie es weitergeht|plan daction|à faire ensuite"
+    "next": r"n(?:ä|ae)chste[rs]? (?:\w*schritte?|aufgaben?|session|sitzung)|prossim[io] step|^pr[oó]xim[oa]$"
+    r"|^(?:consignes |para la |para a |pour la )?(?:pr[oó]xima|prossima|prochaine) ses+\w+|^siguiente$|^priorytety?$"
+    r"|als nächstes|wie es weitergeht|plan daction|à faire ensuite"
     r"|prochaines? (?:actions?|tâches?)|pr[oó]xim[ao]s? (?:acci[oó]n|acciones|ação|ações|tareas?|tarefas?|etapas?)"
     r"|(?:lo )?qu[eé] sigue|plan de acción|plano de ação|volgende stap(?:pen)?|(?:następn|kolejn)[ey] kroki?|co dalej",
     "blockers": r"(?:bekannte|offene) (?:probleme|fehler|bugs)|blocages?|points bloquants|(?:problèmes|bugs) connus"
@@ -30,7 +32,7 @@ EUROPEAN = {
     "remaining": r"^(?:noch |was (?:ist |noch )?)?offen(?: ist)?$|offene (?:punkte|aufgaben)|(?:noch )?zu tun"
     r"|(?:(?:ce qui |ce quil )?reste )?à faire|ce qui reste|tâches restantes|por hacer|(?:lo |o )?qu[eé] falta"
     r"|tareas pendientes|pendentes?|(?:a|por) fazer|em aberto|da fare|cosa manca|(?:nog )?te doen"
-    r"|openstaand(?:e \w+)?|do zrobienia",
+    r"|openstaand(?:e \w+)?|do (?:zrobienia|naprawy)",
     "decisions": r"décisions?(?: prises)?|decisiones tomadas|decisões tomadas|beslissingen|besluiten|decyzje",
     "checks": r"verifikation|vérifications?|verificación|verificação|validación|validação|verifica|weryfikacja",
     "completed": r"was (?:wurde )?(?:gemacht|umgesetzt)(?: wurde)?|abgeschlossen|umgesetzt|^fertig$"
@@ -41,11 +43,18 @@ EUROPEAN = {
     "summary": r"^(?:aktueller )?stand$|zusammenfassung|zustand|[eé]tat(?: actuel| des lieux| après la)?|résumé"
     r"|où (?:on en est|en est on)|d[oó]nde estamos|onde (?:estamos|paramos)|resumo|stato attuale|riepilogo"
     r"|stand van zaken|samenvatting|(?:aktualny |obecny )stan|^stan$|podsumowanie",
-    "overview": r"überblick|übersicht|^kontext$|^projekt$|worum es geht|^contexte|vue densemble|^(?:le )?projet$"
+    "overview": r"überblick|übersicht|^kontext$|^(?:das )?pro(?:jekt|dukt)\b|worum es geht|^contexte|vue densemble"
+    r"|^(?:le )?projet$"
     r"|^qu[eé] es(?: esto)?$|^(?:el )?proyecto$|visão geral|^o que é$|^(?:o )?projeto$|panoramica|^contesto|overzicht",
     "facts": r"erkenntnisse|constats|enseignements|hallazgos|aprendizajes|descobertas|aprendizados|bevindingen|wnioski",
 }
 FILLER = r"harte|zuletzt|wichtige|aktuelle[rs]?|importantes?|clave|actuel(?:le)?|huidige"
+PAPERWORK = (
+    r"n(?:ä|ae)chste|pr[oó]xima|prossima|prochaine|volgende|siguiente|note|notas?|gu[ií]a|resum(?:en|o)|contexte?o?"
+    r"|documento|estado|projeto?|proyecto|projekt|per|para|pour|für|la|de|da|do|del|die|morgens|abends|und|sesja"
+    r"|następna|сессии|проекта?|контекста?"
+)
+"""Words that titles use for the document itself."""
 SESSION = r"session|sitzung|sesi[oó]n|sessão|sessione|séance|sessie|sesja"
 HANDOFF = (
     r"\b(?:(?:session|projekt)-?)?übergabe(?:protokoll|notiz|dokument)?(?: (?:an|für) die nächste \w+)?"

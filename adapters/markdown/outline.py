@@ -59,6 +59,8 @@ def label_of(text: str) -> tuple[str, str] | None:
     """The label and the rest of `**Label:** rest`, `**Label**` or `Label: rest`."""
     if bold := _BOLD_LABEL.match(text):
         _, label, colon, rest = bold.groups()
+        if label.endswith(".") and named_topic(label):
+            return label.rstrip("."), rest.strip()
         if colon or ":" in label or "：" in label or not rest.partition("\n")[0].strip():
             return label.rstrip(":： "), rest.strip()
     plain = _PLAIN_LABEL.match(text)
@@ -84,7 +86,7 @@ def outline(text: str) -> TextSection:
         if kind == "heading_open":
             while path[-1].level >= level:
                 path.pop()
-            section = TextSection(" ".join(title.replace("**", "").split()), level)
+            section = TextSection(" ".join(title.replace("**", "").lstrip("=").split()), level)
             path[-1].children.append(section)
             path.append(section)
         elif kind != "hr":

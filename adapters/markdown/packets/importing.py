@@ -7,15 +7,15 @@ from typing import Any
 
 from handoff.adapters.markdown import headings, languages
 from handoff.adapters.markdown.headings import Topic, named_topic, subject_of
-from handoff.adapters.markdown.items import Item, items_of, items_under, path_in, prefixed
+from handoff.adapters.markdown.items import Item, is_numbered, items_of, items_under, path_in, prefixed, says_done
 from handoff.adapters.markdown.outline import Block, TextSection, front_matter_blocks, join, label_of, outline
 from handoff.adapters.markdown.packets.export import read_export
+from handoff.adapters.markdown.packets.goal import is_about_the_file, is_request, says_something, stand_in, work_in
 from handoff.adapters.markdown.packets.labels import lift_labels, stated
 from handoff.adapters.markdown.packets.structured import yaml_as_markdown
 from handoff.adapters.markdown.packets.tags import with_headings
-from handoff.gateway.base.text import clip, size
 
-_STEPS: tuple[Topic, ...] = ("next", "start", "remaining", "later")  # Most urgent first.
+_STEPS: tuple[Topic, ...] = ("next", "start", "remaining", "plan", "resume", "later")  # Most urgent first.
 _PROSE: tuple[Topic | None, ...] = ("goal", "overview", "summary", "done_when", "reading", "history", None)
 _LISTS: dict[Topic, tuple[str, str | None]] = {
     "constraints": ("constraints", None),
@@ -32,14 +32,13 @@ _LISTS: dict[Topic, tuple[str, str | None]] = {
 _GOAL_BYTES = 600
 _SUMMARY_BYTES = 1500
 _STAMP = re.compile(r"[*_> ]*+(?:last updated|generated (?:by|on|at)|最終更新|最后更新|최종 (?:수정|업데이트))", re.I)
-_SESSION_TOPIC = re.compile(r"\**(?:Session|Topic|Focus|Title)\**:\** ([^\W\d]\S*+ \S++ .+)", re.IGNORECASE)
 _PHASE = re.compile(r"phase(?:_name)?: +[\d.]*+[ -]*+([^\W\d].*)")
 _TRACKED = re.compile(r"\b(?:completed?|done|in progress)\b|✅", re.IGNORECASE)
 _SHORT_STATUS = re.compile(r"status: +\S++(?: \S++){0,2}")
 _POSITION = re.compile(r"task: +\S++(?: \S++)?")
-_SLASH_COMMAND = re.compile(r"(?:^|[ `])/[a-z]++[:-][a-z-]++(?![/.]\w)")
+_NUMBERED_STEP = re.compile(r"\W*+(?:step|priority|paso|passo|schritt|étape|шаг) ?\d", re.IGNORECASE)
+_SESSION = re.compile(rf"{languages.SESSION}|\bhere\b|세션|セッション|会话", re.IGNORECASE)
 _FIRST_STEP = ("next action", "immediate next action", "first action")
-NO_GOAL = "The imported file states no goal."
 _MONTH = rf"(?P<m>{'|'.join(languages.MONTHS)})[a-zéû]{{0,6}}\.?"
 # 01/02/2026 is left out: which of its numbers is the month could only be guessed.
 _DATES = [
@@ -79,6 +78,8 @@ class _Import:
     def __init__(self, root: TextSection, front_matter: int) -> None:
         self.front = {id(block) for block in root.blocks[:front_matter]}
         self.first_steps: list[str] = []
+        self.themes: list[str] = []
+        self.plans: list[TextSection] = []
         self.items: dict[Topic, list[str]] = defaultdict(list)
         self.prose: dict[Topic | None, list[TextSection]] = defaultdict(list)
         self.older: list[TextSection] = []
@@ -87,6 +88,7 @@ class _Import:
         footer = _take_footer(root)
         self.title = self._take_title(root)
         self.opening = root.blocks[:]
+        self.first_heading = root.children[0].title if root.children else None
         # In front matter, a short status is a tool's own word, and a task beside a phase is a position in a plan.
         front = root.blocks[:front_matter]
         counted = any(block.source.startswith(("total_tasks:", "phase:")) for block in front)
@@ -95,23 +97,34 @@ class _Import:
         root.blocks = [block for block in root.blocks if id(block) not in marked]
         self.intro = marks + self._lift(root, None)
         self._read_children(root)
+        # A plan beside a list of next steps may be half done, or describe what was built.
+        has_steps = any(self.items[topic] for topic in _STEPS[:3])
+        for plan in self.plans:
+            if has_steps:
+                self.prose[None].append(plan)
+            elif is_numbered(plan.title) and headings.topic_of(plan.title) != "plan":
+                self._add("plan", items_under(plan))
+            else:
+                self._read_list(plan, "plan")
         # A log beside a list of next steps is background. Without one, its newest entry is the handoff.
         while self.prose["history"]:
             log = self.prose["history"].pop()
-            if any(self.items[topic] for topic in _STEPS) or not any(map(is_session, log.children)):
+            if self._steps() or not any(map(is_session, log.children)):
                 self.older.append(log)
             else:
                 self.older.append(TextSection(log.title, blocks=log.blocks))
                 self._read_children(log)
+        if not self._steps():
+            self._read_unmarked_steps()
         self.older.append(TextSection(blocks=footer))
 
     def packet(self, *, has_goal: bool) -> dict[str, Any]:
         packet: dict[str, Any] = stated(
             self.opening, [block for part in self.prose["summary"] for block in part.blocks]
         )
-        steps = [step for topic in _STEPS for step in self.items[topic]] or self._unticked()
+        steps = self._steps()
         steps.sort(key=lambda step: step not in self.first_steps)
-        packet["next_steps"] = [step.removeprefix(f"{number}. ") for number, step in enumerate(steps, 1)]
+        packet["next_steps"] = [re.sub(r"^\d\d?\. (?=\D)", "", step) for step in steps]
         for topic, (name, key) in _LISTS.items():
             packet[name] = [{key: text} if key else text for text in self.items[topic]]
         packet["changed_files"] = self._changed_files()
@@ -140,7 +153,12 @@ class _Import:
         if not root.children:
             return ""
         first, *others = root.children
-        if headings.only_names_topic(first.title) or (others and first.level > 1 and not _is_title(first)):
+        about_a_session = _SESSION.search(first.title) and any(headings.topic_of(part.title) for part in first.children)
+        if about_a_session and named_topic(first.title) in _STEPS and not others and first.level == 1:
+            steps = list(filter(_is_plain_item, first.blocks))
+            first.children[:0] = [TextSection("Next steps", 2, steps)] if steps else []
+            first.blocks = [block for block in first.blocks if not _is_plain_item(block)]
+        elif headings.only_names_topic(first.title) or (others and first.level > 1 and not _is_title(first)):
             return ""
         root.blocks += first.blocks
         root.children = first.children + others
@@ -151,7 +169,12 @@ class _Import:
         old = older(parent.children)
         for position, child in enumerate(parent.children):
             # Deep in an unknown section, a heading that only mentions a topic is about something else.
-            topic = headings.named_topic(child.title) or (None if nested else headings.topic_of(child.title))
+            mentioned = headings.topic_of(child.title)
+            topic = "next" if mentioned == "next" else named_topic(child.title) or (None if nested else mentioned)
+            if not nested and not named_topic(child.title) and self._is_step(child, topic):
+                topic = "plan"
+            if topic in _STEPS and says_done(child.title):
+                topic = "completed"
             if position in old or topic == "past":
                 self.older.append(child)
             elif is_session(child) and topic in (None, "summary"):
@@ -159,16 +182,26 @@ class _Import:
             else:
                 self._read(child, topic or inherited)
 
+    def _is_step(self, section: TextSection, topic: Topic | None) -> bool:
+        """Whether its number makes it a step: "Step 2" does, and so does "2." in a file about the next session."""
+        if _NUMBERED_STEP.match(section.title):
+            return topic not in ("completed", *_STEPS)
+        return not topic and is_numbered(section.title) and named_topic(self.title) in _STEPS
+
     def _read(self, section: TextSection, topic: Topic | None) -> None:
         if topic == "history":
             self.prose[topic].append(section)
         elif topic == "past":
             self.older.append(section)
+        elif topic == "plan":
+            self.plans.append(section)
         elif not section.children and (not section.blocks or headings.says_none(join(section.blocks))):
             self._read_empty(section, topic)
         elif topic == "goal" and section.title.lower() == "task(s)" and _TRACKED.search(section.body):
             self._read_prose(section, "summary")
-        elif topic in ("goal", "summary") and not section.children and headings.is_status_word(section.body):
+        elif (topic == "goal" and section.title.lower() == "purpose" and is_about_the_file(section.body)) or (
+            topic in ("goal", "summary") and not section.children and headings.is_status_word(section.body)
+        ):
             self.prose[None].append(section)
         elif topic in _PROSE:
             self._read_prose(section, topic)
@@ -210,9 +243,12 @@ class _Import:
             if 0 < len(state) < len(section.blocks):
                 self.prose["summary"].append(TextSection(blocks=state))
                 section = TextSection(section.title, section.level, section.blocks[len(state) :], section.children)
-        items = items_of(self._lift(section, topic))
+        blocks = self._lift(section, topic)
+        if topic in _STEPS:
+            blocks = self._without_asides(section, blocks, topic)
+        items = items_of(blocks)
         # "Importer: done" below "Status" is part of what its items say.
-        specific = section.level > 2 and not headings.named_topic(section.title) and topic != "changed"
+        specific = section.level > 2 and not named_topic(section.title) and topic not in ("changed", "next")
         qualifies = topic in ("constraints", "later") and headings.qualifies_items(section.title)
         lead = section.title if specific or qualifies else ""
         self._add(topic, prefixed(lead, items) if items else [])
@@ -225,13 +261,34 @@ class _Import:
             # "1. Test" below "Next steps" is a step, though "Test" alone would name a topic.
             is_step = topic in _STEPS and re.match(r"\d+[.)] ", child.title)
             own = None if is_step else headings.named_topic(child.title)
+            if topic not in _STEPS and headings.topic_of(child.title) == "next":
+                own = "next"
             if position in old:
                 self.older.append(child)
-            elif own and own not in _PROSE:
+            elif (own and own not in (*_PROSE, "plan")) or (
+                topic in _STEPS
+                and (own in ("goal", "overview", "summary", "done_when") or headings.is_aside(child.title))
+            ):
                 self._read(child, own)
             else:
                 self._add(topic, prefixed(lead, items_under(child)))
         return None
+
+    def _without_asides(self, section: TextSection, blocks: list[Block], topic: Topic) -> list[Block]:
+        """The steps of a section, without their goal, their estimate, or a line that says there are none."""
+        theme = re.split(r" ?[:：—–] ?| - ", section.title, maxsplit=1)[1:]
+        if topic == "next" and not self._steps() and theme and len(work_in(theme[0]).split()) > 2:
+            self.themes += theme
+        steps = []
+        for block in blocks:
+            label = label_of(block.text) if block.kind == "text" else None
+            if label and label[1] and named_topic(label[0]) in ("goal", "done_when") and len(blocks) > 1:
+                self._read(TextSection(label[0], blocks=[Block("text", label[1])]), named_topic(label[0]))
+            elif headings.says_none(block.text) or (label and label[1] and headings.is_aside(label[0])):
+                self.prose[None].append(TextSection(section.title, blocks=[block]))
+            else:
+                steps.append(block)
+        return steps
 
     def _lift(self, section: TextSection, topic: Topic | None) -> list[Block]:
         """Read the labelled parts as sections of their own, and return the remaining blocks."""
@@ -273,7 +330,7 @@ class _Import:
                 left.append(TextSection(section.title, blocks=section.blocks[count:]))
             # "Schema state" is about one part of the work, which its text alone may not say.
             narrower = section.level and not headings.named_topic(section.title) and not is_session(section)
-            titled = taken or (topic == "summary" and narrower)
+            titled = taken or (topic == "summary" and narrower) or (topic == "goal" and ": " in section.title)
             if count and titled and section.title:
                 taken.append(f"{section.title}:\n{join(section.blocks[:count])}")
             elif count:
@@ -283,22 +340,36 @@ class _Import:
         return "\n\n".join(taken)
 
     def _stand_in_goal(self, steps: list[str]) -> str:
-        said = [block for block in self.intro if id(block) not in self.front and _says_something(block.text)]
+        said = [block for block in self.intro if id(block) not in self.front and says_something(block.text)]
         if not self.title and not self.front and said and is_request(said[0]):
             self.prose["goal"] = [TextSection(blocks=said[:1])]
             self.intro = [block for block in self.intro if block is not said[0]]
             return self._take("goal", _GOAL_BYTES)
-        parts = [*self.prose["summary"], TextSection(blocks=said), *self.prose[None]]
-        others = [block.text for part in parts for block in part.blocks[:1]]
-        others += [text for texts in self.items.values() for text in texts[:1]]
+        paragraphs = [block for block in said if block.kind == "text" and not label_of(block.text)]
+        parts = [*self.prose["summary"][:2], TextSection(blocks=paragraphs)]
+        parts += [section for section in self.prose[None][:1] if section.title == self.first_heading]
         phases = (_PHASE.fullmatch(block.text) for block in self.intro if id(block) in self.front)
         phase = next((found[1].replace("-", " ").capitalize() for found in phases if found), "")
-        title = self.title if subject_of(self.title) else phase
-        return stand_in(title, self.intro, self.prose["overview"], steps, list(filter(_says_something, others)))
+        title = self.title if work_in(self.title) else phase
+        intro = [block for block in self.intro if not (phase and id(block) in self.front)]
+        return stand_in(title, intro, self.prose["overview"], parts, self.themes + steps, self.items["completed"][:3])
 
-    def _unticked(self) -> list[str]:
-        blocks = self.intro + [block for section in self.prose[None] for block in section.blocks]
-        return [item.text for item in items_of(blocks) if item.done is False]
+    def _read_unmarked_steps(self) -> None:
+        """With no section of next steps, look in the unknown ones: for a "Next:" label, a plan, or empty boxes."""
+        unknown, self.prose[None] = self.prose[None], []
+        for section in unknown:
+            staying, parts = lift_labels(section.blocks)
+            if parts and any(named_topic(part.title) in _STEPS for part in parts):
+                section = TextSection(section.title, section.level, staying)
+                for part in parts:
+                    self._read(part, named_topic(part.title))
+            self.prose[None].append(section)
+        if not self._steps():
+            blocks = self.intro + [block for section in self.prose[None] for block in section.blocks]
+            self._add("remaining", [item for item in items_of(blocks) if item.done is False])
+
+    def _steps(self) -> list[str]:
+        return [step for topic in _STEPS for step in self.items[topic]]
 
     def _changed_files(self) -> list[dict[str, str]]:
         files, others = [], []
@@ -355,6 +426,10 @@ def _gather_sessions(parent: TextSection) -> None:
     parent.children = before
 
 
+def _is_plain_item(block: Block) -> bool:
+    return block.kind == "item" and not label_of(block.text)
+
+
 def _states_a_value(block: Block) -> bool:
     """As "**Last merge:** 1a2b3c" does, where a label that introduces a list does not."""
     label = label_of(block.text)
@@ -364,50 +439,6 @@ def _states_a_value(block: Block) -> bool:
 def _is_title(section: TextSection) -> bool:
     """Whether a first heading below H1 names the document, rather than being the first of its sections."""
     return headings.subject_of(section.title) != section.title and headings.named_topic(section.title) is None
-
-
-# Most files state no goal. Choose the words in them that come closest to one.
-
-
-def _says_something(text: str) -> bool:
-    label = label_of(text)
-    return text.isdigit() or not (headings.is_greeting(text) or headings.is_status_word(label[1] if label else text))
-
-
-def is_request(block: Block) -> bool:
-    """Whether an untitled text opens with a sentence, rather than with a stamp such as "Date: 2026-05-01"."""
-    label = label_of(block.text)
-    stamp = label and (len(label[1].split()) < 3 or label[0].lower() in ("title", "date", "last updated"))
-    return block.kind == "text" and not stamp
-
-
-def stand_in(title: str, intro: list[Block], overviews: list[TextSection], steps: list[str], others: list[str]) -> str:
-    """The title; or, if that is only a name or a date, the name with a sentence about the work."""
-    subject = subject_of(title)
-    about = [found[1] for block in intro if (found := _SESSION_TOPIC.match(block.text))]
-    firsts = (block for section in overviews for block in section.blocks[:1])
-    about += [block.text for block in firsts if block.kind == "text" and not label_of(block.text)]
-    words = len(subject.split()) + len(re.findall(r"[\u3040-\u9fff]", subject)) // 2  # Those scripts have no spaces.
-    if words > (3 if about else 2):
-        return subject
-    # A command says how to go on, and not what for.
-    if steps and _SLASH_COMMAND.search(steps[0][:40]):
-        about += others[:1]
-    steps = [step for step in steps if not step.startswith("```")]
-    line = next(filter(None, map(_opening, about + steps + ([] if subject else others))), "")
-    if not line:
-        return subject or NO_GOAL
-    return line if subject.lower().removesuffix(" project") in line.lower() else f"{subject}: {line}"
-
-
-def _opening(text: str) -> str:
-    """The first sentence, or as much of it as makes a goal."""
-    paragraph = re.split(r"\n(?=\s*+(?:[-*+`]|\d+\.)|\n)", text[:400], maxsplit=1)[0]
-    sentence = re.split(r"(?<=[^\d\s]{2}[.!?]) (?=[A-ZА-Я])|(?<=。)", " ".join(paragraph.split()), maxsplit=1)[0]
-    sentence = sentence.replace("**", "").rstrip(":： ").removeprefix("Goal: ")
-    if row := re.match(r"# \d+; \w+: ([^;]+)", sentence):  # A numbered row of a table.
-        sentence = row[1]
-    return sentence if len(sentence) <= 240 else clip(sentence, size(sentence[:240]))
 
 
 def is_session(section: TextSection) -> bool:

@@ -8,8 +8,8 @@ from handoff.adapters.markdown.outline import Block, TextSection, label_of
 
 # Labels such as "Status:", "Files:" and "Tests:" describe the text around them, so they stay with it.
 _LIFTED: set[Topic] = {
-    "goal", "done_when", "start", "next", "remaining", "later", "constraints", "blockers", "questions", "rejected",
-    "decisions", "completed",
+    "goal", "done_when", "start", "next", "remaining", "resume", "later", "constraints", "blockers", "questions",
+    "rejected", "decisions", "completed",
 }  # fmt: skip
 _MARKER = r"(?:[-*+]|\d{1,9}[.)]) "
 _BRANCH = re.compile(

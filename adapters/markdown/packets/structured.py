@@ -25,7 +25,7 @@ _DEEPEST = 6
 
 def yaml_as_markdown(text: str) -> str | None:
     """None for any other text, such as Markdown with front matter or with labels."""
-    text = text.replace("\xa0", " ")
+    text = re.sub(r"(?m)^\t+", lambda tabs: tabs[0].expandtabs(2), text.replace("\xa0", " "))
     if fenced := _FENCED.fullmatch(text.strip()):
         text = fenced[1]
     comments = [comment.strip() for comment in _COMMENT.findall(text)]

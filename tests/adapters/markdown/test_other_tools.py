@@ -12,7 +12,7 @@ OPEN = "Open labels/template.py and raise the module width."
 BARCODE = "Fix the barcode width on A6 paper"
 RIGHT = {
     "gsd-HANDOFF.json": {
-        "goal": f"Parcel labels: {OPEN}",
+        "goal": f"Parcel labels: Labels print, but the barcode is too narrow on A6 paper. Next: {OPEN}",
         "summary": "Labels print, but the barcode is too narrow on A6 paper.",
         "next_steps": [OPEN, "Widen the barcode (id: 2)"],
         "completed": ["Add the label template (id: 1)"],
@@ -20,7 +20,7 @@ RIGHT = {
         "changed_files": [{"path": "labels/template.py"}],
     },
     "gsd-continue-here.md": {
-        "goal": f"Parcel labels: {OPEN}",
+        "goal": f"Parcel labels print from the order page, but the barcode is too narrow on A6 paper. Next: {OPEN}",
         "next_steps": [OPEN, "Task 2: widen the barcode", "Task 3: have the depot scan a sample"],
         "completed": ["Task 1: label template added"],
         "decisions": [{"text": "Render on the server, because browsers shrink the page"}],
@@ -71,6 +71,7 @@ def test_each_file_fills_its_fields(name):
         '{"objective": "Ship it", "nextActions": ["Test", {"title": "Tag", "status": "pending"}]}',
         '{"handoff": {"objective": "Ship it", "todo": ["Test", "Tag"]}}',
         "objective:\xa0Ship it\ntodo:\n  - Test\n  - Tag",
+        "objective: Ship it\ntodo:\n\t- task: Test\n\t- task: Tag",
         "## Goal\nShip it\n## Resume checklist\n1. Test\n2. Tag",
         "## Objetivo\nShip it\n## Para retomar\n1. Test\n2. Tag",
         "## Doel\nShip it\n## Volgende stappen\n- Test\n- Tag",

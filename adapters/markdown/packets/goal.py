@@ -1,0 +1,143 @@
+"""Most files state no goal. Choose the words in them that come closest to one."""
+
+import re
+from collections.abc import Iterable
+
+from handoff.adapters.markdown import headings, languages
+from handoff.adapters.markdown.outline import Block, TextSection, label_of
+from handoff.gateway.base.text import clip, size
+
+NO_GOAL = "The imported file states no goal."
+_TOPIC_LABEL = re.compile(
+    r"(?:current |active |session )?(?:session|topic|focus|title|subject|phase|feature|milestone|scope|work(?:stream)?)"
+    r"|proje[ck]t|projeto?|proyecto|progetto|проект|тема|项目|專案|プロジェクト|프로젝트|主题|주제",
+    re.IGNORECASE,
+)
+# The words of a title that are about the document, and not about the work.
+_PAPERWORK = re.compile(
+    rf"\b(?:{languages.SESSION}|{languages.PAPERWORK}|sessions?|next|new|fresh|last|current|previous|continue"
+    rf"|continuation"
+    r"|resume|start|quick|here|read|first|notes?|guide|tasks?|plan|prompt|brief(?:ing)?|summary|status|state|context"
+    r"|document(?:ation)?|report|log|checkpoint|compaction|point|project|agents?|ai|claude|codex|code|chat|developer"
+    r"|development|dev|reviewer|implementer|engineering|technical|work|progress|instructions|updated?|end|of|for|the|to"
+    r"|and|phase|restart|todo|md|[ap]m|utc|v?\d\w*)\b"
+    r"|다음|세션|시작|가이드|문서|인계|작업|次回?の?|セッション|作業|メモ|下一?[次个]|会话|项目|文档|工作|记录|開發"
+    r"|开发|文件",
+    re.IGNORECASE,
+)
+_ABOUT_THE_FILE = re.compile(
+    r"\b(?:this (?:file|doc(?:ument)?|hand-?(?:off|over)|note)|hand-?off\.md|read (?:this|it|`)|(?:next|new|fresh) "
+    r"(?:session|chat|agent)|copy and paste|documento de)\b|새 세션|세션 간|新会话|本文[档件]|이 (?:문서"
+    r"|파일)|この(?:ファイル|文書|ドキュメント)|est[ea] (?:documento|archivo|arquivo)",
+    re.IGNORECASE,
+)
+_DEFINITION = re.compile(
+    r"^[^,;:]{1,40} (?:is (?:now )?an?|es una?|é uma?|est une?|ist eine?|è una?) |^.{1,30}是一[个款個]"
+)
+_COMMAND = re.compile(
+    r"```|.{0,40}?(?:^|[ `])(?:/[a-z]++[:-][a-z-]++(?![/.]\w)|git (?:pull|fetch|status|checkout)|cd )"
+)
+_LONGEST_NAME = 3
+_LONGEST_BARE_TITLE = 5
+
+
+def says_something(text: str) -> bool:
+    label = label_of(text)
+    return text.isdigit() or not (headings.is_greeting(text) or headings.is_status_word(label[1] if label else text))
+
+
+def is_request(block: Block) -> bool:
+    """Whether an untitled text opens with a sentence, rather than with a stamp such as "Date: 2026-05-01"."""
+    label = label_of(block.text)
+    stamp = label and (len(label[1].split()) < 3 or label[0].lower() in ("title", "date", "last updated"))
+    return block.kind == "text" and not stamp
+
+
+def work_in(title: str) -> str:
+    """The parts of a title that name the work: "Lumen" in "🚀 Next session guide - Lumen (v2)"."""
+    parts = re.split(r"( *[—–|·：] *| +- +|: +| +(?=\())", headings.subject_of(title))
+    kept = [gap + part for gap, part in zip(["", *parts[1::2]], parts[::2], strict=True) if _length(part)]
+    return re.sub(r"^[^\w(`\"'「【\[/.]+", "", "".join(kept)).strip(" -")
+
+
+def stand_in(
+    title: str,
+    intro: list[Block],
+    overviews: list[TextSection],
+    states: list[TextSection],
+    steps: list[str],
+    done: list[str],
+) -> str:
+    """The title; or, if that is little more than a name, the name with a sentence about the work."""
+    subject = work_in(title)
+    # A paragraph that ends in a colon says nothing without the list below it.
+    state = _telling(
+        text for text in _first_paragraphs(states) if not text.partition(". ")[0].rstrip("*").endswith(":")
+    )
+    about = _telling(_topics([*intro, *(block for section in overviews for block in section.blocks[:3])]))
+    about += _telling(_first_paragraphs(overviews)) + list(filter(_DEFINITION.search, state))
+    if _length(subject) > (_LONGEST_BARE_TITLE if about else _LONGEST_NAME):
+        return subject
+    # A command says how to go on, and not what for.
+    step = next(iter(_telling(step for step in steps[:3] if not _COMMAND.match(step))), "")
+    sentence = next((line for line in state if _length(re.sub("`[^`]*`", "", line)) > 4), "")
+    if about:
+        line = about[0]
+    elif sentence and step:
+        line = f"{sentence.rstrip('.。')}. Next: {step}"
+    elif sentence or step or (state and not subject):
+        line = sentence or step or state[0]
+    else:
+        line = next((f"Last worked on: {line}" for line in _telling(done) if _length(line) > 1), "")
+    if not line:
+        return subject or NO_GOAL
+    return line if subject.lower().removesuffix(" project") in line.lower() else f"{subject}: {line}"
+
+
+def is_about_the_file(text: str) -> bool:
+    return bool(_ABOUT_THE_FILE.search(text[:400]))
+
+
+def _topics(blocks: list[Block]) -> Iterable[str]:
+    """The values of labels such as "Focus:" and "Project:", where they are more than a name."""
+    for block in blocks:
+        for line in block.text.split("\n"):
+            label = label_of(line)
+            if label and _TOPIC_LABEL.fullmatch(label[0]) and _length(re.sub(r"\S*[/\\`]\S*", "", label[1][:400])) > 1:
+                yield f"{label[0]} {label[1]}" if label[1][0].isdigit() else label[1]
+
+
+def _first_paragraphs(sections: list[TextSection]) -> Iterable[str]:
+    """Without stamps such as "**Deadline:** Sunday", though "Lumen: a photo sorter for ..." is a sentence."""
+    for block in (block for section in sections for block in section.blocks[:1] if block.kind == "text"):
+        label = label_of(block.text)
+        if label and label[0].endswith("?"):
+            yield label[1]
+        elif not label or (block.text[0].isalpha() and len(label[1].split()) > 12):
+            yield block.text
+
+
+def _telling(texts: Iterable[str]) -> list[str]:
+    lines = (_opening(text) for text in texts if says_something(text) and not headings.says_none(text))
+    return [line for line in lines if line and not is_about_the_file(line)]
+
+
+def _length(text: str) -> int:
+    """How many of its words are about the work."""
+    text = _PAPERWORK.sub(" ", text.replace("_", " "))
+    glued = len(re.findall(r"[\u3040-\u9fff]", text)) // 3  # Those scripts have no spaces.
+    return sum(bool(re.search(r"[^\W\d_]", word)) for word in text.split()) + glued
+
+
+def _opening(text: str) -> str:
+    """The first sentence, or as much of it as makes a goal."""
+    # A short first line is a task's heading, where a long one is half of a wrapped sentence.
+    paragraph = re.split(r"\n(?=\s*+(?:[-*+`]|\d+\.)|\n)", re.sub(r"^(.{1,55})\n", r"\1\n\n", text[:400]), maxsplit=1)[
+        0
+    ]
+    paragraph = " ".join(re.sub(r"(?m)^> ?|\*\*", "", paragraph).split())
+    sentence = re.split(r"(?<=[^\d\s]{2}[.!?]) (?=[A-ZА-Я])|(?<=。)|(?<=다\.) ", paragraph, maxsplit=1)[0]
+    sentence = re.sub(r"^(?:Goal|Next|Start with|(?:Priority|Step) \d): |^\d\. ", "", sentence.rstrip(":： "))
+    if row := re.match(r"# \d+; \w+: ([^;]+)", sentence):  # A numbered row of a table.
+        sentence = row[1]
+    return sentence if len(sentence) <= 240 else clip(sentence, size(sentence[:240]))
