@@ -23,9 +23,9 @@ def when(time: datetime) -> str:
 
 def quoted(word: str) -> str:
     """Quote a word for a shell for a command that the reader may paste."""
-    import shlex
+    from handoff.adapters.common.shells import quote
 
-    return shlex.quote(one_line(word))
+    return quote(one_line(word))
 
 
 def more(cursor: str | None) -> str:

@@ -1,29 +1,21 @@
 """Starting a harness's program with a first prompt, which no shell ever reads."""
 
-import os
 import signal
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from handoff.adapters.common.programs import BATCH_FILES, find_program
 from handoff.adapters.harnesses.catalog import HARNESSES, Harness
 from handoff.gateway.base.errors import Unavailable
 
-_BATCH_FILES = (".cmd", ".bat")
-_SUFFIXES = (".exe", *_BATCH_FILES) if os.name == "nt" else ("",)
 _LONGEST_COMMAND = 32_000
 """Windows allows 32,767 UTF-16 units. In UTF-8 that is still under the 128 KiB that Linux allows one argument."""
 
 
 def installed() -> dict[str, Path]:
     """Return the program of each harness that is on the PATH."""
-    return {name: program for name, harness in HARNESSES.items() if (program := _find(harness.programs[-1]))}
-
-
-def _find(name: str) -> Path | None:
-    """On Windows `shutil.which` looks in the current folder first, where a cloned repository could put a program."""
-    files = (Path(folder, name + suffix) for folder in os.get_exec_path() for suffix in _SUFFIXES)
-    return next((file for file in files if file.is_absolute() and os.access(file, os.X_OK) and file.is_file()), None)
+    return {name: program for name, harness in HARNESSES.items() if (program := find_program(harness.programs[-1]))}
 
 
 def command_for(harness: Harness, program: Path, options: Sequence[str], prompt: str, plain_prompt: str) -> list[str]:
@@ -34,7 +26,7 @@ def command_for(harness: Harness, program: Path, options: Sequence[str], prompt:
         return start
     whole = [*start, harness.before_prompt, prompt]
     length = len(subprocess.list2cmdline(whole).encode("utf-16-le", "replace")) // 2
-    if program.suffix.lower() in _BATCH_FILES or length > _LONGEST_COMMAND:
+    if program.suffix.lower() in BATCH_FILES or length > _LONGEST_COMMAND:
         return [*start, harness.before_prompt, plain_prompt]
     return whole
 

@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from handoff.adapters.common.programs import find_program
+
 ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
 _TIMEOUT_SECONDS = 10
 _LONGEST_LABEL = 255
@@ -159,9 +161,11 @@ def git(folder: Path, *arguments: str, feed: str = "") -> str:
 
 def run_git(folder: Path, *arguments: str, feed: str = "") -> tuple[bool, str]:
     """Whether git succeeded, and what it printed. It takes no lock, fetches nothing and reads no path as a pattern."""
+    if not (program := find_program("git")):
+        return False, ""
     try:
         done = subprocess.run(
-            ["git", *arguments],
+            [program, *arguments],
             cwd=folder,
             env=os.environ | ENVIRONMENT,
             input=os.fsencode(feed),

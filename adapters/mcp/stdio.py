@@ -55,9 +55,14 @@ async def _input_lines() -> AsyncIterator[bytes]:
         with suppress(RuntimeError):  # The loop has closed.
             loop.call_soon_threadsafe(lines.put_nowait, line)
 
+    # On Windows, whatever else touches standard input waits for the read below, and some libraries do as they load.
+    wire = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+
     def read() -> None:
         # Not `sys.stdin`: Python aborts at exit if a thread is still reading that.
-        with suppress(OSError), open(0, "rb", closefd=False) as stdin:
+        with suppress(OSError), open(wire, "rb") as stdin:
             for line in stdin:
                 put(line)
         put(b"")

@@ -20,6 +20,7 @@ _SLICE_BYTES = 16 * 1024  # The parser takes no limit, so it is fed this much be
 _BYTES_FOR_A_HEADER = 128  # What Python adds to each.
 _MOST_PIPELINED = 16
 _SPARE_FILES = 1024  # For the store and for calls to other servers.
+_MOST_IN_A_WINDOWS_WORKER = 300  # Its event loop fails at 512 sockets, and calls to other servers count.
 _LOG_EVERY_SECONDS = 10
 _LINGER_SECONDS = 1
 
@@ -27,7 +28,8 @@ _LINGER_SECONDS = 1
 def room_for_connections(wanted: int) -> int:
     """Raise the process's limit on open files, which is often 1,024, and return how many connections fit in it."""
     if sys.platform == "win32":
-        return wanted
+        is_worker = isinstance(asyncio.get_running_loop(), asyncio.SelectorEventLoop)
+        return min(wanted, _MOST_IN_A_WINDOWS_WORKER) if is_worker else wanted
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
+from multiprocessing.connection import Connection, wait
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -33,6 +34,8 @@ from handoff.gateway.base.files import create_private_file
 from handoff.gateway.base.settings import Settings, is_loopback
 from handoff.gateway.telemetry.export import start_exporting
 
+# Windows has no SIGTERM to send. Service managers there send Ctrl-Break.
+STOP_SIGNALS = (signal.SIGINT, getattr(signal, "SIGBREAK", signal.SIGTERM))
 _GRACE_SECONDS = 10
 LONGEST_STOP_SECONDS = 25  # Within the 30 that Kubernetes allows.
 # Longer than clients and load balancers keep an idle connection, so that they close it and never race us.
@@ -52,8 +55,8 @@ class Inheritance(NamedTuple):
     """What a worker has from its supervisor."""
 
     listener: socket.socket
-    lifeline: int
-    """A descriptor that becomes readable when the supervisor is gone."""
+    lifeline: Connection
+    """It closes when the supervisor stops or is gone."""
     serves_grpc: bool
 
 
@@ -68,7 +71,8 @@ def run(settings: Settings, on_ready: Callable[[Server], None], shared: Inherita
     _give_memory_back()
     # A small write needs the GIL dozens of times, and each time waits this long for a thread with a large request.
     sys.setswitchinterval(0.0005)
-    with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
+    # The usual event loop of Windows cannot share a socket with another process.
+    with asyncio.Runner(loop_factory=auto_loop_factory(use_subprocess=bool(shared))) as runner:
         runner.run(_serve(settings, on_ready, shared))
 
 
@@ -145,14 +149,14 @@ async def _serve(settings: Settings, on_ready: Callable[[Server], None], shared:
         if not loop.is_closed():
             loop.call_soon_threadsafe(stop.set)
 
-    def orphaned(lifeline: int) -> None:
-        loop.remove_reader(lifeline)
+    def follow(lifeline: Connection) -> None:
+        wait([lifeline])
         begin_stopping()
 
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in STOP_SIGNALS:
         signal.signal(number, begin_stopping)
     if shared:
-        loop.add_reader(shared.lifeline, orphaned, shared.lifeline)
+        threading.Thread(target=follow, args=(shared.lifeline,), daemon=True).start()
     async with running(settings, shared=shared) as server:
         with published(settings, server.url):
             on_ready(server)

@@ -28,7 +28,7 @@ def supervise(settings: Settings) -> None:
     with serving.listen(settings) as listener, shared_by_workers():
         access = asyncio.run(_prepare(settings))
         workers = _Workers(settings, listener)
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in serving.STOP_SIGNALS:
             signal.signal(number, workers.ask_to_stop)
         try:
             if workers.start():
@@ -57,7 +57,7 @@ class _Workers:
     def start(self) -> bool:
         """False if asked to stop meanwhile. A worker that cannot start stops them all."""
         for report in [self._spawn(number) for number in range(self._settings.workers)]:
-            if self._stopping in wait([report, self._stopping]):
+            if self._stopping in _wait([report, self._stopping]):
                 return False
             try:
                 refusal = report.recv()
@@ -69,8 +69,9 @@ class _Workers:
 
     def keep_running(self) -> None:
         while True:
-            wait([self._stopping, *(worker.sentinel for worker in self._running.values())])
-            if self._stopping.poll(_RESTART_SECONDS):
+            if self._stopping not in _wait([self._stopping, *(worker.sentinel for worker in self._running.values())]):
+                time.sleep(_RESTART_SECONDS)
+            if self._stop_switch.closed:
                 return
             for number, worker in self._running.items():
                 if not worker.is_alive():
@@ -78,8 +79,7 @@ class _Workers:
                     self._spawn(number).close()
 
     def stop(self) -> None:
-        for worker in self._running.values():
-            worker.terminate()
+        self.ask_to_stop()  # Not `terminate`, which on Windows would cut requests off.
         deadline = time.monotonic() + serving.LONGEST_STOP_SECONDS + 1
         for worker in self._running.values():
             worker.join(max(0, deadline - time.monotonic()))
@@ -87,22 +87,29 @@ class _Workers:
 
     def _spawn(self, number: int) -> Connection:
         report, reporting = _processes.Pipe(duplex=False)
+        shared = serving.Inheritance(self._listener, self._stopping, serves_grpc=number == 0)
         with reporting:
-            worker = _processes.Process(target=_work, args=(self._settings, self._listener, number, reporting))
+            worker = _processes.Process(target=_work, args=(self._settings, shared, reporting))
             worker.start()
         self._running[number] = worker
         return report
 
 
-def _work(settings: Settings, listener: socket.socket, number: int, reporting: Connection) -> None:
+def _wait(events: list[Connection | int]) -> list[object]:
+    """In short turns, since on Windows a signal either ends a wait with an error or is not handled until it ends."""
+    while True:
+        with suppress(InterruptedError):
+            if ready := wait(events, _RESTART_SECONDS):
+                return list(ready)
+
+
+def _work(settings: Settings, shared: serving.Inheritance, reporting: Connection) -> None:
     def report(refusal: str | None) -> None:
         with suppress(OSError), reporting:
             reporting.send(refusal)
 
-    parent = multiprocessing.parent_process()
-    assert parent is not None
     try:
-        serving.run(settings, lambda server: report(None), serving.Inheritance(listener, parent.sentinel, number == 0))
+        serving.run(settings, lambda server: report(None), shared)
     except HandoffError as refusal:
         logger.error("A worker cannot start: %s", refusal.message)
         report(refusal.message)

@@ -1,11 +1,15 @@
 """Writing a file whole or not at all. Hooks use this, so it imports little."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedWriter
 
 FilePath = str | os.PathLike[str]
+
+_PAUSES_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.6) if os.name == "nt" else ()
+_create = os.rename if os.name == "nt" else os.link  # Each refuses a name that is taken.
 
 
 @contextmanager
@@ -31,7 +35,7 @@ def atomic_file(
             with suppress(PermissionError, AttributeError):
                 os.chown(draft, old.st_uid, old.st_gid)
         with suppress(FileExistsError):
-            (os.replace if overwrite else os.link)(draft, path)
+            (_replace if overwrite else _create)(draft, path)
     finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)
@@ -48,8 +52,17 @@ def create_private_file(path: FilePath, content: str, *, overwrite: bool = False
 
 def put_in_place(draft: FilePath, path: FilePath) -> None:
     """Rename a finished file, so that a power cut does not undo it."""
-    os.replace(draft, path)
+    _replace(draft, path)
     _sync_folder_of(path)
+
+
+def _replace(draft: FilePath, path: FilePath) -> None:
+    """Windows refuses for as long as a reader or a virus scanner has either file open."""
+    for pause in _PAUSES_SECONDS:
+        with suppress(PermissionError):
+            return os.replace(draft, path)
+        time.sleep(pause)
+    os.replace(draft, path)
 
 
 def _sync_folder_of(path: FilePath) -> None:

@@ -153,7 +153,12 @@ class PostgreSQL:
     )
 
     def __init__(self, url: str, settings: Settings) -> None:
-        import psycopg
+        try:
+            import psycopg
+        except ImportError:  # Windows on Arm has no wheel that brings libpq.
+            raise Misconfigured(
+                "PostgreSQL's client library, libpq, was not found. Put it on the PATH, or use an x64 Python."
+            ) from None
         from sqlalchemy.dialects.postgresql import psycopg as dialects
 
         self.driver: Any = psycopg

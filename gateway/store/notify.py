@@ -2,12 +2,17 @@
 
 import asyncio
 import errno
+import logging
 import os
 import secrets
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
+
+logger = logging.getLogger(__name__)
 
 _RECONNECT_SECONDS = 0.5
 _POLL_SECONDS = 0.1
@@ -36,20 +41,38 @@ class PostgresNotifier:
         pass
 
     async def listen(self, heard: Callable[[], None]) -> None:
-        import psycopg
-
         if not self._can_listen:
             await _poll(heard)
+        elif sys.platform == "win32":  # psycopg refuses the usual event loop there, which may be the caller's own.
+            from anyio.from_thread import start_blocking_portal
+
+            pass_on = partial(asyncio.get_running_loop().call_soon_threadsafe, heard)
+            with start_blocking_portal(backend_options={"loop_factory": asyncio.SelectorEventLoop}) as portal:
+                await asyncio.wrap_future(portal.start_task_soon(self._listen, pass_on))
+        else:
+            await self._listen(heard)
+
+    async def _listen(self, heard: Callable[[], object]) -> None:
+        import psycopg
+
+        reported = None
         while True:
-            with suppress(psycopg.Error):
+            try:
                 connection = await psycopg.AsyncConnection.connect(**self._options, autocommit=True)
                 try:
                     await connection.execute("LISTEN handoff")
+                    reported = None
                     heard()
                     async for _ in connection.notifies():
                         heard()
                 finally:
                     await connection.close()
+            except psycopg.Error as error:
+                if (cause := str(error).partition("\n")[0]) != reported:
+                    logger.warning(
+                        "Other processes' changes will be seen late, as PostgreSQL's LISTEN failed: %s", cause
+                    )
+                    reported = cause
             await asyncio.sleep(_RECONNECT_SECONDS)
 
 

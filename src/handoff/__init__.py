@@ -1,7 +1,12 @@
 """Handoff carries unfinished work from one agent to the next. These are the public names."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+# Where git makes no symbolic links, as on Windows, each link in a checkout is a plain file.
+if os.path.isfile(os.path.join(__path__[0], "gateway")):
+    __path__.append(os.path.dirname(os.path.dirname(__path__[0])))
 
 from handoff.gateway.base import errors
 from handoff.gateway.base.errors import HandoffError

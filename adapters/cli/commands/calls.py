@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import shlex
 import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ import click
 from handoff.adapters.cli import inputs, terminal
 from handoff.adapters.cli.commands.agents import family
 from handoff.adapters.cli.invocation import Invocation, given
+from handoff.adapters.common.shells import quote
 
 if TYPE_CHECKING:
     from handoff.gateway.delivery.calls.api import Called
@@ -180,12 +180,12 @@ def _save(called: Called, folder: str) -> list[str]:
 
 
 def _command(called: Called) -> str:
-    return f"handoff agent call {shlex.quote(called.agent)}"
+    return f"handoff agent call {quote(called.agent)}"
 
 
 def _what_next(called: Called, *, is_saved: bool) -> list[str]:
     this_call = f"{_command(called)} --handoff-id {called.handoff_id}"
-    conversation = f"{_command(called)} --conversation {shlex.quote(called.conversation)} TEXT"
+    conversation = f"{_command(called)} --conversation {quote(called.conversation)} TEXT"
     lines = [f"File: {terminal.one_line(part.url)}" for part in called.files if part.url]
     if not is_saved and (names := [part.filename or "file" for part in called.files if part.raw is not None]):
         lines.append(f"To save {terminal.one_line(', '.join(names))}: {this_call} --save FOLDER")

@@ -21,7 +21,7 @@ family = Family("Coding agents", capture="Turn the recording of agents' steps on
 _HOOK = f"""Record one event of a coding agent, read as JSON from input.
 
 `handoff setup` has each harness run this. HARNESS is one of {", ".join(HARNESSES)}. EVENT is the harness's name for
-the event, where its JSON has none. The status is always 0.
+the event, where its JSON has none. A last `--home FOLDER` stands for HANDOFF_HOME. The status is always 0.
 """
 
 

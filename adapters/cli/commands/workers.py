@@ -55,8 +55,10 @@ def work(
     from handoff.adapters.client.worker import Worker, host
     from handoff.gateway.telemetry.export import start_exporting
 
-    if shutil.which(command[0]) is None:
+    if (found := shutil.which(command[0])) is None:
         raise click.UsageError(f"{command[0]} is not a program that can be run. Check its name and PATH.")
+    if sys.platform == "win32":  # It starts a .cmd file, as npm installs, only by its full name.
+        command = (found, *command[1:])
     # Half of the limit, since JSON makes text longer.
     program = Program(command, stdin, _seconds(timeout), run.settings.max_attachment_bytes // 2)
     claim["budget"] = claim["budget"] or _WHOLE_BRIEF

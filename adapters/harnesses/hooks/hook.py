@@ -1,9 +1,9 @@
 """`handoff hook HARNESS [EVENT]`. Whatever happens, it ends soon and with status 0."""
 
-import _thread
 import json
 import os
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
@@ -24,6 +24,8 @@ _NOT_REMEMBERED = "Handoff could not save what you asked it to remember. `handof
 
 def run_hook(arguments: list[str]) -> NoReturn:
     try:
+        if arguments[-2:-1] == ["--home"]:  # The shells of Windows share no way to set a variable.
+            *arguments, _, os.environ["HANDOFF_HOME"] = arguments
         output = _attempt(lambda: _answer(*arguments[:2]))
         if output:
             sys.stdout.buffer.write(output.encode(errors="replace") + b"\n")
@@ -115,7 +117,8 @@ def _drain_detached() -> None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        # With no console at all, Windows would open a window for each git that it runs.
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
 
 
@@ -151,15 +154,13 @@ def _greeting(agent: str, session: str, cwd: str, source: str) -> str:
 
 def _within(seconds: float, work: Callable[[], _Result]) -> _Result | None:
     results: list[_Result | None] = [None]
-    running = _thread.allocate_lock()
-    running.acquire()
 
     def run() -> None:
         results[0] = _attempt(work)
-        running.release()
 
-    _thread.start_new_thread(run, ())
-    running.acquire(timeout=seconds)
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(seconds)
     return results[0]
 
 

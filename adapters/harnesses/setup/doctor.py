@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -11,6 +10,7 @@ from contextlib import contextmanager, suppress
 from queue import Empty, Queue
 from typing import Any, Literal, NamedTuple
 
+from handoff.adapters.common.programs import find_program
 from handoff.adapters.harnesses.catalog import HARNESSES, Harness
 from handoff.adapters.harnesses.hooks.policy import policy_of
 from handoff.adapters.harnesses.hooks.spool import Spool
@@ -25,6 +25,7 @@ from handoff.gateway.base.settings import Settings
 _LEAST_GRACE = 5000
 _REINSTALL = "Install Handoff again, then run `handoff setup`."
 _PATIENCE = 45
+_BARE_ENVIRONMENT = ("HOME", "PATH", "LANG", "SYSTEMROOT", "USERPROFILE", "USERNAME", "PATHEXT", "TEMP", "TMP")
 _CLIENT = {"name": "handoff-doctor", "version": "1"}
 
 
@@ -144,10 +145,10 @@ def _harness(harness: Harness, launcher: Launcher) -> Iterator[Diagnosis]:
 
 def _codex_trust() -> Diagnosis:
     check, approve = "codex trust", "Start `codex` and approve Handoff's hooks when it asks, or under /hooks."
-    if not (codex := shutil.which("codex")):
+    if not (codex := find_program("codex")):
         return Diagnosis(check, "warning", "Not checked: `codex` is not on the PATH.", approve)
     try:
-        ours = [hook for hook in codex_hooks(codex) if is_our_hook(hook.get("command"))]
+        ours = [hook for hook in codex_hooks(str(codex)) if is_our_hook(hook.get("command"))]
     except HandoffError as error:
         return Diagnosis(check, "failed", error.message, "Update Codex, and see that `codex` starts.")
     except (KeyError, TypeError):
@@ -164,7 +165,7 @@ def _codex_trust() -> Diagnosis:
 
 def listed_tools(launcher: Launcher) -> list[str]:
     """Start the stdio server, and return its tools, with as bare an environment as Codex gives a server."""
-    bare = {name: os.environ[name] for name in ("HOME", "PATH", "LANG", "SYSTEMROOT") if name in os.environ}
+    bare = {name: os.environ[name] for name in _BARE_ENVIRONMENT if name in os.environ}
     with _peer([*launcher.program, "mcp"], bare | launcher.environment) as server:
         server.ask("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": _CLIENT})
         server.send({"method": "notifications/initialized"})
@@ -257,7 +258,8 @@ def _peer(command: Sequence[str], environment: Mapping[str, str]) -> Iterator[_P
     finally:
         assert process.stdin
         process.stdin.close()
-        process.terminate()
+        if os.name != "nt":  # There it is a kill, and of a launcher or cmd.exe rather than the server.
+            process.terminate()
         try:
             process.wait(5)
         except subprocess.TimeoutExpired:

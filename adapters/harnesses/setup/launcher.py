@@ -8,7 +8,13 @@ import sysconfig
 from pathlib import Path
 from typing import NamedTuple
 
-_HOOK = re.compile(r"""(?:^|[\s/\\'"])handoff(?:\.exe|\.adapters\.cli)?['"]? hook [\w-]+(?: \w+)?(?: \|\| true)?$""")
+from handoff.adapters.common.shells import windows_command, without_spaces
+
+_HOOK = re.compile(
+    r"""(?:^|[\s/\\'"])handoff(?:\.exe|\.adapters\.cli)?['"]? hook [\w-]+(?: \w+)?"""
+    r"""(?: --home (?:"[^"]+"|[^\s;&|]+))?(?: \|\| true|; exit 0)?$"""
+)
+_SCRIPT = "handoff.exe" if os.name == "nt" else "handoff"
 
 
 class Launcher(NamedTuple):
@@ -18,6 +24,9 @@ class Launcher(NamedTuple):
     def hook(self, harness: str, *event: str) -> str:
         """Return a hook's command. Codex trusts a hook by its text, so nothing here may vary between runs or
         versions."""
+        if os.name == "nt":
+            home = ["--home", self.environment["HANDOFF_HOME"]] if self.environment else []
+            return windows_command([without_spaces(self.program[0]), *self.program[1:], "hook", harness, *event, *home])
         variables = [f"{name}={value}" for name, value in self.environment.items()]
         return shlex.join([*(["env", *variables] if variables else []), *self.program, "hook", harness, *event])
 
@@ -36,7 +45,7 @@ def is_our_hook(command: object) -> bool:
 def _program() -> tuple[str, ...]:
     installed_for_user = Path(__file__).is_relative_to(sysconfig.get_path("purelib", _user_scheme()))
     scripts = sysconfig.get_path("scripts", _user_scheme() if installed_for_user else sysconfig.get_default_scheme())
-    if os.access(script := os.path.join(scripts, "handoff"), os.X_OK):
+    if os.access(script := os.path.join(scripts, _SCRIPT), os.X_OK):
         return (script,)
     return (sys.executable, "-P", "-m", "handoff.adapters.cli")  # -P: import nothing from the user's project.
 

@@ -132,7 +132,8 @@ def _gemini(place: _Place) -> list[Part]:
 def _copilot(place: _Place) -> list[Part]:
     def handler(event: str) -> dict[str, Any]:
         # A preToolUse hook that fails can deny the tool, even when Handoff has merely been uninstalled.
-        return {"type": "command", "bash": f"{place.launcher.hook('copilot', event)} || true", "timeoutSec": _SECONDS}
+        shell, never_fail = ("powershell", "; exit 0") if os.name == "nt" else ("bash", " || true")
+        return {"type": "command", shell: place.launcher.hook("copilot", event) + never_fail, "timeoutSec": _SECONDS}
 
     handlers = [(("hooks", event), handler(event)) for event in place.events]
     return [place.server(type="local", tools=["*"]), Hooks(place.hooks_file, handlers, versioned=True)]

@@ -10,6 +10,7 @@ from handoff.adapters.harnesses.setup.launcher import is_our_hook
 from handoff.adapters.harnesses.setup.toml_text import TomlText
 
 SIGNATURE = "Written by `handoff setup`"
+_COMMAND_KEYS = ("powershell", "bash", "command")
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Hooks:
             if place is None:
                 file.set((*keys, len(file.get(keys, list) or ())), {"hooks": [handler]} if self.grouped else handler)
             elif _command(file.get(place)) != _command(handler):
-                key = "bash" if "bash" in handler else "command"
+                key = next(key for key in _COMMAND_KEYS if key in handler)
                 file.set((*place, key), handler[key])
         places = _ours(file)
         kept = [next(place for place in places if self._serves(file, place, *wanted)) for wanted in self.handlers]
@@ -119,7 +120,7 @@ class Hooks:
 
 
 def _command(handler: dict[str, Any]) -> Any:
-    return handler.get("bash") or handler.get("command")
+    return next(filter(None, map(handler.get, _COMMAND_KEYS)), None)
 
 
 def _ours(file: SettingsFile) -> list[Keys]:
