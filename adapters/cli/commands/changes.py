@@ -32,7 +32,7 @@ def attaching(run: Invocation, arguments: dict[str, Any]) -> dict[str, Any]:
     from handoff.gateway.handoffs.messages import Envelope
 
     changes, excluded = collect(Path.cwd(), policy_of(run.settings).excludes_path, run.settings.max_attachment_bytes)
-    terminal.tell(_described(changes.contents) + _section("Excluded, and named only here", excluded))
+    terminal.tell((_described(changes.contents) + _section("Excluded, and named only here", excluded)).rstrip())
     message = as_message(base64.b64encode(changes.zipped()).decode(), is_empty=changes.is_empty)
     if "message" in arguments:
         own = Envelope.model_validate(
@@ -89,16 +89,18 @@ def _handoff(run: Invocation, reference: str) -> Handoff:
 
 @family.command("changes show")
 @inputs.reference
-@click.option("--patch", is_flag=True, help="Print the uncommitted changes as a git patch.")
+@click.option("--patch", is_flag=True, help="Print the commits and the uncommitted changes as a diff.")
 def show(run: Invocation, handoff_id: str, patch: bool) -> None:
     """List the changes that a handoff carries, and those that stayed behind."""
+    from handoff.adapters.local.changes.applying import as_patch
+
     if patch and run.as_json:
         raise click.UsageError("Choose one of --patch and --json.")
     handoff = _handoff(run, handoff_id)
     changes = _attached(handoff)
     contents = changes.contents
     if patch:
-        terminal.say_bytes(changes.patch)
+        terminal.say_bytes(as_patch(Path.cwd(), changes))
     elif run.as_json:
         terminal.say_json(contents.model_dump(exclude_none=True))
     else:

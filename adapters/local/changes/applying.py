@@ -35,6 +35,26 @@ def apply(folder: Path, changes: Changes, approve: Callable[[Plan], bool]) -> Pl
         return application.plan
 
 
+def as_patch(folder: Path, changes: Changes) -> bytes:
+    """The commits and then the uncommitted changes, for reading. Commits can be read only in a checkout."""
+    if not (changes.pack and changes.contents.base):
+        return changes.patch
+    with scratch_for(folder) as scratch:
+        commit = _unpack(scratch, changes.pack, changes.contents.base)
+        plainly = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-show-signature")
+        return scratch.run("log", "--reverse", "-p", "-m", *plainly, commit, "--not", "--remotes", "--") + changes.patch
+
+
+def _unpack(scratch: Scratch, pack: bytes, commit: str) -> str:
+    try:
+        scratch.run(*_UNPACK, feed=pack)
+        scratch.run("rev-list", "--objects", "--quiet", f"{commit}^{{commit}}", "--not", "--all", "--")
+    except GitRefused as refused:
+        lead = "Git cannot take the commits. If this is the right repository, run `git fetch` and try again."
+        raise Conflict(_refusal(lead, refused.said.splitlines())) from None
+    return scratch.text("rev-parse", f"{commit}^{{commit}}")
+
+
 def _refusal(lead: str, lines: Iterable[str]) -> str:
     return "\n".join(
         [f"Nothing was changed. {lead}", *(f"  {ascii(line) if not line.isprintable() else line}" for line in lines)]
@@ -79,13 +99,7 @@ class _Application:
         commit = self._changes.contents.base
         if not (self._changes.pack and commit) or (self._head and self._is_ancestor(commit, self._head)):
             return None
-        try:
-            self._git.run(*_UNPACK, feed=self._changes.pack)
-            self._git.run("rev-list", "--objects", "--quiet", f"{commit}^{{commit}}", "--not", "--all", "--")
-        except GitRefused as refused:
-            lead = "Git cannot take the commits. If this is the right repository, run `git fetch` and try again."
-            raise Conflict(_refusal(lead, refused.said.splitlines())) from None
-        return self._git.text("rev-parse", f"{commit}^{{commit}}")
+        return _unpack(self._git, self._changes.pack, commit)
 
     def _branch(self) -> str:
         """The sender's branch, unless that would lose commits here or move it under another worktree."""

@@ -306,6 +306,8 @@ def test_overwriting_and_self_running_files_each_need_a_yes(at, laptop, cloud, t
     write(laptop, dict.fromkeys([*running, "cart.py", "notes.txt", "shared/rules.json"], "theirs"))
     (laptop / "link").symlink_to("../outside")
     ok(at(laptop, *SAVE))
+    shown = ok(at(cloud, "changes", "show", "work", "--patch")).out
+    assert "+++ b/.mcp.json" in shown and "+++ b/.envrc" in shown
     git(cloud, "config", "core.hooksPath", "tools")
     (cloud / ".codex").symlink_to("shared")
     write(cloud, {"cart.py": "mine", "notes.txt": "mine", "gone.txt": "mine", ".git/info/exclude": "notes.txt"})
@@ -373,6 +375,15 @@ def test_no_link_carries_changes_even_after_an_import(at, laptop, tmp_path, form
         assert "Round totals" in shared and raw[:100] not in shared and "changes.zip" not in shared
     url = ok(at(laptop, "share", "work", "--json")).json["url"]
     assert "never carries" in at(laptop, "changes", "apply", url).err
+
+
+def test_changes_are_encrypted_and_go_with_their_handoff(at, laptop, tmp_path):
+    do_some_work(laptop)
+    code = ok(at(laptop, *SAVE, "--json")).json["code"]
+    raw = ok(at(laptop, "get", code, "--json")).json["messages"][0]["parts"][0]["raw"]
+    assert not any(raw[:100].encode() in content for content, _ in tree(tmp_path / "home").values())
+    ok(at(laptop, "delete", code, "--yes"))
+    assert at(laptop, "changes", "show", code).status == 1
 
 
 def test_bad_input(at, laptop, tmp_path):
