@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,8 @@ EVERYDAY_CHANGES = ("memory_handoff_update", "memory_update", "memory_resolve_co
 """Codex would ask before each, as they can replace what is stored. The earlier versions are kept."""
 
 _SECONDS = 30
-# Codex gives a server only the variables that its entry names, but gives hooks all. Both must find the same store.
+# Codex gives a server only the variables that its entry names, and Gemini none that looks secret unless it is named.
+# They give hooks all, and both must find the same store.
 _FORWARDED = [f"HANDOFF_{name}" for name in ("URL", "TOKEN", "PROJECT", "DATABASE_URL", "ENCRYPTION_KEY")]
 _SAVE = """\
 Save the work of this conversation for an agent that will see nothing else.
@@ -126,7 +128,7 @@ def _codex(place: _Place) -> list[Part]:
 
 
 def _gemini(place: _Place) -> list[Part]:
-    return [place.server(), place.hooks(timeout=_SECONDS * 1000)]
+    return [replace(place.server(), forwarded=_FORWARDED), place.hooks(timeout=_SECONDS * 1000)]
 
 
 def _copilot(place: _Place) -> list[Part]:
@@ -156,6 +158,11 @@ def _cursor(place: _Place) -> list[Part]:
     return [place.server(), Hooks(place.hooks_file, handlers, versioned=True)]
 
 
+def _devin(place: _Place) -> list[Part]:
+    """Before v3000.3 it kept servers beside its hooks, which is where Handoff 0.1.0 put the entry."""
+    return [place.server(), replace(place.server(), path=place.hooks_file, is_former=True), place.hooks()]
+
+
 def _kimi(place: _Place) -> list[Part]:
     handler = {"command": place.launcher.hook("kimi"), "timeout": _SECONDS}
     return [place.server(), Hooks(place.hooks_file, [(("hooks",), {"event": on} | handler) for on in place.events])]
@@ -168,6 +175,7 @@ _OWN_LAYOUTS = {
     "copilot": _copilot,
     "opencode": _opencode,
     "cursor": _cursor,
+    "devin": _devin,
     "kimi": _kimi,
 }
 

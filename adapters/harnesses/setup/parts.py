@@ -1,5 +1,6 @@
 """The kinds of thing that Handoff adds to a harness. Each can be added twice, and taken out again."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,10 @@ class ServerEntry:
     """Keys that the user is free to change."""
     environment: dict[str, str] = field(default_factory=dict)
     environment_key: str = "env"
+    forwarded: Sequence[str] = ()
+    """Variables that the entry passes on by name, as `${NAME}`."""
+    is_former: bool = False
+    """An entry here is kept up to date, but none is made."""
 
     @property
     def keys(self) -> tuple[str, str]:
@@ -31,13 +36,21 @@ class ServerEntry:
 
     def add(self, file: SettingsFile) -> None:
         present = file.get(self.keys, dict)
+        references = {name: f"${{{name}}}" for name in self.forwarded}
         if present is None:
-            environment = {self.environment_key: self.environment} if self.environment else {}
-            file.set(self.keys, self.entry | self.defaults | environment)
+            environment = self.environment | references
+            if not self.is_former:
+                file.set(
+                    self.keys, self.entry | self.defaults | ({self.environment_key: environment} if environment else {})
+                )
         elif not is_remote(present):
             for key, value in (self.defaults | self.entry).items():
                 if key not in present or (key in self.entry and present[key] != value):
                     file.set((*self.keys, key), value)
+            for name, reference in references.items():
+                # `gemini mcp add` saves the value in place of its name. Any other value is the user's own.
+                if file.get(keys := (*self.keys, self.environment_key, name)) in (None, os.environ.get(name)):
+                    file.set(keys, reference)
             home = (*self.keys, self.environment_key, "HANDOFF_HOME")
             if not self.environment and file.get(home) is not None:
                 file.delete(home)

@@ -314,3 +314,29 @@ def test_codex_is_offered_approval_of_agent_call_alone_and_the_choice_stands(han
     assert entry["tools"]["agent_call"] == {"approval_mode": mode}
     assert "default_tools_approval_mode" not in entry
     assert "memory_forget" not in entry["tools"]
+
+
+def test_devins_entry_of_an_earlier_release_is_kept_up_to_date_and_removed(handoff, user):
+    old = {"mcpServers": {"handoff": {"command": "/gone/handoff", "args": ["mcp"]}}}
+    put(user, {".config/devin/config.json": json.dumps(old)})
+    assert handoff("setup", "devin", "--yes").status == 0
+    former, current = (json.loads(held(user)[f".config/devin/{name}.json"]) for name in ("config", "mcp_config"))
+    assert former["mcpServers"] == current["mcpServers"] != old["mcpServers"]
+    handoff("setup", "devin", "--remove", "--yes")
+    assert held(user) == {}
+    handoff("setup", "devin", "--yes")
+    assert "mcpServers" not in held(user)[".config/devin/config.json"]
+
+
+def test_a_secret_that_gemini_saved_in_place_of_its_name_is_taken_out(handoff, user, monkeypatch):
+    monkeypatch.setenv("HANDOFF_ENCRYPTION_KEY", key := "5e" * 32)
+    saved = {"HANDOFF_ENCRYPTION_KEY": key, "HANDOFF_PROJECT": "mine"}
+    put(user, {".gemini/settings.json": json.dumps({"mcpServers": {"handoff": {"env": saved}}})})
+    done = handoff("setup", "gemini", "--yes")
+    assert key not in done.out + done.err
+    passed = json.loads(held(user)[".gemini/settings.json"])["mcpServers"]["handoff"]["env"]
+    assert [passed[f"HANDOFF_{name}"] for name in ("ENCRYPTION_KEY", "TOKEN", "PROJECT")] == [
+        "${HANDOFF_ENCRYPTION_KEY}",
+        "${HANDOFF_TOKEN}",
+        "mine",
+    ]
