@@ -5,6 +5,8 @@ import re
 import sqlite3
 from contextlib import closing
 
+from handoff.adapters.harnesses.logs.records import zstd
+
 REQUEST = "Make the café totals round to cents. Never change the public API."
 OPEN_STEP = "Round refunds too"
 TEST, FAILURE = "pytest tests/test_refund.py", "FAILED tests/test_refund.py::test_half - AssertionError"
@@ -24,6 +26,7 @@ def claude_row(cwd, kind, content, **more):
         "type": kind,
         "sessionId": "claude-1",
         "cwd": str(cwd),
+        "gitBranch": "rounding",
         "timestamp": STAMP,
         "message": {"content": content},
     } | more
@@ -126,6 +129,33 @@ def early_codex(home, cwd, place="<cwd>{}</cwd>"):
 
 def earlier_codex(home, cwd):
     return early_codex(home, cwd, "Current working directory: {}")
+
+
+def compressed_codex(home, cwd):
+    plain = codex(home, cwd)
+    (packed := plain.with_suffix(".jsonl.zst")).write_bytes(zstd.compress(plain.read_bytes()))
+    plain.unlink()
+    return packed
+
+
+def cursor(home, cwd, name="cursor-1/cursor-1"):
+    def said(role, text, *calls):
+        uses = [{"type": "tool_use", "name": tool, "input": given} for tool, given in calls]
+        return {"role": role, "message": {"content": [{"type": "text", "text": text}, *uses]}}
+
+    todos = [{"id": text, "content": text, "status": status} for text, status in _PLAN]
+    rows = [
+        said(
+            "user",
+            f"<timestamp>Sunday, Mar 1, 2026, 12:00 PM (UTC)</timestamp>\n<user_query>\n{REQUEST}\n</user_query>",
+        ),
+        said("assistant", "[REDACTED]", ("TodoWrite", {"merge": False, "todos": todos})),
+        said("assistant", "", ("StrReplace", {"path": f"{cwd}/cents.py"}), ("Shell", {"command": TEST})),
+        said("assistant", f"{REPLY}\n\n[REDACTED]"),
+        {"type": "turn_ended", "status": "error", "error": "You have hit your usage limit"},
+    ]
+    project = re.sub("[^A-Za-z0-9]", "-", str(cwd).lstrip("/"))
+    return write(home / f".cursor/projects/{project}/agent-transcripts/{name}.jsonl", rows)
 
 
 def copilot(home, cwd):

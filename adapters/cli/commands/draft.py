@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,7 @@ family = Family("Coding agents")
 _HARNESSES = [name for name, harness in HARNESSES.items() if harness.has_log_reader]
 _LONG_LOG_BYTES = 5_000_000
 _MOST_OTHERS = 3
+_LISTED_WHOLE, _OPENING_STEPS = 5, 20
 
 
 def _harness(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
@@ -63,8 +65,8 @@ def draft(
 ) -> None:
     """Save a draft from an agent's log and from git.
 
-    Takes this folder's newest session of Claude Code, Codex, Gemini CLI, Copilot or opencode, or git alone if
-    there is none. Logs are only read, and no model is called. The draft is private until you approve it.
+    Takes this folder's newest session of Claude Code, Codex, Gemini CLI, Copilot, Cursor or opencode, or git alone
+    if there is none. Logs are only read, and no model is called. The draft is private until you approve it.
     """
     from handoff.adapters.cli.consent import may_keep_replies
     from handoff.adapters.harnesses.hooks.policy import policy_of
@@ -146,13 +148,15 @@ class _Reading:
                 terminal.tell(line)
 
 
-def goal_of(run: Invocation, session: LoggedSession) -> str | None:
-    """Return the goal that a draft of this session would have. None if nothing was asked or done."""
+def goal_of(run: Invocation, session: LoggedSession, steps: int | None = None) -> str | None:
+    """Return the goal that a draft of this session, or of its first steps, would have. None if nothing was asked or
+    done."""
     from handoff.adapters.harnesses.hooks.policy import policy_of
     from handoff.adapters.harnesses.logs import drafts
     from handoff.gateway.base.redaction import redact
 
-    packet = drafts.packet_of(session, _Reading(session, policy_of(run.settings)))
+    reading = _Reading(session, policy_of(run.settings))
+    packet = drafts.packet_of(session, [*islice(reading, steps)] if steps else reading)
     return redact(packet.goal)[0] if packet else None
 
 
@@ -213,7 +217,10 @@ def _facts(session: LoggedSession) -> dict[str, str]:
 
 
 def _list(run: Invocation, sessions: list[LoggedSession]) -> None:
-    goals = [(session, goal_of(run, session)) for session in sessions]
+    """A folder may have gigabytes of logs, so older ones are named by how they began."""
+    goals = [
+        (one, goal_of(run, one, _OPENING_STEPS if age >= _LISTED_WHOLE else None)) for age, one in enumerate(sessions)
+    ]
     if run.as_json:
         terminal.say_json({"items": [_facts(one) | ({"goal": goal} if goal else {}) for one, goal in goals]})
     elif sessions:

@@ -33,7 +33,7 @@ def sessions(log: Path) -> Iterator[LoggedSession]:
         if record.get("type") in ("user", "assistant") and "content" in mapping(record.get("message")):
             # A continued session's file opens with rows copied from the earlier one.
             own_id = log.stem if re.fullmatch(r"[0-9a-f-]{36}", log.stem) else string(record.get("sessionId"))
-            yield LoggedSession.in_file("claude-code", log, own_id, string(record.get("cwd")))
+            yield LoggedSession.in_file("claude-code", log, own_id, string(record.get("cwd")), record.get("gitBranch"))
             return
 
 

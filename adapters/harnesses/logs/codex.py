@@ -1,4 +1,4 @@
-"""Codex: `sessions/Y/M/D/rollout-*.jsonl`. It logs most steps twice: as the model saw them, and as an event.
+"""Codex: `sessions/Y/M/D/rollout-*.jsonl[.zst]`. It logs most steps twice: as the model saw them, and as an event.
 
 Until September 2025 a log had a header, and then only what the model saw, with no envelope.
 """
@@ -32,7 +32,10 @@ _PLAN_TOKEN = re.compile(rf"""["']?\b(step|status)["']?\s*:\s*({_QUOTED})|{_QUOT
 
 
 def logs(root: Path) -> Iterator[Path]:
-    return (home("CODEX_HOME", ".codex") / "sessions").rglob("rollout-*.jsonl")
+    for log in (home("CODEX_HOME", ".codex") / "sessions").rglob("rollout-*.jsonl*"):
+        # While Codex packs or unpacks a log both are there, and the plain one is whole.
+        if log.suffix == ".jsonl" or (log.suffix == ".zst" and not log.with_suffix("").exists()):
+            yield log
 
 
 def sessions(log: Path) -> Iterator[LoggedSession]:
@@ -41,7 +44,9 @@ def sessions(log: Path) -> Iterator[LoggedSession]:
         if record.get("type") in ("session_meta", "turn_context", "response_item", "event_msg") and meta:
             # A subagent's log is part of its parent's work, so it belongs to no folder.
             cwd = "" if "subagent" in mapping(meta.get("source")) else string(meta.get("cwd"))
-            yield LoggedSession.in_file("codex", log, string(meta.get("id")), cwd)
+            yield LoggedSession.in_file(
+                "codex", log, string(meta.get("id")), cwd, mapping(meta.get("git")).get("branch")
+            )
             return
         if _is_early_header(record):
             opening = islice(read_records(log, Tally()), 10)

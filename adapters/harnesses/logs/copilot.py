@@ -29,8 +29,10 @@ def logs(root: Path) -> Iterator[Path]:
 def sessions(log: Path) -> Iterator[LoggedSession]:
     for record in islice(read_records(log, Tally()), 5):
         if record.get("type") == "session.start" and (data := mapping(record.get("data"))):
-            cwd = string(mapping(data.get("context")).get("cwd"))
-            yield LoggedSession.in_file("copilot", log, string(data.get("sessionId")), cwd)
+            context = mapping(data.get("context"))
+            yield LoggedSession.in_file(
+                "copilot", log, string(data.get("sessionId")), string(context.get("cwd")), context.get("branch")
+            )
             return
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from handoff.adapters.harnesses.catalog import shell_sessions
-from handoff.adapters.harnesses.logs import claude_code, codex, copilot, gemini, opencode
+from handoff.adapters.harnesses.logs import claude_code, codex, copilot, cursor, gemini, opencode
 from handoff.adapters.harnesses.logs.session import LoggedSession, LogReader
 from handoff.gateway.base.errors import Ambiguous, InvalidInput, NotFound
 
@@ -15,6 +15,7 @@ READERS: Mapping[str, LogReader] = {
     "codex": codex,
     "gemini": gemini,
     "copilot": copilot,
+    "cursor": cursor,
 }
 
 
@@ -46,7 +47,7 @@ def sessions_in(log: Path, root: Path, agent: str | None) -> list[LoggedSession]
         if found := _newest_first(reader.sessions(log.absolute())):
             return sorted(found, key=lambda session: not belongs(session, root))
     raise InvalidInput(
-        f"{log} holds no session of {agent or 'Claude Code, Codex, Gemini CLI, Copilot or opencode'}. "
+        f"{log} holds no session of {agent or 'Claude Code, Codex, Gemini CLI, Copilot, Cursor or opencode'}. "
         "`handoff draft --list` names the logs of this folder."
     )
 

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sqlite3
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -12,6 +13,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from handoff.gateway.base.errors import InvalidInput
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 Record = dict[str, Any]
 
@@ -39,9 +45,10 @@ class Tally:
 def opened(path: Path) -> Iterator[io.TextIOWrapper]:
     try:
         with path.open("rb") as file:
-            if file.peek(4).startswith(_ZSTANDARD):
-                raise InvalidInput(f"{path} is compressed. Unpack it with `zstd -d`, and give the result with `log`.")
-            yield io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), errors="replace")
+            content = zstd.ZstdFile(file) if file.peek(4).startswith(_ZSTANDARD) else file
+            yield io.TextIOWrapper(content, json.detect_encoding(content.peek(4)), errors="replace")
+    except (zstd.ZstdError, EOFError):
+        raise InvalidInput(f"{path} is compressed, and damaged or cut short. Give another with `log`.") from None
     except OSError as error:
         raise InvalidInput(f"{path} cannot be read: {error.strerror}. Give another with `log`.") from None
 

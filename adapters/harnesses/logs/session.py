@@ -27,11 +27,13 @@ class LoggedSession:
     log: Path
     updated_at: datetime
     cwd: str = ""
+    branch: str | None = None
+    """The one on which it began, if the log says."""
 
     @classmethod
-    def in_file(cls, agent: str, log: Path, session_id: str, cwd: str) -> "LoggedSession":
+    def in_file(cls, agent: str, log: Path, session_id: str, cwd: str, branch: object = None) -> "LoggedSession":
         changed = datetime.fromtimestamp(log.stat().st_mtime, UTC)
-        return cls(agent, (session_id.strip() or log.stem)[:_LONGEST_LABEL], log, changed, cwd)
+        return cls(agent, (session_id.strip() or log.stem)[:_LONGEST_LABEL], log, changed, cwd, string(branch) or None)
 
 
 class LogReader(Protocol):

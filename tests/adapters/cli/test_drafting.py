@@ -178,7 +178,7 @@ def test_a_dry_run_masks_secrets_shows_progress_and_opens_no_store(handoff, home
         (["--log", "."], 1, "is not a file"),
         (["--log", "notes.txt"], 1, "holds no session"),
         (["--log", "broken.db"], 1, "cannot be read as opencode's database"),
-        (["--log", "rollout.jsonl.zst"], 1, "zstd -d"),
+        (["--log", "rollout.jsonl.zst"], 1, "damaged or cut short"),
         (["--session", "nope"], 1, "--list"),
         (["--from", "codex"], 1, "No codex session"),
         (["--from", "emacs"], 2, "opencode"),
@@ -186,7 +186,7 @@ def test_a_dry_run_masks_secrets_shows_progress_and_opens_no_store(handoff, home
 )
 def test_bad_input_names_its_cause(words, status, cause, handoff, shop):
     (shop / "notes.txt").write_text("Some notes")
-    (shop / "rollout.jsonl.zst").write_bytes(bytes.fromhex("28b52ffd2000010000"))
+    (shop / "rollout.jsonl.zst").write_bytes(bytes.fromhex("28b52ffd20ff0100"))
     (shop / "broken.db").write_bytes(b"SQLite format 3\0" + b"x" * 999)
     refused = handoff("draft", *words)
     assert (refused.status, refused.out) == (status, "")
@@ -204,3 +204,36 @@ def test_a_new_session_that_was_only_told_to_continue_is_passed_over(handoff, ho
     assert logs.OPEN_STEP in drafted.out
     assert "Passed over 1 newer session" in drafted.err
     assert "--session 2" not in drafted.err
+
+
+def test_a_compressed_codex_log_is_found_once(handoff, home, shop):
+    packed = logs.compressed_codex(home, shop)
+    assert [each["log"] for each in handoff("draft", "--list", "--json").json["items"]] == [str(packed)]
+    assert logs.OPEN_STEP in handoff("draft", "--dry-run", "--no-replies").out
+    plain = logs.codex(home, shop)
+    assert [each["log"] for each in handoff("draft", "--list", "--json").json["items"]] == [str(plain)]
+
+
+@pytest.mark.parametrize("name", ["cursor-1", "cursor-1/cursor-1"])
+def test_cursors_log_is_found_by_the_name_of_its_folder(handoff, home, shop, name):
+    commit(shop, "prices.py")
+    for folder in (shop.with_name(f"{shop.name}-2"), shop / "my_src"):
+        folder.mkdir()
+        log = logs.cursor(home, folder, name)
+    assert [each["log"] for each in handoff("draft", "--list", "--json").json["items"]] == [str(log)]
+    drafted = handoff("draft", "--from", "cursor", "--dry-run", "--replies", "--json").json
+    facts = ("round to cents", "Never change", logs.OPEN_STEP, "my_src/cents.py", logs.TEST, "usage limit")
+    assert [fact for fact in facts if fact not in drafted["brief"]] == []
+    assert [noise for noise in ("REDACTED", "Sunday") if noise in drafted["brief"]] == []
+    assert drafted["skipped"] == {}
+
+
+def test_a_list_reads_only_the_start_of_older_logs(handoff, home, shop):
+    steps = [row for _ in range(30) for row in logs.claude_call(shop, "Bash", {"command": "ls"})]
+    later = logs.claude_row(shop, "user", "New task: rename the cart module to basket")
+    for number in range(6):
+        rows = [*logs.claude_rows(shop), *steps, later, *logs.claude_call(shop, "Write", {"file_path": "basket.py"})]
+        logs.claude_code(home, shop, rows, name=f"claude-{number}")
+    goals = [each["goal"] for each in handoff("draft", "--list", "--json").json["items"]]
+    assert ["basket" in goal for goal in goals] == [True] * 5 + [False]
+    assert "round to cents" in goals[-1]

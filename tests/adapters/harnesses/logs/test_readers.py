@@ -35,7 +35,7 @@ def read(log, root, with_replies=False):
     return [*drafts.observations(finding.sessions_in(log, root, None)[0], tally, policy)], dict(tally.skipped)
 
 
-@pytest.mark.parametrize("harness", [*TEXT_LOGS, logs.opencode])
+@pytest.mark.parametrize("harness", [*TEXT_LOGS, logs.opencode, logs.compressed_codex])
 def test_every_format_tells_the_same_story_with_paths_from_the_top(harness, tmp_path, shop):
     seen, skipped = read(harness(tmp_path, shop / "src"), shop, with_replies=True)
     steps = (one for one in seen if one.kind != "stop" and not (one.kind == "edit" and one.failed))
