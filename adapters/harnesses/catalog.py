@@ -14,7 +14,8 @@ class Dialect(NamedTuple):
     reply: str = "nested"
     """`nested` is Claude Code's shape and `text` is plain output. Anything else is the one key of an object."""
     greets_at: str | None = "session_start"
-    hears_at_prompt: bool = True
+    hears_at: str | None = "prompt"
+    """The event, later in a session, at which what a hook prints reaches the model."""
     borrows_hooks: bool = False
     """It also runs the hooks of other harnesses, so one event may be reported twice."""
     silence: str = ""
@@ -46,8 +47,8 @@ class Harness(NamedTuple):
     has_log_reader: bool = False
     session_variable: str = ""
     """It names the session that runs a command in its shell."""
-    before_prompt: str = ""
-    """The argument that comes before the first prompt of an interactive session, if one is known."""
+    before_prompt: str = "--"
+    """The argument that comes before the first prompt of an interactive session. Empty if it takes none."""
 
 
 _ALL = (
@@ -64,7 +65,6 @@ _ALL = (
         off_switches=(("settings.json", ("disableAllHooks",), True),),
         has_log_reader=True,
         session_variable="CLAUDE_CODE_SESSION_ID",
-        before_prompt="--",
     ),
     Harness(
         "codex",
@@ -80,7 +80,6 @@ _ALL = (
         off_switches=(("config.toml", ("features", "hooks"), False),),
         has_log_reader=True,
         session_variable="CODEX_THREAD_ID",
-        before_prompt="--",
     ),
     Harness(
         "gemini",
@@ -107,7 +106,7 @@ _ALL = (
         "hooks/handoff.json",
         "sessionStart userPromptSubmitted preToolUse postToolUse postToolUseFailure preCompact agentStop "
         "errorOccurred sessionEnd",
-        Dialect("additionalContext", hears_at_prompt=False),
+        Dialect("additionalContext", hears_at=None),
         remote_entry={"type": "http", "tools": ["*"]},
         has_log_reader=True,
         before_prompt="--interactive",
@@ -137,16 +136,17 @@ _ALL = (
         "hooks.json",
         "sessionStart beforeSubmitPrompt afterFileEdit afterShellExecution postToolUse afterAgentResponse "
         "preCompact stop sessionEnd",
-        Dialect("additional_context", hears_at_prompt=False, borrows_hooks=True, silence="{}"),
+        Dialect("additional_context", hears_at=None, borrows_hooks=True, silence="{}"),
         own_skills=True,
+        has_log_reader=True,
     ),
     Harness(
         "devin",
         "Devin",
         ("devin",),
         ".config/devin",
-        ("XDG_CONFIG_HOME", "devin"),
-        "config.json",
+        ("APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME", "devin"),
+        "mcp_config.json",
         "config.json",
         _TURN,
         Dialect(borrows_hooks=True),
@@ -161,7 +161,7 @@ _ALL = (
         "config.toml",
         "hooks/handoff.json",
         _CLAUDE,
-        Dialect(greets_at="prompt", borrows_hooks=True),
+        Dialect(greets_at="after_tool", hears_at="after_tool", borrows_hooks=True),
         mcp_table="mcp_servers",
         own_skills=True,
     ),
@@ -175,6 +175,7 @@ _ALL = (
         "config.toml",
         _CLAUDE,
         Dialect("text", greets_at="prompt"),
+        before_prompt="",  # Its --prompt has no terminal, and runs every tool unasked.
     ),
 )
 HARNESSES: Mapping[str, Harness] = {harness.name: harness for harness in _ALL}

@@ -10,6 +10,8 @@ _SAME_AGENT = (
     ("copilot", "copilot-cli", "github-copilot"),
     ("cursor", "cursor-agent", "cursor-vscode"),
     ("gemini", "gemini-cli", "gemini-cli-mcp-client"),
+    ("grok", "grok-shell-handoff"),  # It adds the name of the MCP server to its own.
+    ("kimi", "kimi-code"),
     ("opencode", "open-code"),
 )
 _ALIASES = {name: names for names in _SAME_AGENT for name in names}

@@ -83,6 +83,9 @@ class SessionStartRequest(Request):
     finished: list[Label] = Field(default_factory=list, max_length=25, description="Ids of others that look finished.")
 
 
+MOST_ANNOUNCED = 5
+
+
 class Greeting(Reply):
     text: str = Field(description="For the agent's context: under 8,000 UTF-8 bytes.")
     shown: Handoff | None = Field(default=None, description="The handoff whose brief is in the text.")

@@ -22,7 +22,7 @@ from handoff.gateway.handoffs.lifecycle import HELD, Action, State
 from handoff.gateway.handoffs.packet import Workspace
 from handoff.gateway.handoffs.quoting import one_line
 from handoff.gateway.handoffs.records import fetch, handoffs, header, is_live, select_readable
-from handoff.gateway.sessions.api import Greeting, SessionStartRequest
+from handoff.gateway.sessions.api import MOST_ANNOUNCED, Greeting, SessionStartRequest
 from handoff.gateway.sessions.draft_links import is_from_git_alone, rescue_of
 from handoff.gateway.sessions.drafts import rescue_idle_sessions
 from handoff.gateway.sessions.offers import is_finished, running_elsewhere, worked_on_in
@@ -30,7 +30,6 @@ from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
 
 _MOST_CANDIDATES = 25
-_MOST_ANNOUNCED = 5
 _EXPIRY_IS_NEWS_FOR = 3 * 86_400 * SECOND
 _WORDLESS = (Action.RESUME, Action.RENEW, Action.KEEP)
 
@@ -78,7 +77,7 @@ def greet(call: Call, request: SessionStartRequest, project: Project | None, mem
         if each[0] is not chosen and each[1] not in (Availability.THIS, Availability.NOT_YOURS)
     ]
     news.sort(key=lambda each: (each[1] is not Availability.RUNNING, each[1] is Availability.FINISHED))
-    mentions = [_mention(call, row, why, running) for row, why in news[:_MOST_ANNOUNCED]]
+    mentions = [_mention(call, row, why, running) for row, why in news[:MOST_ANNOUNCED]]
     shown = None
     if chosen:
         call.about(chosen)
@@ -87,7 +86,7 @@ def greet(call: Call, request: SessionStartRequest, project: Project | None, mem
     warnings = request.warnings if chosen and request.checked in (None, chosen.id) else []
     text = write_greeting(shown, standing, warnings, mentions, memory)
     here = request.workspace.branch if request.workspace else None
-    unsure = [row for row, why in news[:_MOST_ANNOUNCED] if why is not Availability.RUNNING]
+    unsure = [row for row, why in news[:MOST_ANNOUNCED] if why is not Availability.RUNNING]
     elsewhere = [row.id for row in unsure if here and row.branch not in (None, here)]
     announced = [mention.handoff for mention in mentions]
     return Greeting(text=text, shown=shown, announced=announced, on_other_branches=elsewhere)

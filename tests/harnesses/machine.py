@@ -8,7 +8,7 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.support.programs import environment, require
+from tests.support.programs import INSTALLED, environment, require
 from tests.support.scripted_model import ScriptedModel
 
 PATIENCE = 180
@@ -22,7 +22,7 @@ class Machine:
         for made in (self.home, self.project, programs, folder / "tmp"):
             made.mkdir()
         (programs / "handoff").symlink_to(Path(sys.executable).with_name("handoff"))
-        (programs / "node").symlink_to(require("node"))
+        (programs / "node").symlink_to(require("node", INSTALLED / "node-22/bin"))  # Kimi needs 22.
         for harness in harnesses:
             (programs / harness.command).symlink_to(next(environment("harnesses").glob(harness.installed_at)))
         self.variables = {

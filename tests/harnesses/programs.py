@@ -240,4 +240,77 @@ class Opencode:
         return [Use("todowrite", {"todos": [todo | {"priority": "high"} for todo in todos]})]
 
 
+class Grok:
+    name = command = "grok"
+    installed_at = "node_modules/.bin/grok"
+    settings_file = ".grok/config.toml"
+    settings = """\
+[features]
+remote_fetch = false
+telemetry = false
+
+[models]
+default = "scripted"
+max_retries = 0
+"""
+
+    def session(self, url, prompt):
+        return ["grok", "--always-approve", "-p", prompt], {
+            "GROK_MODELS_BASE_URL": f"{url}/v1",
+            "GROK_XAI_API_BASE_URL": f"{url}/v1",
+            "GROK_CLI_CHAT_PROXY_BASE_URL": f"{url}/v1",
+            "XAI_API_KEY": KEY,
+            "GROK_DISABLE_AUTOUPDATER": "1",
+        }
+
+    def call(self, tool, **arguments):
+        return Use("use_tool", {"tool_name": f"handoff__{tool}", "tool_input": arguments})
+
+    def shell(self, command):
+        return Use("run_terminal_command", {"command": command, "description": "Run it"})
+
+    def write(self, path, line):
+        return Use("write", {"file_path": str(path), "content": line + "\n"})
+
+    def plan(self, done, pending):
+        todos = [
+            {"id": "a", "content": done, "status": "pending"},
+            {"id": "b", "content": pending, "status": "pending"},
+        ]
+        return [Use("todo_write", {"todos": todos}), Use("todo_write", {"todos": [{"id": "a", "status": "completed"}]})]
+
+
+class Kimi:
+    name = command = "kimi"
+    installed_at = "node_modules/.bin/kimi"
+    settings_file, settings = ".kimi-code/config.toml", ""
+
+    def session(self, url, prompt):
+        return ["kimi", "-p", prompt], {
+            "KIMI_MODEL_NAME": "scripted",
+            "KIMI_MODEL_PROVIDER_TYPE": "openai",
+            "KIMI_MODEL_BASE_URL": f"{url}/v1",
+            "KIMI_MODEL_API_KEY": KEY,
+            "KIMI_LOOP_MAX_ATTEMPTS_PER_STEP": "1",
+            "KIMI_DISABLE_TELEMETRY": "1",
+            "KIMI_CODE_NO_AUTO_UPDATE": "1",
+            "KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START": "0",
+        }
+
+    def call(self, tool, **arguments):
+        return Use(f"mcp__handoff__{tool}", arguments)
+
+    def shell(self, command):
+        return Use("Bash", {"command": command})
+
+    def write(self, path, line):
+        return Use("Write", {"path": str(path), "content": line + "\n"})
+
+    def plan(self, done, pending):
+        return [
+            Use("TodoList", {"todos": [{"title": done, "status": "done"}, {"title": pending, "status": "pending"}]})
+        ]
+
+
 CLAUDE_CODE, CODEX, GEMINI, COPILOT, OPENCODE = ClaudeCode(), Codex(), Gemini(), Copilot(), Opencode()
+GROK, KIMI = Grok(), Kimi()

@@ -3,18 +3,21 @@
 import json
 import os
 import pty
+import re
 import select
 import termios
 
 import pytest
 
 from tests.harnesses.machine import PATIENCE, Machine
-from tests.harnesses.programs import CLAUDE_CODE, CODEX, COPILOT, GEMINI, KEY, OPENCODE
+from tests.harnesses.programs import CLAUDE_CODE, CODEX, COPILOT, GEMINI, GROK, KEY, KIMI, OPENCODE
 from tests.harnesses.test_handing_over import RESCUED, missing, work
 from tests.support.scripted_model import Say, ScriptedModel, Stall, text_of
 
 GOAL = 'Round "café" totals & $(refunds) to 100%'
 RULE = "Never change the public API"
+# What a person sees, and then types.
+KIMI_KEYS = [(b"Trust this folder", b"\r"), (b"context:", b"go!"), (b"go!", b"\r")]
 
 
 def used_before(machine, harness, url):
@@ -37,14 +40,19 @@ def used_before(machine, harness, url):
     return ["-m", "gemini-2.5-pro"] if harness is GEMINI else []
 
 
-@pytest.mark.parametrize("harness", [CLAUDE_CODE, CODEX, GEMINI, COPILOT, OPENCODE], ids=lambda harness: harness.name)
+@pytest.mark.parametrize(
+    "harness", [CLAUDE_CODE, CODEX, GEMINI, COPILOT, OPENCODE, GROK, KIMI], ids=lambda harness: harness.name
+)
 def test_the_brief_is_in_the_first_request(tmp_path, harness):
     machine = Machine(tmp_path, harness)  # Not set up, so no hook can have brought the brief.
+    if harness is KIMI:  # It does need the hook. That would greet it with the brief too, but not with the request.
+        machine.run("handoff", "setup", "--yes")
     (tmp_path / "work.json").write_text(json.dumps({"goal": GOAL, "constraints": [RULE]}))
     code = json.loads(machine.run("handoff", "create", tmp_path / "work.json", "--json").stdout)["code"]
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (40, 120))
     shown = b""
+    awaited = [*KIMI_KEYS] if harness is KIMI else []
     with ScriptedModel(Stall()) as model, open(screen, "rb", buffering=0), open(terminal, "rb", buffering=0):
         command = ["handoff", "continue", harness.command, "--", *used_before(machine, harness, model.url)]
         variables = harness.session(model.url, "")[1] | {"TERM": "xterm-256color"}
@@ -54,7 +62,9 @@ def test_the_brief_is_in_the_first_request(tmp_path, harness):
                     break
                 while select.select([screen], [], [], 0)[0]:
                     shown += os.read(screen, 65536)
-    assert model.requests, shown.decode(errors="replace")[-3000:]
+                if awaited and awaited[0][0] in shown:
+                    os.write(screen, awaited.pop(0)[1])
+    assert model.requests, re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]|[\u2800-\u28ff]", "", shown.decode(errors="replace"))[-3000:]
     told = text_of(model.requests[0])
     assert [fact for fact in (GOAL, RULE, f"handoff_id {code}") if fact not in told] == []
 

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from tests.harnesses.machine import Machine
-from tests.harnesses.programs import CLAUDE_CODE, CODEX, COPILOT, GEMINI, OPENCODE
+from tests.harnesses.programs import CLAUDE_CODE, CODEX, COPILOT, GEMINI, GROK, KIMI, OPENCODE
 from tests.support.scripted_model import Say, ScriptedModel, Stall, UsageLimit, text_of
 
 GOAL = "Make the totals round to cents"
@@ -62,9 +62,10 @@ def take_over(machine, harness):
         offered = re.search(r'"handoff_id": "([\w-]+)"', text_of(request))
         return harness.call("memory_handoff_resume", handoff_id=offered[1]) if offered else Say("Continue what?")
 
-    model, process = machine.converse(harness, "Continue.", accept, Say("On it."))
+    first = [harness.shell("git status")] if harness is GROK else []  # It hears a hook only after a tool.
+    model, process = machine.converse(harness, "Continue.", *first, accept, Say("On it."))
     assert process.returncode == 0, process.output
-    told = text_of(model.requests[0])
+    told = text_of(model.requests[len(first)])
     handoffs = json.loads(machine.run("handoff", "list", "--json").stdout)["items"]
     holders = [(handoff["state"], handoff.get("holder", {}).get("agent")) for handoff in handoffs]
     assert holders == [("accepted", harness.name)], (re.findall("Handoff.*", told), process.output)
@@ -129,6 +130,36 @@ def test_the_other_agents_each_save_and_resume(set_up, first, second):
     machine = set_up(first, second)
     save(machine, first)
     assert not missing(take_over(machine, second), GOAL, RULE, NEXT_STEP, DEAD_END)
+
+
+@pytest.mark.parametrize(("first", "second"), [(GROK, KIMI), (KIMI, GROK)], ids=lambda harness: harness.name)
+def test_grok_and_kimi_rescue_each_others_work(set_up, first, second):
+    machine = set_up(first, second)
+
+    def limit(_request):
+        # `kimi -p` waits for no hook after a tool, and kills those that still run when it ends.
+        assert any(FAILURE in machine.run("handoff", "resume", "--peek", check=False).stdout for _ in range(20))
+        return UsageLimit()
+
+    assert "usage limit" in work(machine, first, limit).output
+    assert not missing(take_over(machine, second), *RESCUED, "usage limit")
+
+
+def test_geminis_tools_get_the_secrets_that_its_hooks_get(tmp_path):
+    machine = Machine(tmp_path, GEMINI)
+    secrets = {"HANDOFF_ENCRYPTION_KEY": "5e" * 32}
+    machine.variables |= secrets
+    made = machine.run("handoff", "token", "create", "--subject", "ana", "--project", "shop", "--role", "writer")
+    secrets["HANDOFF_TOKEN"] = made.stdout.strip()
+    machine.variables |= secrets | {"HANDOFF_PROJECT": "shop"}
+    machine.run("handoff", "setup", "--yes")
+    machine.run("handoff", "create", "--goal", GOAL)
+
+    assert GOAL in take_over(machine, GEMINI)
+
+    [handoff] = json.loads(machine.run("handoff", "list", "--json").stdout)["items"]
+    assert handoff["holder"]["subject"] == "ana"
+    assert missing((machine.home / GEMINI.settings_file).read_text(), *secrets.values()) == [*secrets.values()]
 
 
 def test_doctor_fails_until_codex_trusts_the_hooks(tmp_path):

@@ -76,7 +76,8 @@ def text_of(value):
 
 
 def _offers_tools(request):
-    return any(request.get("tools") or ()) or any("tools" in item for item in request.get("input", ()))
+    tools = [tool for tool in request.get("tools") or () if tool.get("function", tool).get("name") != "session_title"]
+    return any(tools) or any("tools" in item for item in request.get("input", ()))
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 family = Family("Pick work up")
 
+_MOST_OFFERED = 20
 _SAME_MOMENT = timedelta(minutes=1)  # A harness still writes to its log after the last step that a draft holds.
 
 
@@ -53,6 +54,8 @@ def continue_work(
     you pick. Words after -- go to the agent's program.
     """
     from handoff.adapters.harnesses import launching
+    from handoff.adapters.harnesses.setup.launcher import this_launcher
+    from handoff.adapters.harnesses.setup.plan import is_set_up
 
     if reference and session:
         raise click.UsageError("Give --work or --session, not both.")
@@ -72,11 +75,12 @@ def continue_work(
 
     request = ("The attached changes are applied already. " if applied else "") + _request(handoff.code, force)
     prompt = f"{request}\n\n{brief}"
-    command = launching.command_for(harness, programs[harness.name], words[bool(named) :], prompt, request)
     terminal.tell(f"Starting {harness.title} on {handoff.code}: {views.title(handoff)}")
     if not harness.before_prompt:
-        terminal.tell(f"When it has started, tell it: {request}")
-    click.get_current_context().exit(launching.run_in_terminal(command))
+        is_hooked = is_set_up(harness, this_launcher(run.settings.home))
+        terminal.tell(f"It waits for a first message. Tell it: {'go' if is_hooked else request}")
+    status = launching.start(harness, programs[harness.name], words[bool(named) :], prompt, request)
+    click.get_current_context().exit(status)
 
 
 def _harness(typed: str | None, installed: list[str]) -> Harness:
@@ -122,11 +126,16 @@ def _named(run: Invocation, reference: str) -> _Work:
 
 
 def _waiting(run: Invocation) -> list[_Work]:
-    """What a new session would be told of, and then the newest log unless its work is among that."""
+    """What a new session would be told of or has no room for, then the newest log unless its work is among that."""
     from handoff.adapters.local.git import as_text
+    from handoff.gateway.sessions.api import MOST_ANNOUNCED
 
     told = run.call("session_start", {"workspace": {"cwd": as_text(str(Path.cwd()))}})
-    live = (header for header in told.announced if header.state != "expired")
+    live = [header for header in told.announced if header.state != "expired"]
+    if len(told.announced) >= MOST_ANNOUNCED:  # There may be more.
+        known = {each.handoff_id for each in (told.shown, *live) if each}
+        page = run.call("list", {"state": ["live"], "project_id": told.announced[0].project_id, "limit": _MOST_OFFERED})
+        live += [header for header in page.items if header.handoff_id not in known]
     saved = [_saved(told.shown, vouched=True)] if told.shown else []
     saved += [_saved(run.call("get", {"handoff_id": header.handoff_id})) for header in live]
     return saved + [log for log in _logged(run, None) if not any(_covers(each, log) for each in saved)]
@@ -143,7 +152,7 @@ def _logged(run: Invocation, wanted: str | None) -> list[_Work]:
     sessions = finding.sessions_of(finding.root_of(Path.cwd()), None, terminal.tell)
     for session in [finding.named(sessions, wanted)] if wanted else sessions:
         if goal := draft.goal_of(run, session):
-            return [_Work(goal, None, session.updated_at, session=session)]
+            return [_Work(goal, session.branch, session.updated_at, session=session)]
     return []
 
 

@@ -39,7 +39,7 @@ _FIELDS = {
     "reason": ("reason", "trigger", "message", "stopReason", "source"),
     "summary": ("compact_summary",),
     "log": ("transcript_path",),
-    "subagent": ("agent_id", "agentId", "subagent_id"),
+    "subagent": ("agent_id", "agentId", "subagent_id", "subagentType"),
 }
 
 

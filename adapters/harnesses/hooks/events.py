@@ -23,7 +23,7 @@ def record_of(harness: str, event: str, payload: dict[str, Any], cwd: str, polic
         steps = _tool_steps(event, payload, Place(cwd, root), policy)
         arguments = field(payload, "arguments")
         has_ended = event == "after_tool" and not (isinstance(arguments, dict) and arguments.get("run_in_background"))
-        if harness == "claude-code" and has_ended:  # It reports a failure as another event.
+        if harness in ("claude-code", "kimi") and has_ended:  # They report a failure as another event.
             steps = [step | {"failed": bool(step["failed"])} for step in steps]
     else:
         steps = [kept for step in _other_steps(event, payload, policy) if (kept := policy.permitted(step, cwd, root))]
@@ -65,6 +65,8 @@ def _other_steps(event: str, payload: dict[str, Any], policy: Policy) -> list[di
     if event == "stop_failure":
         why = dict.fromkeys(filter(None, (text_field(payload, "error"), text_field(payload, "detail"))))
         return [{"kind": "stop", "failed": True, "text": clip(": ".join(why))}]
+    if event == "stop" and payload.get("reason") in ("shutdown", "channel_closed"):  # Grok's, which ends no turn.
+        return []
     steps: list[dict[str, Any]] = []
     if event in ("stop", "assistant") and policy.assistant and (answer := text_field(payload, "answer")):
         steps.append(reply_step(answer))

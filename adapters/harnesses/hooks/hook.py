@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeVar
 
 from handoff.adapters.harnesses.catalog import HARNESSES
 from handoff.adapters.harnesses.hooks.dialects import event_of, field, harness_of, reply, text_field
-from handoff.adapters.harnesses.hooks.notices import pending_notice
+from handoff.adapters.harnesses.hooks.notices import pending_notice, pending_opening
 from handoff.adapters.harnesses.hooks.policy import Policy, current_policy, current_settings, digest
 
 _Result = TypeVar("_Result")
@@ -51,11 +51,13 @@ def _answer(named: str, event_name: str = "") -> str:
     cwd = os.path.abspath(text_field(payload, "cwd"))
     policy = _attempt(current_policy)
     steps = _attempt(lambda: _capture(harness, event, payload, cwd, policy)) if policy and policy.enabled else None
-    if event not in ("session_start", "prompt") or field(payload, "subagent"):
+    if event not in ("session_start", "prompt", dialect.hears_at) or field(payload, "subagent"):
         return dialect.silence
     context = _attempt(lambda: _context(harness, event, payload, cwd, policy))
+    if event == "prompt" and not HARNESSES[harness].before_prompt:
+        context = "\n\n".join(filter(None, (context, pending_opening())))
     noted = _attempt(lambda: _remember(steps or [], cwd))
-    if not (noted and dialect.hears_at_prompt):
+    if not (noted and event == dialect.hears_at):
         return reply(dialect, event_name, context)
     for_agent = f"Do not save this to Handoff again. Tell the user:\n{noted}"
     answer = reply(dialect, event_name, "\n".join(filter(None, (context, for_agent))))
@@ -135,10 +137,11 @@ def _context(harness: str, event: str, payload: dict[str, Any], cwd: str, policy
         return _COULD_NOT_LOOK if event == dialect.greets_at == "session_start" else None
     if event == dialect.greets_at:
         spool, mark = Spool(policy.home, policy.destination), digest(session, source)
-        if spool.mark(mark) if event == "prompt" else not dialect.borrows_hooks or spool.mark(mark, _GREETING_SECONDS):
+        recurs = event != "session_start"
+        if spool.mark(mark) if recurs else not dialect.borrows_hooks or spool.mark(mark, _GREETING_SECONDS):
             text = _within(_GREETING_SECONDS, lambda: _greeting(policy.agent or harness, session, cwd, source))
             return _COULD_NOT_LOOK if text is None else text
-    if event == "prompt" and dialect.hears_at_prompt and session:
+    if event == dialect.hears_at and session:
         return pending_notice(policy.home, session)
     return None
 

@@ -6,6 +6,7 @@ import time
 from handoff.gateway.base.files import atomic_file
 
 _KEPT_SECONDS = 30 * 86_400
+_OPENING = "HANDOFF_OPENING"
 
 
 def pending_notice(home: "str | os.PathLike[str]", session_id: str) -> str | None:
@@ -33,6 +34,16 @@ def leave_notice(home: "str | os.PathLike[str]", session_id: str, text: str) -> 
     for entry in list(os.scandir(folder)):  # Most sessions never come back.
         if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
             os.unlink(entry.path)
+
+
+def leave_opening(folder: str, prompt: str) -> dict[str, str]:
+    """Leave a first prompt in a private folder that will be deleted. Returns the variable that leads a hook to it."""
+    leave_notice(folder, _OPENING, f"The user began this session with this request:\n{prompt}")
+    return {_OPENING: folder}
+
+
+def pending_opening() -> str | None:
+    return pending_notice(os.environ[_OPENING], _OPENING) if _OPENING in os.environ else None
 
 
 def _path(home: "str | os.PathLike[str]", session_id: str) -> str:

@@ -29,12 +29,12 @@ _SHELLS = (
     "bash", "shell", "powershell", "exec", "execcommand", "shellcommand", "localshell", "runshellcommand",
     "runterminalcmd", "runterminalcommand", "runinterminal", "usershell",
 )  # fmt: skip
-_PLANS = ("todowrite", "writetodos", "updateplan", "updatetodo", "settodolist", "managetodolist")
+_PLANS = ("todowrite", "writetodos", "updateplan", "updatetodo", "settodolist", "managetodolist", "todolist")
 _QUESTIONS = ("askuserquestion", "askuser", "requestuserinput", "question")
 _PATH_FIELDS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
 _OUTPUT_FIELDS = (
     "stdout", "stderr", "aggregated_output", "output", "llmContent", "textResultForLlm", "text_result_for_llm",
-    "content", "text", "error", "message",
+    "output_for_prompt", "content", "text", "error", "message",
 )  # fmt: skip
 _STATUSES = {
     **dict.fromkeys(("completed", "complete", "done", "x"), "completed"),
@@ -48,6 +48,7 @@ _ERRORS = ("error", "exception", "fatal", "panic", "not found", "denied", "no su
 _SHOWING = ("cat", "head", "tail", "less", "sed", "nl", "grep", "rg", "ls", "find", "env", "printenv", "git", "jq")
 _ENVELOPE = (
     "Exit code", "Exit Code", "Process ", "Wall time", "Chunk ID", "Original token", "Error: (none)", "<exited",
+    "exit: ",
 )  # fmt: skip
 _CODE = re.compile(r"(?ms)^[ \t]*(`{3,}+|~{3,}+)[^`\n]*$.*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)")
 _MACHINE_WORDS = re.compile(
@@ -257,6 +258,8 @@ def _plan(tool: str, fields: dict[str, Any], result: Any, output: str) -> list[d
     if tool not in _PLANS:
         return None
     items = fields.get("todos", fields.get("plan", fields.get("todoList")))
+    if isinstance(result, dict) and isinstance(merged := result.get("TodosUpdated"), dict):
+        return _plan(tool, merged, None, "")  # Grok is given only what changed, and answers with the whole list.
     if isinstance(items, str):  # A Markdown checklist
         items = [{"status": mark, "text": text} for mark, text in re.findall(r"(?m)^[ \t]*[-*] \[(.)\] (.+)", items)]
     if not isinstance(items, list):

@@ -81,11 +81,18 @@ def test_the_person_picks_by_goal_branch_and_age(handoff, codex, typing):
     ]
     assert " cents " in next(line for line in refused.err.splitlines() if older in line)
     assert " 2h " in next(line for line in refused.err.splitlines() if "(log)" in line)
+    assert " rounding " in next(line for line in refused.err.splitlines() if "(log)" in line)
     typing("")
     assert (handoff("continue").status, codex()) == (1, None)
     typing("9", "2")
     assert handoff("continue").status == 0
     assert "Speed up refunds" in codex()[-1]
+
+
+def test_more_are_offered_than_a_session_is_told_of(handoff, codex):
+    codes = [create(handoff, f"Speed up step {number}") for number in range(9)]
+    offered = handoff("continue").err
+    assert [offered.count(code) for code in codes] == [1] * 9
 
 
 def test_someone_elses_is_shown_and_confirmed_first(handoff, codex, typing, monkeypatch):

@@ -10,6 +10,7 @@ import pytest
 
 from handoff.adapters.cli import main
 from handoff.adapters.harnesses.hooks import spool as spooling
+from handoff.adapters.harnesses.hooks.events import record_of
 from handoff.adapters.harnesses.hooks.notices import leave_notice
 from handoff.adapters.harnesses.hooks.policy import policy_of
 from handoff.adapters.harnesses.hooks.spool import Spool
@@ -256,3 +257,22 @@ def test_work_on_a_merged_branch_gives_way_to_older_work_which_is_checked_too(fo
 
     assert "cart.py" in told.partition("## Staleness warnings")[2].partition("##")[0]
     assert "probably finished" in told.partition("Also here")[2]
+
+
+def test_grok_is_greeted_and_given_notices_only_after_a_tool(settings):
+    def after_tool(**fields):
+        return hook("PostToolUse", "grok", toolName="read_file", **fields)
+
+    assert hook("UserPromptSubmit", "grok", prompt="Go") == after_tool(subagentType="explore") == ""
+    assert "Handoff looked" in json.loads(after_tool())["hookSpecificOutput"]["additionalContext"]
+    leave_notice(settings.home, "one", "The work went on.")
+    assert hook("UserPromptSubmit", "grok", prompt="Go") == ""
+    assert "The work went on." in after_tool()
+    assert after_tool() == ""
+
+
+def test_kimis_after_tool_means_success_and_groks_last_stop_ends_no_turn(settings):
+    policy, here = policy_of(settings), os.getcwd()
+    ran = {"session_id": "one", "tool_name": "Bash", "tool_input": {"command": "make"}, "tool_output": ""}
+    assert record_of("kimi", "after_tool", ran, here, policy)["observations"][0]["failed"] is False
+    assert record_of("grok", "stop", {"sessionId": "one", "reason": "shutdown"}, here, policy) is None
