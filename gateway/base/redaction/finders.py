@@ -16,6 +16,7 @@ _PLACEHOLDER = (
     r"|(?:my|new|old|the)?[_-]?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api)?[_-]?key)"
     r"|none|null|nil|true|false|yes|no|on|off|undefined|unset|empty|required|optional|redacted|hidden|masked|todo|tbd"
     r"|n/a|str|string|bytes|bool|boolean|int|text|any|missing|unknown|unchanged|expired|rotated|invalid|wrong|same"
+    r"|[a-z\d]+-(?:managed|provided|generated)"
     r"|(?:(?:sha|base|oauth|utf|aes|argon|pbkdf|md|ed|[ehr]s|x)-?\d{1,5}(?:id|url|\.\d)?|\d{1,4}-(?:bit|byte|char))"
     r"(?:-[a-z]+)?"
 )
@@ -39,11 +40,16 @@ _SHAPES = {
     "sendgrid_key": r"SG\.[\w-]{16,32}\.[\w-]{32,}",
     "jwt": r"eyJ[\w-]{8,}(?:\.[\w-]*\.[\w-]+\.[\w-]+\.[\w-]{16,}|\.[\w-]{3,}\.[\w-]*|(?P<no_jwt>))",
     "token": r"(?:do[opr]_v1_|shp(?:at|ss|ca)_|lin_api_|ntn_|sbp_|dapi|glsa_)[^\W_]{32}[\w-]*"
-    r"|(?:dckr_pat_|hv[sb]\.|ATATT3|AGE-SECRET-KEY-1|sb_secret_)[\w=-]{24,}|\d{8,10}:AA[\w-]{33,}",
+    r"|(?:dckr_pat_|hv[sb]\.|ATATT3|AGE-SECRET-KEY-1|sb_secret_)[\w=-]{24,}|\d{8,10}:AA[\w-]{33,}"
+    r"|(?:ops_eyJ|glc_eyJ|sntry[su]_|ABSK|bedrock-api-key-|BBDC-|ATBB|CLOJARS_|cf(?:at|ut|k)_|NRAK-|ph[xsra]_|PMA[KT]-"
+    r"|rubygems_|sq[uap]_|sq0(?:atp|csp)-|sbp_v0_|tgp_v1_|vc[pkiar]_|jina_|sgp_|dp\.(?:pt|st|sa|ct)\.|pscale_|figd_|nfp_"
+    r"|xkeysib-|pcsk_|tskey-)(?=[\w.-]{0,24}?[^\W_]{16})(?=[A-Za-z_.+/-]{0,40}\d)[\w.+/-]{21,}[\w+/]=*",
 }
 # A token may follow an escaped line break or a percent escape, but not the middle of a word.
 _TOKEN_START = r"(?:(?<![^\W_])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _SHAPE = _TOKEN_START + "(?:" + "|".join(f"(?P<{kind}>{shape})" for kind, shape in _SHAPES.items()) + ")"
+# A quicker test of a run: it goes word by word, and without groups most shapes are ruled out by one character.
+_ANY_SHAPE = r"(?:(?<=\\)[nrt]|(?<=%)..|(?:[^\W_]*+[\W_])*?)(?:" + "|".join(_SHAPES.values()) + ")"
 _TOKEN_BYTES = bytes(120 if chr(byte).isalnum() or chr(byte) in "_-.~/+=:" else 32 for byte in range(256))
 SHORTEST_TOKEN = b"x" * 20
 
@@ -63,7 +69,8 @@ _URL_PASSWORD = (
     r"((?:[^\s/\"`]|(?<!:)/(?!/)){1,256}?)@(?![^\s/\"',]{0,64}@|\w{0,32}[#!^*&][^\s\"',]{0,32}@)"
 )
 _SIGNED_QUERY = (
-    r"[?&](?i:sig|(?:x-amz-|x-goog-)?signature|key|code|jwt)=(?=[\w%+/.~-]{0,64}[A-Z]|[a-f0-9]{32})([\w%+/=.~-]{20,})"
+    r"=(?i:(?<=[?&](?:sig|key|jwt)=)|(?<=[?&]code=)|(?<=[?&]signature=)|(?<=[?&]x-amz-signature=)"
+    r"|(?<=[?&]x-goog-signature=))(?=[\w%+/.~-]{0,64}[A-Z]|[a-f0-9]{32})([\w%+/=.~-]{20,})"
 )
 _AUTHORIZATION = (
     r"(?i:authorization[\\\"'\]]{0,3} ?[:=,] ?[\\\"']{0,3}(?:bearer|basic|token|[a-z]{2,12}(?= (?=\w{12})\w{0,40}\d)))"
@@ -73,25 +80,36 @@ _CURL_USER = (
     r"\s(?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])(?!\d+:\d+\s)"
     rf"(?:\"[^\s:\"]{{0,64}}:([^\"\n]{{1,200}})\"|'[^\s:']{{0,64}}:([^'\n]{{1,200}})'|[\w.@$-]{{1,64}}:({CHAR}+))"
 )
-# A lower-case hint, the kind, and a pattern whose last group is the secret.
-_PLACES = (
-    ("://", "password", _URL_PASSWORD),
-    ("://", "token", r"://([a-f0-9]{32,64})@"),
-    ("@tcp(", "password", r"\b\w{1,64}:([^\s:]{1,128})@tcp\("),
-    ("jdbc:oracle:", "password", r"jdbc:oracle:\w{1,8}:\w{1,64}/([^\s@]{1,128})@"),
-    ("hooks.slack.com/", "slack_webhook", r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{24,})"),
-    ("/api/webhooks/", "webhook", r"/api/webhooks/\d{10,24}/([\w-]{40,})"),
-    ("=", "token", _SIGNED_QUERY),
-    ("authorization", "authorization", _AUTHORIZATION),
-    ("bearer ", "authorization", r"(?i:bearer) +(?=[A-Za-z._-]{0,64}\d)([\w.+/=~-]{16,})"),
-    ("curl", "password", _CURL_USER),
-    ("mysql", "password", rf"mysql(?:dump|admin)?{_OPTIONS} -p{_ARGUMENT}"),
-    ("sshpass", "password", rf"sshpass -p ?{_ARGUMENT}"),
-    ("redis-cli", "password", rf"redis-cli{_OPTIONS} -a {_ARGUMENT}"),
-    ("docker login", "password", rf"docker login{_OPTIONS} -p {_ARGUMENT}"),
-    ("password '", "password", r"(?:PASSWORD|(?:with|encrypted|login) password) '([^'\n]{1,200})'"),
-    ("identified by", "password", r"(?:IDENTIFIED BY|' identified by) '([^'\n]{1,200})'"),
-)
+# By a character that they need, which is quick to rule out: a lower-case hint, the kind, and a pattern whose last
+# group is the secret.
+_PLACES = {
+    "@": (
+        ("://", "password", _URL_PASSWORD),
+        ("://", "token", r"://([a-f0-9]{32,64})@"),
+        ("@tcp(", "password", r"\b\w{1,64}:([^\s:]{1,128})@tcp\("),
+        ("jdbc:oracle:", "password", r"jdbc:oracle:\w{1,8}:\w{1,64}/([^\s@]{1,128})@"),
+    ),
+    "/": (
+        ("hooks.slack.com/", "slack_webhook", r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{24,})"),
+        ("/api/webhooks/", "webhook", r"/api/webhooks/\d{10,24}/([\w-]{40,})"),
+        ("office.com/webhook", "webhook", r"office\.com/webhook(?:b2)?/([\w@/-]{72,})"),
+    ),
+    "=": (("=", "token", _SIGNED_QUERY),),
+    ":": ((":$", "password", r"\w:\$(?:apr1|2[aby]|[156y])\$([\w./$=]{20,})"),),
+    "-": (
+        ("private-lines: ", "private_key", r"Private-Lines: \d{1,3}\r?\n([\w+/=]{16,}(?:\r?\n[\w+/=]++(?!-))*)"),
+        ("curl", "password", _CURL_USER),
+        ("mysql", "password", rf"mysql(?:dump|admin)?{_OPTIONS} -p{_ARGUMENT}"),
+        ("sshpass", "password", rf"sshpass -p ?{_ARGUMENT}"),
+        ("redis-cli", "password", rf"redis-cli{_OPTIONS} -a {_ARGUMENT}"),
+        ("docker login", "password", rf"docker login{_OPTIONS} -p {_ARGUMENT}"),
+    ),
+    "'": (
+        ("password '", "password", r"(?:PASSWORD|(?:with|encrypted|login) password) '([^'\n]{1,200})'"),
+        ("identified by", "password", r"(?:IDENTIFIED BY|' identified by) '([^'\n]{1,200})'"),
+    ),
+}
+_BEARER = r"(?i:bearer) +(?=[A-Za-z._-]{0,64}\d)([\w.+/=~-]{16,})"
 _COOKIES = r"(?i:cookie)[\\\"']{0,3}: ?[\\\"']{0,3}((?:[\w.-]{1,64}=[^\s;\"'`\\]*(?:; ?)?)+)"
 _COOKIE = r"(?<![\w.-])(?!(?i:path|domain|expires|max-age|samesite)=)[\w.-]{1,64}=([!-:<-~]{8,})"
 
@@ -129,6 +147,8 @@ def by_shape(text: str, plain: bytes) -> Iterator[Secret]:
         end = runs.find(b" ", start)
         if not plain[start:end].strip(b"-=_+"):  # A rule under a heading or in a table.
             continue
+        if not regex(_ANY_SHAPE).match(text, start, end):
+            continue
         for match in regex(_SHAPE).finditer(text, start, end):
             # A would-be JWT matches even when it fails, or each "eyJ" in it would be read to the end again.
             if match["no_jwt"] is None and len(set(match[0][-16:])) > 2:  # "ghp_xxxx…" is an example.
@@ -151,13 +171,31 @@ def private_keys(text: str) -> Iterator[Secret]:
 
 
 def by_place(text: str, lower: str) -> Iterator[Secret]:
-    for hint, kind, pattern in _PLACES:
-        if hint in lower:
-            for match in regex(pattern).finditer(text):
-                if not is_placeholder(match[group := match.lastindex or 0]):
-                    yield Secret(kind, *match.span(group))
+    for needed in _PLACES:
+        if needed in text:
+            for hint, kind, pattern in _PLACES[needed]:
+                if hint in lower:
+                    yield from last_groups(kind, regex(pattern).finditer(text))
+    if "authorization" in lower:
+        yield from last_groups("authorization", _at_each("authorization", _AUTHORIZATION, text, lower))
+    if "bearer " in lower:
+        yield from last_groups("authorization", _at_each("bearer ", _BEARER, text, lower))
     if "cookie" in lower:
-        for header in regex(_COOKIES).finditer(text):
-            for match in regex(_COOKIE).finditer(text, *header.span(1)):
-                if not is_placeholder(match[1]):
-                    yield Secret("cookie", *match.span(1))
+        for header in _at_each("cookie", _COOKIES, text, lower):
+            yield from last_groups("cookie", regex(_COOKIE).finditer(text, *header.span(1)))
+
+
+def last_groups(kind: str, matches: Iterator[re.Match[str]]) -> Iterator[Secret]:
+    for match in matches:
+        if not is_placeholder(match[group := match.lastindex or 0]):
+            yield Secret(kind, *match.span(group))
+
+
+def _at_each(hint: str, pattern: str, text: str, lower: str) -> Iterator[re.Match[str]]:
+    """The matches of a pattern that starts with `hint` in any case. A search that ignores case is far slower."""
+    end = 0
+    while (at := lower.find(hint, end)) >= 0:
+        end = at + 1
+        if match := regex(pattern).match(text, at):
+            end = match.end()
+            yield match

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from handoff.gateway.base.redaction.assignments import by_name
 from handoff.gateway.base.redaction.finders import (
     CHAR,
     KEY_BODY,
@@ -21,7 +22,9 @@ from handoff.gateway.base.redaction.finders import (
     read_at,
     regex,
 )
-from handoff.gateway.base.redaction.names import NAME_LIMIT, by_name, is_secret, kind_of_name
+from handoff.gateway.base.redaction.logins import by_login
+from handoff.gateway.base.redaction.names import NAME_LIMIT, Name, meaning_of
+from handoff.gateway.base.redaction.values import is_secret, looks_secret
 
 _ROUNDS = 6
 LOOK_BACK = 4096
@@ -112,6 +115,8 @@ def _scan(text: str) -> list[Secret]:
     plain = text.encode("ascii", "replace")
     lower = plain.lower().decode()
     found = [*private_keys(text), *by_shape(text, plain), *by_place(text, lower), *by_name(text, lower)]
+    if ":" in text or "@" in text or "password" in text:
+        found += by_login(text)
     # A mark has a colon, but is no user and password.
     return _merge([secret for secret in found if not text.endswith(MARK, 0, secret.start)]) if found else found
 
@@ -225,13 +230,15 @@ class _Walk:
 def _named(name: str, value: str, found: list[Secret]) -> list[Secret]:
     """The secrets in a string under a dictionary key, given those `found` in the string alone."""
     name = name[-NAME_LIMIT:]
-    kind = "cookie" if name.lower() in ("cookie", "set-cookie") else kind_of_name(name)
-    if kind is None or (found and found[0][1:] == (0, len(value))):
+    meaning = Name("cookie") if name.lower() in ("cookie", "set-cookie") else meaning_of(name)
+    if meaning is None or (found and found[0][1:] == (0, len(value))):
         return found
+    kind, doubtful = meaning
     if kind == "cookie" or (kind == "authorization" and " " in value):
         header = f"{kind}: "
         return [Secret(k, start - len(header), end - len(header)) for k, start, end in find_secrets(header + value)]
-    return [Secret(kind, 0, len(value))] if is_secret(kind, value.strip(), literal=True) else found
+    secret = looks_secret(kind, value.strip()) if doubtful else is_secret(kind, value.strip(), literal=True)
+    return [Secret(kind, 0, len(value))] if secret else found
 
 
 def secrets_in_file(content: bytes) -> list[Secret]:
