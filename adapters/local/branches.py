@@ -60,6 +60,12 @@ class Branches:
     def time_of(self, commit: str) -> int:
         return int(git(self._root, "log", "-1", "--no-show-signature", "--format=%ct", commit, "--") or 0)
 
+    def made_its_head(self) -> bool:
+        """Whether the commit that is checked out was made in this clone, and not fetched."""
+        listed = git(self._root, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "-n2000", "--")
+        visits = [line.partition(" ") for line in listed.split("\n")]
+        return any(commit == visits[0][0] and _OWN_WORK.match(what) for commit, _, what in visits)
+
     def renamed(self, branch: str) -> str | None:
         names = re.findall(rf"^Branch: renamed refs/heads/{re.escape(branch)} to refs/heads/(.+)", self._visits, re.M)
         return next((name for name in names if self.copies(name)), None)

@@ -178,7 +178,11 @@ def warnings_for(handoff: Handoff, folder: Path | str = Path()) -> Staleness:
     finished = [f"Probably finished: branch {_quote(saved.branch or '')} {ending}."] if ending else []
     moved = [] if ending else _of_branch(handoff, saved, position, branches)
     elsewhere = bool(saved.cwd) and not same_copy
-    stale = [*_of_files(handoff, files, elsewhere), *(_left_behind(handoff, files) if elsewhere and not ending else ())]
+    stale = list(_of_files(handoff, files, elsewhere))
+    if not ending and (elsewhere or handoff.save_intent == "auto"):
+        lost = list(_left_behind(handoff, files))
+        # Two machines may use one path. Edits that are no longer pending were then committed here, or never arrived.
+        stale += lost if lost and (elsewhere or not branches.made_its_head()) else []
     return Staleness(_capped([*finished, *moved, *stale]), bool(ending))
 
 
@@ -236,13 +240,12 @@ def _the_commit(head: str) -> str:
 
 
 def _left_behind(handoff: Handoff, files: Files) -> Iterator[str]:
-    """Changes in another checkout that have no hash: a deletion, or the edits of a rescued draft."""
-    last = {file.path: file for file in handoff.changed_files}.values()
-    unhashed = {file.path: file for file in last if not (file.sha256 or file.committed)}
+    """Changes that have no hash: a deletion, or the edits of a rescued draft."""
+    last = {file.path: file for file in handoff.changed_files}
+    unhashed = [path for path, file in last.items() if not (file.sha256 or file.committed)]
     for path, is_committed in files.committed(unhashed).items():
         if is_committed:
-            change = "was changed" if unhashed[path].committed is None else "had an uncommitted change"
-            yield f"{_quote(path)} {change} in another checkout. That is missing here, unless a commit brought it."
+            yield f"{_quote(path)} has no uncommitted change here. Its change is missing, unless a commit brought it."
 
 
 def _of_files(handoff: Handoff, files: Files, elsewhere: bool) -> Iterator[str]:

@@ -54,7 +54,7 @@ def rescue(handoff, *paths):
         Spool(policy.home, policy.destination).append(record)
 
 
-LEFT_BEHIND = "in another checkout. That is missing here, unless a commit brought it."
+LEFT_BEHIND = "has no uncommitted change here. Its change is missing, unless a commit brought it."
 
 
 @pytest.mark.parametrize("form", ["--json", "--markdown"])
@@ -73,7 +73,7 @@ def test_an_import_keeps_what_was_saved_of_the_files(handoff, go_to, form):
     assert warnings(handoff("resume", code)) == [
         "- `src/cart.py` has changed since the save.",
         "- `new.py` is missing.",
-        f"- `notes.md` had an uncommitted change {LEFT_BEHIND}",
+        f"- `notes.md` {LEFT_BEHIND}",
     ]
 
 
@@ -108,7 +108,18 @@ def test_a_rescued_draft_names_its_missing_files_commit_and_branch(handoff, go_t
     *of_git, absent, edited = warnings(handoff("resume", code, "--peek"))
     assert of_git[-1].endswith(f"lacks the saved commit `{head[:12]}`.")
     assert ("`fix`, which is not in this clone" in of_git[0]) == (branch == "fix")
-    assert (absent, edited) == ("- `new.py` is missing.", f"- `src/cart.py` was changed {LEFT_BEHIND}")
+    assert (absent, edited) == ("- `new.py` is missing.", f"- `src/cart.py` {LEFT_BEHIND}")
+
+
+def test_a_rescued_draft_tells_a_clone_at_the_same_path_from_a_commit_of_its_edits(handoff, go_to, tmp_path):
+    edit_files()
+    commit(Path())
+    rescue(handoff, "src/cart.py")
+    assert warnings(handoff("resume", "--peek")) == []
+    (tmp_path / "laptop/shop").rename(tmp_path / "closed")
+    (tmp_path / "cloud/shop").rename(tmp_path / "laptop/shop")
+    go_to("laptop")
+    assert warnings(handoff("resume", "--peek"))[-1] == f"- `src/cart.py` {LEFT_BEHIND}"
 
 
 def test_a_link_is_checked_as_its_handoff_is(handoff, go_to, serve):
