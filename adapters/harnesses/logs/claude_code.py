@@ -39,7 +39,7 @@ def sessions(log: Path) -> Iterator[LoggedSession]:
 
 def read(recorder: Recorder) -> Iterator[Observation]:
     typed, may_have_ended = "", False
-    for record in read_records(recorder.session.log, recorder.tally):
+    for record in read_records(recorder.session.log, recorder.tally, recorder.session.start):
         if record.get("type") == "progress" and (step := mapping(mapping(record.get("data")).get("message"))):
             record = step | {"isSidechain": True}  # A subagent's row, copied into its parent's log.
         kind, content = string(record.get("type")), mapping(record.get("message")).get("content")

@@ -81,7 +81,7 @@ def _enveloped(records: Iterator[Record]) -> Iterator[Record]:
 def read(recorder: Recorder) -> Iterator[Observation]:
     reported: deque[str] = deque(maxlen=64)
     said = proposed = ""
-    for record in _enveloped(read_records(recorder.session.log, recorder.tally)):
+    for record in _enveloped(read_records(recorder.session.log, recorder.tally, recorder.session.start)):
         kind, payload = string(record.get("type")), mapping(record.get("payload"))
         recorder.set_time(record.get("timestamp"))
         item = mapping(payload.get("item")) if payload.get("type") == "item_completed" else None

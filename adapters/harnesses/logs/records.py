@@ -67,8 +67,10 @@ def database(log: Path, owner: str) -> Iterator[sqlite3.Connection]:
         raise InvalidInput(f"{log} cannot be read as {owner}'s database: {error}. Give another with `log`.") from None
 
 
-def read_records(path: Path, tally: Tally) -> Iterator[Record]:
+def read_records(path: Path, tally: Tally, start: int = 0) -> Iterator[Record]:
     with opened(path) as file:
+        if start:
+            file.seek(start)
         size = path.stat().st_size
         for line in _lines(file):
             yield from _whole(line or "", LONGEST_RECORD + 1 if line is None else len(line), tally)

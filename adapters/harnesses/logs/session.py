@@ -29,6 +29,8 @@ class LoggedSession:
     cwd: str = ""
     branch: str | None = None
     """The one on which it began, if the log says."""
+    start: int = 0
+    """The byte at which reading begins, where only the end of the log is wanted."""
 
     @classmethod
     def in_file(cls, agent: str, log: Path, session_id: str, cwd: str, branch: object = None) -> "LoggedSession":
