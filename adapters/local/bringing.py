@@ -9,11 +9,10 @@ from handoff.gateway.auth.api import WHOAMI
 from handoff.gateway.base.errors import NotFound
 from handoff.gateway.base.operation import Operation
 from handoff.gateway.base.settings import Settings
+from handoff.gateway.handoffs import changes
 from handoff.gateway.handoffs.api import CREATE, GET, LIST, Handoff, Header
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.sessions.api import SESSION_START
-
-_STORED = ("memory", "handoff", "observation")
 
 
 def has_local_store(settings: Settings) -> bool:
@@ -50,10 +49,10 @@ async def bring(gateway: Backend, handoff: Handoff) -> Header:
 
 
 def _copy(handoff: Handoff) -> dict[str, Any]:
-    """The copy starts a chain and knows no record here, so it holds what the original inherited and was told."""
+    """The copy starts a chain, so it holds what the original inherited and was told."""
     kept = {*Packet.model_fields, "source_agent", "priority"}
     fields = handoff.model_dump(mode="json", include=kept, exclude_none=True)
-    fields["citations"] = [each for each in fields["citations"] if each["kind"].strip().lower() not in _STORED]
+    fields["from_export"] = True
     if earlier := handoff.inherited:
         for name in ("constraints", "open_questions"):
             fields[name] += [item.text for item in getattr(earlier, name)]
@@ -63,6 +62,8 @@ def _copy(handoff: Handoff) -> dict[str, Any]:
     fields["notes"] += [{"title": f"The {each.side}'s {each.kind}", "text": each.text} for each in said]
     parts = [part for each in handoff.messages for part in each.parts if each.kind == "request" or not part.text]
     parts += [part for artifact in handoff.artifacts for part in artifact.parts]
+    newest = changes.attached(handoff.messages)
+    parts = [part for part in parts if not changes.is_changes(part)] + ([newest[1]] if newest else [])
     if parts:
         fields["message"] = {"parts": [part.model_dump(mode="json", exclude_none=True) for part in parts]}
     if handoff.workspace and handoff.workspace.cwd and (checkout := find_checkout(handoff.workspace.cwd)):

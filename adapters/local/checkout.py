@@ -55,13 +55,13 @@ async def checked(
 
 
 def is_imported(arguments: Mapping[str, Any], folder: Path | str = Path()) -> bool:
-    """Whether a new packet was saved before, elsewhere or with hashes, so that what it records of its files stands.
-    One that passes work on describes the files as they are now, whatever it has copied."""
+    """Whether a new packet was saved before, so that what it records of its files stands. One that passes work on
+    describes the files as they are now, whatever it has copied."""
     cwd = (arguments.get("workspace") or {}).get("cwd")
     if not cwd or arguments.get("supersedes_handoff_id"):
         return False
     named = [*arguments.get("changed_files", ()), *arguments.get("citations", ())]
-    if any(_HASH.fullmatch(item.get("sha256") or "") for item in named):
+    if arguments.get("from_export") or any(_HASH.fullmatch(item.get("sha256") or "") for item in named):
         return True
     if not arguments["workspace"].get("repo"):  # A folder alone may be a model's guess.
         return False
@@ -163,7 +163,8 @@ def warnings_for(handoff: Handoff, folder: Path | str = Path()) -> Staleness:
         # With no repository to go by, only a folder of the same name can be compared.
         if not saved.cwd or PureWindowsPath(saved.cwd).name != folder.name:
             return Staleness()
-        return Staleness(_capped(list(_of_files(handoff, Files(folder, folder), saved.cwd != str(folder)))))
+        files, may_lack = Files(folder, folder), saved.cwd != str(folder) or handoff.save_intent == "auto"
+        return Staleness(_capped([*_of_files(handoff, files), *(_absent(handoff, files) if may_lack else ())]))
     same_copy = bool(saved.cwd) and Path(saved.cwd or "").is_relative_to(position.root)
     branches, files = Branches(position.root), Files(position.root, folder)
     if saved.repo and not same_copy and not checkout_at(folder, position).is_called(saved.repo):
@@ -177,13 +178,12 @@ def warnings_for(handoff: Handoff, folder: Path | str = Path()) -> Staleness:
     ending = _ending(handoff, saved, position, branches, files)
     finished = [f"Probably finished: branch {_quote(saved.branch or '')} {ending}."] if ending else []
     moved = [] if ending else _of_branch(handoff, saved, position, branches)
-    elsewhere = bool(saved.cwd) and not same_copy
-    stale = list(_of_files(handoff, files, elsewhere))
-    if not ending and (elsewhere or handoff.save_intent == "auto"):
-        lost = list(_left_behind(handoff, files))
-        # Two machines may use one path. Edits that are no longer pending were then committed here, or never arrived.
-        stale += lost if lost and (elsewhere or not branches.made_its_head()) else []
-    return Staleness(_capped([*finished, *moved, *stale]), bool(ending))
+    absent, lost = list(_absent(handoff, files)), [] if ending else list(_left_behind(handoff, files))
+    # Two machines may use one path. A clone that made its own last commit is taken for the one that did the work.
+    if (absent or lost) and (not saved.cwd or (same_copy and (not position.head or branches.made_its_head()))):
+        # There, a saved file has no hash because it was gone already. But a rescue never looked at the files.
+        absent, lost = absent if handoff.save_intent == "auto" else [], []
+    return Staleness(_capped([*finished, *moved, *_of_files(handoff, files), *absent, *lost]), bool(ending))
 
 
 def _ending(handoff: Handoff, saved: Workspace, now: Position, branches: Branches, files: Files) -> str | None:
@@ -248,7 +248,15 @@ def _left_behind(handoff: Handoff, files: Files) -> Iterator[str]:
             yield f"{_quote(path)} has no uncommitted change here. Its change is missing, unless a commit brought it."
 
 
-def _of_files(handoff: Handoff, files: Files, elsewhere: bool) -> Iterator[str]:
+def _absent(handoff: Handoff, files: Files) -> Iterator[str]:
+    """Files of which the save recorded nothing."""
+    for path, file in {file.path: file for file in handoff.changed_files}.items():
+        is_unseen = not file.sha256 and file.committed is None and not _TAKEN_AWAY.match(file.intent or "")
+        if is_unseen and files.is_missing(path):
+            yield f"{_quote(path)} is missing."
+
+
+def _of_files(handoff: Handoff, files: Files) -> Iterator[str]:
     def fate(path: str, sha256: str | None) -> str | None:
         if not sha256:
             return None
@@ -261,12 +269,6 @@ def _of_files(handoff: Handoff, files: Files, elsewhere: bool) -> Iterator[str]:
     for path, sha256 in (cited | {file.path: file.sha256 for file in handoff.changed_files}).items():
         if what := fate(path, sha256):
             yield f"{_quote(path)} {what}."
-    # Where it was saved, a file has no hash because it was gone already. A rescue never looks at the files.
-    if elsewhere or handoff.save_intent == "auto":
-        for path, file in {file.path: file for file in handoff.changed_files}.items():
-            is_unseen = not file.sha256 and file.committed is None and not _TAKEN_AWAY.match(file.intent or "")
-            if is_unseen and files.is_missing(path):
-                yield f"{_quote(path)} is missing."
     for fact in {fact.text: fact for fact in handoff.facts}.values():
         if stale := [f"{_quote(f.path)} {what}" for f in fact.evidence_files if (what := fate(f.path, f.sha256))]:
             yield f'Check again: "{_short(fact.text)}". Its evidence is stale: {"; ".join(stale[:2])}.'

@@ -122,6 +122,21 @@ def test_a_rescued_draft_tells_a_clone_at_the_same_path_from_a_commit_of_its_edi
     assert warnings(handoff("resume", "--peek"))[-1] == f"- `src/cart.py` {LEFT_BEHIND}"
 
 
+@pytest.mark.parametrize("form", ["--json", "--markdown"])
+@pytest.mark.parametrize("path", ["another", "the same"])
+def test_a_rescued_drafts_export_names_what_is_missing(handoff, go_to, tmp_path, form, path):
+    edit_files()
+    rescue(handoff, "src/cart.py", "new.py")
+    code = handoff("list", "--state", "draft", "--json").json["items"][0]["code"]
+    (tmp_path / "export").write_text(handoff("get", code, form).out)
+    if path == "the same":
+        (tmp_path / "laptop").rename(tmp_path / "closed")
+        (tmp_path / "cloud").rename(tmp_path / "laptop")
+    go_to("cloud" if path == "another" else "laptop")
+    code = handoff("create", str(tmp_path / "export"), "--json").json["code"]
+    assert warnings(handoff("resume", code)) == ["- `new.py` is missing.", f"- `src/cart.py` {LEFT_BEHIND}"]
+
+
 def test_a_link_is_checked_as_its_handoff_is(handoff, go_to, serve):
     Path("colour").write_text("current=blue")
     code = save(handoff, changed_files=["colour"], summary="Long. " * 500)
@@ -178,7 +193,7 @@ def test_the_end_of_a_turn_sends_its_steps_to_the_server(go_to, process, served)
 def test_joining_a_gateway_names_a_way_to_bring_local_work_and_it_works(handoff, go_to, served, monkeypatch, tmp_path):
     edit_files()
     first = save(handoff, constraints=["Never round early"])
-    code = save(handoff, "--supersedes", first, goal="Fix the tax", changed_files=["new.py"])
+    code = save(handoff, "--supersedes", first, "--with-changes", "--yes", goal="Fix the tax", changed_files=["new.py"])
     handoff("comment", code, "Mind the cents")
     handoff("cancel", save(handoff, goal="Given up"))
     rescue(handoff, "src/cart.py")
@@ -205,3 +220,5 @@ def test_joining_a_gateway_names_a_way_to_bring_local_work_and_it_works(handoff,
     assert all(
         words in brief for words in ("Fix the tax", "Never round early", "Mind the cents", "`new.py` is missing")
     )
+    assert handoff("changes", "apply", there["open"]["code"]).status == 0
+    assert Path("new.py").read_text() == "new"
