@@ -16,7 +16,7 @@ _PLACEHOLDER = (
     r"|(?:my|new|old|the)?[_-]?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api)?[_-]?key)"
     r"|none|null|nil|true|false|yes|no|on|off|undefined|unset|empty|required|optional|redacted|hidden|masked|todo|tbd"
     r"|n/a|str|string|bytes|bool|boolean|int|text|any|missing|unknown|unchanged|expired|rotated|invalid|wrong|same"
-    r"|[a-z\d]+-(?:managed|provided|generated)"
+    r"|[a-z\d]+-(?:managed|provided|generated)|placeholder"
     r"|(?:(?:sha|base|oauth|utf|aes|argon|pbkdf|md|ed|[ehr]s|x)-?\d{1,5}(?:id|url|\.\d)?|\d{1,4}-(?:bit|byte|char))"
     r"(?:-[a-z]+)?"
 )
@@ -77,7 +77,7 @@ _AUTHORIZATION = (
     r" +(?!(?:tokens?|auth[a-z]*|header|scheme|credentials|instead)\b(?![\w.+/=~-]{2}))([\w.+/=~-]{6,})"
 )
 _CURL_USER = (
-    r"\s(?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])(?!\d+:\d+\s)"
+    r"-(?<=\s-)(?:[a-zA-Z]{0,4}u ?|-(?:proxy-)?user[ =])(?!\d+:\d+\s)"
     rf"(?:\"[^\s:\"]{{0,64}}:([^\"\n]{{1,200}})\"|'[^\s:']{{0,64}}:([^'\n]{{1,200}})'|[\w.@$-]{{1,64}}:({CHAR}+))"
 )
 # By a character that they need, which is quick to rule out: a lower-case hint, the kind, and a pattern whose last
@@ -95,7 +95,7 @@ _PLACES = {
         ("office.com/webhook", "webhook", r"office\.com/webhook(?:b2)?/([\w@/-]{72,})"),
     ),
     "=": (("=", "token", _SIGNED_QUERY),),
-    ":": ((":$", "password", r"\w:\$(?:apr1|2[aby]|[156y])\$([\w./$=]{20,})"),),
+    ":": ((":$", "password", r":\$(?<=\w:\$)(?:apr1|2[aby]|[156y])\$([\w./$=]{20,})"),),
     "-": (
         ("private-lines: ", "private_key", r"Private-Lines: \d{1,3}\r?\n([\w+/=]{16,}(?:\r?\n[\w+/=]++(?!-))*)"),
         ("curl", "password", _CURL_USER),

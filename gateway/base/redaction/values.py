@@ -11,7 +11,7 @@ _PATH = (
 )
 _CODE = (
     r"(?![\w.]{0,64}[A-Za-z]\d+[A-Za-z]{1,3}\d)"  # No identifier mixes letters and digits so finely.
-    r"(?:[*&!@-]{0,2}[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:!?[(\[<].*|(?:\.|->|::)[A-Za-z_]\w*!?)"
+    r"(?:[*&!@-]{0,2}[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:!?[(\[<].*|(?:\??\.|->|::)[A-Za-z_]\w*!?)"
     r"|\w{0,30}(?:Token|_token|Key|_key|Auth|Credential|_credential|[a-z]Secret)[A-Za-z_]{0,16})"
     r"|\*?[(\[{].*|[A-Z]+(?:_[A-Z0-9]+)+|:\w+:?|@[a-z_]+|&?\w+\.[A-Z][A-Za-z]+\{.*|[A-Z]+-[A-Za-z]+\(.*"
 )
@@ -37,7 +37,7 @@ def _without_terms(value: str) -> str:
 
 
 def is_code(value: str) -> bool:
-    return is_all(_CODE, _without_terms(value))
+    return is_all(_CODE, value) or is_all(_CODE, _without_terms(value))
 
 
 def _is_words(value: str) -> bool:

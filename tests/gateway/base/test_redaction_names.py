@@ -56,6 +56,7 @@ NAMED = [
     '<add key="MailPassword" value="§"/>',
     '<Pass encoding="base64">§</Pass>',
     'network={\n psk="§"\n}',
+    'val password: String = "§"',
     "requirepass §",
 ]
 CASES = [
@@ -74,6 +75,9 @@ HARMLESS = [
     "The secret is k8s-managed",
     "imagePullSecret: registry-login",
     "secret: k8s-managed",
+    "| AUTH_TOKEN | VITE_WEB3AUTH_CLIENT_ID |",
+    "refreshToken = body?.refreshToken;",
+    "API_KEY=placeholder",
     "tlsSecret: shop-tls",
     "The password is 1Password-managed, and the token is base64-encoded",
     'api_key = "OPENAI_API_KEY"',
