@@ -16,7 +16,8 @@ Topic = Literal[
 # The first row that fits wins, so the narrow meanings come first: "open decisions" are questions, "not done" is to do.
 # Each row has whole words, then words of scripts that glue them to their neighbours.
 _WORDS: tuple[tuple[Topic, str, str], ...] = (
-    ("past", r"(?:previous|prior|earlier|older|past) (?:sessions?|handoffs?|work|state|status|next steps)|archived?"
+    ("past", r"(?:previous|prior|earlier|older|past) (?:sessions?|handoffs?|work|state|status|next steps)|^archived?"
+     r"|^(?:previous|prior|earlier|older)(?= )|^previously"
      r"|superseded|obsolete|предыдущ\w+ сесси\w+|архив|sesi[oó]n anterior", "이전 세션|前回|过往|归档"),
     ("history", r"(?:session|work|progress|historical|change) ?(?:log|history)|^history|^log$|^sessions$|история"
      r"|historial", "历史|履歴|이력"),
@@ -41,19 +42,21 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|alertas|^safety(?: notes)?$|forbidden$|^(?:cod(?:e|ing) )?conventions$",
      "注意(?:事项|事項|点)?|约束|禁止(?:事项|事項)?|规则|制約|주의 ?(?:사항)?|금지 ?(?:사항)?|제약 ?(?:사항)?|규칙"),
     ("later", r"backlog|future(?: work)?|someday|deferred|nice to have|roadmap|next after|^later|^queued",
-     "백로그|今後"),
+     "백로그|향후|今後|バックログ|路线图"),
     ("remaining", r"(?:not|partially) (?:yet )?(?:done|completed?|started|implemented|finished|built)|unfinished"
      r"|incomplete",
-     "未完成|未完了|미완료(?: 작업)?"),
+     "未完成|未完了|未実装|未实现|미구현|미완료(?: 작업)?"),
     ("start", r"start here|resume (?:from )?here|pick up here|where to (?:start|pick up|resume)"
      r"|(?:resum(?:e|ption)|pick ?up|continuation) point|^next session$|continue (?:from )?here|where to continue"
-     r"|resume (?:checklist|sequence|steps|plan|procedure)|(?:when|on) (?:you )?resum(?:e|ing)", "从这里开始"),
+     r"|resume (?:checklist|sequence|steps|plan|procedure)|(?:when|on) (?:you )?resum(?:e|ing)",
+     "从这里开始|第一[个個](?:动作|動作)|즉시"),
     ("resume", r"how to (?:resume|continue|pick (?:this |it )?up)|resum(?:e|ption) (?:instructions|prompt|commands?)"
      r"|to (?:resume|continue)|^resum(?:e|ing)(?: work)?$|(?:quick ?start|workflow|checklist) for (?:the )?next \w+",
      "如何继续|再開(?:方法|手順)|재개 방법"),
     ("next", r"next(?: \w+){0,2} (?:steps?|actions?|tasks?|moves?|priorit(?:y|ies)|work|goals?|focus)"
      r"|^next(?: up)?$|^next sessions?"
-     r"|^next(?= (?!js|config|auth|app|router|image))|^tomorrow|^(?:do|to do) (?:first|now)"
+     r"|^next(?= (?!js|config|auth|app|router|image))|^tomorrow|^urgent|^immediate$|^to fix$"
+     r"|^(?:do|to do) (?:first|now)"
      r"|^(?:immediate|top|first|highest|current) priorit(?:y|ies)|^(?:for|to) (?:the )?next (?:session|agent)$"
      r"|what to (?:do|build|work on)|(?:focus|plan|tasks?|priorities|work|todo) (?:for|of) (?:the )?next \w+"
      r"|^(?:recommended |suggested )next \w+$|^next (?:runs|experiments|milestones?|phase|sprint)$"
@@ -63,7 +66,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|nächste schritte|prochaines? étapes?",
      "下一步|接下来|接下來|下一?(?:阶段|階段)|下次|次の(?:ステップ|一手|作業|タスク|アクション)"
      "|次(?:に|回)(?:やる|する)こと"
-     r"|^다음$|^次回?$|다음 ?(?:단계|작업|세션(?: 가이드)?|에? ?할 (?:것|일))"),
+     r"|^다음$|^次回?$|다음 ?(?:단계|작업|세션(?: 가이드)?|에? ?(?:해야 ?)?할 (?:것|일|작업))"),
     ("completed", r"(?:issues?|bugs?|problems?|blockers?) (?:fixed|resolved|solved)|(?:fixed|resolved) \w+"
      r"|goals? (?:achieved|met)|objectives? completed", "달성한|해결한|已解决|已修复"),
     ("blockers", r"blockers?|blocked(?: on| by)?|blocking(?: issues?)?|(?:known|open|unresolved|outstanding|current"
@@ -77,12 +80,12 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|^upcoming|(?:whats|what is) missing"
      r"|запланировано|(?:что )?осталось|pendientes?|pendências",
      "待办(?:事项)?|待辦(?:事項)?|待完成|待处理|剩余(?:工作|任务)|遗留|后续|後續|残課題|残タスク|残作業"
-     "|남은 (?:작업|일)|할 일"),
+     "|(?:남은|추가|잔여|후속) (?:작업|일|과제)|할 일"),
     ("plan", r"^plan$|(?:fix|action|implementation|execution|work) (?:plan|order|strategy|steps)|^recommendations$"
      r"|(?:steps|work|changes|actions?) (?:required|needed)|^required (?:steps|work|changes|actions?)|^steps$",
      "实施(?:计划|步骤)|実装する|작업 순서"),
     ("decisions", r"decisions?|decided|решения|decisiones|decisões|decisioni(?: prese)?|entscheidungen",
-     "决策|决定|決定(?:事項)?|決着済み?|결정 ?(?:사항)?"),
+     "决策|決策|决定|決定(?:事項)?|決着済み?|결정 ?(?:사항)?"),
     ("commands", r"commands (?:run|executed)", "执行的命令"),
     ("checks", r"verification|validation|verified(?! facts| findings)(?: passing)?|how to (?:test|verify)"
      r"|test(?:s|ing)?$"
@@ -93,11 +96,12 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      "已完成|更新内容|完成的(?:改动|工作)|已实现|完了|やったこと|入ったもの|완료(?:된 (?:것|작업)| 결과)?"),
     ("goal", r"goals?|objectives?|^mission|^purpose|^(?:current |active |original |the )?task$|current focus"
      r"|what (?:we|i) ?(?:are|re|were|am|m|was) (?:doing|building|working on)|цел[ьи]|^(?:текущая )?задача"
-     r"|objetivos?|obiettivo|objectif|ziel", "目标|目標|目的|当前任务|목표|목적"),
-    ("summary", r"state|status|summary|tl ?dr|(?:in )?progress|where (?:we|things|it|i) (?:are|stands?|left off)"
+     r"|objetivos?|obiettivo|objectif|ziel", "目标|目標|目的|当前任务|當前任務|목표|목적"),
+    ("summary", r"state|status|summary|tl ?dr|(?:in )?progress|in flight"
+     r"|where (?:we|things|it|i) (?:are|stands?|left off)"
      r"|situation|snapshot|(?:last|latest|this|current) (?:agent )?session|(?:текущее )?состояние|статус|в работе"
      r"|estado(?: actual| atual)?|resumen|stato",
-     "状态|现状|进度|进展|現状|状況|状態|상태|현황|요약|진행 중(?:인 작업)?"),
+     "状态|狀態|進度|现状|进度|进展|現状|状況|状態|상태|현황|요약|진행 중(?:인 작업)?"),
     ("overview", r"overview|intent|^vision$|^about|^background|^context$|^scope|^project$"
      r"|what (?:this(?: \w+)?|\w+) (?:is|does)$"
      r"|^what is (?:this )?\w+$|^(?:quick|project) (?:context|description)|^(?:the )?product$|^introduction"
@@ -200,6 +204,7 @@ def is_aside(heading: str) -> bool:
 def says_none(text: str) -> bool:
     """Whether a text means "empty", as "None (all merged)" does and "None of the tests pass" does not."""
     opening = re.split(r"[(（—–]|\. | - ", text.strip("-*_( ")[:_LONGEST_HEADING], maxsplit=1)[0]
+    opening = re.sub(r"(?i)^(no (?:remaining|pending|outstanding) \w+) (?:in|for) .*", r"\1", opening)
     return "\n" not in text and (bool(_NONE.fullmatch(_words(opening))) or not text.strip("-—–* "))
 
 
@@ -221,7 +226,7 @@ def subject_of(title: str) -> str:
     """What a title says beyond "Session handoff" and a date."""
     if len(title) > _LONGEST_HEADING:
         return title
-    subject = re.sub(r"\(\W*\)", "", _GENERIC.sub("", title)).strip(" —–-:|,·：→")
+    subject = re.sub(r"\((?:\w+ )?\W*\)", "", _GENERIC.sub("", title)).strip(" —–-:|,·：→")
     subject = subject[1:-1] if re.fullmatch(r"\([^()]*\)", subject) else subject
     return " ".join(subject.split()) if re.search(r"[^\W\d_]", subject) else ""
 
@@ -230,7 +235,7 @@ def subject_of(title: str) -> str:
 def _patterns() -> list[tuple[Topic, re.Pattern[str]]]:
     # A topic with two rows has its broad meaning in the later one, and that is where the other languages go.
     last: dict[str, str] = {topic: words for topic, words, _ in _WORDS}
-    more = {last[topic]: f"|{words}" for topic, words in languages.EUROPEAN.items() if topic in last}
+    more = {last[topic]: f"|{words}" for topic, words in languages.HEADINGS.items() if topic in last}
     return [(topic, re.compile(rf"\b(?:{words}{more.get(words, '')})\b|{glued}")) for topic, words, glued in _WORDS]
 
 

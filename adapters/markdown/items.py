@@ -15,7 +15,8 @@ _DONE = (
 )
 # "Tag it ✅", "Tag it — DONE", "Tag it (done in May)" and "Completed in v2", but not "Get it done".
 _DONE_MARK = re.compile(
-    rf"✅[\W\d]*+$|(?i:✅[ *]*+(?:{_DONE})\b|(?:[—–(（\[]| -)[ *]*+(?:{_DONE})(?:[\d *.-]*+(?:$|[)）\](])| (?:in|on) ))"
+    rf"✅[\W\d]*+$|\*\*:? ?[—–]? ?✅"
+    rf"|(?i:✅[ *]*+(?:{_DONE})\b|(?:[—–(（\[]| -)[ *]*+(?:{_DONE})(?:[\d *.-]*+(?:$|[)）\](:])| (?:in|on) ))"
     r"|^\W*+(?:DONE|FIXED|RESOLVED|Completed)\b(?! when)"
 )
 _DONE_STATUS = re.compile(rf"\W*+status\W*+(?:{_DONE})\W*?$", re.IGNORECASE | re.MULTILINE)
@@ -42,7 +43,7 @@ def items_of(blocks: list[Block]) -> list[Item]:
             groups[-1].append(block)
         else:
             groups.append([block])
-            introduced = _introduces(block)
+            introduced = introduces(block)
     return [item for group in groups for item in _grouped(group)]
 
 
@@ -77,7 +78,7 @@ def path_in(text: str) -> tuple[str, str] | None:
     return path, re.sub(r"^\s*+(?:[—–:：;]|- )?\s*", "", text[found.end() :])
 
 
-def _introduces(block: Block) -> bool:
+def introduces(block: Block) -> bool:
     text = block.source
     return block.kind == "text" and (
         text.rstrip("*_").endswith((":", "：")) or bool(re.fullmatch(r"\*\*[^*]+\*\*", text))

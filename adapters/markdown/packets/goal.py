@@ -21,19 +21,25 @@ _PAPERWORK = re.compile(
     r"|document(?:ation)?|report|log|checkpoint|compaction|point|project|agents?|ai|claude|codex|code|chat|developer"
     r"|development|dev|reviewer|implementer|engineering|technical|work|progress|instructions|updated?|end|of|for|the|to"
     r"|and|phase|restart|todo|md|[ap]m|utc|v?\d\w*)\b"
-    r"|다음|세션|시작|가이드|문서|인계|작업|次回?の?|セッション|作業|メモ|下一?[次个]|会话|项目|文档|工作|记录|開發"
+    r"|다음|세션|시작|가이드|문서|인계|작업|次回?の?|セッション|作業|メモ|コンテキスト|規約|下一?[次个]|会话|项目|文档"
+    r"|工作|记录|開發"
     r"|开发|文件",
     re.IGNORECASE,
 )
 _ABOUT_THE_FILE = re.compile(
-    r"\b(?:this (?:file|doc(?:ument)?|hand-?(?:off|over)|note)|hand-?off\.md|read (?:this|it|`)|(?:next|new|fresh) "
-    r"(?:session|chat|agent)|copy and paste|documento de)\b|새 세션|세션 간|新会话|本文[档件]|이 (?:문서"
+    r"\b(?:this (?:file|doc(?:ument)?|hand-?(?:off|over)|note)|hand-?off\.md|read (?:this|it|memory|`)|(?:next|new"
+    r"|fresh) "
+    r"(?:session|chat|agent|window|context)|to (?:resume|pick up)|last updated|copy and paste"
+    r"|documento de|(?:этот )?файл для)\b|새 세션|세션 간|新会话|本文[档件]|이 (?:문서"
     r"|파일)|この(?:ファイル|文書|ドキュメント)|est[ea] (?:documento|archivo|arquivo)",
     re.IGNORECASE,
 )
 _DEFINITION = re.compile(
     r"^[^,;:]{1,40} (?:is (?:now )?an?|es una?|é uma?|est une?|ist eine?|è una?) |^.{1,30}是一[个款個]"
 )
+_SUBTITLE = re.compile(r"(?:> ?)?\*\*((?:[^*:：\d\s]++ ){3}[^*:：\d]++)\*\*")
+_FINISHED = re.compile(r"\b(?:shipped|completed?|done|released)\b", re.IGNORECASE)
+_HEADING_LINE = re.compile(r"^(.{1,55})\n")  # A longer first line is half of a wrapped sentence.
 _COMMAND = re.compile(
     r"```|.{0,40}?(?:^|[ `])(?:/[a-z]++[:-][a-z-]++(?![/.]\w)|git (?:pull|fetch|status|checkout)|cd )"
 )
@@ -42,6 +48,8 @@ _LONGEST_BARE_TITLE = 5
 
 
 def says_something(text: str) -> bool:
+    if text.startswith("<!--"):
+        return False
     label = label_of(text)
     return text.isdigit() or not (headings.is_greeting(text) or headings.is_status_word(label[1] if label else text))
 
@@ -57,7 +65,7 @@ def work_in(title: str) -> str:
     """The parts of a title that name the work: "Lumen" in "🚀 Next session guide - Lumen (v2)"."""
     parts = re.split(r"( *[—–|·：] *| +- +|: +| +(?=\())", headings.subject_of(title))
     kept = [gap + part for gap, part in zip(["", *parts[1::2]], parts[::2], strict=True) if _length(part)]
-    return re.sub(r"^[^\w(`\"'「【\[/.]+", "", "".join(kept)).strip(" -")
+    return re.sub(r"^[^\w(`\"'「【\[/.]+", "", "".join(kept).removeprefix(". ")).strip(" -")
 
 
 def stand_in(
@@ -76,11 +84,15 @@ def stand_in(
     )
     about = _telling(_topics([*intro, *(block for section in overviews for block in section.blocks[:3])]))
     about += _telling(_first_paragraphs(overviews)) + list(filter(_DEFINITION.search, state))
-    if _length(subject) > (_LONGEST_BARE_TITLE if about else _LONGEST_NAME):
+    about += _telling(found[1] for block in intro[:1] if (found := _SUBTITLE.fullmatch(block.text)))
+    if _length(subject) > (_LONGEST_BARE_TITLE if about else _LONGEST_NAME) and not _FINISHED.search(subject):
         return subject
     # A command says how to go on, and not what for.
-    step = next(iter(_telling(step for step in steps[:3] if not _COMMAND.match(step))), "")
-    sentence = next((line for line in state if _length(re.sub("`[^`]*`", "", line)) > 4), "")
+    tasks = (_HEADING_LINE.sub(r"\1\n\n", step) for step in steps[:3] if not _COMMAND.match(step))
+    step = next(iter(_telling(tasks)), "")
+    if _length(subject) >= _LONGEST_NAME and not about and not step:
+        return subject
+    sentence = next((line for line in state if _length(re.sub("`[^`]*`", "", line)) > 2), "")
     if about:
         line = about[0]
     elif sentence and step:
@@ -119,7 +131,7 @@ def _first_paragraphs(sections: list[TextSection]) -> Iterable[str]:
 
 def _telling(texts: Iterable[str]) -> list[str]:
     lines = (_opening(text) for text in texts if says_something(text) and not headings.says_none(text))
-    return [line for line in lines if line and not is_about_the_file(line)]
+    return [line for line in lines if line and says_something(line) and not is_about_the_file(line)]
 
 
 def _length(text: str) -> int:
@@ -131,10 +143,7 @@ def _length(text: str) -> int:
 
 def _opening(text: str) -> str:
     """The first sentence, or as much of it as makes a goal."""
-    # A short first line is a task's heading, where a long one is half of a wrapped sentence.
-    paragraph = re.split(r"\n(?=\s*+(?:[-*+`]|\d+\.)|\n)", re.sub(r"^(.{1,55})\n", r"\1\n\n", text[:400]), maxsplit=1)[
-        0
-    ]
+    paragraph = re.split(r"\n(?=\s*+(?:[-*+`]|\d+\.)|\n)", text[:400], maxsplit=1)[0]
     paragraph = " ".join(re.sub(r"(?m)^> ?|\*\*", "", paragraph).split())
     sentence = re.split(r"(?<=[^\d\s]{2}[.!?]) (?=[A-ZА-Я])|(?<=。)|(?<=다\.) ", paragraph, maxsplit=1)[0]
     sentence = re.sub(r"^(?:Goal|Next|Start with|(?:Priority|Step) \d): |^\d\. ", "", sentence.rstrip(":： "))

@@ -7,7 +7,16 @@ from typing import Any
 
 from handoff.adapters.markdown import headings, languages
 from handoff.adapters.markdown.headings import Topic, named_topic, subject_of
-from handoff.adapters.markdown.items import Item, is_numbered, items_of, items_under, path_in, prefixed, says_done
+from handoff.adapters.markdown.items import (
+    Item,
+    introduces,
+    is_numbered,
+    items_of,
+    items_under,
+    path_in,
+    prefixed,
+    says_done,
+)
 from handoff.adapters.markdown.outline import Block, TextSection, front_matter_blocks, join, label_of, outline
 from handoff.adapters.markdown.packets.export import read_export
 from handoff.adapters.markdown.packets.goal import is_about_the_file, is_request, says_something, stand_in, work_in
@@ -32,12 +41,18 @@ _LISTS: dict[Topic, tuple[str, str | None]] = {
 _GOAL_BYTES = 600
 _SUMMARY_BYTES = 1500
 _STAMP = re.compile(r"[*_> ]*+(?:last updated|generated (?:by|on|at)|最終更新|最后更新|최종 (?:수정|업데이트))", re.I)
-_PHASE = re.compile(r"phase(?:_name)?: +[\d.]*+[ -]*+([^\W\d].*)")
+_PHASE = re.compile(r"phase(?:_name)?: +[\d.]*+[ -]*+(?!(?i:null|none|n/a)\b)([^\W\d].*)")
 _TRACKED = re.compile(r"\b(?:completed?|done|in progress)\b|✅", re.IGNORECASE)
 _SHORT_STATUS = re.compile(r"status: +\S++(?: \S++){0,2}")
 _POSITION = re.compile(r"task: +\S++(?: \S++)?")
 _NUMBERED_STEP = re.compile(r"\W*+(?:step|priority|paso|passo|schritt|étape|шаг) ?\d", re.IGNORECASE)
 _SESSION = re.compile(rf"{languages.SESSION}|\bhere\b|세션|セッション|会话", re.IGNORECASE)
+_UNFINISHED = re.compile(
+    r"(?:[—–(\[]| -)[ *]{0,3}(?:in progress|not started)\b|status: (?:in_progress|not_started)", re.I
+)
+_REMARK = re.compile(
+    r"> |[_*]?\(|(?:The|This|These|Those|All|Both|Everything|There|We|I|It) (?!(?:next|first|need|should|must)\b)"
+)
 _FIRST_STEP = ("next action", "immediate next action", "first action")
 _MONTH = rf"(?P<m>{'|'.join(languages.MONTHS)})[a-zéû]{{0,6}}\.?"
 # 01/02/2026 is left out: which of its numbers is the month could only be guessed.
@@ -79,6 +94,7 @@ class _Import:
         self.front = {id(block) for block in root.blocks[:front_matter]}
         self.first_steps: list[str] = []
         self.themes: list[str] = []
+        self.sessions: list[str] = []
         self.plans: list[TextSection] = []
         self.items: dict[Topic, list[str]] = defaultdict(list)
         self.prose: dict[Topic | None, list[TextSection]] = defaultdict(list)
@@ -88,6 +104,11 @@ class _Import:
         footer = _take_footer(root)
         self.title = self._take_title(root)
         self.opening = root.blocks[:]
+        # Below a title such as "Handoff", one heading around all the sections is the real title.
+        only = root.children[0] if len(root.children) == 1 else TextSection()
+        self.wrapper = (
+            only.title if only.children and not headings.topic_of(only.title) and not is_session(only) else ""
+        )
         self.first_heading = root.children[0].title if root.children else None
         # In front matter, a short status is a tool's own word, and a task beside a phase is a position in a plan.
         front = root.blocks[:front_matter]
@@ -175,9 +196,12 @@ class _Import:
                 topic = "plan"
             if topic in _STEPS and says_done(child.title):
                 topic = "completed"
+            if is_session(child) and _date(child.title[:14]) and topic != "next":
+                topic = None  # What follows a date is that day's subject, whatever words it has.
             if position in old or topic == "past":
                 self.older.append(child)
             elif is_session(child) and topic in (None, "summary"):
+                self.sessions.append(child.title)
                 self._read(child, "summary")
             else:
                 self._read(child, topic or inherited)
@@ -231,7 +255,8 @@ class _Import:
         if is_session(section) and not headings.named_topic(section.title):
             self._read_children(section)
         else:
-            self._read_children(section, None if topic == "overview" else topic, nested=topic != "summary")
+            nested = topic != "summary" and section.title != self.wrapper
+            self._read_children(section, None if topic == "overview" else topic, nested=nested)
 
     def _read_list(self, section: TextSection, topic: Topic) -> None:
         if topic == "start":
@@ -275,16 +300,19 @@ class _Import:
         return None
 
     def _without_asides(self, section: TextSection, blocks: list[Block], topic: Topic) -> list[Block]:
-        """The steps of a section, without their goal, their estimate, or a line that says there are none."""
-        theme = re.split(r" ?[:：—–] ?| - ", section.title, maxsplit=1)[1:]
+        """The steps of a section, without their goal, remarks, estimates, or a line that says there are none."""
+        theme = re.split(r" ?[:：—–] ?| - ", section.title.partition("(")[0], maxsplit=1)[1:]
         if topic == "next" and not self._steps() and theme and len(work_in(theme[0]).split()) > 2:
             self.themes += theme
+        # Beside a list, a paragraph such as "The editor is done." is a remark on it.
+        listed = section.children or any(block.kind in ("item", "table") for block in blocks)
         steps = []
         for block in blocks:
+            remark = listed and block.kind == "text" and _REMARK.match(block.text) and not introduces(block)
             label = label_of(block.text) if block.kind == "text" else None
             if label and label[1] and named_topic(label[0]) in ("goal", "done_when") and len(blocks) > 1:
                 self._read(TextSection(label[0], blocks=[Block("text", label[1])]), named_topic(label[0]))
-            elif headings.says_none(block.text) or (label and label[1] and headings.is_aside(label[0])):
+            elif remark or headings.says_none(block.text) or (label and label[1] and headings.is_aside(label[0])):
                 self.prose[None].append(TextSection(section.title, blocks=[block]))
             else:
                 steps.append(block)
@@ -305,6 +333,8 @@ class _Import:
                 self.items["completed"].append(item.text)
             elif item.done is False and topic == "completed":
                 self.items["remaining"].append(item.text)
+            elif topic == "completed" and _UNFINISHED.search(item.text.partition("\n")[0]):
+                self.items["plan"].append(item.text)
             elif item.done is not None and topic == "checks":
                 self.items[topic].append(f"[{'x' if item.done else ' '}] {item.text}")
             else:
@@ -346,11 +376,12 @@ class _Import:
             self.intro = [block for block in self.intro if block is not said[0]]
             return self._take("goal", _GOAL_BYTES)
         paragraphs = [block for block in said if block.kind == "text" and not label_of(block.text)]
-        parts = [*self.prose["summary"][:2], TextSection(blocks=paragraphs)]
+        parts = [TextSection(blocks=[Block("text", work_in(title))]) for title in self.sessions[:1]]
+        parts += [*self.prose["summary"][:2], TextSection(blocks=paragraphs)]
         parts += [section for section in self.prose[None][:1] if section.title == self.first_heading]
         phases = (_PHASE.fullmatch(block.text) for block in self.intro if id(block) in self.front)
         phase = next((found[1].replace("-", " ").capitalize() for found in phases if found), "")
-        title = self.title if work_in(self.title) else phase
+        title = self.title if work_in(self.title) else phase or self.wrapper
         intro = [block for block in self.intro if not (phase and id(block) in self.front)]
         return stand_in(title, intro, self.prose["overview"], parts, self.themes + steps, self.items["completed"][:3])
 

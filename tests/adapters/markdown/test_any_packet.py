@@ -77,7 +77,7 @@ def test_any_bytes_give_fields_or_a_refusal(data):
 
 def test_a_long_lead_is_not_read_again_for_each_item_below_it():
     lead = f"**{'word ' * 200}end**"
-    with patch.object(items, "_introduces", wraps=items._introduces) as asked:
+    with patch.object(items, "introduces", wraps=items.introduces) as asked:
         packet = read_packet(f"## Next steps\n{lead}\n" + "- Step\n" * 300)
     assert len(packet["next_steps"]) == 300
     assert sum(call.args[0].source == lead for call in asked.call_args_list) == 1

@@ -24,6 +24,13 @@ NEXT = "\n## Next steps\n- Crop"
         ("# Handoff\n## Next: speed up large albums\n- Profile", "speed up large albums"),
         ("# Handoff\n## Next\n**Goal:** Ship it\n\n- Crop", "Ship it"),
         ("# Lumen\n## Done\n- Cached the thumbnails", "Lumen: Last worked on: Cached the thumbnails"),
+        ("---\nphase: null\n---" + NEXT, "Crop"),
+        ("# Lumen\n> **Photo sorter for large albums**" + NEXT, "Lumen: Photo sorter for large albums"),
+        ("# Handoff: album search, tag cache shipped" + NEXT, "album search, tag cache shipped: Crop"),
+        ("# Lumen\n## 2026-05-02: archive old albums\nDone.\n## Previous delivery: rotation done\nMerged.",
+         "Lumen: archive old albums"),
+        ("<!-- written by a hook -->" + NEXT, "Crop"),
+        ("# Handoff\n## Lumen editor\n### The only remaining step\nCrop", "Lumen editor: Crop"),
         ("# Handoff\n## Rules\n- Never touch the originals", "The imported file states no goal."),
     ],
 )  # fmt: skip
@@ -39,6 +46,9 @@ def test_the_goal_is_about_the_work_and_not_the_file(text, goal):
         "## To submit (priority order)\n- Crop",
         "## Known issues & next steps\n- Crop",
         "## Naechste Schritte\n- Crop",
+        "## Việc tiếp theo\n- Crop",
+        "## Next\n- No remaining work in v2\n- **Flip**: ✅ merged\n- Crop",
+        "## Next\nThe rotation is merged.\n\n1. Crop",
         "## Fix plan\n- Crop",
         "## Fix plan\n- Rotate\n## Next steps\n- Crop",
         "## Editor\nIt loads.\n\n**Next:** Crop",
@@ -75,6 +85,11 @@ def test_a_numbered_heading_is_one_step_however_long(top, number):
 def test_a_file_named_for_the_next_session_keeps_its_sections():
     packet = from_markdown("# Next session\n- Crop\n## Rules\n- Keep the originals\n## Setup\nRun make.")
     assert (packet["next_steps"], packet["constraints"]) == (["Crop"], ["Keep the originals"])
+
+
+def test_a_task_in_progress_is_not_done_wherever_it_is_listed():
+    packet = from_markdown("## Completed\n- Rotate\n- Crop - in progress")
+    assert (packet["completed"], packet["next_steps"]) == (["Rotate"], ["Crop - in progress"])
 
 
 def test_how_to_resume_comes_after_the_work_itself():
