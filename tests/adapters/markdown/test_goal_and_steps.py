@@ -30,7 +30,7 @@ NEXT = "\n## Next steps\n- Crop"
         ("# Lumen\n## 2026-05-02: archive old albums\nDone.\n## Previous delivery: rotation done\nMerged.",
          "Lumen: archive old albums"),
         ("<!-- written by a hook -->" + NEXT, "Crop"),
-        ("# Handoff\n## Lumen editor\n### The only remaining step\nCrop", "Lumen editor: Crop"),
+        ("# Handoff\n## Lumen editor\n### One remaining step\nCrop", "Lumen editor: One remaining step: Crop"),
         ("# Handoff\n## Rules\n- Never touch the originals", "The imported file states no goal."),
     ],
 )  # fmt: skip
