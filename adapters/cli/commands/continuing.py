@@ -132,13 +132,23 @@ def _waiting(run: Invocation) -> list[_Work]:
 
     told = run.call("session_start", {"workspace": {"cwd": as_text(str(Path.cwd()))}})
     live = [header for header in told.announced if header.state != "expired"]
-    if len(told.announced) >= MOST_ANNOUNCED:  # There may be more.
-        known = {each.handoff_id for each in (told.shown, *live) if each}
-        page = run.call("list", {"state": ["live"], "project_id": told.announced[0].project_id, "limit": _MOST_OFFERED})
-        live += [header for header in page.items if header.handoff_id not in known]
     saved = [_saved(told.shown, vouched=True)] if told.shown else []
     saved += [_saved(run.call("get", {"handoff_id": header.handoff_id})) for header in live]
+    if len(told.announced) >= MOST_ANNOUNCED:
+        saved += _more_beside([each.handoff for each in saved if each.handoff], run)
     return saved + [log for log in _logged(run, None) if not any(_covers(each, log) for each in saved)]
+
+
+def _more_beside(known: list[Handoff], run: Invocation) -> list[_Work]:
+    """A project may span folders, so only work from the same places."""
+
+    def place(handoff: Handoff) -> str | None:
+        return handoff.workspace.repo or handoff.workspace.cwd if handoff.workspace else None
+
+    page = run.call("list", {"state": ["live"], "project_id": known[0].project_id, "limit": _MOST_OFFERED})
+    codes, places = {each.code for each in known}, {None, *map(place, known)}
+    more = (run.call("get", {"handoff_id": header.handoff_id}) for header in page.items if header.code not in codes)
+    return [_saved(handoff) for handoff in more if place(handoff) in places]
 
 
 def _covers(saved: _Work, log: _Work) -> bool:

@@ -1,6 +1,8 @@
 import json
 import os
+import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -89,10 +91,15 @@ def test_the_person_picks_by_goal_branch_and_age(handoff, codex, typing):
     assert "Speed up refunds" in codex()[-1]
 
 
-def test_more_are_offered_than_a_session_is_told_of(handoff, codex):
+def test_more_are_offered_than_a_session_is_told_of(handoff, codex, tmp_path, monkeypatch):
+    monkeypatch.setenv("HANDOFF_PROJECT", "all-my-work")
+    subprocess.run(["git", "init", "-q", tmp_path / "garden"], check=True)
+    with chdir(tmp_path / "garden"):
+        elsewhere = create(handoff, "Water the beans")
     codes = [create(handoff, f"Speed up step {number}") for number in range(9)]
     offered = handoff("continue").err
     assert [offered.count(code) for code in codes] == [1] * 9
+    assert elsewhere not in offered
 
 
 def test_someone_elses_is_shown_and_confirmed_first(handoff, codex, typing, monkeypatch):
