@@ -12,6 +12,8 @@ from tests.support.programs import INSTALLED, environment, require
 from tests.support.scripted_model import ScriptedModel
 
 PATIENCE = 180
+_UNPACK = """const [, from, to] = process.argv
+fs.writeFileSync(to, zlib.brotliDecompressSync(fs.readFileSync(from)), {mode: 0o755})"""
 
 
 class Machine:
@@ -24,7 +26,11 @@ class Machine:
         (programs / "handoff").symlink_to(Path(sys.executable).with_name("handoff"))
         (programs / "node").symlink_to(require("node", INSTALLED / "node-22/bin"))  # Kimi needs 22.
         for harness in harnesses:
-            (programs / harness.command).symlink_to(next(environment("harnesses").glob(harness.installed_at)))
+            installed = next(environment("harnesses").glob(harness.installed_at))
+            if installed.suffix == ".br":
+                subprocess.run([programs / "node", "-e", _UNPACK, installed, programs / harness.command], check=True)
+            else:
+                (programs / harness.command).symlink_to(installed)
         self.variables = {
             "HOME": str(self.home),
             "TMPDIR": str(folder / "tmp"),

@@ -242,7 +242,7 @@ class Opencode:
 
 class Grok:
     name = command = "grok"
-    installed_at = "node_modules/.bin/grok"
+    installed_at = "node_modules/@xai-official/grok-*/bin/grok.br"
     settings_file = ".grok/config.toml"
     settings = """\
 [features]
