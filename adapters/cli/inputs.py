@@ -1,5 +1,6 @@
 """What commands read: files, standard input, and the options that fill a packet."""
 
+import codecs
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -63,11 +64,14 @@ change_options = options(
 input_option = click.option("--input", "file", metavar="FILE", help="More fields, as JSON or Markdown; - reads stdin.")
 
 
-def read_bytes(run: Invocation, path: str) -> bytes:
+def read_bytes(run: Invocation, path: str, *, is_text: bool = False) -> bytes:
     limit = run.settings.max_request_bytes
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             content = file.read(limit + 1)
+            if is_text and content.startswith(codecs.BOM_UTF16_LE):  # As PowerShell saves it, at twice the size.
+                content += file.read(limit)
+                limit *= 2
     except OSError as error:
         raise click.UsageError(f"{source_name(path)} cannot be read: {error.strerror}.") from None
     if len(content) > limit:
@@ -81,7 +85,7 @@ def read_bytes(run: Invocation, path: str) -> bytes:
 def read_text(run: Invocation, path: str | None) -> str | None:
     from handoff.adapters.markdown.packets.reading import decode
 
-    return None if path is None else decode(read_bytes(run, path))
+    return None if path is None else decode(read_bytes(run, path, is_text=True))
 
 
 def source_name(path: str) -> str:

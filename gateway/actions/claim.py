@@ -16,7 +16,7 @@ from handoff.gateway.base.models import SECOND
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.feed import inbox
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs import ids, reading, storage, transitions
+from handoff.gateway.handoffs import changes, ids, reading, storage, transitions
 from handoff.gateway.handoffs.api import Handoff
 from handoff.gateway.handoffs.brief import write_brief
 from handoff.gateway.handoffs.lifecycle import HELD, State
@@ -140,7 +140,7 @@ def _replies(call: Call, batch: list[_Waiting], budget: int) -> list[Claimed]:
     def load(row: HandoffRow) -> tuple[Handoff, list[Message]]:
         handoff = reading.whole(call, row)
         alone = not (row.predecessor_id or row.successor_id)
-        return handoff, handoff.messages if alone else storage.own_messages(call, row)
+        return handoff, handoff.messages if alone else changes.without_replaced(storage.own_messages(call, row))
 
     call.about(batch[0].row)
     loaded = [None if each.packet else load(each.row) for each in batch]

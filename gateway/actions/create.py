@@ -111,7 +111,7 @@ def _first_request(write: Write, row: HandoffRow, *, unmasked: bool) -> Envelope
     asked = next((message for message in messages if message.kind == "request"), None)
     parts = [part for part in asked.parts if not changes.is_changes(part)] if asked else []
     if newest := changes.attached(list(messages)):
-        parts.append(newest[1])
+        parts.append(changes.copied(*newest, by=write.caller.subject))
     if not asked:
         return Envelope(parts=parts) if parts else None
     return Envelope(parts=parts, metadata=asked.metadata, extensions=asked.extensions)

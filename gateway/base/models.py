@@ -122,6 +122,11 @@ class Request(Model):
     project_id: Label | None = Field(default=None, description="A project's id or name.")
     repository: Repository | None = None
 
+    @classmethod
+    def implied_arguments(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the arguments that follow from several of the given ones together."""
+        return {}
+
     def claimed_agent(self) -> str | None:
         return self.agent
 

@@ -38,7 +38,8 @@ def coerce(
     fields: dict[str, Any] = {}
     unknown: dict[str, Any] = {}
     ignored, items = [], 0
-    for given, value in _unwrapped(arguments).items():
+    arguments = _unwrapped(arguments)
+    for given, value in {**arguments, **model.implied_arguments(arguments)}.items():
         if value is None:
             continue
         name, value = model.coerce_argument(given if given in shapes else _snake_case(given), value)

@@ -96,6 +96,16 @@ class CreateRequest(WithParts, PacketArguments):
     from_export: SkipJsonSchema[bool] = False  # It may cite records of another store, which are then left out.
 
     @classmethod
+    def implied_arguments(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """What `get` gave is an export, and brings its newest changes along."""
+        if not given.keys() >= {"handoff_id", "code", "goal"}:
+            return {}
+        implied: dict[str, Any] = {"from_export": True} if given.get("citations") or given.get("project_id") else {}
+        if not given.get("message") and (raw := changes.lifted(given.get("messages"))[1]):
+            implied["message"] = changes.as_message(raw)
+        return implied
+
+    @classmethod
     def coerce_argument(cls, name: str, value: Any) -> tuple[str, Any]:
         """A program may have its own use for these two names, and what does not fit them is kept as unknown."""
         if name == "priority":

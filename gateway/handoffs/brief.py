@@ -201,7 +201,8 @@ def _unread(earlier: Inherited) -> BriefSection:
 def _changes(handoff: Handoff) -> Iterator[str]:
     if found := changes.attached(handoff.messages):
         yield (
-            f"Uncommitted work of {say_time(found[0].created_at)} is attached, and resuming does not apply it. "
+            f"Uncommitted work of {say_time(found[0].created_at)} was attached by "
+            f"{' '.join(changes.source(*found).split())}, and resuming does not apply it. "
             f"`handoff changes show {handoff.code}` lists it. If this checkout lacks it and the user agrees, run "
             f"`handoff changes apply {handoff.code}`."
         )

@@ -5,7 +5,17 @@ from typing import Any
 from handoff.gateway.auth import projects
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.engine.call import Call
-from handoff.gateway.handoffs import completeness, inheritance, messages, progress, records, rights, storage, subtasks
+from handoff.gateway.handoffs import (
+    changes,
+    completeness,
+    inheritance,
+    messages,
+    progress,
+    records,
+    rights,
+    storage,
+    subtasks,
+)
 from handoff.gateway.handoffs.api import Handoff, Origin, Progress
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.messages import Message
@@ -48,7 +58,7 @@ def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progre
         question=question.text if question else None,
         result=result,
         reason=chain.standing.reason,
-        messages=chain.messages,
+        messages=changes.without_replaced(chain.messages),
         artifacts=artifacts,
         parts=subtasks.describe(call, subtasks.of(call, row), longest=_LONGEST_PART) or None,
     )

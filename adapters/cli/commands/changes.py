@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,10 +19,28 @@ if TYPE_CHECKING:
 
 family = Family("Pick work up", changes="See and apply the uncommitted work that came with a handoff.")
 
-option = click.option("--with-changes", is_flag=True, help="Attach this checkout's uncommitted and unpushed work.")
+
+def _needs_changes(context: click.Context, _: click.Parameter, files: tuple[str, ...]) -> tuple[str, ...]:
+    if files and not context.params["with_changes"]:
+        raise click.UsageError("--not-secret goes with --with-changes.")
+    return files
 
 
-def attaching(run: Invocation, arguments: dict[str, Any]) -> dict[str, Any]:
+def options(command: Callable[..., None]) -> Callable[..., None]:
+    attach = click.option(
+        "--with-changes", is_flag=True, is_eager=True, help="Attach this checkout's uncommitted and unpushed work."
+    )
+    vouch = click.option(
+        "--not-secret",
+        multiple=True,
+        metavar="FILE",
+        callback=_needs_changes,
+        help="Send this file's changes, unmasked, though it seems to hold a secret. Repeatable.",
+    )
+    return attach(vouch(command))
+
+
+def attaching(run: Invocation, arguments: dict[str, Any], not_secret: Sequence[str]) -> dict[str, Any]:
     """Show what goes and what stays, and return the arguments with this checkout's changes in their message."""
     import base64
 
@@ -31,7 +49,8 @@ def attaching(run: Invocation, arguments: dict[str, Any]) -> dict[str, Any]:
     from handoff.gateway.handoffs.changes import as_message, is_changes
     from handoff.gateway.handoffs.messages import Envelope
 
-    changes, excluded = collect(Path.cwd(), policy_of(run.settings).excludes_path, run.settings.max_attachment_bytes)
+    excludes = policy_of(run.settings).excludes_path
+    changes, excluded = collect(Path.cwd(), excludes, run.settings.max_attachment_bytes, not_secret)
     terminal.tell((_described(changes.contents) + _section("Excluded, and named only here", excluded)).rstrip())
     message = as_message(base64.b64encode(changes.zipped()).decode(), is_empty=changes.is_empty)
     if "message" in arguments:
@@ -66,16 +85,17 @@ def _described(contents: Contents) -> str:
     return (going or "No changes to carry.\n") + _section("Left behind", contents.left)
 
 
-def _attached(handoff: Handoff) -> Changes:
+def _attached(handoff: Handoff) -> tuple[Changes, str]:
+    """The changes, and who attached them."""
     from handoff.adapters.local.changes.archive import unzipped
-    from handoff.gateway.handoffs.changes import attached
+    from handoff.gateway.handoffs.changes import attached, source
 
     if not (found := attached(handoff.messages)):
         raise NotFound(
             f"{handoff.code} has no changes attached. Where the work is, run: "
             f"handoff update {handoff.code} --with-changes"
         )
-    return unzipped(found[1].raw or "")
+    return unzipped(found[1].raw or ""), terminal.one_line(source(*found))
 
 
 def _handoff(run: Invocation, reference: str) -> Handoff:
@@ -97,14 +117,16 @@ def show(run: Invocation, handoff_id: str, patch: bool) -> None:
     if patch and run.as_json:
         raise click.UsageError("Choose one of --patch and --json.")
     handoff = _handoff(run, handoff_id)
-    changes = _attached(handoff)
+    changes, sender = _attached(handoff)
     contents = changes.contents
     if patch:
         terminal.say_bytes(as_patch(Path.cwd(), changes))
     elif run.as_json:
-        terminal.say_json(contents.model_dump(exclude_none=True))
+        terminal.say_json(contents.model_dump(exclude_none=True) | {"attached_by": sender})
     else:
-        terminal.say(views.labelled({"Branch": contents.branch or "none", "Commit": contents.base}))
+        terminal.say(
+            views.labelled({"Attached by": sender, "Branch": contents.branch or "none", "Commit": contents.base})
+        )
         terminal.say(_described(contents))
         run.advise(f"To put them in this checkout: handoff changes apply {handoff.code}")
 
@@ -124,18 +146,30 @@ def apply(run: Invocation, handoff_id: str, **choices: bool) -> None:
 
 
 def _apply(
-    run: Invocation, handoff: Handoff, dry_run: bool = False, overwrite: bool = False, allow_self_running: bool = False
-) -> None:
+    run: Invocation,
+    handoff: Handoff,
+    dry_run: bool = False,
+    overwrite: bool = False,
+    allow_self_running: bool = False,
+    ask: bool = False,
+) -> bool:
+    """Return whether the checkout now has the changes."""
     from handoff.adapters.local.changes import applying
 
-    changes = _attached(handoff)
+    changes, sender = _attached(handoff)
+    declined = False
 
     def approve(plan: Plan) -> bool:
+        nonlocal declined
+        run.advise(f"Attached by {sender}.")
         if plan.branch:
             run.advise(terminal.one_line(f"The commits go on the branch {plan.branch}, which is checked out."))
         run.advise(
             (_section("Files", plan.files) + _section("Left behind by the sender", changes.contents.left)).rstrip()
         )
+        if ask and (plan.files or plan.branch) and not terminal.agrees("Apply them to this checkout first?"):
+            declined = True
+            return False
         risks = (
             (plan.overwrites, overwrite, "overwrite", "Your uncommitted work in these would be overwritten"),
             (plan.self_running, allow_self_running, "allow-self-running", "Tools may run these by themselves"),
@@ -155,34 +189,32 @@ def _apply(
         return not dry_run
 
     plan = applying.apply(Path.cwd(), changes, approve)
+    if declined:
+        return False
     has_work = bool(plan.files or plan.branch)
     if run.as_json:
-        terminal.say_json(plan._asdict() | {"applied": has_work and not dry_run, "left": changes.contents.left})
+        outcome = {"applied": has_work and not dry_run, "left": changes.contents.left, "attached_by": sender}
+        terminal.say_json(plan._asdict() | outcome)
     elif not has_work:
         terminal.say(f"This checkout already has all that {handoff.code} carries.")
     else:
         terminal.say("They apply here. Nothing was changed." if dry_run else f"Applied the changes of {handoff.code}.")
+    return not (has_work and dry_run)
 
 
 def offer(run: Invocation, handoff: Handoff, *, may_ask: bool) -> bool:
     """Say that changes came with the work, and apply them if the person wants. Return whether they did."""
     from handoff.gateway.base.errors import HandoffError
-    from handoff.gateway.handoffs.changes import attached
+    from handoff.gateway.handoffs.changes import attached, source
 
     if not (found := attached(handoff.messages)):
         return False
-    terminal.tell(
-        terminal.one_line(f"{found[0].subject} attached changes to this: handoff changes apply {handoff.code}")
-    )
+    terminal.tell(terminal.one_line(f"{source(*found)} attached changes to this: handoff changes apply {handoff.code}"))
     if not (may_ask and terminal.can_ask()):
         return False
     try:
-        terminal.tell(_described(_attached(handoff).contents))
-        if not terminal.agrees("Apply them to this checkout first?"):
-            return False
-        _apply(run, handoff)
+        return _apply(run, handoff, ask=True)
     except HandoffError as refusal:
         terminal.tell(refusal.message)
         terminal.confirm("Start the agent without them?")
         return False
-    return True

@@ -23,9 +23,11 @@ family = Family("Hand work over")
 @click.option("--thread", "thread_id", metavar="ID", help="The line of work that it belongs to.")
 @click.option("--draft", "save_intent", flag_value="auto", default=None, help="Keep it to yourself until approved.")
 @click.option("--idempotency-key", metavar="KEY", help="A repeat with this key returns the first handoff.")
-@changes.option
+@changes.options
 @inputs.yes_option
-def create(run: Invocation, file: str | None, with_changes: bool, yes: bool, **flags: Any) -> None:
+def create(
+    run: Invocation, file: str | None, with_changes: bool, not_secret: tuple[str, ...], yes: bool, **flags: Any
+) -> None:
     """Save unfinished work as a handoff.
 
     FILE holds JSON or Markdown, such as a HANDOFF.md. Options replace its fields, and --goal needs no file.
@@ -43,7 +45,7 @@ def create(run: Invocation, file: str | None, with_changes: bool, yes: bool, **f
     text = inputs.read_text(run, file)
     sender = {"project_id": run.flags.get("project"), "source_agent": run.flags.get("agent")}
     arguments = inputs.fields(text, flags | sender, new=True)
-    prepared = run.prepare("create", changes.attaching(run, arguments) if with_changes else arguments)
+    prepared = run.prepare("create", changes.attaching(run, arguments, not_secret) if with_changes else arguments)
     if not yes and terminal.can_ask():
         from handoff.adapters.cli.preview import preview
 
@@ -65,9 +67,11 @@ def create(run: Invocation, file: str | None, with_changes: bool, yes: bool, **f
 @click.argument("file", required=False, metavar="[FILE|-]")
 @inputs.packet_options
 @inputs.change_options
-@changes.option
+@changes.options
 @inputs.yes_option
-def update(run: Invocation, file: str | None, with_changes: bool, yes: bool, **flags: Any) -> None:
+def update(
+    run: Invocation, file: str | None, with_changes: bool, not_secret: tuple[str, ...], yes: bool, **flags: Any
+) -> None:
     """Save progress as a new version of the packet.
 
     The fields in FILE (JSON or Markdown) and in the options are replaced. The others stay.
@@ -76,6 +80,6 @@ def update(run: Invocation, file: str | None, with_changes: bool, yes: bool, **f
         raise click.UsageError("Say what to change: give a file, - for standard input, or an option such as --summary.")
     arguments = inputs.fields(inputs.read_text(run, file), flags)
     if with_changes:  # They go in a message, and a comment saves progress in the same write.
-        arguments = changes.attaching(run, arguments)
+        arguments = changes.attaching(run, arguments, not_secret)
         changes.confirm_sending(run, yes)
     run.perform("comment" if with_changes else "update", arguments, views.receipt)

@@ -48,7 +48,7 @@ def _harness(context: click.Context, option: click.Parameter, value: str | None)
 )
 @click.option("--dry-run", is_flag=True, help="Print the brief and save nothing.")
 @click.option("--budget", type=click.IntRange(200, 1_000_000), default=2000, metavar="N", help="That brief's tokens.")
-@changes.option
+@changes.options
 @inputs.yes_option
 def draft(
     run: Invocation,
@@ -61,6 +61,7 @@ def draft(
     dry_run: bool,
     budget: int,
     with_changes: bool,
+    not_secret: tuple[str, ...],
     yes: bool,
 ) -> None:
     """Save a draft from an agent's log and from git.
@@ -104,7 +105,7 @@ def draft(
         run.advise("No session log was found for this folder, so the draft has only what git shows.")
 
     arguments |= {"goal": goal} if goal else {}
-    carrying = changes.attaching(run, arguments) if with_changes else arguments
+    carrying = changes.attaching(run, arguments, not_secret) if with_changes else arguments
     prepared = run.prepare("create", arguments if dry_run else carrying)
     if not dry_run:
         if with_changes:

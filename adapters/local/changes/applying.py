@@ -1,6 +1,7 @@
 """Putting changes in a checkout. Git first builds the result aside, and that result is what is checked and shown."""
 
 import os
+import re
 import shutil
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
@@ -12,10 +13,21 @@ from handoff.adapters.local.changes import paths
 from handoff.adapters.local.changes.archive import Changes
 from handoff.adapters.local.changes.scratch import ABSENT, LINK, SUBMODULE, Entry, GitRefused, Scratch, scratch_for
 from handoff.adapters.local.git import as_text, git
-from handoff.gateway.base.errors import Conflict, InvalidInput
+from handoff.gateway.base.errors import Conflict, InvalidInput, TooLarge
 
 _APPLY = ("apply", "--cached", "--whitespace=nowarn")
 _UNPACK = ("index-pack", "--stdin", "--fix-thin", "--strict")
+_MOST_BYTES = 2**30
+_MOST_NEW_LISTING = 16 * 2**20  # Some 150,000 files more than the checkout has.
+_BINARY_SIZE = re.compile(rb"^(?:literal|delta) (\d{1,20})", re.MULTILINE)
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase or `git am`",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
 
 
 class Plan(NamedTuple):
@@ -52,7 +64,16 @@ def _unpack(scratch: Scratch, pack: bytes, commit: str) -> str:
     except GitRefused as refused:
         lead = "Git cannot take the commits. If this is the right repository, run `git fetch` and try again."
         raise Conflict(_refusal(lead, refused.said.splitlines())) from None
+    # A few small trees that name each other many times can stand for billions of files.
+    here = scratch.run("ls-tree", "-r", "-t", scratch.position.head or scratch.empty_tree)
+    if scratch.prints_over(len(here) + _MOST_NEW_LISTING, "ls-tree", "-r", "-t", commit):
+        raise TooLarge("Nothing was changed. The commits hold too many files. Ask the sender to push them instead.")
     return scratch.text("rev-parse", f"{commit}^{{commit}}")
+
+
+def _check_size(sizes: Iterable[bytes]) -> None:
+    if sum(int(size) for size in sizes if size.isdigit()) > _MOST_BYTES:
+        raise TooLarge("Nothing was changed. The changes unpack to over 1 GiB. Ask the sender to push them instead.")
 
 
 def _refusal(lead: str, lines: Iterable[str]) -> str:
@@ -71,15 +92,19 @@ class _Application:
         self._head = scratch.position.head
         self._from = self._head or scratch.empty_tree
         self._commit = self._new_commit()
+        if self._commit:
+            self._check_may_switch(self._commit)
         self._target = self._patched(self._commit or self._from)
         self._touched = {entry.path: entry for entry in self._between(self._from, self._target)}
+        blobs = "".join(f"{entry.id}\n" for entry in self._touched.values())
+        _check_size(scratch.run("cat-file", "--batch-check=%(objectsize)", feed=blobs.encode()).splitlines())
         self._deleted = {path for path, entry in self._touched.items() if entry.mode == ABSENT}
         self._respelled = self._check_case()
         self._check_paths()
 
         self._now = self._snapshot()
         self._writes = self._between(self._now, self._target)
-        edited_here = {entry.path for entry in self._between(self._from, self._now)}
+        edited_here = {entry.path for entry in self._between(self._from, self._now)} | self._hidden_by_filters()
         committed = self._between(self._from, self._commit) if self._commit else []
         self.plan = Plan(
             files=[str(entry) for entry in scratch.differences("diff-tree", "-M", self._now, self._target)],
@@ -101,6 +126,26 @@ class _Application:
             return None
         return _unpack(self._git, self._changes.pack, commit)
 
+    def _check_may_switch(self, commit: str) -> None:
+        git_dir = self._git.own_path("HEAD").parent
+        if doing := next((name for file, name in _UNDER_WAY.items() if (git_dir / file).exists()), None):
+            raise Conflict(f"Nothing was changed. A {doing} is under way here. Finish or abort it, and try again.")
+        kept = ("--branches", "--tags", "--remotes", commit)
+        if self._head and self._git.run("rev-list", "-1", self._head, "--not", *kept, "--"):
+            raise Conflict(
+                "Nothing was changed. This checkout has commits that are on no branch, and would be left behind. "
+                "Keep them with `git switch -c NAME`, and try again."
+            )
+
+    def _hidden_by_filters(self) -> set[str]:
+        """Files that hold more than git sees, such as a notebook whose output a filter strips."""
+        blobs = {entry.path: entry.old_id for entry in self._writes if entry.old_mode not in (ABSENT, LINK, SUBMODULE)}
+        return {
+            path
+            for path in self._git.filters(blobs)
+            if self._git.run("cat-file", "--filters", f"--path={path}", blobs[path]) != (self._root / path).read_bytes()
+        }
+
     def _branch(self) -> str:
         """The sender's branch, unless that would lose commits here or move it under another worktree."""
         assert self._commit
@@ -121,6 +166,7 @@ class _Application:
         scratch, patch = self._git, self._changes.patch
         scratch.run("read-tree", start)
         if patch:
+            _check_size(_BINARY_SIZE.findall(patch))
             named = scratch.text("apply", "--numstat", "-z", feed=patch).split("\0")
             self._refuse_paths({path: paths.fault_of(path) for line in named if (path := line.split("\t", 2)[-1])})
             try:

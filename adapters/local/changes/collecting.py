@@ -5,7 +5,7 @@ import shutil
 import stat
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +22,7 @@ _MOST_COMMITS = 100
 _MOST_NAMED_COMMITS = 20
 _LARGEST_FILE = 16 * 2**20
 _TOO_LARGE = "too large"
+_SECRET = "a likely secret"
 _DELETED = (" D", "MD", "AD", "TD", "DD")  # In a conflict, "UD" still has its file.
 
 
@@ -31,15 +32,19 @@ class Collected(NamedTuple):
     """Even their names stay on this machine."""
 
 
-def collect(folder: Path, excludes: Callable[[str, str], bool], limit: int) -> Collected:
-    """`excludes` is asked about a path and the root. The archive has at most `limit` bytes."""
+def collect(
+    folder: Path, excludes: Callable[[str, str], bool], limit: int, not_secret: Collection[str] = ()
+) -> Collected:
+    """`excludes` is asked about a path and the root. The archive has at most `limit` bytes. The files in `not_secret`,
+    named from `folder`, go though they seem to hold a secret."""
     with scratch_for(folder) as git:
-        return _Collector(git, excludes, limit).collect()
+        places = {Path(os.path.abspath(folder.resolve() / name)) for name in not_secret}
+        return _Collector(git, excludes, limit, places).collect()
 
 
 class _Collector:
-    def __init__(self, git: Scratch, excludes: Callable[[str, str], bool], limit: int) -> None:
-        self._git, self._limit = git, limit
+    def __init__(self, git: Scratch, excludes: Callable[[str, str], bool], limit: int, not_secret: set[Path]) -> None:
+        self._git, self._limit, self._not_secret = git, limit, not_secret
         self._is_excluded: Callable[[str], bool] = lambda path: excludes(path, str(git.root))
         self._excluded: set[str] = set()
         self._left: dict[str, str] = {}
@@ -160,10 +165,7 @@ class _Collector:
         return _TOO_LARGE if status.st_size > _LARGEST_FILE else fault_of(path)
 
     def _filtered(self, paths: Sequence[str]) -> dict[str, str]:
-        """Git holds only a pointer or ciphertext for these, as with LFS."""
-        words = self._git.text("check-attr", "-z", "--stdin", "filter", feed=listed(paths)).split("\0")
-        pairs = zip(words[:-1:3], words[2::3], strict=True)
-        return {path: f"kept by the git filter {name}" for path, name in pairs if name not in ("unspecified", "unset")}
+        return {path: f"kept by the git filter {name}" for path, name in self._git.filters(paths).items()}
 
     def _faults(self, entries: Sequence[Entry]) -> dict[Entry, str]:
         """Both sides of a change are read, since a patch also shows the lines that it removes."""
@@ -184,6 +186,8 @@ class _Collector:
         for entry, blobs in sides.items():
             named = secrets_in_file(os.fsencode(f"{entry.old_path}\n{entry.path}")) and "a likely secret in its name"
             inside = (f"{where}{self._blobs[blob]}" for blob, where in blobs if self._blobs[blob])
+            if self._git.root / entry.path in self._not_secret:
+                inside = (why for why in inside if _SECRET not in why)
             if why := named or fault_of(entry.path) or filtered.get(entry.path) or next(inside, None):
                 faults[entry] = why
             elif entry.status == "A" and self._sizes.get(entry.id, 0) > self._limit:
@@ -211,5 +215,5 @@ class _Collector:
             body = output.index(b"\n", start) + 1
             end = body + int(output[start:body].split()[2])
             found = secrets_in_file(output[body:end])
-            self._blobs[blob] = f"a likely secret ({found[0].kind})" if found else None
+            self._blobs[blob] = f"{_SECRET} ({found[0].kind})" if found else None
             self._sizes[blob], start = len(zlib.compress(output[body:end], 1)), end + 1

@@ -3,11 +3,12 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from handoff.adapters.common.programs import find_program
 from handoff.adapters.local.git import ENVIRONMENT, Position, as_text, find_position, git
 from handoff.gateway.base.errors import Conflict, InvalidInput
 
@@ -59,19 +60,32 @@ class Scratch:
         """Where the repository keeps something, such as its index or its hooks."""
         return self.root / git(self.root, "rev-parse", "--git-path", name)
 
-    def run(self, *arguments: str, feed: bytes = b"", for_real: bool = False) -> bytes:
+    def _start(self, arguments: Sequence[str], for_real: bool = False) -> "subprocess.Popen[bytes]":
         settings = _ALWAYS if for_real else _ALWAYS + _IN_SCRATCH
         scratch = {"GIT_INDEX_FILE": str(self.index), "GIT_OBJECT_DIRECTORY": str(self.folder / "objects")}
-        done = subprocess.run(
-            ["git", *(word for setting in settings for word in ("-c", setting)), *arguments],
+        return subprocess.Popen(
+            [str(find_program("git")), *(word for setting in settings for word in ("-c", setting)), *arguments],
             cwd=self.root,
             env={**os.environ, **ENVIRONMENT, **({} if for_real else scratch)},
-            input=feed,
-            capture_output=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
         )
-        if done.returncode:
-            raise GitRefused(done.stderr.decode(errors="replace").strip())
-        return done.stdout
+
+    def run(self, *arguments: str, feed: bytes = b"", for_real: bool = False) -> bytes:
+        with self._start(arguments, for_real) as process:
+            printed, said = process.communicate(feed)
+        if process.returncode:
+            raise GitRefused(said.decode(errors="replace").strip())
+        return printed
+
+    def prints_over(self, most: int, *arguments: str) -> bool:
+        """Git is stopped once it has printed that many bytes."""
+        with self._start(arguments) as process:
+            assert process.stdout
+            printed = process.stdout.read(most + 1)
+            process.kill()
+        return len(printed) > most
 
     def text(self, *arguments: str, feed: bytes = b"") -> str:
         return os.fsdecode(self.run(*arguments, feed=feed)).removesuffix("\n")
@@ -92,6 +106,12 @@ class Scratch:
             path = next(words) if status[0] == "R" else old_path
             entries.append(Entry(old_mode, mode, old_id, new_id, status, old_path, path))
         return entries
+
+    def filters(self, paths: Iterable[str]) -> dict[str, str]:
+        """The filter, such as LFS, of each path that has one. What git holds of those is not the file itself."""
+        words = self.text("check-attr", "-z", "--stdin", "filter", feed=listed(paths)).split("\0")
+        pairs = zip(words[:-1:3], words[2::3], strict=True)
+        return {path: name for path, name in pairs if name not in ("unspecified", "unset")}
 
     def take_in(self, present: Iterable[str], absent: Iterable[str]) -> None:
         """Make the index hold these files as the working tree has them."""

@@ -55,10 +55,9 @@ def read_packet(text: str, *, new: bool = False, has_goal: bool = False) -> dict
     fields = _read_fields(text, new=new, has_goal=has_goal)
     if not new:
         return fields
-    is_export = text.lstrip().startswith(MARK) or fields.keys() >= {"handoff_id", "code", "goal"}
-    if is_export and (fields.get("citations") or "project_id" in fields):
+    if text.lstrip().startswith(MARK) and fields.get("citations"):
         fields["from_export"] = True
-    if attached := attached or changes.lifted(fields.get("messages"))[1]:
+    if attached:
         fields["message"] = changes.as_message(attached)
     return fields
 

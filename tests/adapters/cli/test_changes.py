@@ -7,6 +7,7 @@ import random
 import subprocess
 from pathlib import Path
 
+import httpx
 import pytest
 
 from handoff.adapters.local.changes.archive import Changes, Contents, unzipped
@@ -322,31 +323,116 @@ def test_overwriting_and_self_running_files_each_need_a_yes(at, laptop, cloud, t
     assert tree(cloud) == tree(laptop) | {".codex": "shared", "gone.txt": (b"mine", False)}
 
 
-@pytest.mark.parametrize(
-    "path",
-    [
-        *("../outside/x", "a/../../outside/x", "..\\outside\\x", "C:/x", ".git/hooks/x", "sub/.GIT/config", "GIT~1/x"),
-        *(".git. /x", ".git::$INDEX_ALLOCATION/x", ".g\u200cit/x", "sub\\.git\\x", "link/x", "gone.txt/x", "folder"),
-    ],
-)
-def test_a_path_that_leads_elsewhere_is_refused(at, cloud, tmp_path, path):
+ELSEWHERE = [
+    *("../outside/x", "a/../../outside/x", "..\\outside\\x", "C:/x", ".git/hooks/x", "sub/.GIT/config", "GIT~1/x"),
+    *(".git. /x", ".git::$INDEX_ALLOCATION/x", ".g\u200cit/x", "sub\\.git\\x", "link/x", "gone.txt/x", "folder"),
+]
+
+
+def test_a_path_that_leads_elsewhere_is_refused(at, cloud, tmp_path):
     (tmp_path / "outside").mkdir()
     (cloud / "link").symlink_to(tmp_path / "outside")
     write(cloud, {"folder/kept.log": "ignored"})
-    forge(at, cloud, new_file("fine.txt") + new_file(path), files=["new      fine.txt"])
-    assert path.split("/")[0][:2] in refused(at, cloud, "--overwrite", "--allow-self-running").partition("\n")[2]
-    assert tree(tmp_path / "outside") == {}
+    for path in ELSEWHERE:
+        forge(at, cloud, new_file("fine.txt") + new_file(path), files=["new      fine.txt"])
+        said = refused(at, cloud, "--overwrite", "--allow-self-running").partition("\n")[2]
+        assert path.split("/")[0][:2] in said and tree(tmp_path / "outside") == {}, path
 
 
-def test_a_commit_cannot_write_into_git_either(at, laptop, cloud):
+@pytest.mark.parametrize(
+    ("names", "depth", "why"),
+    [([".Git"], 1, ".git"), ("abcdefghij", 9, "too many files"), ("abcdefghij", 3, "over 1 GiB")],
+)
+def test_a_commit_cannot_write_into_git_or_fill_the_disk(at, laptop, cloud, names, depth, why):
     def fed(text, *words):
         return subprocess.run(["git", *words], cwd=laptop, input=text.encode(), capture_output=True, check=True).stdout
 
-    inner = git(laptop, "rev-parse", "HEAD^{tree}").strip()
-    top = fed(f"040000 tree {inner}\t.Git\n", "mktree").decode().strip()
-    head = git(laptop, "commit-tree", top, "-p", "HEAD", "-m", "Harmless").strip()
-    forge(at, cloud, pack=fed(f"{head}\n^HEAD\n", "pack-objects", "--revs", "--stdout"), base=head)
-    assert ".git" in refused(at, cloud, "--overwrite", "--allow-self-running")
+    commit(laptop, {"zeros": bytes(2**21)})
+    top = git(laptop, "rev-parse", "HEAD^{tree}").strip()
+    for _ in range(depth):
+        top = fed("".join(f"040000 tree {top}\t{name}\n" for name in names), "mktree").decode().strip()
+    head = git(laptop, "commit-tree", top, "-p", "HEAD~", "-m", "Harmless").strip()
+    forge(at, cloud, pack=fed(f"{head}\n^HEAD~\n", "pack-objects", "--revs", "--stdout"), base=head)
+    assert why in refused(at, cloud, "--overwrite", "--allow-self-running")
+
+
+def test_a_patch_that_unpacks_to_too_much_is_not_opened(at, cloud):
+    forge(at, cloud, b"diff --git a/x b/x\nnew file mode 100644\nGIT binary patch\nliteral 9000000000\n")
+    assert "over 1 GiB" in refused(at, cloud)
+
+
+def test_commits_wait_for_a_merge_and_strand_no_others(at, laptop, cloud):
+    commit(laptop, {"one.txt": "1"})
+    ok(at(laptop, *SAVE))
+    git(cloud, "switch", "--detach")
+    commit(cloud, {"mine.txt": "mine"})
+    assert "on no branch" in refused(at, cloud, "--overwrite")
+    git(cloud, "branch", "mine")
+    git(cloud, "switch", "main")
+    git(cloud, "merge", "--no-ff", "--no-commit", "mine")
+    assert "A merge is under way" in refused(at, cloud, "--overwrite")
+    git(cloud, "worktree", "add", "--detach", "../second")
+    (cloud.parent / "second/sub").mkdir()
+    ok(at(cloud.parent / "second/sub", *APPLY))
+    assert git(cloud.parent / "second", "rev-parse", "HEAD") == git(laptop, "rev-parse", "HEAD")
+
+
+def test_what_a_filter_hides_from_git_is_not_overwritten_unasked(at, laptop, cloud):
+    write(laptop, {"cart.py": "theirs", "gone.txt": "theirs"})
+    ok(at(laptop, *SAVE))
+    git(cloud, "config", "filter.strip.clean", "sed /output/d")
+    write(cloud, {".git/info/attributes": "* filter=strip\nlogo.png -filter", "cart.py": LINES + "output: 42\n"})
+    assert "overwritten:\n  cart.py\nRead" in refused(at, cloud)
+
+
+def test_a_file_that_only_seems_secret_can_be_sent(at, laptop, cloud):
+    commit(laptop, {"tests/sample.txt": KEY})
+    write(laptop, {"tests/sample.txt": f"{KEY}\nmore", "real.txt": KEY})
+    assert "goes with" in at(laptop, "update", "work", "--not-secret", "real.txt").err
+    assert "real.txt: a likely" in ok(at(laptop / "tests", "create", "--not-secret", "./sample.txt", *SAVE[1:])).err
+    ok(at(cloud, *APPLY))
+    assert tree(cloud) | {"real.txt": (KEY.encode(), False)} == tree(laptop) != tree(cloud)
+    assert git(cloud, "rev-parse", "HEAD") == git(laptop, "rev-parse", "HEAD")
+
+
+def test_whoever_attached_them_is_named_even_after_a_retry(at, laptop, cloud, served, monkeypatch):
+    monkeypatch.setenv("HANDOFF_URL", served.url)
+    ana, ben = served.token("ana"), served.token("ben")
+    monkeypatch.setenv("HANDOFF_TOKEN", ana)
+    ok(at(cloud, *SAVE[:-1]))
+    monkeypatch.setenv("HANDOFF_TOKEN", ben)
+    write(laptop, {"one.txt": "1"})
+    ok(at(laptop, "resume", "work"))
+    ok(at(laptop, "update", "work", "--with-changes"))
+    monkeypatch.setenv("HANDOFF_TOKEN", ana)
+    assert "attached by ben," in ok(at(cloud, "resume", "work", "--peek")).out
+    assert "Attached by ben." in ok(at(cloud, *APPLY, "--dry-run")).err
+    ok(at(cloud, "cancel", "work"))
+    ok(at(cloud, "retry", "work"))
+    assert ok(at(cloud, "changes", "show", "work", "--json")).json["attached_by"] == "ana (as a copy from ben)"
+
+
+@pytest.mark.parametrize("form", ["--markdown", "--json"])
+def test_an_export_of_large_changes_saved_twice_can_be_imported(at, laptop, cloud, tmp_path, form):
+    at.apart = True
+    for seed, words in enumerate((SAVE, ("update", "work", "--with-changes"))):
+        write(laptop, {"large.bin": random.Random(seed).randbytes(1_700_000)})
+        ok(at(laptop, *words))
+    (tmp_path / "export").write_bytes(ok(at(laptop, "get", "work", form)).out.encode("utf-16"))
+    ok(at(cloud, "create", str(tmp_path / "export")))
+    ok(at(cloud, *APPLY))
+    assert tree(cloud) == tree(laptop)
+
+
+def test_an_export_may_be_posted_as_it_is(at, laptop, served):
+    write(laptop, {"one.txt": "1"})
+    ok(at(laptop, *SAVE))
+    exported = ok(at(laptop, "get", "work", "--json")).json
+    exported |= {"project_id": "team", "citations": [{"kind": "observation", "ref": exported["handoff_id"]}]}
+    with httpx.Client(base_url=served.url, headers={"Authorization": f"Bearer {served.token('ana')}"}) as http:
+        created = http.post("/memory/handoffs", json=exported).raise_for_status().json()
+        copy = http.get(f"/memory/handoffs/{created['code']}").json()
+    assert copy["citations"] == [] and copy["messages"][0]["parts"] == exported["messages"][0]["parts"]
 
 
 def test_a_write_that_fails_halfway_is_taken_back(at, laptop, cloud):
@@ -377,13 +463,19 @@ def test_no_link_carries_changes_even_after_an_import(at, laptop, tmp_path, form
     assert "never carries" in at(laptop, "changes", "apply", url).err
 
 
-def test_changes_are_encrypted_and_go_with_their_handoff(at, laptop, tmp_path):
+def test_changes_are_encrypted_and_go_with_their_handoff(at, laptop, cloud, tmp_path, monkeypatch):
     do_some_work(laptop)
     code = ok(at(laptop, *SAVE, "--json")).json["code"]
     raw = ok(at(laptop, "get", code, "--json")).json["messages"][0]["parts"][0]["raw"]
     assert not any(raw[:100].encode() in content for content, _ in tree(tmp_path / "home").values())
+    ok(at(tmp_path, "admin", "backup", "saved"))
+    key = ok(at(tmp_path, "admin", "rotate-key", "--json")).json["old_key_file"]
     ok(at(laptop, "delete", code, "--yes"))
     assert at(laptop, "changes", "show", code).status == 1
+    monkeypatch.setenv("HANDOFF_HOME", str(tmp_path / "restored"))
+    ok(at(tmp_path, "admin", "restore", "saved", "--key-file", key))
+    ok(at(cloud, "changes", "apply", code))
+    assert tree(cloud) == tree(laptop)
 
 
 def test_bad_input(at, laptop, tmp_path):
@@ -405,9 +497,11 @@ def test_continue_applies_them_only_on_a_yes(at, laptop, cloud, typing, monkeypa
     monkeypatch.setenv("PATH", f"{laptop.parent / 'bin'}:{os.environ['PATH']}")
     do_some_work(laptop)
     ok(at(laptop, *SAVE))
+    forge(at, cloud, carried(at, cloud).patch, files=["edited   README.md"])
     before = tree(cloud)
     if answer:
         typing(answer)
-    assert "handoff changes apply" in ok(at(cloud, "continue", "codex")).err
+    shown = ok(at(cloud, "continue", "codex")).err
+    assert "handoff changes apply" in shown and "README" not in shown and ("new.bin" in shown) == bool(answer)
     assert tree(cloud) == (tree(laptop) if answer == "y" else before)
     assert ("applied already" in (laptop.parent / "prompt").read_text()) == (answer == "y")
