@@ -55,7 +55,8 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      "如何继续|再開(?:方法|手順)|재개 방법"),
     ("next", r"next(?: \w+){0,2} (?:steps?|actions?|tasks?|moves?|priorit(?:y|ies)|work|goals?|focus)"
      r"|^next(?: up)?$|^next sessions?"
-     r"|^next(?= (?!js|config|auth|app|router|image))|^tomorrow|^urgent|^immediate$|^to fix$"
+     r"|^next(?= (?!js|config|auth|app|router|image))|(?:suggested|recommended|proposed) next(?= )|^tomorrow|^urgent"
+     r"|^immediate$|^to fix$"
      r"|^(?:do|to do) (?:first|now)"
      r"|^(?:immediate|top|first|highest|current) priorit(?:y|ies)|^(?:for|to) (?:the )?next (?:session|agent)$"
      r"|what to (?:do|build|work on)|(?:focus|plan|tasks?|priorities|work|todo) (?:for|of) (?:the )?next \w+"
@@ -76,7 +77,9 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      "已知(?:问题|待修复)|阻塞|既知の(?:問題|課題)|ブロッカー|알려진 (?:문제|이슈)|블로커"),
     ("remaining", r"to ?dos?|remaining(?: work| tasks?| steps?)?|what remains|(?:whats|what is) left|pending(?: \w+)?"
      r"|outstanding(?: work)?|punch list|open (?:items|tasks|work|threads|loops)|follow ups?|^tasks$|^checklist$"
-     r"|^(?:still )?open$|still to \w+|left to do|loose ends|not (?:yet )?fixed|^planned|^secondary priorit\w+"
+     r"|^(?:still )?open$|still (?:to \w+|needed)|^needs (?:you|doing|attention)"
+     r"|^(?:user|manual|human) (?:actions?|steps)|left to do|loose ends|not (?:yet )?fixed|^planned"
+     r"|^secondary priorit\w+"
      r"|^upcoming|(?:whats|what is) missing"
      r"|запланировано|(?:что )?осталось|pendientes?|pendências",
      "待办(?:事项)?|待辦(?:事項)?|待完成|待处理|剩余(?:工作|任务)|遗留|后续|後續|残課題|残タスク|残作業"
@@ -146,7 +149,8 @@ _GENERIC = re.compile(
 )
 _QUALIFIER = re.compile(
     r"\b(?:do not|donts?|never|not to|out of scope|non goals?|не трогать|backlog|future|someday|deferred|nice to have"
-    r"|intentional(?:ly)?|deliberate(?:ly)?|later|next after|nicht anfassen|ne pas|no tocar|no hacer|não fazer"
+    r"|intentional(?:ly)?|deliberate(?:ly)?|later|next after|possible|optional|ideas|poss[ií]veis|posibles"
+    r"|nicht anfassen|ne pas|no tocar|no hacer|não fazer"
     r"|não mexer)\b|禁止|금지"
 )
 _STATUS_WORD = re.compile(
@@ -176,8 +180,8 @@ def topic_of(heading: str) -> Topic | None:
     topics: list[Topic] = []
     for part in _parts(heading):
         topics += [topic for topic, pattern in _patterns() if pattern.search(part)][:1]
-    if topics[:1] in (["blockers"], ["questions"], ["later"]) and "next" in topics:
-        return "next"
+    if topics[:1] in (["blockers"], ["questions"], ["later"]):
+        topics = [topic for topic in topics if topic in ("next", "remaining")] or topics
     return topics[0] if topics else "remaining" if _RANKED.search(heading[:_LONGEST_HEADING]) else None
 
 

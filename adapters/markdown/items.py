@@ -15,7 +15,7 @@ _DONE = (
 )
 # "Tag it ✅", "Tag it — DONE", "Tag it (done in May)" and "Completed in v2", but not "Get it done".
 _DONE_MARK = re.compile(
-    rf"✅[\W\d]*+$|\*\*:? ?[—–]? ?✅"
+    rf"[✅✓✔][\W\d]*+$|\*\*:? ?[—–]? ?✅"
     rf"|(?i:✅[ *]*+(?:{_DONE})\b|(?:[—–(（\[]| -)[ *]*+(?:{_DONE})(?:[\d *.-]*+(?:$|[)）\](:])| (?:in|on) ))"
     r"|^\W*+(?:DONE|FIXED|RESOLVED|Completed)\b(?! when)"
 )

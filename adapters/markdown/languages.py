@@ -23,8 +23,9 @@ HEADINGS = {
     r"|quy (?:tắc|ước)|lưu ý|aturan|kurallar",
     "start": r"(?:primer|primeiro|primo) pas+o|première étape|erster schritt|(?:c[oó]mo|para|al) (?:retomar|continuar)"
     r"|pour reprendre|wiedereinstieg",
-    "next": r"n(?:ä|ae)chste[rs]? (?:\w*schritte?|aufgaben?|session|sitzung)|prossim[io] step|^pr[oó]xim[oa]$"
-    r"|^(?:consignes |para la |para a |pour la )?(?:pr[oó]xima|prossima|prochaine) ses+\w+|^siguiente$|^priorytety?$"
+    "next": r"n(?:ä|ae)chste[rs]? (?:\w*schritte?|aufgaben?|session|sitzung)|prossim[io] step"
+    r"|^(?:pr[oó]xim[oa]s?|prochaine?s?|prossim\w|siguientes?|nächste\w?|следующ\w+)(?= |$)"
+    r"|^(?:consignes |para la |para a |pour la )?(?:pr[oó]xima|prossima|prochaine) ses+\w+|^priorytety?$"
     r"|als nächstes|wie es weitergeht|plan daction|à faire ensuite"
     r"|prochaines? (?:actions?|tâches?)|pr[oó]xim[ao]s? (?:acci[oó]n|acciones|ação|ações|tareas?|tarefas?|etapas?)"
     r"|(?:lo )?qu[eé] sigue|plan de acción|plano de ação|volgende stap(?:pen)?|(?:następn|kolejn)[ey] kroki?|co dalej"
@@ -62,7 +63,7 @@ FILLER = r"harte|zuletzt|wichtige|aktuelle[rs]?|importantes?|clave|actuel(?:le)?
 PAPERWORK = (
     r"n(?:ä|ae)chste|pr[oó]xima|prossima|prochaine|volgende|siguiente|note|notas?|gu[ií]a|resum(?:en|o)|contexte?o?"
     r"|documento|estado|projeto?|proyecto|projekt|per|para|pour|für|la|de|da|do|del|die|morgens|abends|und|sesja"
-    r"|następna|cập nhật|tiếp quản|cho|сессии|проекта?|контекста?"
+    r"|następna|cập nhật|tiếp quản|cho|roteiro|nuevo|novo|llm|сессии|проекта?|контекста?"
 )
 """Words that titles use for the document itself."""
 SESSION = r"session|sitzung|sesi[oó]n|sessão|sessione|séance|sessie|sesja"

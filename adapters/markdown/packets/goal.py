@@ -21,7 +21,8 @@ _PAPERWORK = re.compile(
     r"|document(?:ation)?|report|log|checkpoint|compaction|point|project|agents?|ai|claude|codex|code|chat|developer"
     r"|development|dev|reviewer|implementer|engineering|technical|work|progress|instructions|updated?|end|of|for|the|to"
     r"|and|phase|restart|todo|md|[ap]m|utc|v?\d\w*)\b"
-    r"|다음|세션|시작|가이드|문서|인계|작업|次回?の?|セッション|作業|メモ|コンテキスト|規約|下一?[次个]|会话|项目|文档"
+    r"|다음|세션|시작|가이드|문서|인계|작업|次回?の?|セッション|作業|メモ|開発|コンテキスト|規約|下一?[次个]|会话|项目"
+    r"|文档"
     r"|工作|记录|開發"
     r"|开发|文件",
     re.IGNORECASE,
@@ -137,7 +138,7 @@ def _telling(texts: Iterable[str]) -> list[str]:
 def _length(text: str) -> int:
     """How many of its words are about the work."""
     text = _PAPERWORK.sub(" ", text.replace("_", " "))
-    glued = len(re.findall(r"[\u3040-\u9fff]", text)) // 3  # Those scripts have no spaces.
+    glued = len(re.findall(r"[\u3040-\u9fff]", text)) // 4  # Those scripts have no spaces.
     return sum(bool(re.search(r"[^\W\d_]", word)) for word in text.split()) + glued
 
 

@@ -44,11 +44,12 @@ _STAMP = re.compile(r"[*_> ]*+(?:last updated|generated (?:by|on|at)|最終更�
 _PHASE = re.compile(r"phase(?:_name)?: +[\d.]*+[ -]*+(?!(?i:null|none|n/a)\b)([^\W\d].*)")
 _TRACKED = re.compile(r"\b(?:completed?|done|in progress)\b|✅", re.IGNORECASE)
 _SHORT_STATUS = re.compile(r"status: +\S++(?: \S++){0,2}")
-_POSITION = re.compile(r"task: +\S++(?: \S++)?")
+_POSITION = re.compile(r"task: +(?:\S++(?: \S++)?|(?:\w++ )?\d++ of \d++)")
 _NUMBERED_STEP = re.compile(r"\W*+(?:step|priority|paso|passo|schritt|étape|шаг) ?\d", re.IGNORECASE)
 _SESSION = re.compile(rf"{languages.SESSION}|\bhere\b|세션|セッション|会话", re.IGNORECASE)
 _UNFINISHED = re.compile(
-    r"(?:[—–(\[]| -)[ *]{0,3}(?:in progress|not started)\b|status: (?:in_progress|not_started)", re.I
+    r"(?:[—–(\[]| -)[ *]{0,3}(?:in progress|not started)\b|status: (?:in_progress|not_started|gaps|fail|block|pend)",
+    re.I,
 )
 _REMARK = re.compile(
     r"> |[_*]?\(|(?:The|This|These|Those|All|Both|Everything|There|We|I|It) (?!(?:next|first|need|should|must)\b)"
@@ -191,7 +192,8 @@ class _Import:
         for position, child in enumerate(parent.children):
             # Deep in an unknown section, a heading that only mentions a topic is about something else.
             mentioned = headings.topic_of(child.title)
-            topic = "next" if mentioned == "next" else named_topic(child.title) or (None if nested else mentioned)
+            is_steps = mentioned == "next" or (mentioned == "remaining" and not nested)
+            topic = mentioned if is_steps else named_topic(child.title) or (None if nested else mentioned)
             if not nested and not named_topic(child.title) and self._is_step(child, topic):
                 topic = "plan"
             if topic in _STEPS and says_done(child.title):
@@ -200,8 +202,8 @@ class _Import:
                 topic = None  # What follows a date is that day's subject, whatever words it has.
             if position in old or topic == "past":
                 self.older.append(child)
-            elif is_session(child) and topic in (None, "summary"):
-                self.sessions.append(child.title)
+            elif is_session(child) and topic in (None, "summary") and not (nested and says_done(child.title)):
+                self.sessions += [] if named_topic(child.title) else [child.title]
                 self._read(child, "summary")
             else:
                 self._read(child, topic or inherited)
@@ -274,7 +276,8 @@ class _Import:
         items = items_of(blocks)
         # "Importer: done" below "Status" is part of what its items say.
         specific = section.level > 2 and not named_topic(section.title) and topic not in ("changed", "next")
-        qualifies = topic in ("constraints", "later") and headings.qualifies_items(section.title)
+        is_headed_steps = topic in _STEPS and section.level > 0
+        qualifies = (topic in ("constraints", "later") or is_headed_steps) and headings.qualifies_items(section.title)
         lead = section.title if specific or qualifies else ""
         self._add(topic, prefixed(lead, items) if items else [])
         if section.title.lower() in _FIRST_STEP:

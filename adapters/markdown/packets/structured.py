@@ -20,6 +20,7 @@ _HEADINGS = {
 }  # fmt: skip
 _TITLES = ("Title", "Topic", "Phase name", "Task name", "Feature", "Name", "Phase", "Project", "Session")
 _LEADS = ("text", "task", "title", "name", "decision", "description", "action", "step", "question", "path", "file")
+_SLUG = re.compile(r"[!-~]++")
 _DEEPEST = 6
 
 
@@ -75,7 +76,7 @@ def _sections(entries: list[tuple[str, Any]], level: int, title: str = "") -> It
     for name, value in headed:
         is_word = not isinstance(value, dict | list) and (is_status_word(str(value)) or isinstance(value, bool))
         is_time = isinstance(value, str) and re.fullmatch(r"[\d\WTZ]++", value)
-        is_word = is_word or (name == "Status" and isinstance(value, str) and " " not in value)
+        is_word = is_word or (name in ("Status", "Task") and isinstance(value, str) and bool(_SLUG.fullmatch(value)))
         heading = _HEADINGS.get(name, name)
         if is_word or is_time or (not topic_of(heading) and not isinstance(value, dict | list)):
             details.append(_bullet(f"{name}: {value}"))

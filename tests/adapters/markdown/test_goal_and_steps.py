@@ -31,6 +31,9 @@ NEXT = "\n## Next steps\n- Crop"
          "Lumen: archive old albums"),
         ("<!-- written by a hook -->" + NEXT, "Crop"),
         ("# Handoff\n## Lumen editor\n### One remaining step\nCrop", "Lumen editor: One remaining step: Crop"),
+        ("---\nphase: null\ntask: Wave 3 of 4\n---" + NEXT, "Crop"),
+        ("phase: 2\ntask: rerun-stage3\nnext:\n  - Crop", "Crop"),
+        ("# Lumen\n## Where we are (as of 2026-05-01)\nLarge albums load slowly.", "Lumen: Large albums load slowly."),
         ("# Handoff\n## Rules\n- Never touch the originals", "The imported file states no goal."),
     ],
 )  # fmt: skip
@@ -49,6 +52,9 @@ def test_the_goal_is_about_the_work_and_not_the_file(text, goal):
         "## Việc tiếp theo\n- Crop",
         "## Next\n- No remaining work in v2\n- **Flip**: ✅ merged\n- Crop",
         "## Next\nThe rotation is merged.\n\n1. Crop",
+        "## Suggested next-session order\n- Crop",
+        "## Próximo operador deve fazer\n- Crop",
+        "## Blocked / still needed\n- Flip: already there ✓\n- Crop",
         "## Fix plan\n- Crop",
         "## Fix plan\n- Rotate\n## Next steps\n- Crop",
         "## Editor\nIt loads.\n\n**Next:** Crop",
@@ -90,6 +96,10 @@ def test_a_file_named_for_the_next_session_keeps_its_sections():
 def test_a_task_in_progress_is_not_done_wherever_it_is_listed():
     packet = from_markdown("## Completed\n- Rotate\n- Crop - in progress")
     assert (packet["completed"], packet["next_steps"]) == (["Rotate"], ["Crop - in progress"])
+
+
+def test_ideas_are_not_shown_as_orders():
+    assert from_markdown("## Possible next steps\n- Crop")["next_steps"] == ["Possible next steps: Crop"]
 
 
 def test_how_to_resume_comes_after_the_work_itself():
