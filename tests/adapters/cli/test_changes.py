@@ -424,14 +424,25 @@ def test_an_export_of_large_changes_saved_twice_can_be_imported(at, laptop, clou
     assert tree(cloud) == tree(laptop)
 
 
-def test_an_export_may_be_posted_as_it_is(at, laptop, served):
+@pytest.mark.parametrize("door", ["http", "mcp"])
+def test_an_export_may_be_sent_as_it_is_and_no_model_is_given_its_bytes(at, laptop, served, door):
     write(laptop, {"one.txt": "1"})
     ok(at(laptop, *SAVE))
     exported = ok(at(laptop, "get", "work", "--json")).json
     exported |= {"project_id": "team", "citations": [{"kind": "observation", "ref": exported["handoff_id"]}]}
     with httpx.Client(base_url=served.url, headers={"Authorization": f"Bearer {served.token('ana')}"}) as http:
-        created = http.post("/memory/handoffs", json=exported).raise_for_status().json()
+
+        def tool(name, arguments):
+            call = {"name": f"memory_handoff_{name}", "arguments": arguments}
+            asked = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+            result = http.post("/mcp", json=asked, headers={"Accept": "application/json, text/event-stream"}).json()
+            assert exported["messages"][0]["parts"][0]["raw"][:100] not in json.dumps(result)
+            return result["result"]["structuredContent"]
+
+        created = tool("create", exported) if door == "mcp" else http.post("/memory/handoffs", json=exported).json()
         copy = http.get(f"/memory/handoffs/{created['code']}").json()
+        assert tool("get", {"handoff_id": copy["code"]})["messages"][0]["parts"][0]["filename"] == "changes.zip"
+        assert "handoff changes apply" in tool("resume", {"handoff_id": copy["code"]})["brief"]
     assert copy["citations"] == [] and copy["messages"][0]["parts"] == exported["messages"][0]["parts"]
 
 
