@@ -49,7 +49,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
     ("start", r"start here|resume (?:from )?here|pick up here|where to (?:start|pick up|resume)"
      r"|(?:resum(?:e|ption)|pick ?up|continuation) point|^next session$|continue (?:from )?here|where to continue"
      r"|resume (?:checklist|sequence|steps|plan|procedure)|(?:when|on) (?:you )?resum(?:e|ing)",
-     "从这里开始|第一[个個](?:动作|動作)|즉시"),
+     "从这里开始|第一(?:步|[个個](?:动作|動作))|즉시"),
     ("resume", r"how to (?:resume|continue|pick (?:this |it )?up)|resum(?:e|ption) (?:instructions|prompt|commands?)"
      r"|to (?:resume|continue)|^resum(?:e|ing)(?: work)?$|(?:quick ?start|workflow|checklist) for (?:the )?next \w+",
      "如何继续|再開(?:方法|手順)|재개 방법"),
@@ -75,7 +75,9 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|(?:whats |what is )?(?:not working|broken)$"
      r"|блокеры|(?:известные )?проблемы|bloqueos|bloqueantes|problemas conocidos|problemi aperti",
      "已知(?:问题|待修复)|阻塞|既知の(?:問題|課題)|ブロッカー|알려진 (?:문제|이슈)|블로커"),
-    ("remaining", r"to ?dos?|remaining(?: work| tasks?| steps?)?|what remains|(?:whats|what is) left|pending(?: \w+)?"
+    # In Spanish, "todo" is "everything".
+    ("remaining", r"(?<!vive )(?<!está )(?<!sobre )(?<!de )to ?dos?"
+     r"|remaining(?: work| tasks?| steps?)?|what remains|(?:whats|what is) left|pending(?: \w+)?"
      r"|outstanding(?: work)?|punch list|open (?:items|tasks|work|threads|loops)|follow ups?|^tasks$|^checklist$"
      r"|^(?:still )?open$|still (?:to \w+|needed)|^needs (?:you|doing|attention)"
      r"|^(?:user|manual|human) (?:actions?|steps)|left to do|loose ends|not (?:yet )?fixed|^planned"
@@ -83,7 +85,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|^upcoming|(?:whats|what is) missing"
      r"|запланировано|(?:что )?осталось|pendientes?|pendências",
      "待办(?:事项)?|待辦(?:事項)?|待完成|待处理|剩余(?:工作|任务)|遗留|后续|後續|残課題|残タスク|残作業"
-     "|(?:남은|추가|잔여|후속) (?:작업|일|과제)|할 일"),
+     "|(?:남은|추가|잔여|후속) (?:작업|일|과제|문제)|할 일"),
     ("plan", r"^plan$|(?:fix|action|implementation|execution|work) (?:plan|order|strategy|steps)|^recommendations$"
      r"|(?:steps|work|changes|actions?) (?:required|needed)|^required (?:steps|work|changes|actions?)|^steps$",
      "实施(?:计划|步骤)|実装する|작업 순서"),
@@ -99,7 +101,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      "已完成|更新内容|完成的(?:改动|工作)|已实现|完了|やったこと|入ったもの|완료(?:된 (?:것|작업)| 결과)?"),
     ("goal", r"goals?|objectives?|^mission|^purpose|^(?:current |active |original |the )?task$|current focus"
      r"|what (?:we|i) ?(?:are|re|were|am|m|was) (?:doing|building|working on)|цел[ьи]|^(?:текущая )?задача"
-     r"|objetivos?|obiettivo|objectif|ziel", "目标|目標|目的|当前任务|當前任務|목표|목적"),
+     r"|objetivos?|obiettivo|objectif|ziel", "目标|目標|目的|我们在做什么|当前任务|當前任務|목표|목적"),
     ("summary", r"state|status|summary|tl ?dr|(?:in )?progress|in flight"
      r"|where (?:we|things|it|i) (?:are|stands?|left off)"
      r"|situation|snapshot|(?:last|latest|this|current) (?:agent )?session|(?:текущее )?состояние|статус|в работе"
@@ -108,7 +110,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
     ("overview", r"overview|intent|^vision$|^about|^background|^context$|^scope|^project$"
      r"|what (?:this(?: \w+)?|\w+) (?:is|does)$"
      r"|^what is (?:this )?\w+$|^(?:quick|project) (?:context|description)|^(?:the )?product$|^introduction"
-     r"|active plan|at a glance|о проекте|^проект$|^контекст|^contexto", "概况|概述|简介|背景|概要|개요"),
+     r"|active plan|at a glance|о проекте|^проект$|^контекст|^contexto", "项目定位|概况|概述|简介|背景|概要|개요"),
     ("facts", r"(?:verified )?facts?|findings?|assumptions?|learnings?|lessons(?: learned)?|discoveries"
      r"|hypothes[ie]s|root cause",
      "发现|判明|발견"),
@@ -135,10 +137,10 @@ _NONE = re.compile(
     r"|blocking|outstanding))?"
 )
 _GENERIC = re.compile(
-    r"\b(?:(?:session|project|agent|team|(?:working )?context|cold[ -]start|claude code|claude|ai)[ _-]){0,2}"
+    r"\b(?:de )?(?:(?:session|project|agent|team|(?:working )?context|cold[ -]start|claude code|claude|ai)[ _-]){0,2}"
     r"hand[ -]?(?:off|over)"
     r"(?:\.md| (?:document|doc|notes?|context|prompt|summary|file|log))?\b"
-    r"|(?:项目|会话|工作)?交接(?:文档|说明)?|(?:セッション|AI)?引き?継ぎ(?:プロンプト|資料|メモ|書)?"
+    r"|(?:项目|会话|工作)?交接(?:文档|说明|记录)?|(?:セッション|AI)?引き?継ぎ(?:プロンプト|資料|メモ|書)?"
     r"|(?:세션 )?(?:인수인계|핸드오프)"
     r"|(?:журнал )?передач[аи] (?:контекста|сессии|дел)|\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?"
     r"|\b(?:latest|최신|session \d+)\b"

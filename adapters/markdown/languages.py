@@ -21,8 +21,8 @@ HEADINGS = {
     r"|no (?:tocar|hacer)|trampas|regras|restrições|armadilhas|cuidados|não (?:fazer|mexer)|regole|vincoli"
     r"|^attenzione|regels|valkuilen|zasady|ograniczenia|pułapki"
     r"|quy (?:tắc|ước)|lưu ý|aturan|kurallar",
-    "start": r"(?:primer|primeiro|primo) pas+o|première étape|erster schritt|(?:c[oó]mo|para|al) (?:retomar|continuar)"
-    r"|pour reprendre|wiedereinstieg",
+    "start": r"(?:primer|primeiro|primo) pas+o|première étape|erster schritt",
+    "resume": r"(?:c[oó]mo|para|al) (?:retomar|continuar)|pour reprendre|wiedereinstieg",
     "next": r"n(?:ä|ae)chste[rs]? (?:\w*schritte?|aufgaben?|session|sitzung)|prossim[io] step"
     r"|^(?:pr[oó]xim[oa]s?|prochaine?s?|prossim\w|siguientes?|nächste\w?|следующ\w+)(?= |$)"
     r"|^(?:consignes |para la |para a |pour la )?(?:pr[oó]xima|prossima|prochaine) ses+\w+|^priorytety?$"
@@ -63,7 +63,8 @@ FILLER = r"harte|zuletzt|wichtige|aktuelle[rs]?|importantes?|clave|actuel(?:le)?
 PAPERWORK = (
     r"n(?:ä|ae)chste|pr[oó]xima|prossima|prochaine|volgende|siguiente|note|notas?|gu[ií]a|resum(?:en|o)|contexte?o?"
     r"|documento|estado|projeto?|proyecto|projekt|per|para|pour|für|la|de|da|do|del|die|morgens|abends|und|sesja"
-    r"|następna|cập nhật|tiếp quản|cho|roteiro|nuevo|novo|llm|сессии|проекта?|контекста?"
+    r"|następna|cập nhật|tiếp quản|cho|protocolo|reprise|continuidade?|continuación|roteiro|nuevo|novo|llm|сессии"
+    r"|проекта?|контекста?"
 )
 """Words that titles use for the document itself."""
 SESSION = r"session|sitzung|sesi[oó]n|sessão|sessione|séance|sessie|sesja"

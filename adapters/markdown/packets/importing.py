@@ -54,6 +54,7 @@ _UNFINISHED = re.compile(
 _REMARK = re.compile(
     r"> |[_*]?\(|(?:The|This|These|Those|All|Both|Everything|There|We|I|It) (?!(?:next|first|need|should|must)\b)"
 )
+_RULES_TITLE = re.compile(r"\W*+(?:blocking|critical|important) (?:constraints|rules)", re.IGNORECASE)
 _FIRST_STEP = ("next action", "immediate next action", "first action")
 _MONTH = rf"(?P<m>{'|'.join(languages.MONTHS)})[a-zéû]{{0,6}}\.?"
 # 01/02/2026 is left out: which of its numbers is the month could only be guessed.
@@ -198,12 +199,13 @@ class _Import:
                 topic = "plan"
             if topic in _STEPS and says_done(child.title):
                 topic = "completed"
-            if is_session(child) and _date(child.title[:14]) and topic != "next":
+            dated = is_session(child) and _date(child.title[:14])
+            if dated and topic != "next":
                 topic = None  # What follows a date is that day's subject, whatever words it has.
             if position in old or topic == "past":
                 self.older.append(child)
             elif is_session(child) and topic in (None, "summary") and not (nested and says_done(child.title)):
-                self.sessions += [] if named_topic(child.title) else [child.title]
+                self.sessions += [child.title] if (dated or _NUMBER.match(child.title)) and not topic else []
                 self._read(child, "summary")
             else:
                 self._read(child, topic or inherited)
@@ -384,7 +386,8 @@ class _Import:
         parts += [section for section in self.prose[None][:1] if section.title == self.first_heading]
         phases = (_PHASE.fullmatch(block.text) for block in self.intro if id(block) in self.front)
         phase = next((found[1].replace("-", " ").capitalize() for found in phases if found), "")
-        title = self.title if work_in(self.title) else phase or self.wrapper
+        names_work = work_in(self.title) and not _RULES_TITLE.match(self.title)
+        title = self.title if names_work else phase or self.wrapper
         intro = [block for block in self.intro if not (phase and id(block) in self.front)]
         return stand_in(title, intro, self.prose["overview"], parts, self.themes + steps, self.items["completed"][:3])
 

@@ -34,6 +34,8 @@ NEXT = "\n## Next steps\n- Crop"
         ("---\nphase: null\ntask: Wave 3 of 4\n---" + NEXT, "Crop"),
         ("phase: 2\ntask: rerun-stage3\nnext:\n  - Crop", "Crop"),
         ("# Lumen\n## Where we are (as of 2026-05-01)\nLarge albums load slowly.", "Lumen: Large albums load slowly."),
+        ("# BLOCKING CONSTRAINTS — Read Before Anything Else" + NEXT, "Crop"),
+        ("# Lumen — Protocolo de Handoff de Sessão" + NEXT, "Lumen: Crop"),
         ("# Handoff\n## Rules\n- Never touch the originals", "The imported file states no goal."),
     ],
 )  # fmt: skip
@@ -55,6 +57,7 @@ def test_the_goal_is_about_the_work_and_not_the_file(text, goal):
         "## Suggested next-session order\n- Crop",
         "## Próximo operador deve fazer\n- Crop",
         "## Blocked / still needed\n- Flip: already there ✓\n- Crop",
+        "## Dónde vive todo\n- En el disco F\n## Pendientes\n- Crop",
         "## Fix plan\n- Crop",
         "## Fix plan\n- Rotate\n## Next steps\n- Crop",
         "## Editor\nIt loads.\n\n**Next:** Crop",
@@ -102,5 +105,6 @@ def test_ideas_are_not_shown_as_orders():
     assert from_markdown("## Possible next steps\n- Crop")["next_steps"] == ["Possible next steps: Crop"]
 
 
-def test_how_to_resume_comes_after_the_work_itself():
-    assert from_markdown("## How to resume\n- Open the app\n## To do\n- Crop")["next_steps"] == ["Crop", "Open the app"]
+@pytest.mark.parametrize("heading", ["How to resume", "Cómo retomar"])
+def test_how_to_resume_comes_after_the_work_itself(heading):
+    assert from_markdown(f"## {heading}\n- Open the app\n## To do\n- Crop")["next_steps"] == ["Crop", "Open the app"]
