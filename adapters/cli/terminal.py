@@ -1,5 +1,6 @@
 """All printing and asking. What users wrote is shown as text, whatever it holds and whatever the locale."""
 
+import errno
 import io
 import os
 import re
@@ -101,5 +102,6 @@ def _write(stream: TextIO | None, content: str | bytes) -> None:
         stream.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Or Python would fail again as it exits.
-        if not isinstance(error, BrokenPipeError) and stream is sys.stdout:
+        reader_left = error.errno in (errno.EPIPE, errno.EINVAL)  # Windows says the second.
+        if not reader_left and stream is sys.stdout:
             raise Unavailable(f"The command ran, but its output could not be written: {error.strerror}.") from None

@@ -1,6 +1,7 @@
 """Templates are escaped, and a page may load nothing from another host, so users' text stays text."""
 
 import json
+import mimetypes
 import re
 from collections.abc import Sequence
 from functools import cache, partial
@@ -28,6 +29,9 @@ _UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 
 def routes() -> list[BaseRoute]:
+    # The registry of Windows often calls these plain text, which browsers then refuse.
+    mimetypes.add_type("text/css", ".css")
+    mimetypes.add_type("text/javascript", ".js")
     return [Mount("/static", StaticFiles(directory=_HERE / "static"))]
 
 

@@ -84,7 +84,7 @@ class _Output:
 
     async def write(self, text: str) -> None:
         # A client that has gone needs no reply, and the end of its input stops the server.
-        with suppress(ConnectionError), open(self._wire, "wb", closefd=False) as wire:
+        with suppress(OSError), open(self._wire, "wb", closefd=False) as wire:
             wire.write(text.encode())
 
     async def flush(self) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedWriter
 
@@ -35,7 +35,7 @@ def atomic_file(
             with suppress(PermissionError, AttributeError):
                 os.chown(draft, old.st_uid, old.st_gid)
         with suppress(FileExistsError):
-            (_replace if overwrite else _create)(draft, path)
+            when_free(os.replace if overwrite else _create, draft, path)
     finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)
@@ -52,17 +52,17 @@ def create_private_file(path: FilePath, content: str, *, overwrite: bool = False
 
 def put_in_place(draft: FilePath, path: FilePath) -> None:
     """Rename a finished file, so that a power cut does not undo it."""
-    _replace(draft, path)
+    when_free(os.replace, draft, path)
     _sync_folder_of(path)
 
 
-def _replace(draft: FilePath, path: FilePath) -> None:
-    """Windows refuses for as long as a reader or a virus scanner has either file open."""
+def when_free(change: Callable[..., None], *paths: FilePath) -> None:
+    """Rename or remove a file, which Windows refuses for as long as a reader or a virus scanner has it open."""
     for pause in _PAUSES_SECONDS:
         with suppress(PermissionError):
-            return os.replace(draft, path)
+            return change(*paths)
         time.sleep(pause)
-    os.replace(draft, path)
+    change(*paths)
 
 
 def _sync_folder_of(path: FilePath) -> None:

@@ -20,6 +20,7 @@ from mcp import StdioServerParameters
 
 from handoff import Client
 from handoff.adapters.common.shells import windows_command
+from handoff.adapters.harnesses.hooks.spool import Spool
 from handoff.gateway.base.files import create_private_file
 
 HANDOFF = str(Path(sys.executable).with_name("handoff.exe"))
@@ -105,6 +106,28 @@ def test_the_hooks_that_setup_wrote_carry_work_to_the_next_agent(profile, monkey
     assert GOAL in told["additionalContext"]
     assert "src/prices.py" in told["additionalContext"]
     assert (profile / ".handoff").exists() == (not home)
+
+
+def test_capture_reads_paths_as_windows_does(profile, monkeypatch):
+    monkeypatch.setenv("HANDOFF_CAPTURE_EXCLUDE", "secrets")
+    command, here = windows_command([HANDOFF, "hook", "claude-code"]), os.getcwd()
+    as_in_a_url = "/" + here.replace("\\", "/")
+    fire(command, "UserPromptSubmit", "first", prompt=GOAL, cwd=as_in_a_url)
+    for file in (r"src\Prices.py", r"Secrets\plan.txt"):
+        edit = {"file_path": os.path.join(here.swapcase(), file), "content": ""}
+        fire(command, "PostToolUse", "first", tool_name="Write", tool_input=edit, cwd=as_in_a_url)
+    spool = Spool(str(profile / ".handoff"), "local")
+    records = [spool.read(name) for name in spool.names()]
+    assert {record["root"].casefold() for record in records} == {here.casefold()}
+    steps = [step for record in records for step in record["observations"]]
+    assert [path for step in steps for path in step.get("paths", ())] == ["src/Prices.py"]
+
+
+def test_output_that_nobody_reads_is_no_error():
+    create()
+    process = subprocess.Popen([HANDOFF, "list"], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+    process.stdout.close()
+    assert process.wait(120) == 0
 
 
 def test_a_hook_runs_from_a_folder_with_no_short_name():

@@ -68,7 +68,13 @@ def _terminal_session(agent: str | None) -> str | None:
     import hashlib
     import platform
 
-    return f"cli-{hashlib.sha256(ascii((platform.node(), os.getppid(), agent)).encode()).hexdigest()[:16]}"
+    if sys.platform == "win32":  # The parent there is a launcher, new for each command.
+        import ctypes
+
+        shell = ctypes.windll.kernel32.GetConsoleWindow()
+    else:
+        shell = os.getppid()
+    return f"cli-{hashlib.sha256(ascii((platform.node(), shell, agent)).encode()).hexdigest()[:16]}"
 
 
 _attach_option = click.option("--attach", multiple=True, metavar="FILE", help="A file to deliver with it. Repeatable.")

@@ -48,7 +48,10 @@ def _answer(named: str, event_name: str = "") -> str:
     # Gemini announces an automatic compression before every call to its model, and then seldom makes one.
     if event is None or (event_name == "PreCompress" and payload.get("trigger") != "manual"):
         return dialect.silence
-    cwd = os.path.abspath(text_field(payload, "cwd"))
+    cwd = text_field(payload, "cwd")
+    if os.name == "nt" and cwd[:1] + cwd[2:3] == "/:":  # Cursor gives the path of a URL, as in /c:/work.
+        cwd = cwd[1:]
+    cwd = os.path.abspath(cwd)
     policy = _attempt(current_policy)
     steps = _attempt(lambda: _capture(harness, event, payload, cwd, policy)) if policy and policy.enabled else None
     if event not in ("session_start", "prompt", dialect.hears_at) or field(payload, "subagent"):

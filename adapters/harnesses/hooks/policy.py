@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 from fnmatch import fnmatchcase
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -35,10 +36,10 @@ class Policy(NamedTuple):
         depth."""
         if not self.excluded_paths:
             return False
-        full = os.path.normpath(os.path.join(root, os.path.expanduser(path))).replace(os.sep, "/")
-        top = root.replace(os.sep, "/").rstrip("/")
+        full = _fold_case(os.path.normpath(os.path.join(root, os.path.expanduser(path))).replace(os.sep, "/"))
+        top = _fold_case(root.replace(os.sep, "/").rstrip("/"))
         inside = full.removeprefix(top) if full.startswith(f"{top}/") else full
-        for pattern in map(_spelled_plainly, self.excluded_paths):
+        for pattern in (_fold_case(_spelled_plainly(each)) for each in self.excluded_paths):
             anywhere = pattern if pattern.startswith("/") else f"*/{pattern}"
             if _covers(anywhere, inside) or (os.path.isabs(pattern) and _covers(pattern, full)):
                 return True
@@ -119,6 +120,11 @@ def _content(path: str) -> bytes:
 def _spelled_plainly(pattern: str) -> str:
     pattern = os.path.expanduser(pattern).replace(os.sep, "/")
     return pattern.removeprefix("./").removeprefix("**/").removesuffix("/**").rstrip("/")
+
+
+def _fold_case(path: str) -> str:
+    """Where `Secrets` and `secrets` are usually one folder."""
+    return path.casefold() if sys.platform in ("win32", "darwin") else path
 
 
 def _covers(pattern: str, path: str) -> bool:

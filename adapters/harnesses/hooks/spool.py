@@ -11,7 +11,7 @@ from typing import Any
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from handoff.gateway.base.files import atomic_file, create_private_file
+from handoff.gateway.base.files import atomic_file, create_private_file, when_free
 
 MOST_RECORDS = 5000
 _RECORD, _PROMPT = ".record", ".prompt"
@@ -53,7 +53,7 @@ class Spool:
         removed = 0
         for name in names:
             try:
-                os.unlink(os.path.join(self.folder, name))
+                when_free(os.unlink, os.path.join(self.folder, name))
             except FileNotFoundError:
                 continue
             removed += 1

@@ -137,7 +137,8 @@ def _relative(path: str, root: str) -> str:
     path = os.path.normpath(path.replace("\0", ""))
     if os.path.isabs(path):
         for resolve in (os.path.normpath, os.path.realpath):
-            if (full := resolve(path)).startswith(top := os.path.join(resolve(root), "")):
+            full, top = resolve(path), os.path.join(resolve(root), "")
+            if os.path.normcase(full).startswith(os.path.normcase(top)):
                 path = full[len(top) :]
                 break
     return clip(path.replace(os.sep, "/"), 500)
