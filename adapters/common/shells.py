@@ -19,8 +19,9 @@ def quote(word: str) -> str:
     return shlex.quote(word)
 
 
-def windows_command(words: Sequence[str]) -> str:
-    """Return one line that means the same to all three shells. The first word is the program's full path."""
+def windows_command(words: Sequence[str], *, for_cmd: bool = False) -> str:
+    """Return one line that means the same to all three shells. The first word is the program's full path. Only a
+    space in that makes the shell matter: the line then suits Git Bash, and either cmd.exe or PowerShell."""
     program, *arguments = (word.replace("\\", "/") for word in words)
     for word in words:
         if found := _ACTS_INSIDE_QUOTES.search(word):
@@ -28,8 +29,9 @@ def windows_command(words: Sequence[str]) -> str:
                 f"A hook's command cannot hold the {found[0]} in {word}, since a Windows shell would act on it. "
                 "Keep Handoff and HANDOFF_HOME in folders without one."
             )
-    # To PowerShell, a line that starts with a quote is a string and not a command.
-    root, slash, rest = program.partition("/")
+    # To PowerShell, a line that starts with a quote is a string and not a command. But cmd.exe passes the line on as it
+    # is, and Python's launchers see a quote only at its start.
+    root, slash, rest = ("", "", program) if for_cmd else program.partition("/")
     return " ".join([root + slash + _double_quoted(rest), *map(_double_quoted, arguments)])
 
 

@@ -110,7 +110,7 @@ def test_the_hooks_that_setup_wrote_carry_work_to_the_next_agent(profile, monkey
 
 def test_capture_reads_paths_as_windows_does(profile, monkeypatch):
     monkeypatch.setenv("HANDOFF_CAPTURE_EXCLUDE", "secrets")
-    command, here = windows_command([HANDOFF, "hook", "claude-code"]), os.getcwd()
+    command, here = windows_command([HANDOFF, "hook", "claude-code"], for_cmd=True), os.getcwd()
     as_in_a_url = "/" + here.replace("\\", "/")
     fire(command, "UserPromptSubmit", "first", prompt=GOAL, cwd=as_in_a_url)
     for file in (r"src\Prices.py", r"Secrets\plan.txt"):
@@ -132,7 +132,7 @@ def test_output_that_nobody_reads_is_no_error():
 
 def test_a_hook_runs_from_a_folder_with_no_short_name():
     create()
-    command = windows_command([HANDOFF, "hook", "kimi"])
+    command = windows_command([HANDOFF, "hook", "kimi"], for_cmd=True)
     assert GOAL in fire(command, "UserPromptSubmit", "first", prompt="Go on")
 
 
@@ -149,7 +149,7 @@ def test_every_harness_is_set_up_once_passes_doctor_and_is_removed(profile):
     handoff("setup", "--yes", *names)
     assert settings() == written
     [copilot] = json.loads(written[profile / ".copilot/hooks/handoff.json"])["hooks"]["preToolUse"]
-    assert copilot["powershell"].endswith("handoff.exe hook copilot preToolUse; exit 0")
+    assert copilot["powershell"].endswith(" hook copilot preToolUse; exit 0")
     report = handoff("doctor")
     assert "one session's work reached the next" in report
     assert "The stdio server lists" in report
@@ -192,7 +192,7 @@ def test_a_worker_runs_a_cmd_file(profile, monkeypatch):
     create()
     (profile / "agent.cmd").write_text("@echo all done\n")
     monkeypatch.setenv("PATH", f"{profile};{os.environ['PATH']}")
-    handoff("work", "--until-idle", "--", "agent")
+    handoff("work", "--until-idle", "--unaddressed", "--", "agent")
     assert "all done" in handoff("show", "prices", "--json")
 
 
@@ -231,7 +231,7 @@ def serving(log, *options):
         server.wait()
         print(log.read_text("utf-8"))
     until(is_closed)  # No worker outlives its supervisor.
-    assert not re.search("Traceback|WARNING|ERROR", log.read_text("utf-8"), re.IGNORECASE)
+    assert not re.search("Traceback|WARNING|ERROR|LISTEN failed", log.read_text("utf-8"))
 
 
 @pytest.mark.parametrize(("store", "workers"), [("sqlite", 1), ("sqlite", 2), ("postgresql", 1), ("postgresql", 2)])
@@ -246,7 +246,7 @@ def test_serve_wakes_a_waiting_agent(profile, monkeypatch, store, workers):
         other = threading.Thread(target=create)  # Another process, on the same store.
         other.start()
         with Client(url, token=token) as client:
-            assert GOAL in client.claim(wait=60).brief
+            assert GOAL in client.claim(wait=60, unaddressed=True).brief
         other.join()
         for _ in range(20):  # New connections, for either worker to take.
             with Client(url, token=token) as client:

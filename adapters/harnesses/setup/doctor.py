@@ -186,7 +186,8 @@ def hooks_carry_work(launcher: Launcher) -> bool:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HANDOFF_")}
     with tempfile.TemporaryDirectory(prefix="handoff-doctor-", ignore_cleanup_errors=True) as scratch:
         os.mkdir(project := os.path.join(scratch, "project"))
-        command = Launcher(launcher.program, {"HANDOFF_HOME": os.path.join(scratch, "home")}).hook("claude-code")
+        in_scratch = Launcher(launcher.program, {"HANDOFF_HOME": os.path.join(scratch, "home")})
+        command = in_scratch.hook("claude-code", for_cmd=True)
 
         def fire(event: str, session: str, **fields: Any) -> bytes:
             payload = json.dumps({"hook_event_name": event, "session_id": session, "cwd": project} | fields).encode()

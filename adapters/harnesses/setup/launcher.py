@@ -21,12 +21,13 @@ class Launcher(NamedTuple):
     program: tuple[str, ...]
     environment: dict[str, str]
 
-    def hook(self, harness: str, *event: str) -> str:
+    def hook(self, harness: str, *event: str, for_cmd: bool = False) -> str:
         """Return a hook's command. Codex trusts a hook by its text, so nothing here may vary between runs or
         versions."""
         if os.name == "nt":
             home = ["--home", self.environment["HANDOFF_HOME"]] if self.environment else []
-            return windows_command([without_spaces(self.program[0]), *self.program[1:], "hook", harness, *event, *home])
+            words = [without_spaces(self.program[0]), *self.program[1:], "hook", harness, *event, *home]
+            return windows_command(words, for_cmd=for_cmd)
         variables = [f"{name}={value}" for name, value in self.environment.items()]
         return shlex.join([*(["env", *variables] if variables else []), *self.program, "hook", harness, *event])
 

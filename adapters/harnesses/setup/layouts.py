@@ -164,7 +164,7 @@ def _devin(place: _Place) -> list[Part]:
 
 
 def _kimi(place: _Place) -> list[Part]:
-    handler = {"command": place.launcher.hook("kimi"), "timeout": _SECONDS}
+    handler = {"command": place.launcher.hook("kimi", for_cmd=True), "timeout": _SECONDS}
     return [place.server(), Hooks(place.hooks_file, [(("hooks",), {"event": on} | handler) for on in place.events])]
 
 
