@@ -193,7 +193,7 @@ def test_a_worker_runs_a_cmd_file(profile, monkeypatch):
     (profile / "agent.cmd").write_text("@echo all done\n")
     monkeypatch.setenv("PATH", f"{profile};{os.environ['PATH']}")
     handoff("work", "--until-idle", "--unaddressed", "--", "agent")
-    assert "all done" in handoff("show", "prices", "--json")
+    assert "all done" in handoff("get", "prices", "--json")
 
 
 def test_a_file_is_replaced_once_its_reader_lets_go():
