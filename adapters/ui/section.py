@@ -21,7 +21,8 @@ from handoff.adapters.common.web import status_of
 from handoff.gateway.app import Gateway
 from handoff.gateway.auth.api import WHOAMI, Project
 from handoff.gateway.base.caller import Caller, Scope
-from handoff.gateway.base.errors import HandoffError, InvalidInput, ProjectNotFound
+from handoff.gateway.base.confirmation import Confirmable
+from handoff.gateway.base.errors import HandoffError, InvalidInput, ProjectNotFound, Unconfirmed
 from handoff.gateway.base.operation import Operation, Replied
 from handoff.gateway.engine.faults import log_internal_error
 
@@ -100,7 +101,9 @@ class PageRequest:
 
     async def call(self, operation: Operation[Any, Replied], /, **arguments: Any) -> Replied:
         """Call an operation as the visitor, in the page's project, unless `project_id` says otherwise."""
-        here = {"project_id": self.project.project_id} if self.project else {}
+        here: dict[str, Any] = {"project_id": self.project.project_id} if self.project else {}
+        if issubclass(operation.request, Confirmable):
+            here["confirmed_effects"] = self.form.getlist("confirmed_effects")
         return await self.gateway.call(operation, self.caller, here | arguments)
 
     def may(self, scope: str) -> bool:
@@ -184,7 +187,9 @@ async def _submit(visit: PageRequest, view: View, again: View) -> Response:
         raise InvalidInput(f"The form cannot be read: {error.detail}") from None
     try:
         session.check_csrf(request, gateway, visit.form.get("csrf"))
-        return await view(visit)
+        return await (again if visit.typed("declined") else view)(visit)
+    except Unconfirmed as asked:
+        return visit.page("confirm.html", status=status_of(asked), effects=asked.details["effects"])
     except HandoffError as refusal:
         response = await again(visit.refused(refusal))
         response.status_code = status_of(refusal)

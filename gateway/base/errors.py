@@ -5,7 +5,8 @@ HandoffError
 ├── Unauthenticated
 ├── Forbidden
 ├── NotFound ── ProjectNotFound, NothingToResume
-├── Conflict ── Ambiguous, IllegalTransition, StaleVersion, AlreadyAccepted, MeantForAnother, LeaseLost, KeyReused
+├── Conflict ── Ambiguous, IllegalTransition, StaleVersion, AlreadyAccepted, MeantForAnother, LeaseLost, KeyReused,
+│               StateChanged, Unconfirmed
 ├── RateLimited
 ├── Unavailable
 ├── Misconfigured
@@ -97,6 +98,18 @@ class LeaseLost(Conflict):
 
 class KeyReused(Conflict):
     code = "idempotency_key_reused"
+
+
+class StateChanged(Conflict):
+    """The call named what it is about, such as a question or a holder, and that is no longer so."""
+
+    code = "state_changed"
+
+
+class Unconfirmed(Conflict):
+    """The call would do harm that its caller has not confirmed. `effects` has each sentence by its key."""
+
+    code = "unconfirmed"
 
 
 class RateLimited(HandoffError):

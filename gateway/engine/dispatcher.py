@@ -17,6 +17,7 @@ from handoff.gateway.base.errors import (
     LeaseLost,
     RateLimited,
     Unavailable,
+    Unconfirmed,
 )
 from handoff.gateway.base.models import SECOND, Request
 from handoff.gateway.base.operation import InternalOperation, Operation, Replied, Runs
@@ -177,7 +178,7 @@ class Dispatcher:
         **aim: Any,
     ) -> None:
         limit = refusal.details.get("limit")
-        if isinstance(refusal, InvalidInput | Unavailable) and limit != "max_project_bytes":
+        if isinstance(refusal, InvalidInput | Unavailable | Unconfirmed) and limit != "max_project_bytes":
             return
         if isinstance(refusal, RateLimited) and not self._limits.worth_recording(caller, refusal):
             return
