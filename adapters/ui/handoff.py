@@ -1,17 +1,13 @@
 """A handoff's pages, none of which takes the work, and what a person can do to it."""
 
-import base64
-import re
 from functools import partial
 from typing import Any
-from urllib.parse import quote
 
 from starlette.responses import Response
 
 from handoff.adapters.auth.oauth_server import protocol
 from handoff.adapters.ui import timeline
 from handoff.adapters.ui.section import PageRequest, Section
-from handoff.gateway.audit.api import AUDIT
 from handoff.gateway.base.errors import NotFound
 from handoff.gateway.base.operation import Operation
 from handoff.gateway.handoffs.api import (
@@ -21,19 +17,16 @@ from handoff.gateway.handoffs.api import (
     DELETE,
     GET,
     KEEP,
-    PEEK,
     RELEASE,
     RETRY,
     UPDATE,
     Handoff,
 )
-from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Action, Party
-from handoff.gateway.handoffs.messages import Part
-from handoff.gateway.provenance.api import DIFF, TRACE, Trace, TraceNode
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Party
+from handoff.gateway.provenance.api import TRACE, Trace, TraceNode
 from handoff.gateway.sharing.api import LINK_LIST, REVOKE, SHARE
 
 section = Section()
-_CHANGES = ["create", "share", "revoke", *(action.value for action in Action if action is not Action.RENEW)]
 
 
 @section.get("/h/{ref}/approve")
@@ -101,62 +94,6 @@ for _operation, _names, _said, _again in (
     section.post(f"/h/{{ref}}/{_operation.name}", again=_again)(partial(_act, _operation, _names, _said))
 
 
-@section.get("/h/{ref}/brief")
-async def _brief(visit: PageRequest, ref: str) -> Response:
-    shown = await about(visit, ref)
-    peeked = await visit.call(PEEK, handoff_id=shown["handoff"].handoff_id, **visit.asked("budget"))
-    return visit.page("handoff_brief.html", **shown, peeked=peeked)
-
-
-@section.get("/h/{ref}/versions")
-async def _versions(visit: PageRequest, ref: str) -> Response:
-    shown = await about(visit, ref)
-    handoff, asked = shown["handoff"], visit.asked("from_version", "to_version")
-    has_forerunner = any(node.handoff for node in _forerunners(shown["trace"]))
-    diff = None
-    if handoff.version > 1 or has_forerunner:
-        diff = await visit.call(DIFF, handoff_id=handoff.handoff_id, **asked)
-    edits = await visit.call(AUDIT, handoff_id=handoff.handoff_id, action=["create", "update"], newest_first=True)
-    made = {event.version: event for event in edits.items if event.to_state}  # The oldest event of each version.
-    return visit.page("handoff_versions.html", **shown, diff=diff, made=made)
-
-
-@section.get("/h/{ref}/versions/{version}")
-async def _version(visit: PageRequest, ref: str, version: str) -> Response:
-    shown = await about(visit, ref)
-    earlier = await visit.call(GET, handoff_id=shown["handoff"].handoff_id, version=version)
-    return visit.page("handoff_version.html", **shown, earlier=earlier, number=version)
-
-
-@section.get("/h/{ref}/audit")
-async def _audit(visit: PageRequest, ref: str) -> Response:
-    shown = await about(visit, ref)
-    everything = bool(visit.asked("all"))  # Each look at these pages is a read, and reads would bury the changes.
-    asked = {"action": [] if everything else _CHANGES, **visit.asked("cursor")}
-    trail = await visit.call(AUDIT, handoff_id=shown["handoff"].handoff_id, newest_first=True, **asked)
-    return visit.page("handoff_audit.html", **shown, trail=trail, everything=everything)
-
-
-@section.get("/h/{ref}/file")
-async def _download(visit: PageRequest, ref: str) -> Response:
-    """Always as an attachment of no known type, so that no file runs as a page of this origin."""
-    handoff, asked = await visit.call(GET, handoff_id=ref), visit.request.query_params
-    owners: dict[tuple[str, str], list[Part]] = {("artifact", a.artifact_id): a.parts for a in handoff.artifacts}
-    owners |= {("message", str(at)): message.parts for at, message in enumerate(handoff.messages)}
-    parts = owners.get((asked.get("kind", ""), asked.get("id", "")), [])
-    part = {str(at): each for at, each in enumerate(parts)}.get(asked.get("part", ""))
-    if part is None or part.raw is None:
-        raise NotFound(f"{handoff.code} has no such file. Open the handoff to see its files.")
-    name = re.split(r"[/\\]", part.filename or "")[-1] or "file"
-    headers = {
-        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
-        "Content-Security-Policy": "default-src 'none'; sandbox",
-        "X-Content-Type-Options": "nosniff",
-        "Cache-Control": "no-store",
-    }
-    return Response(base64.b64decode(part.raw), headers=headers, media_type="application/octet-stream")
-
-
 async def about(visit: PageRequest, ref: str) -> dict[str, Any]:
     """What every page of a handoff shows."""
     handoff = await visit.call(GET, handoff_id=ref)
@@ -175,7 +112,7 @@ def _controls(visit: PageRequest, handoff: Handoff, trace: Trace) -> set[str]:
     me, is_admin = visit.caller.subject, visit.may("admin")
     is_author = handoff.created_by.subject == me
     parties = set()
-    if is_author or any(node.handoff and node.handoff.created_by.subject == me for node in _forerunners(trace)):
+    if is_author or any(node.handoff and node.handoff.created_by.subject == me for node in forerunners(trace)):
         parties.add(Party.SENDER)
     holder = handoff.holder
     if handoff.state in HELD and holder and (holder.subject, holder.agent) == (me, visit.caller.agent):
@@ -195,7 +132,7 @@ def _controls(visit: PageRequest, handoff: Handoff, trace: Trace) -> set[str]:
     return can | {name for name, allowed in others.items() if allowed}
 
 
-def _forerunners(trace: Trace) -> list[TraceNode]:
+def forerunners(trace: Trace) -> list[TraceNode]:
     """The handoffs that this one took the place of, nearest first."""
     node = next(node for node in trace.nodes if node.handoff and node.handoff.handoff_id == trace.handoff_id)
     found = []

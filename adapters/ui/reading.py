@@ -1,0 +1,78 @@
+"""The pages that only read a handoff: its brief, versions, audit trail and files."""
+
+import base64
+import re
+from urllib.parse import quote
+
+from starlette.responses import Response
+
+from handoff.adapters.ui.handoff import about, forerunners
+from handoff.adapters.ui.section import PageRequest, Section
+from handoff.gateway.audit.api import AUDIT
+from handoff.gateway.base.errors import NotFound
+from handoff.gateway.handoffs.api import (
+    GET,
+    PEEK,
+)
+from handoff.gateway.handoffs.lifecycle import Action
+from handoff.gateway.handoffs.messages import Part
+from handoff.gateway.provenance.api import DIFF
+
+section = Section()
+_CHANGES = ["create", "share", "revoke", *(action.value for action in Action if action is not Action.RENEW)]
+
+
+@section.get("/h/{ref}/brief")
+async def _brief(visit: PageRequest, ref: str) -> Response:
+    shown = await about(visit, ref)
+    peeked = await visit.call(PEEK, handoff_id=shown["handoff"].handoff_id, **visit.asked("budget"))
+    return visit.page("handoff_brief.html", **shown, peeked=peeked)
+
+
+@section.get("/h/{ref}/versions")
+async def _versions(visit: PageRequest, ref: str) -> Response:
+    shown = await about(visit, ref)
+    handoff, asked = shown["handoff"], visit.asked("from_version", "to_version")
+    has_forerunner = any(node.handoff for node in forerunners(shown["trace"]))
+    diff = None
+    if handoff.version > 1 or has_forerunner:
+        diff = await visit.call(DIFF, handoff_id=handoff.handoff_id, **asked)
+    edits = await visit.call(AUDIT, handoff_id=handoff.handoff_id, action=["create", "update"], newest_first=True)
+    made = {event.version: event for event in edits.items if event.to_state}  # The oldest event of each version.
+    return visit.page("handoff_versions.html", **shown, diff=diff, made=made)
+
+
+@section.get("/h/{ref}/versions/{version}")
+async def _version(visit: PageRequest, ref: str, version: str) -> Response:
+    shown = await about(visit, ref)
+    earlier = await visit.call(GET, handoff_id=shown["handoff"].handoff_id, version=version)
+    return visit.page("handoff_version.html", **shown, earlier=earlier, number=version)
+
+
+@section.get("/h/{ref}/audit")
+async def _audit(visit: PageRequest, ref: str) -> Response:
+    shown = await about(visit, ref)
+    everything = bool(visit.asked("all"))  # Each look at these pages is a read, and reads would bury the changes.
+    asked = {"action": [] if everything else _CHANGES, **visit.asked("cursor")}
+    trail = await visit.call(AUDIT, handoff_id=shown["handoff"].handoff_id, newest_first=True, **asked)
+    return visit.page("handoff_audit.html", **shown, trail=trail, everything=everything)
+
+
+@section.get("/h/{ref}/file")
+async def _download(visit: PageRequest, ref: str) -> Response:
+    """Always as an attachment of no known type, so that no file runs as a page of this origin."""
+    handoff, asked = await visit.call(GET, handoff_id=ref), visit.request.query_params
+    owners: dict[tuple[str, str], list[Part]] = {("artifact", a.artifact_id): a.parts for a in handoff.artifacts}
+    owners |= {("message", str(at)): message.parts for at, message in enumerate(handoff.messages)}
+    parts = owners.get((asked.get("kind", ""), asked.get("id", "")), [])
+    part = {str(at): each for at, each in enumerate(parts)}.get(asked.get("part", ""))
+    if part is None or part.raw is None:
+        raise NotFound(f"{handoff.code} has no such file. Open the handoff to see its files.")
+    name = re.split(r"[/\\]", part.filename or "")[-1] or "file"
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "no-store",
+    }
+    return Response(base64.b64decode(part.raw), headers=headers, media_type="application/octet-stream")
