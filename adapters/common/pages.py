@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from handoff.gateway.base.models import say_time
 from handoff.gateway.base.settings import Settings
+from handoff.gateway.handoffs import changes
 from handoff.gateway.handoffs.fields import LIST_FIELDS
 
 _HERE = Path(__file__).parent
@@ -71,6 +72,7 @@ def _templates() -> Environment:
     )
     as_json = partial(json.dumps, indent=2, ensure_ascii=False)
     environment.globals["list_fields"] = LIST_FIELDS
+    environment.globals["changes_type"] = changes.MEDIA_TYPE
     environment.filters |= {"time": say_time, "span": _span, "advice": _advice, "person": _person, "as_json": as_json}
     return environment
 

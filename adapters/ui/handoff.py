@@ -23,7 +23,7 @@ from handoff.gateway.handoffs.api import (
     Handoff,
 )
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Party
-from handoff.gateway.provenance.api import TRACE, Trace, TraceNode
+from handoff.gateway.provenance.api import TRACE, TRANSCRIPT, Trace, TraceNode
 from handoff.gateway.sharing.api import LINK_LIST, REVOKE, SHARE
 
 section = Section()
@@ -57,6 +57,7 @@ async def _share(visit: PageRequest, ref: str) -> Response:
 async def overview(visit: PageRequest, ref: str) -> Response:
     shown = await about(visit, ref)
     links = await visit.call(LINK_LIST, handoff_id=shown["handoff"].handoff_id)
+    shown["talk"] = await visit.call(TRANSCRIPT, handoff_id=shown["handoff"].handoff_id)
     return visit.page("handoff.html", **shown, links=links, timeline=timeline.draw(shown["trace"]))
 
 

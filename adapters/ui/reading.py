@@ -1,6 +1,7 @@
 """The pages that only read a handoff: its brief, versions, audit trail and files."""
 
 import base64
+import json
 import re
 from urllib.parse import quote
 
@@ -16,7 +17,7 @@ from handoff.gateway.handoffs.api import (
 )
 from handoff.gateway.handoffs.lifecycle import Action
 from handoff.gateway.handoffs.messages import Part
-from handoff.gateway.provenance.api import DIFF
+from handoff.gateway.provenance.api import DIFF, TRANSCRIPT
 
 section = Section()
 _CHANGES = ["create", "share", "revoke", *(action.value for action in Action if action is not Action.RENEW)]
@@ -61,13 +62,13 @@ async def _audit(visit: PageRequest, ref: str) -> Response:
 @section.get("/h/{ref}/file")
 async def _download(visit: PageRequest, ref: str) -> Response:
     """Always as an attachment of no known type, so that no file runs as a page of this origin."""
-    handoff, asked = await visit.call(GET, handoff_id=ref), visit.request.query_params
-    owners: dict[tuple[str, str], list[Part]] = {("artifact", a.artifact_id): a.parts for a in handoff.artifacts}
-    owners |= {("message", str(at)): message.parts for at, message in enumerate(handoff.messages)}
+    talk, asked = await visit.call(TRANSCRIPT, handoff_id=ref), visit.request.query_params
+    owners = {("artifact", it.artifact.artifact_id): it.artifact.joined_parts for it in talk.turns if it.artifact}
+    owners |= {("message", str(it.place)): it.message.parts for it in talk.turns if it.message}
     parts = owners.get((asked.get("kind", ""), asked.get("id", "")), [])
     part = {str(at): each for at, each in enumerate(parts)}.get(asked.get("part", ""))
-    if part is None or part.raw is None:
-        raise NotFound(f"{handoff.code} has no such file. Open the handoff to see its files.")
+    if part is None or part.url is not None:
+        raise NotFound(f"{talk.code} has no such file. Open the handoff to see its files.")
     name = re.split(r"[/\\]", part.filename or "")[-1] or "file"
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
@@ -75,4 +76,10 @@ async def _download(visit: PageRequest, ref: str) -> Response:
         "X-Content-Type-Options": "nosniff",
         "Cache-Control": "no-store",
     }
-    return Response(base64.b64decode(part.raw), headers=headers, media_type="application/octet-stream")
+    return Response(_content(part), headers=headers, media_type="application/octet-stream")
+
+
+def _content(part: Part) -> bytes:
+    if part.raw is not None:
+        return base64.b64decode(part.raw)
+    return (json.dumps(part.data, indent=2, ensure_ascii=False) if part.text is None else part.text).encode()

@@ -4,6 +4,7 @@ import base64
 import binascii
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import groupby
 from operator import attrgetter
 from typing import Annotated, Any, Literal, Self
 
@@ -109,6 +110,16 @@ class Artifact(_OfParts):
     )
     last_chunk: bool = Field(default=True, description="False while more parts are to come.")
     extensions: Extensions = Field(default_factory=list)
+
+    @property
+    def joined_parts(self) -> list[Part]:
+        """Its parts as a person reads them: text that was streamed in pieces is one text."""
+        joined: list[Part] = []
+        for (is_text, *_), group in groupby(self.parts, lambda it: (it.text is not None, it.filename, it.is_thought)):
+            run = list(group)
+            text = "".join(part.text or "" for part in run)
+            joined += [run[0].model_copy(update={"text": text})] if is_text else run
+        return joined
 
 
 _ABOUT = attrgetter("artifact_id", "name", "description", "metadata", "extensions")

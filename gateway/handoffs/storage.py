@@ -222,11 +222,18 @@ def chain_chunks(
 
 
 def chain_artifacts(call: Call, row: HandoffRow, until: int = LAST, *, unmasked: bool = False) -> list[Artifact]:
-    """Return whole artifacts, the result first. What an earlier holder began as the result is set aside.
+    """Return whole artifacts, the result first."""
+    whole = [artifact for _, artifact in placed_artifacts(call, row, until, unmasked=unmasked)]
+    return sorted(whole, key=lambda artifact: artifact.artifact_id != RESULT_ID)
 
-    Text that came in more than `max_parts` pieces is joined.
-    """
+
+def placed_artifacts(
+    call: Call, row: HandoffRow, until: int = LAST, *, unmasked: bool = False
+) -> list[tuple[int, Artifact]]:
+    """Return whole artifacts, each with the event that began it. What an earlier holder began as the result is set
+    aside. Text that came in more than `max_parts` pieces is joined."""
     whole: dict[str, Artifact] = {}
+    begun: dict[str, int] = {}
     found = list(_of_chain(call, _CHAIN_ARTIFACTS, row, 0, until, unmasked))
     is_long = sum(text.count('{"text":') for _, text in found) > call.settings.max_parts
     read = chunks.with_texts_joined if is_long else Chunks.model_validate_json
@@ -242,7 +249,8 @@ def chain_artifacts(call: Call, row: HandoffRow, until: int = LAST, *, unmasked:
             earlier.metadata = (earlier.metadata or {}) | chunk.metadata if chunk.metadata else earlier.metadata
         else:
             whole[chunk.artifact_id] = chunk.model_copy(update={"append": False, "sizes": []})
-    return sorted(whole.values(), key=lambda artifact: artifact.artifact_id != RESULT_ID)
+            begun[chunk.artifact_id] = seq
+    return [(begun[name], artifact) for name, artifact in whole.items()]
 
 
 def own_messages(call: Call, row: HandoffRow) -> list[Message]:

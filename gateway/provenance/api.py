@@ -7,9 +7,10 @@ from pydantic import Field, JsonValue
 
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.models import Label, Limit, Model, Reply, Request, Time
-from handoff.gateway.base.operation import Operation, Runs
+from handoff.gateway.base.operation import InternalOperation, Operation, Runs
 from handoff.gateway.handoffs.api import About, Actor, Header, Origin, Reference, Version
 from handoff.gateway.handoffs.lifecycle import State
+from handoff.gateway.handoffs.messages import RESULT_ID, Artifact, Message
 
 Question = Literal["who", "blockers", "files", "tests", "next"]
 QUESTIONS: Mapping[Question, str] = {
@@ -122,6 +123,39 @@ TRACE = Operation(
 )
 DIFF = Operation(
     "diff", "Show what changed between two versions or two handoffs.", DiffRequest, Diff, Scope.HANDOFF_READ, Runs.SCAN
+)
+
+
+class Turn(Model):
+    """A message, or a whole artifact."""
+
+    message: Message | None = None
+    place: int | None = Field(default=None, description="The message's position among those that `get` gives.")
+    artifact: Artifact | None = None
+
+    @property
+    def side(self) -> str:
+        return self.message.side if self.message else "holder"
+
+    @property
+    def is_result(self) -> bool:
+        return self.artifact is not None and self.artifact.artifact_id == RESULT_ID
+
+    @property
+    def text(self) -> str:
+        said = self.message or self.artifact
+        return "".join(part.text or "" for part in (said.parts if said else ()) if not part.is_thought)
+
+
+class Transcript(Reply):
+    code: str
+    is_live: bool
+    is_conversation: bool = Field(description="It was sent as an A2A task, or a remote agent got its message.")
+    turns: list[Turn] = Field(description="Oldest first. Secrets are masked for all but the two parties.")
+
+
+TRANSCRIPT = InternalOperation(
+    "transcript", "What was said and delivered, in order.", About, Transcript, Scope.HANDOFF_READ, Runs.READ
 )
 
 
