@@ -13,6 +13,8 @@ Topic = Literal[
     "history", "past", "plan", "resume",
 ]  # fmt: skip
 
+STEPS: tuple[Topic, ...] = ("next", "start", "remaining", "plan", "resume", "later")  # Most urgent first.
+
 # The first row that fits wins, so the narrow meanings come first: "open decisions" are questions, "not done" is to do.
 # Each row has whole words, then words of scripts that glue them to their neighbours.
 _WORDS: tuple[tuple[Topic, str, str], ...] = (
