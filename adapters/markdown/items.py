@@ -19,7 +19,13 @@ _DONE_MARK = re.compile(
     rf"|(?i:✅[ *]*+(?:{_DONE})\b|(?:[—–(（\[]| -)[ *]*+(?:{_DONE})(?:[\d *.-]*+(?:$|[)）\](:])| (?:in|on) ))"
     r"|^\W*+(?:DONE|FIXED|RESOLVED|Completed)\b(?! when)"
 )
-_DONE_STATUS = re.compile(rf"\W*+status\W*+(?:{_DONE})\W*?$", re.IGNORECASE | re.MULTILINE)
+_DONE_TAG = re.compile(rf"(?:\d{{1,2}}\. )?[*`]*+\[(?:{_DONE}|settled|verified|closed)\b[^]]*+\](?!\()", re.I)
+_DONE_STATUS = re.compile(rf"\W*+status\W*+(?:{_DONE})[\W\d_]*?$", re.IGNORECASE | re.MULTILINE)
+_DONE_FIELD = re.compile(
+    rf"\bstatus: [*`]*+(?:{_DONE})"
+    r"(?:_(?!\w*?(?:but|except|not|pend|partial|need|await|(?<=_)un))|[\d *`-]*+(?:$|[;,)]))",
+    re.IGNORECASE,
+)
 _OPEN_MARK = re.compile(r"\b(?:but|except|still|remain\w*|partial\w*|pending|needs?|not)\b|[⏳❌⬜]", re.IGNORECASE)
 _TICKED_CELL = re.compile(r"[✅✔✓☑].*|\[x\]|\**(?:done|completed?)\**", re.IGNORECASE)
 _PATH = re.compile(r"\**`([^`\s]+)`\**|([\w~./\\-]*+)(?=[\s:：]|$)")
@@ -66,7 +72,9 @@ def is_numbered(title: str) -> bool:
 def says_done(title: str) -> bool:
     """Whether a heading, or an item's first line, is marked as finished."""
     line = title.partition("\n")[0][:_LONGEST_GROUP]
-    return bool(_DONE_MARK.search(line)) and not _OPEN_MARK.search(line)
+    if tag := _DONE_TAG.match(line):  # What follows "[done 2026-05-01]" tells how, in any words.
+        return not re.search(r"(?i)\b(?:but|except|partial\w*)\b", tag[0])
+    return bool(_DONE_MARK.search(line) or _DONE_FIELD.search(line)) and not _OPEN_MARK.search(line)
 
 
 def path_in(text: str) -> tuple[str, str] | None:

@@ -69,7 +69,7 @@ def label_of(text: str) -> tuple[str, str] | None:
 
 def outline(text: str) -> TextSection:
     # Text copied from a web page or a terminal brings no-break spaces and colours, which would hide its structure.
-    text = _unwrapped(re.sub(r"\x1b\[[\d;]*m", "", text).replace("\xa0", " ").strip("\n"))
+    text = _unwrapped(re.sub(r"\x1b(?:\[[\d;]*[mK]|\(B)", "", text).replace("\xa0", " ").strip("\n"))
     lines = text.split("\n")
     # Cutting at the line where each block starts gives every line to exactly one block.
     starts: dict[int, tuple[str, int, str]] = {0: ("paragraph_open", 0, "")}

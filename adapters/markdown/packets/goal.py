@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 
 from handoff.adapters.markdown import headings, languages
+from handoff.adapters.markdown.items import introduces
 from handoff.adapters.markdown.outline import Block, TextSection, label_of
+from handoff.adapters.markdown.packets.cues import DESCRIPTIVE, describes, is_order
 from handoff.gateway.base.text import clip, size
 
 NO_GOAL = "The imported file states no goal."
@@ -35,15 +37,14 @@ _ABOUT_THE_FILE = re.compile(
     r"|파일)|この(?:ファイル|文書|ドキュメント)|est[ea] (?:documento|archivo|arquivo)",
     re.IGNORECASE,
 )
-_DEFINITION = re.compile(
-    r"^[^,;:]{1,40} (?:is (?:now )?an?|es una?|é uma?|est une?|ist eine?|è una?) |^.{1,30}是一[个款個]"
-)
+_ON_BRANCH = re.compile(r"(?:On b|B)ranch `")
 _SUBTITLE = re.compile(r"(?:> ?)?\*\*((?:[^*:：\d\s]++ ){3}[^*:：\d]++)\*\*")
 _FINISHED = re.compile(r"\b(?:shipped|completed?|done|released)\b", re.IGNORECASE)
 _HEADING_LINE = re.compile(r"^(.{1,55})\n")  # A longer first line is half of a wrapped sentence.
 _COMMAND = re.compile(
     r"```|.{0,40}?(?:^|[ `])(?:/[a-z]++[:-][a-z-]++(?![/.]\w)|git (?:pull|fetch|status|checkout)|cd )"
 )
+_MOST_SECTIONS = 60
 _LONGEST_NAME = 3
 _LONGEST_BARE_TITLE = 5
 
@@ -76,32 +77,42 @@ def stand_in(
     states: list[TextSection],
     steps: list[str],
     done: list[str],
+    sections: list[TextSection],
 ) -> str:
-    """The title; or, if that is little more than a name, the name with a sentence about the work."""
+    """A title that says what to do; or else what the work is, joined with the task at hand."""
     subject = work_in(title)
     # A paragraph that ends in a colon says nothing without the list below it.
     state = _telling(
         text for text in _first_paragraphs(states) if not text.partition(". ")[0].rstrip("*").endswith(":")
     )
     about = _telling(_topics([*intro, *(block for section in overviews for block in section.blocks[:3])]))
-    about += _telling(_first_paragraphs(overviews)) + list(filter(_DEFINITION.search, state))
+    about += _telling(_first_paragraphs(overviews))
     about += _telling(found[1] for block in intro[:1] if (found := _SUBTITLE.fullmatch(block.text)))
-    if _length(subject) > (_LONGEST_BARE_TITLE if about else _LONGEST_NAME) and not _FINISHED.search(subject):
+    about = about or _description(sections, subject)
+    longest = _LONGEST_NAME if is_order(subject) else _LONGEST_BARE_TITLE
+    if _length(subject) > longest and not _FINISHED.search(subject):
         return subject
     # A command says how to go on, and not what for.
-    tasks = (_HEADING_LINE.sub(r"\1\n\n", step) for step in steps[:3] if not _COMMAND.match(step))
+    tasks = (
+        _HEADING_LINE.sub(r"\1\n\n", step.split(". Next: ", 1)[-1]) for step in steps[:3] if not _COMMAND.match(step)
+    )
     step = next(iter(_telling(tasks)), "")
     if _length(subject) >= _LONGEST_NAME and not about and not step:
         return subject
     sentence = next((line for line in state if _length(re.sub("`[^`]*`", "", line)) > 2), "")
     if about:
-        line = about[0]
-    elif sentence and step:
+        sentence, step = about[0], step if is_order(step) else ""
+    elif _length(subject) > _LONGEST_NAME and step and not _FINISHED.search(subject):
+        sentence = subject
+    if sentence and step and step not in sentence:
         line = f"{sentence.rstrip('.。')}. Next: {step}"
     elif sentence or step or (state and not subject):
         line = sentence or step or state[0]
     else:
         line = next((f"Last worked on: {line}" for line in _telling(done) if _length(line) > 1), "")
+    if not line and 0 < len(subject.split()) < _LONGEST_NAME:  # A bare name would pass for a goal.
+        openings = _telling(block.text for section in states for block in section.blocks[:1])
+        line = next((f"State: {line}" for line in openings if _length(line) > 2), NO_GOAL)
     if not line:
         return subject or NO_GOAL
     return line if subject.lower().removesuffix(" project") in line.lower() else f"{subject}: {line}"
@@ -109,6 +120,18 @@ def stand_in(
 
 def is_about_the_file(text: str) -> bool:
     return bool(_ABOUT_THE_FILE.search(text[:400]))
+
+
+def _description(sections: list[TextSection], name: str) -> list[str]:
+    """The sentence that best says what is being built, if any is good enough."""
+    scored = [
+        (describes(line, section.title, name, position), line)
+        for position, section in enumerate(sections[:_MOST_SECTIONS])
+        for line in _telling(block.text for block in section.blocks if block.kind == "text" and not introduces(block))
+        if _length(line) > 2
+    ]
+    score, line = max(scored, key=lambda pair: pair[0], default=(0, ""))
+    return [line] if score >= DESCRIPTIVE else []
 
 
 def _topics(blocks: list[Block]) -> Iterable[str]:
@@ -132,7 +155,11 @@ def _first_paragraphs(sections: list[TextSection]) -> Iterable[str]:
 
 def _telling(texts: Iterable[str]) -> list[str]:
     lines = (_opening(text) for text in texts if says_something(text) and not headings.says_none(text))
-    return [line for line in lines if line and says_something(line) and not is_about_the_file(line)]
+    return [
+        line
+        for line in lines
+        if line and not _ON_BRANCH.match(line) and says_something(line) and not is_about_the_file(line)
+    ]
 
 
 def _length(text: str) -> int:
@@ -146,6 +173,7 @@ def _opening(text: str) -> str:
     """The first sentence, or as much of it as makes a goal."""
     paragraph = re.split(r"\n(?=\s*+(?:[-*+`]|\d+\.)|\n)", text[:400], maxsplit=1)[0]
     paragraph = " ".join(re.sub(r"(?m)^> ?|\*\*", "", paragraph).split())
+    paragraph = re.sub(r"^See .*?\. (?=[A-Z])", "", paragraph)  # A pointer to another file.
     sentence = re.split(r"(?<=[^\d\s]{2}[.!?]) (?=[A-ZА-Я])|(?<=。)|(?<=다\.) ", paragraph, maxsplit=1)[0]
     sentence = re.sub(r"^(?:Goal|Next|Start with|(?:Priority|Step) \d): |^\d\. ", "", sentence.rstrip(":： "))
     if row := re.match(r"# \d+; \w+: ([^;]+)", sentence):  # A numbered row of a table.

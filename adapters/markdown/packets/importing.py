@@ -10,11 +10,12 @@ from handoff.adapters.markdown.items import (
     path_in,
 )
 from handoff.adapters.markdown.outline import Block, TextSection, front_matter_blocks, join, label_of, outline
+from handoff.adapters.markdown.packets.cues import walk
 from handoff.adapters.markdown.packets.export import read_export
 from handoff.adapters.markdown.packets.goal import is_request, says_something, stand_in, work_in
 from handoff.adapters.markdown.packets.labels import stated
 from handoff.adapters.markdown.packets.sessions import is_session
-from handoff.adapters.markdown.packets.sorting import PROSE, Sorted
+from handoff.adapters.markdown.packets.sorting import PROSE, UNFINISHED, Sorted
 from handoff.adapters.markdown.packets.structured import yaml_as_markdown
 from handoff.adapters.markdown.packets.tags import with_headings
 
@@ -33,6 +34,7 @@ _LISTS: dict[Topic, tuple[str, str | None]] = {
 _GOAL_BYTES = 600
 _SUMMARY_BYTES = 1500
 _PHASE = re.compile(r"phase(?:_name)?: +[\d.]*+[ -]*+(?!(?i:null|none|n/a)\b)([^\W\d].*)")
+_TASK = re.compile(r"Task \d++:|(?=.*\)$).*? \(id: (?P<id>[\w.-]++)(?=[;)])")
 _RULES_TITLE = re.compile(r"\W*+(?:blocking|critical|important) (?:constraints|rules)", re.IGNORECASE)
 
 
@@ -42,7 +44,7 @@ def from_markdown(text: str) -> dict[str, Any]:
     if exact and not rest.strip():
         return exact
     rest = yaml_as_markdown(rest) or with_headings(rest)
-    packet = _Packet(Sorted(outline(rest), front_matter_blocks(rest))).packet(has_goal="goal" in exact)
+    packet = _Packet(outline(rest), front_matter_blocks(rest)).packet(has_goal="goal" in exact)
     for name, value in exact.items():
         if isinstance(value, list):
             packet[name] = value + packet.get(name, [])
@@ -53,15 +55,34 @@ def from_markdown(text: str) -> dict[str, Any]:
     return packet
 
 
+def _once(steps: list[str]) -> list[str]:
+    """A task in progress is often listed both as begun and as remaining. It keeps its first place and all details."""
+    kept: list[str] = []
+    places: dict[str, int] = {}
+    for step in steps:
+        task = _TASK.match(step)
+        place = places.setdefault(task[0], len(kept)) if task else len(kept)
+        if task and task["id"] and place < len(kept):
+            details = (part for text in (kept[place], step) for part in text[task.end() : -1].split("; "))
+            kept[place] = "; ".join(dict.fromkeys([task[0], *filter(None, details)])) + ")"
+        elif place < len(kept) and UNFINISHED.search(step):
+            kept[place] += f"\n{step}"
+        else:
+            kept.append(step)
+    return kept
+
+
 class _Packet:
-    def __init__(self, file: Sorted) -> None:
-        self.file = file
+    def __init__(self, root: TextSection, front_matter: int) -> None:
+        # Sorting moves blocks about, and a description may be anywhere.
+        self.in_order = [TextSection(part.title, blocks=part.blocks[:4]) for part in walk(root) if part.blocks]
+        self.file = Sorted(root, front_matter)
 
     def packet(self, *, has_goal: bool) -> dict[str, Any]:
         packet: dict[str, Any] = stated(
             self.file.opening, [block for part in self.file.prose["summary"] for block in part.blocks]
         )
-        steps = self.file.steps()
+        steps = _once(self.file.steps())
         steps.sort(key=lambda step: step not in self.file.first_steps)
         packet["next_steps"] = [re.sub(r"^\d\d?\. (?=\D)", "", step) for step in steps]
         for topic, (name, key) in _LISTS.items():
@@ -126,7 +147,13 @@ class _Packet:
         title = self.file.title if names_work else phase or self.file.wrapper
         intro = [block for block in self.file.intro if not (phase and id(block) in self.file.front)]
         return stand_in(
-            title, intro, self.file.prose["overview"], parts, self.file.themes + steps, self.file.items["completed"][:3]
+            title,
+            intro,
+            self.file.prose["overview"],
+            parts,
+            self.file.themes + steps,
+            self.file.items["completed"][:3],
+            self.in_order,
         )
 
     def _changed_files(self) -> list[dict[str, str]]:
@@ -146,6 +173,10 @@ class _Packet:
 
     def _notes(self) -> list[dict[str, str]]:
         sections = [section for topic in PROSE for section in self.file.prose[topic]] + self.file.older
+        if closest := self.file.closest:  # A brief cuts the last notes first.
+            sections.sort(key=lambda section: section is not closest)
+            hint = f'No next step was recognised in the imported file. "{closest.title}" may hold some.'
+            sections.insert(0, TextSection(blocks=[Block("text", hint)]))
         self.file.replaced_headings += [section.title for section in sections if section.title and not section.body]
         sections.append(
             TextSection("Headings in the imported file", blocks=[Block("text", "\n".join(self.file.replaced_headings))])

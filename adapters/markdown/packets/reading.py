@@ -35,15 +35,16 @@ def decode(data: bytes) -> str:
             "another encoding could only be guessed. Save the file as UTF-8, as JSON or Markdown.",
             line=line,
         ) from None
-    text = text.removesuffix("\x1a")  # The end-of-file mark that `copy` appends on Windows.
-    if control := _CONTROL.search(text):
+    # A few come with pasted terminal output, and `copy` on Windows appends one. Many mean a binary file.
+    cleaned, strays = _CONTROL.subn("", text)
+    if (control := _CONTROL.search(text)) and (strays > max(2, len(text) // 50) or not cleaned.strip()):
         line = text.count("\n", 0, control.start()) + 1
         raise InvalidInput(
             f"Line {line} holds the control byte 0x{ord(control[0]):02X}, so this is not a text file. "
-            "Remove the byte, or save the file as UTF-8, as JSON or Markdown.",
+            "Remove such bytes, or save the file as UTF-8, as JSON or Markdown.",
             line=line,
         )
-    return text
+    return cleaned
 
 
 def read_packet(text: str, *, new: bool = False, has_goal: bool = False) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from handoff.adapters.markdown.items import (
     says_done,
 )
 from handoff.adapters.markdown.outline import Block, TextSection, join, label_of
+from handoff.adapters.markdown.packets.cues import LIKELY, POSSIBLE, is_order, likeliest_steps
 from handoff.adapters.markdown.packets.goal import is_about_the_file, work_in
 from handoff.adapters.markdown.packets.labels import lift_labels
 from handoff.adapters.markdown.packets.sessions import gather_sessions, is_counted, is_dated, is_session, older
@@ -27,13 +28,14 @@ _SHORT_STATUS = re.compile(r"status: +\S++(?: \S++){0,2}")
 _POSITION = re.compile(r"task: +(?:\S++(?: \S++)?|(?:\w++ )?\d++ of \d++)")
 _NUMBERED_STEP = re.compile(r"\W*+(?:step|priority|paso|passo|schritt|étape|шаг) ?\d", re.IGNORECASE)
 _SESSION = re.compile(rf"{languages.SESSION}|\bhere\b|세션|セッション|会话", re.IGNORECASE)
-_UNFINISHED = re.compile(
+UNFINISHED = re.compile(
     r"(?:[—–(\[]| -)[ *]{0,3}(?:in progress|not started)\b|status: (?:in_progress|not_started|gaps|fail|block|pend)",
     re.I,
 )
 _REMARK = re.compile(
     r"> |[_*]?\(|(?:The|This|These|Those|All|Both|Everything|There|We|I|It) (?!(?:next|first|need|should|must)\b)"
 )
+_AFTER_LABEL = re.compile(r" ?[:：—–] ?| - ")
 _FIRST_STEP = ("next action", "immediate next action", "first action")
 
 
@@ -50,6 +52,8 @@ class Sorted:
         self.prose: dict[Topic | None, list[TextSection]] = defaultdict(list)
         self.older: list[TextSection] = []
         self.replaced_headings: list[str] = []
+        self.closest: TextSection | None = None
+        """With no steps, the section that may hold some."""
 
         footer = _take_footer(root)
         self.title = self._take_title(root)
@@ -160,9 +164,9 @@ class Sorted:
 
     def _read_empty(self, section: TextSection, topic: Topic | None) -> None:
         # "## Next: ship the parser" has its content in the heading.
-        label, colon, rest = section.title.partition(": ")
-        if topic and colon and not section.blocks and headings.only_names_topic(label):
-            self._read(TextSection(label, blocks=[Block("text", rest)]), topic)
+        label, *rest = _AFTER_LABEL.split(section.title, maxsplit=1)
+        if topic and rest and not section.blocks and headings.only_names_topic(label):
+            self._read(TextSection(label, blocks=[Block("text", rest[0])]), topic)
         elif section.blocks:
             self.prose[None].append(section)
         else:
@@ -198,6 +202,11 @@ class Sorted:
         if topic in STEPS:
             blocks = self._without_asides(section, blocks, topic)
         items = items_of(blocks)
+        # Above prose, "Next step: ship the parser" is the step, and the prose is about it.
+        label, *task = _AFTER_LABEL.split(section.title, maxsplit=1)
+        in_heading = topic == "next" and task and len(work_in(task[0]).split()) > 1 and named_topic(label) == "next"
+        if in_heading and items and not section.children and all(block.kind in ("text", "code") for block in blocks):
+            items = [Item(f"{task[0]}\n{join(blocks)}")]
         # "Importer: done" below "Status" is part of what its items say.
         specific = section.level > 2 and not named_topic(section.title) and topic not in ("changed", "next")
         is_headed_steps = topic in STEPS and section.level > 0
@@ -228,7 +237,7 @@ class Sorted:
 
     def _without_asides(self, section: TextSection, blocks: list[Block], topic: Topic) -> list[Block]:
         """The steps of a section, without their goal, remarks, estimates, or a line that says there are none."""
-        theme = re.split(r" ?[:：—–] ?| - ", section.title.partition("(")[0], maxsplit=1)[1:]
+        theme = _AFTER_LABEL.split(section.title.partition("(")[0], maxsplit=1)[1:]
         if topic == "next" and not self.steps() and theme and len(work_in(theme[0]).split()) > 2:
             self.themes += theme
         # Beside a list, a paragraph such as "The editor is done." is a remark on it.
@@ -236,6 +245,11 @@ class Sorted:
         steps = []
         for block in blocks:
             remark = listed and block.kind == "text" and _REMARK.match(block.text) and not introduces(block)
+            # So is an opening that gives no order, and one such as "By priority:" that only leads to subsections.
+            if block is blocks[0] and block.kind == "text" and not is_order(block.text):
+                numbered = len(blocks) > 1 and blocks[1].kind == "item" and blocks[1].source.startswith("1.")
+                leads = introduces(block) and section.children and len(blocks) == 1
+                remark = remark or leads or (numbered and not introduces(block) and not label_of(block.text))
             label = label_of(block.text) if block.kind == "text" else None
             if label and label[1] and named_topic(label[0]) in ("goal", "done_when") and len(blocks) > 1:
                 self._read(TextSection(label[0], blocks=[Block("text", label[1])]), named_topic(label[0]))
@@ -260,7 +274,11 @@ class Sorted:
                 self.items["completed"].append(item.text)
             elif item.done is False and topic == "completed":
                 self.items["remaining"].append(item.text)
-            elif topic == "completed" and _UNFINISHED.search(item.text.partition("\n")[0]):
+            elif (
+                topic == "completed" and (label := label_of(item.text)) and label[1] and named_topic(label[0]) == "next"
+            ):
+                self.items["next"].append(label[1])
+            elif topic == "completed" and UNFINISHED.search(item.text.partition("\n")[0]):
                 self.items["plan"].append(item.text)
             elif item.done is not None and topic == "checks":
                 self.items[topic].append(f"[{'x' if item.done else ' '}] {item.text}")
@@ -284,6 +302,18 @@ class Sorted:
         if not self.steps():
             blocks = self.intro + [block for section in self.prose[None] for block in section.blocks]
             self._add("remaining", [item for item in items_of(blocks) if item.done is False])
+        if not self.steps():
+            self._guess_steps()
+
+    def _guess_steps(self) -> None:
+        sections = [section for topic in ("summary", None) for section in self.prose[topic]]
+        score, section = likeliest_steps(sections)
+        if score >= LIKELY:
+            self._add("remaining", prefixed(section.title, items_of(section.blocks)))
+            for topic in ("summary", None):
+                self.prose[topic] = [other for other in self.prose[topic] if other is not section]
+        elif score >= POSSIBLE:
+            self.closest = section
 
     def steps(self) -> list[str]:
         return [step for topic in STEPS for step in self.items[topic]]

@@ -6,6 +6,7 @@ from textwrap import dedent
 from typing import Any
 
 from handoff.adapters.markdown.headings import is_status_word, key_as_heading, named_topic, subject_of, topic_of
+from handoff.adapters.markdown.items import says_done
 
 _KEY = re.compile(r"^([a-z_][\w-]*+):(?=[ \t\n]|\Z)", re.MULTILINE)
 _NOT_YAML = re.compile(r"^(?![a-z_][\w-]*+:(?:[ \t\n]|\Z)|[\s#\]}]|- |---[ \t]*+$|\.\.\.$|\Z)", re.MULTILINE)
@@ -21,6 +22,7 @@ _HEADINGS = {
 _TITLES = ("Title", "Topic", "Phase name", "Task name", "Feature", "Name", "Phase", "Project", "Session")
 _LEADS = ("text", "task", "title", "name", "decision", "description", "action", "step", "question", "path", "file")
 _SLUG = re.compile(r"[!-~]++")
+_PLAIN_STATUSES = ("done", "complete", "completed", "resolved", "not_started", "pending", "todo")
 _DEEPEST = 6
 
 
@@ -109,8 +111,9 @@ def _item(value: Any) -> str:
     lead = next((key for key in _LEADS if isinstance(value, dict) and isinstance(value.get(key), str)), None)
     if not lead:
         return _inline(value)
-    tick = "[x] " if value.get("status") in ("done", "complete", "completed", "resolved") else ""
-    said = (lead, "status") if tick or value.get("status") in ("not_started", "pending", "todo") else (lead,)
+    status = str(value.get("status")).lower()
+    tick = "[x] " if says_done(f"status: {status}") else ""
+    said = (lead, "status") if status in _PLAIN_STATUSES else (lead,)
     rest = _inline({key: each for key, each in value.items() if key not in said})
     return f"{tick}{value[lead]} ({rest})" if rest else f"{tick}{value[lead]}"
 

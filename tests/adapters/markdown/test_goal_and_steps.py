@@ -1,8 +1,11 @@
 """The kinds of file that once gave a poor goal or the wrong steps. The inputs are made up and model-written."""
 
+import json
+
 import pytest
 
 from handoff.adapters.markdown.packets.importing import from_markdown
+from handoff.adapters.markdown.packets.reading import read_packet
 
 NEXT = "\n## Next steps\n- Crop"
 
@@ -14,7 +17,7 @@ NEXT = "\n## Next steps\n- Crop"
         ("# Note per la prossima sessione" + NEXT, "Crop"),
         ("# Lumen — Reviewer Handoff\n## What Lumen is\nA photo sorter." + NEXT, "Lumen: A photo sorter."),
         ("# Continue here\n**Phase:** 4 — Thumbnail cache" + NEXT, "Phase 4 — Thumbnail cache"),
-        ("# Handoff\n## TL;DR\nLumen is a photo sorter. It is fast." + NEXT, "Lumen is a photo sorter."),
+        ("# Handoff\n## TL;DR\nLumen is a photo sorter. It is fast." + NEXT, "Lumen is a photo sorter. Next: Crop"),
         ("# Handoff\n## State\nThumbnails load slowly on large albums." + NEXT,
          "Thumbnails load slowly on large albums. Next: Crop"),
         ("# Lumen\n**Deadline:** Sunday at noon, Lisbon time, no later" + NEXT, "Lumen: Crop"),
@@ -36,6 +39,12 @@ NEXT = "\n## Next steps\n- Crop"
         ("# Lumen\n## Where we are (as of 2026-05-01)\nLarge albums load slowly.", "Lumen: Large albums load slowly."),
         ("# BLOCKING CONSTRAINTS — Read Before Anything Else" + NEXT, "Crop"),
         ("# Lumen — Protocolo de Handoff de Sessão" + NEXT, "Lumen: Crop"),
+        ("# Lumen\n## Rules\n- Never touch the originals", "Lumen: The imported file states no goal."),
+        ("# Lumen\n## Status\n- Thumbnail cache: merged, awaiting review",
+         "Lumen: State: Thumbnail cache: merged, awaiting review"),
+        ("# Lumen\n## Next\n- Add cropping\n## Colours\nBlue.\n## Pitch\nLumen is an app for sorting holiday photos.",
+         "Lumen is an app for sorting holiday photos. Next: Add cropping"),
+        ("# Thumbnail cache eviction rework" + NEXT, "Thumbnail cache eviction rework. Next: Crop"),
         ("# Handoff\n## Rules\n- Never touch the originals", "The imported file states no goal."),
     ],
 )  # fmt: skip
@@ -67,6 +76,10 @@ def test_the_goal_is_about_the_work_and_not_the_file(text, goal):
         "## Next\n- Crop\n\n**Estimated time:** an hour",
         "## Next\n- Rotate — DONE\n- Flip ✅\n- Blur (done in May)\n- Crop",
         "## Next\n- Crop\n### 2. Rotate ✅ COMPLETED (May)\nBy the menu.\n### 3. Flip\n**Status:** done\n\nLikewise.",
+        "## Next\n1. **[done 2026-05-01]** Rotate, which did not work before\n2. Crop",
+        "## Next\n- Rotate (status: DONE_2026-05-01)\n- Crop",
+        "## Next\nStatuses updated in May.\n\n1. Crop",
+        "## Done\n- Rotate\n- **Next**: Crop",
         "## Next\n- Crop\n### Completed in v2\n- Rotate",
     ],
 )
@@ -74,7 +87,9 @@ def test_the_steps_are_what_is_left_to_do(text):
     assert from_markdown(f"# Lumen\n{text}")["next_steps"] == ["Crop"]
 
 
-@pytest.mark.parametrize("step", ["Get it done", "Complete the form", "Rotate — done, but needs a test"])
+@pytest.mark.parametrize(
+    "step", ["Get it done", "Complete the form", "Rotate — done, but needs a test", "[partially done] Crop"]
+)
 def test_a_word_for_done_does_not_finish_a_step(step):
     assert from_markdown(f"## Next\n- {step}")["next_steps"] == [step]
 
@@ -108,3 +123,40 @@ def test_ideas_are_not_shown_as_orders():
 @pytest.mark.parametrize("heading", ["How to resume", "Cómo retomar"])
 def test_how_to_resume_comes_after_the_work_itself(heading):
     assert from_markdown(f"## {heading}\n- Open the app\n## To do\n- Crop")["next_steps"] == ["Crop", "Open the app"]
+
+
+@pytest.mark.parametrize("gap", [": ", " — "])
+@pytest.mark.parametrize("body", ["", "\nBoth only wrap the web build."])
+def test_a_step_may_be_stated_in_its_heading(gap, body):
+    packet = from_markdown(f"# Lumen\n## Next step{gap}Desktop and Android shells{body}")
+    assert packet["next_steps"] == [f"Desktop and Android shells{body}"]
+
+
+def test_another_tools_task_is_a_step_once_and_only_while_open():
+    crop = {"id": 2, "name": "Crop", "status": "in_progress"}
+    rotate = {"id": 1, "name": "Rotate", "status": "DONE_2026-05-01", "how": "did not need a menu"}
+    flip = {"id": 3, "name": "Flip", "status": "complete_unverified"}
+    given = {"completed_tasks": [crop | {"progress": "half"}], "remaining_tasks": [rotate, crop, flip]}
+    assert read_packet(json.dumps(given), new=True)["next_steps"] == [
+        "Crop (id: 2; status: in_progress; progress: half)",
+        "Flip (id: 3; status: complete_unverified)",
+    ]
+
+
+def test_a_task_that_is_both_begun_and_remaining_is_one_step():
+    packet = from_markdown("## Completed\n- Task 2: Crop - in progress\n## Remaining\n- Task 2: the handles")
+    assert packet["next_steps"] == ["Task 2: the handles\nTask 2: Crop - in progress"]
+
+
+def test_weak_cues_together_find_steps_under_an_unknown_heading():
+    packet = from_markdown("# Lumen\n## Setup\n- Run make\n## Before launch\n- Add cropping\n- Fix the menu")
+    assert packet["next_steps"] == ["Before launch: Add cropping", "Before launch: Fix the menu"]
+
+
+def test_a_doubtful_section_is_pointed_to_and_gives_no_steps():
+    packet = from_markdown("# Lumen\n## Colours\nBlue.\n## Editor\n- Add cropping\n- Fix the menu")
+    assert "next_steps" not in packet
+    assert packet["notes"][:2] == [
+        {"text": 'No next step was recognised in the imported file. "Editor" may hold some.'},
+        {"title": "Editor", "text": "- Add cropping\n- Fix the menu"},
+    ]

@@ -28,7 +28,7 @@ def test_every_unicode_file_reads_like_clean_utf8(text, encoding):
     ("data", "line"),
     [
         ("# Menu\r\n\r\nCafé".encode("cp1252"), 3),
-        (b"one\rtwo\0 and more\n", 2),
+        (b"one\rtwo\0\0\1 and more\n", 2),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 1),
         ("one\ntwo".encode("utf-16")[:-1], 2),
         (b"\0" * 64, 1),
@@ -37,6 +37,12 @@ def test_every_unicode_file_reads_like_clean_utf8(text, encoding):
 def test_bytes_that_are_not_text_are_refused_with_the_line_and_the_fix(data, line):
     with pytest.raises(InvalidInput, match=rf"^Line {line} .* as UTF-8"):
         decode(data)
+
+
+@pytest.mark.parametrize("stray", ["\x00", "\x18", "\x01\x1b[32m\x02", "\x1b(B\x1b[m\x0f\x1b[K"])
+def test_a_stray_control_byte_changes_nothing(stray):
+    text = "# Lumen\n%s## Next steps\n- Crop\n"
+    assert read_packet(decode((text % stray).encode())) == read_packet(text % "")
 
 
 @pytest.mark.parametrize(
