@@ -11,7 +11,7 @@ from handoff.adapters.a2a.context import Context
 from handoff.adapters.a2a.params import Json, PartParams, Send
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.json_input import dump_json
-from handoff.gateway.base.models import Moment, resolve, system_clock
+from handoff.gateway.base.models import Deadline, resolve, system_clock
 from handoff.gateway.base.redaction import redact_seams, redact_text
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.base.text import shorten
@@ -22,7 +22,7 @@ from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.visibility import KINDS
 
 _CONTENT_FIELDS = set(Packet.model_fields) - {"status", "visibility", "target_agent", "assignee"}
-_MOMENT: TypeAdapter[Any] = TypeAdapter(Moment)
+_DEADLINE: TypeAdapter[Any] = TypeAdapter(Deadline)
 _GOAL_LENGTH = 300
 _RELAYED_SUMMARY_LENGTH = 2000
 _ROOM_FOR_GOAL = 2048
@@ -84,7 +84,7 @@ def urgency(send: Send) -> tuple[Json, list[str]]:
         with suppress(ValidationError):
             if (
                 isinstance(given.get(name), str)
-                and resolve(_MOMENT.validate_python(given[name]), now := system_clock()) > now
+                and resolve(_DEADLINE.validate_python(given[name]), now := system_clock()) > now
             ):
                 fields["expires_at"] = given.pop(name)
     wanted = {"priority": "a number"}

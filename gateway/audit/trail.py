@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Select, bindparam, or_, select
 
 from handoff.gateway.audit.api import AUDIT, AuditEvent, AuditPage, AuditRequest
 from handoff.gateway.auth import projects
@@ -12,6 +12,7 @@ from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.models import resolve, to_time
 from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
+from handoff.gateway.base.terms import any_case
 from handoff.gateway.engine.call import STREAM, Call
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs import ids, records
@@ -23,7 +24,7 @@ _e = _events.c
 _IS_OVERRIDE = or_(*(_e.detail.contains(f'"{mark}":true') for mark in ("admin_override", "forced")))
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
     **{name: _e[name] == bindparam(name) for name in ("chain_id", "handoff_id", "project_id", "subject")},
-    "by_agent": func.lower(_e.agent) == func.lower(bindparam("by_agent", type_=_e.agent.type)),
+    "by_agent": _e.agent.regexp_match(bindparam("by_agent", type_=_e.agent.type)),
     "since": _e.at >= bindparam("since"),
     "until": _e.at < bindparam("until"),
     "refusals": _e.action == "refused",
@@ -85,9 +86,9 @@ def _trail(call: Call, request: AuditRequest) -> dict[str, Any]:
 
 
 def _filters(call: Call, request: AuditRequest) -> dict[str, Any]:
-    given = {
-        name: value for name in ("subject", "by_agent", "refusals", "overrides") if (value := getattr(request, name))
-    }
+    given = {name: value for name in ("subject", "refusals", "overrides") if (value := getattr(request, name))}
+    if request.by_agent:
+        given["by_agent"] = any_case(request.by_agent)
     for name in ("since", "until"):
         if (moment := getattr(request, name)) is not None:
             given[name] = resolve(moment, call.tx.now, ago=True)

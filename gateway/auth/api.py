@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from handoff.gateway.base import models
 from handoff.gateway.base.caller import Role, Scope
-from handoff.gateway.base.models import Label, Model, Moment, Paged, Reply, Repository, Request, Time
+from handoff.gateway.base.models import Deadline, Label, Model, Paged, Reply, Repository, Request, Time
 from handoff.gateway.base.operation import InternalOperation, Operation, Runs
 
 Name = Annotated[Label, StringConstraints(min_length=1)]
@@ -63,7 +63,7 @@ class TokenRequest(Request):
     agent: Label | None = Field(default=None, description="The agent that the token speaks for.")
     role: Role = Field(default=Role.WRITER, description="The subject gets at least this role in the project.")
     scopes: list[Scope] = Field(default_factory=list, description="By default, those of the role.")
-    expires_at: Moment | None = Field(
+    expires_at: Deadline | None = Field(
         default=None, description="A time, or a span such as '30d'. By default 90 days, or never if the owner asks."
     )
     only_project: bool = Field(default=False, description="It works in the project that is named, and in no other.")

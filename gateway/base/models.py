@@ -13,11 +13,10 @@ from pydantic import (
     Field,
     PlainSerializer,
     StringConstraints,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
     WrapValidator,
 )
 
+from handoff.gateway.base.moments import Reading
 from handoff.gateway.base.redaction import Redaction, redact
 from handoff.gateway.base.settings import Settings, parse_duration
 
@@ -27,7 +26,6 @@ SECOND = 1_000_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # The years 1970 to 9000 in any zone. They are instants, so that a time is still valid once it is stored in UTC.
 _EARLIEST, _LATEST = datetime(1969, 12, 31, tzinfo=UTC), datetime(9001, 1, 2, tzinfo=UTC)
-_CENTURY_SECONDS = 100 * 365 * 86_400
 Seconds = Annotated[float, BeforeValidator(parse_duration)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255)]
 """A name or an id: short enough to index."""
@@ -73,21 +71,6 @@ def _in_utc(time: datetime) -> datetime:
     return time.astimezone(UTC)
 
 
-def _time_or_span(value: Any, as_time: ValidatorFunctionWrapHandler) -> datetime | timedelta:
-    seconds = parse_duration(value)
-    if seconds is value:
-        try:
-            time: datetime = as_time(value)
-        except ValidationError:
-            raise ValueError("give a time from 1970 on, such as 2026-03-01T12:00Z, or a span such as 3h") from None
-        return time
-    return timedelta(seconds=min(seconds, _CENTURY_SECONDS))
-
-
-def _say_moment(moment: datetime | timedelta) -> str:
-    return f"{moment.total_seconds():.6f}s" if isinstance(moment, timedelta) else moment.isoformat()
-
-
 def resolve(moment: datetime | timedelta, now: int, *, ago: bool = False) -> int:
     """A span counts from the gateway's clock, not the caller's."""
     if isinstance(moment, timedelta):
@@ -96,8 +79,17 @@ def resolve(moment: datetime | timedelta, now: int, *, ago: bool = False) -> int
 
 
 Time = Annotated[datetime, AfterValidator(_in_utc)]
-Moment = Annotated[Time, WrapValidator(_time_or_span), PlainSerializer(_say_moment, return_type=str)]
-"""A time, or a span such as `2d`; `resolve` reads either."""
+_START, _END, _DEADLINE = (
+    Reading(ends=False, ahead=False),
+    Reading(ends=True, ahead=False),
+    Reading(ends=True, ahead=True),
+)
+Moment = Annotated[Time, WrapValidator(_START.read), PlainSerializer(_START.write, return_type=str)]
+"""A time, or a span such as `2d` for that long ago; `resolve` reads either. A bare date means its start."""
+Until = Annotated[Time, WrapValidator(_END.read), PlainSerializer(_END.write, return_type=str)]
+"""A moment that ends a past period, so a bare date means its end."""
+Deadline = Annotated[Time, WrapValidator(_DEADLINE.read), PlainSerializer(_DEADLINE.write, return_type=str)]
+"""When something ends: a span counts ahead, and a bare date means its end."""
 
 
 class Repository(Model):

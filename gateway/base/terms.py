@@ -15,7 +15,7 @@ from itertools import chain
 
 import Stemmer
 
-__all__ = ["index_terms", "query_terms"]
+__all__ = ["any_case", "folded", "index_terms", "query_terms"]
 
 MAX_QUERY_TERMS = 32
 MAX_TERM_BYTES = 64
@@ -66,6 +66,22 @@ def query_terms(text: str) -> list[str]:
             if len(terms) == MAX_QUERY_TERMS:
                 return list(terms)
     return list(terms)
+
+
+def folded(text: str) -> str:
+    """Return the text without case and accents, for a search that looks for part of a word. Signs stay."""
+    if not text.isascii():
+        characters = unicodedata.normalize("NFKC", _MARK_RUN.sub(r"\g<0> ", text))
+        text = "".join(each if (plain := _fold_character(each)) == " " else plain.strip() for each in characters)
+    return text.casefold()
+
+
+def any_case(name: str) -> str:
+    """Return a pattern for the name in any case, which both databases read alike. Their `lower` may know only ASCII."""
+    letters = [
+        dict.fromkeys(map(re.escape, (each, each.lower(), each.upper()))) for each in unicodedata.normalize("NFC", name)
+    ]
+    return "^" + "".join(f"(?:{'|'.join(spellings)})" for spellings in letters) + "$"
 
 
 class _Recent(dict[str, tuple[str, ...]]):

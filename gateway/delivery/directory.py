@@ -41,7 +41,7 @@ from handoff.gateway.base.errors import Ambiguous, InvalidInput, NotFound, Proje
 from handoff.gateway.base.json_input import dump_json, parse_json
 from handoff.gateway.base.models import SECOND, to_time
 from handoff.gateway.base.paging import page_size, read_cursor, write_cursor
-from handoff.gateway.base.terms import index_terms, query_terms
+from handoff.gateway.base.terms import folded, index_terms, query_terms
 from handoff.gateway.delivery import attempts, policies
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
@@ -195,7 +195,7 @@ def _relevance(row: AgentRow, query: str, terms: set[str]) -> int:
     said = profile(row)
     skills = [word for skill in said.skills for word in (skill.name, *skill.tags)]
     prose = [said.description or "", *(skill.description or "" for skill in said.skills)]
-    named = 100 * (row.key in addresses(query)) + 10 * (query.casefold() in row.name.casefold())
+    named = 100 * (row.key in addresses(query)) + 10 * (folded(query) in folded(row.name))
     weighted = ((3, [row.name]), (2, skills), (1, prose))
     return named + sum(weight * len(terms & index_terms(" ".join(texts))) for weight, texts in weighted)
 

@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 
 from handoff.gateway.auth.api import Name
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.models import Model, Moment, Paged, Reply
+from handoff.gateway.base.models import Model, Moment, Paged, Reply, Until
 from handoff.gateway.base.operation import Operation, Runs
 from handoff.gateway.handoffs.api import About, Handoff, Page, Receipt
 
@@ -38,7 +38,7 @@ class RefuseRequest(About):
 class UsageRequest(Paged):
     name: Name | None = Field(default=None, description="Only this agent's.")
     since: Moment | None = Field(default=None, description="From this day (UTC), or this long ago. By default 30d.")
-    until: Moment | None = Field(default=None, description="Up to and including this day.")
+    until: Until | None = Field(default=None, description="Up to and including this day.")
     daily: bool = Field(default=False, description="A row for each day.")
 
 

@@ -11,7 +11,19 @@ from pydantic.json_schema import SkipJsonSchema
 
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import InvalidInput
-from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, Seconds, Time, WaitRequest
+from handoff.gateway.base.models import (
+    Deadline,
+    Label,
+    Limit,
+    Model,
+    Moment,
+    Reply,
+    Request,
+    Seconds,
+    Time,
+    Until,
+    WaitRequest,
+)
 from handoff.gateway.base.operation import Asked, InternalOperation, Operation, Runs, Traced
 from handoff.gateway.handoffs import changes
 from handoff.gateway.handoffs.ids import is_remote_subject
@@ -86,7 +98,7 @@ class CreateRequest(WithParts, PacketArguments):
     )
     force: bool = Field(default=False, description="Supersede as its sender, though you lost the work as its holder.")
     save_intent: Literal["explicit", "auto"] = Field(default="explicit", description="'auto' saves a private draft.")
-    expires_at: Moment | None = Field(default=None, description="A deadline, as a time or a span such as '3h'.")
+    expires_at: Deadline | None = Field(default=None, description="A deadline, as a time or a span such as '3h'.")
     idempotency_key: Label | None = Field(
         default=None, description="A repeat with the same key returns the first handoff."
     )
@@ -162,7 +174,7 @@ class Change(About, PacketArguments):
     )
     append: bool = Field(default=False, description="Add to the lists instead of replacing them.")
     force: bool = Field(default=False, description="Write as sender or admin, though you lost the work as its holder.")
-    expires_at: Moment | None = Field(default=None, description="A new deadline.")
+    expires_at: Deadline | None = Field(default=None, description="A new deadline.")
     supersedes_handoff_id: SkipJsonSchema[Label | None] = None  # Never changed; read only to refuse a cycle.
 
 
@@ -233,7 +245,7 @@ class SearchRequest(Request):
     since: Moment | None = Field(
         default=None, description="Changed at or after this time, or this long ago, such as '2d'."
     )
-    until: Moment | None = Field(default=None, description="Changed before this time.")
+    until: Until | None = Field(default=None, description="Changed before this time.")
     limit: Limit | None = None
     cursor: Label | None = None
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, StringConstraints
 
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.models import Batched, Label, Limit, Model, Moment, Reply, Request, Time
+from handoff.gateway.base.models import Batched, Deadline, Label, Limit, Model, Moment, Reply, Request, Time
 from handoff.gateway.base.operation import InternalOperation, Operation, Runs
 from handoff.gateway.handoffs.api import Actor, Budget, Generated, Header
 from handoff.gateway.handoffs.packet import Citation
@@ -83,7 +83,7 @@ class Statement(Model):
     confidence: Share | None = None
     importance: Share = 0.5
     valid_from: Moment | None = None
-    valid_until: Moment | None = None
+    valid_until: Deadline | None = None
     do_not_answer_from: bool = False
 
 
@@ -103,7 +103,7 @@ class UpdateRequest(AboutMemory):
     confidence: Share | None = None
     importance: Share | None = None
     valid_from: Moment | None = None
-    valid_until: Moment | None = None
+    valid_until: Deadline | None = None
     do_not_answer_from: bool | None = None
     status: Literal["active", "invalidated", "archived"] | None = None
     supersedes_memory_id: Label | None = Field(default=None, description="Another record, which this one replaces.")

@@ -7,7 +7,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Select, and_, bindparam, func, or_, select
 
 from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import agent_key
@@ -15,6 +15,7 @@ from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import Forbidden, NotFound
 from handoff.gateway.base.models import to_time
 from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
+from handoff.gateway.base.terms import folded
 from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.visibility import memories, readable_memory
@@ -48,6 +49,7 @@ _conflicts_on = cached_query(
 )
 BOTH_HOLD = ("keep_both", "narrow_scope")
 _MOST_WORDS = 16
+_SEARCH_BATCH = 200
 
 _m = memories.c
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
@@ -109,11 +111,14 @@ def shown(row: MemoryRow, disputed_by: str | None = None) -> Memory:
 def _page(names: tuple[str, ...], statuses: int, words: int, reach: tuple[int, int] | None) -> Select[Any]:
     text = _m.content + " " + _m.tags + " " + func.coalesce(_m.key, "")
     rules = [any_of(_m.space, "space", reach[0]), exclusion(reach[1]).is_(None)] if reach else []
+    # The databases fold only ASCII alike, so they let other text through, and `_has_words` decides.
+    beyond_ascii = func.octet_length(text) != func.length(text)
+    holds = [text.ilike(bindparam(f"word{index}"), escape="/") for index in range(words)]
     return (
         select(memories)
         .where(readable_memory(), any_of(_m.status, "status", statuses), _m.seq < bindparam("before"))
         .where(*(_CONDITIONS[name] for name in names), *rules)
-        .where(*(text.ilike(bindparam(f"word{index}"), escape="/") for index in range(words)))
+        .where(*([or_(and_(*holds), beyond_ascii)] if holds else []))
         .order_by(_m.seq.desc())
         .limit(bindparam("limit"))
     )
@@ -135,20 +140,23 @@ def list_memories(call: Call, request: ListRequest) -> Memories:
     given = {"type": request.type, "scope": request.scope, "scope_key": agent_key(request.scope_id)}
     filters = {name: value for name, value in (given | {"project_id": project_id}).items() if value}
     statuses = sorted(set(request.status)) or ["active"]
-    words = [_containing(word) for word in (request.query or "").split()[:_MOST_WORDS]]
+    words = folded(request.query or "").split()[:_MOST_WORDS]
     shape, rules = None, {**call.caller.parameters}
     if request.answerable:
         here = RecallRequest(project_id=request.project_id, repository=request.repository)
         named = [f"{request.scope} {agent_key(request.scope_id)}"] if request.scope_id else []
         reach = filters_of(call, here, any_tool=True, named=named)
         shape, rules = (len(reach.spaces), reach.places), reach.parameters | spread("space", reach.spaces)
-    rows = call.tx.rows(
-        MemoryRow,
-        _page(tuple(filters), len(statuses), len(words), shape),
-        **rules | filters | spread("status", statuses) | spread("word", words),
-        before=before,
-        limit=limit + 1,
-    )
+    query = _page(tuple(filters), len(statuses), len(words), shape)
+    given_values = rules | filters | spread("status", statuses) | spread("word", [_containing(word) for word in words])
+    rows: list[MemoryRow] = []
+    batch = max(limit + 1, _SEARCH_BATCH if words else 0)
+    while len(rows) <= limit:
+        read = call.tx.rows(MemoryRow, query, **given_values, before=before, limit=batch)
+        rows += [row for row in read if not words or _has_words(row, words)]
+        if len(read) < batch:
+            break
+        before = read[-1].seq
     call.record_read("memory_list", in_project=project_id, found=len(rows[:limit]))
     disputed = rivals(conflicts_of(call, rows[:limit]))
     return Memories(
@@ -157,8 +165,14 @@ def list_memories(call: Call, request: ListRequest) -> Memories:
     )
 
 
+def _has_words(row: MemoryRow, words: list[str]) -> bool:
+    """A tag is searched as it is shown, so `#release` finds the tag and not every release."""
+    text = folded(" ".join([row.content, row.key or "", *(f"#{tag}" for tag in json.loads(row.tags))]))
+    return all(word in text for word in words)
+
+
 def _containing(word: str) -> str:
-    return "%" + word.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%"
+    return "%" + word.lstrip("#").replace("/", "//").replace("%", "/%").replace("_", "/_") + "%"
 
 
 def require_may_change(call: Call, row: MemoryRow) -> None:

@@ -61,6 +61,10 @@ def find_database(settings: Settings) -> Database:
     raise Misconfigured("HANDOFF_DATABASE_URL must look like postgresql://user@host/name or sqlite:///path/to/file.")
 
 
+def _matches(pattern: str, text: str | None) -> bool:
+    return text is not None and re.search(pattern, text) is not None
+
+
 class SQLite:
     name = "sqlite"
     embedded = True
@@ -90,6 +94,7 @@ class SQLite:
         connection = self.driver.connect(
             self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512
         )
+        connection.create_function("regexp", 2, _matches, deterministic=True)  # SQLite has the operator, and no body.
         connection.execute("PRAGMA cipher_log_level = NONE")
         connection.execute(f"PRAGMA key = \"x'{self.key.hex()}'\"")
         try:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, JsonValue
 
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.json_input import decode_nested
-from handoff.gateway.base.models import Label, Model, Moment, Reply, Seconds
+from handoff.gateway.base.models import Deadline, Label, Model, Reply, Seconds
 from handoff.gateway.base.operation import Operation, Runs, Traced
 from handoff.gateway.base.redaction import Redaction
 from handoff.gateway.base.settings import Settings
@@ -66,7 +66,7 @@ class CallRequest(WithParts):
         default=None, description="Seconds to wait. By default 45, or less if a message is held up."
     )
     after: Cursor | None = Field(default=None, description="Return at the first news after this `cursor`, or after 0.")
-    expires_at: Moment | None = Field(default=None, description="A deadline, as a time or a span such as '3h'.")
+    expires_at: Deadline | None = Field(default=None, description="A deadline, as a time or a span such as '3h'.")
     parent_handoff_id: Label | None = Field(default=None, description="Work that you hold, of which this is a part.")
     lease: Label | None = Field(default=None, description="Yours on that work.")
     priority: Annotated[int, AfterValidator(_within_range)] | None = Field(

@@ -123,7 +123,7 @@ def test_changes_to_different_parts_merge(memory):
 
     edit("scope: project", "scope: project\nvalid_until: 2999-01-01")
     assert memory.sync() == ["updated"]
-    edit("valid_until: 2999-01-01T00:00:00Z\n", "")
+    edit("valid_until: 2999-01-01T23:59:59.999999Z\n", "")
     assert memory.sync() == ["updated"]
     assert "valid_until" not in memory("list")["items"][0]
 
