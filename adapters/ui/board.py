@@ -9,6 +9,7 @@ from sse_starlette import EventSourceResponse
 from starlette.responses import Response
 
 from handoff.adapters.auth.oauth_server import session
+from handoff.adapters.ui import approvals
 from handoff.adapters.ui.section import PageRequest, Section
 from handoff.gateway.base.errors import HandoffError, InvalidInput
 from handoff.gateway.board.api import BOARD, STOPPED, WATCH
@@ -36,7 +37,9 @@ async def board(visit: PageRequest) -> Response:
     filters = visit.asked(*_FILTERS)
     values: dict[str, Any] = {"filters": filters, "states": _STATES}
     if not filters:
-        return visit.page("board.html", board=await visit.call(BOARD), **values)
+        shown = await visit.call(BOARD)
+        waiting = {card.code: await approvals.waiting(visit, card.code) for card in shown.approvals.cards}
+        return visit.page("board.html", board=shown, approvals=waiting, **values)
     state = filters.get("state", "")
     arguments = filters | {"state": [str(each) for each in _GROUPS.get(state, [state])]}
     try:

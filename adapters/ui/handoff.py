@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from handoff.adapters.auth.oauth_server import protocol
-from handoff.adapters.ui import timeline
+from handoff.adapters.ui import approvals, timeline
 from handoff.adapters.ui.section import PageRequest, Section
 from handoff.gateway.base.errors import NotFound
 from handoff.gateway.base.operation import Operation
@@ -58,6 +58,7 @@ async def overview(visit: PageRequest, ref: str) -> Response:
     shown = await about(visit, ref)
     links = await visit.call(LINK_LIST, handoff_id=shown["handoff"].handoff_id)
     shown["talk"] = await visit.call(TRANSCRIPT, handoff_id=shown["handoff"].handoff_id)
+    shown["approval"] = await approvals.waiting(visit, ref) if shown["handoff"].awaits_approval else None
     return visit.page("handoff.html", **shown, links=links, timeline=timeline.draw(shown["trace"]))
 
 

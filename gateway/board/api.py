@@ -37,6 +37,7 @@ class FailedDelivery(Model):
 
 class Board(Reply):
     questions: Column
+    approvals: Column
     drafts: Column
     lapsed: Column
     expiring: Column

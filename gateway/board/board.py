@@ -30,6 +30,7 @@ from handoff.gateway.delivery.outbox import subscriptions
 from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.feed import ANY_CHANGE
 from handoff.gateway.engine.handlers import handles
+from handoff.gateway.governance import approvals
 from handoff.gateway.handoffs import progress, records
 from handoff.gateway.handoffs.lifecycle import HELD, State
 from handoff.gateway.handoffs.policy import is_shown
@@ -95,6 +96,13 @@ _CHANGE = Query(
         .limit(1)
     )
 )
+_APPROVAL_CHANGE = Query(
+    lambda: (
+        select(_event.seq)
+        .where(_event.seq > bindparam("after"), _in_project, _event.action.startswith("approval_"), _moved)
+        .limit(1)
+    )
+)
 
 
 @handles(BOARD)
@@ -111,7 +119,9 @@ def board(call: Call, request: BoardRequest) -> Board:
     def column(*states: State) -> Column:
         return _pile(call, sorted((each for state in states for each in newest[state]), reverse=True), _IN_A_COLUMN)
 
+    awaiting = [(row.seq,) for row in approvals.in_project(call, project_id, MOST_COUNTED + 1)]
     return Board(
+        approvals=_pile(call, awaiting, _OF_EACH_NEED),
         questions=_pile(call, newest[State.WAITING], _OF_EACH_NEED, to_act_on=True),
         drafts=_pile(call, newest[State.DRAFT], _OF_EACH_NEED, to_act_on=True),
         lapsed=_pile(call, found(_LAPSED), _OF_EACH_NEED),
@@ -134,7 +144,7 @@ def _numbered(count: int) -> Any:
 
 
 def _pile(call: Call, found: list[tuple[Any, ...]], most: int, *, to_act_on: bool = False) -> Column:
-    shown = [seq for _, seq in found[:most]]
+    shown = [seq for *_, seq in found[:most]]
     rows = call.tx.rows(HandoffRow, _numbered(len(shown)), **spread("seq", shown)) if shown else []
     cards = [_card(call, row, to_act_on) for row in sorted(rows, key=lambda row: shown.index(row.seq))]
     return Column(cards=cards, count=min(len(found), MOST_COUNTED), capped=len(found) > MOST_COUNTED)
@@ -178,6 +188,10 @@ def watch(call: Call, request: WatchRequest) -> Watched:
     if request.after is None:
         return Watched(changed=True, cursor=cursor)
     changed = bool(call.tx.value(_CHANGE, project_id=project_id, **viewer(call), after=request.after))
+    if not changed:  # An approver sees private tasks while they wait.
+        approvals.view_as_approver(call)
+        changed = bool(call.tx.value(_APPROVAL_CHANGE, project_id=project_id, **viewer(call), after=request.after))
+        records.forget_viewer(call)
     if not changed and cursor - request.after < _MOST_REREAD:
         call.wait_for(ANY_CHANGE)
     return Watched(changed=changed, cursor=cursor)

@@ -10,13 +10,15 @@ from handoff.gateway.auth.api import Name
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.models import Model, Moment, Paged, Reply, Until
 from handoff.gateway.base.operation import Operation, Runs
-from handoff.gateway.handoffs.api import About, Handoff, Page, Receipt
+from handoff.gateway.handoffs.api import About, Actor, Handoff, Page, Receipt
 
 
 class Approval(Reply):
     """All that the agent would get, with secrets masked."""
 
     handoff: Handoff
+    asked_by: Actor = Field(description="Who sent the task, or the change that waits.")
+    has_no_approver: bool = Field(default=False, description="Each member who could decide sent it or added to it.")
     change: dict[str, Any] | None = Field(default=None, description="An edit or a follow-up, if only that waits.")
     sent_with: list[dict[str, Any]] = Field(
         default_factory=list, description="The metadata, options and headers of the A2A requests that are passed on."

@@ -41,14 +41,14 @@ from handoff.gateway.handoffs import (
     records,
     storage,
 )
-from handoff.gateway.handoffs.api import ANSWER, COMMENT, UPDATE, About, Page, Receipt
+from handoff.gateway.handoffs.api import ANSWER, COMMENT, UPDATE, About, Actor, Page, Receipt
 from handoff.gateway.handoffs.lifecycle import Action
 from handoff.gateway.handoffs.messages import Envelope, Part
 from handoff.gateway.handoffs.records import handoffs, header, select_readable
 from handoff.gateway.handoffs.telemetry import send_period
 from handoff.gateway.handoffs.transitions import NO_HOLDER, drop_change, move, note
 from handoff.gateway.store.sql import Query
-from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
+from handoff.gateway.store.tables import EventRow, HandoffRow, MemberRow, table_of
 
 _MOST_LOOKED_AT = 1000
 _HANDLERS: dict[Operation[Any, Any], Callable[[Write, Any], object]] = {
@@ -59,7 +59,10 @@ _HANDLERS: dict[Operation[Any, Any], Callable[[Write, Any], object]] = {
 }
 _NOT_CONTENT = ("handoff_id", "lease", "sent", "agent", "project_id", "force")
 
-_events = table_of(EventRow)
+_events, _member = table_of(EventRow), table_of(MemberRow).c
+_WRITERS = Query(
+    lambda: select(_member.subject, _member.role).where(_member.project_id == bindparam("id"), _member.role != "reader")
+)
 _WITH_POLICY = Query(
     lambda: select(agents).where(agents.c.project_id.in_(projects.CALLERS_PROJECTS), agents.c.policy.is_not(None))
 )
@@ -70,6 +73,14 @@ _WAITING = Query(
         )
         .order_by(handoffs.c.seq)
         .limit(_MOST_LOOKED_AT)
+    )
+)
+_WAITING_IN_PROJECT = Query(
+    lambda: (
+        records.select_by_index(handoffs.c.approval.in_([bindparam("task"), bindparam("change")]))
+        .where(handoffs.c.project_id.concat("") == bindparam("project_id"))  # Keeps a planner off its larger indexes.
+        .order_by(handoffs.c.seq)
+        .limit(bindparam("limit"))
     )
 )
 _HISTORY = Query(
@@ -86,7 +97,7 @@ _HISTORY = Query(
 def list_waiting(call: Call, request: Paged) -> Page:
     limit, (after,) = page_size(request.limit, 50, call.settings), read_cursor(request.cursor, "w", 0)
     project_id = projects.named(call, request.project_id).project_id if request.project_id else None
-    _view_as_approver(call)
+    view_as_approver(call)
     rows = records.fetch(call, _WAITING, after=after, task=policy.TASK, change=policy.CHANGE)
     found, more = list[HandoffRow](), len(rows) == _MOST_LOOKED_AT
     for row in rows:
@@ -94,23 +105,41 @@ def list_waiting(call: Call, request: Paged) -> Page:
             more = True
             break
         after = row.seq
-        if project_id in (None, row.project_id) and not _obstacle(call, row):
+        if project_id not in (None, row.project_id):
+            continue
+        if not _obstacle(call, row):
             found.append(row)
+        elif _is_concerned(call, row) and _has_no_approver(call, row):  # Else it would be in nobody's list.
+            found.append(row)
+            call.add_notice(_way_on(row))
     call.record_read("list", found=len(found))
     return Page(items=[header(row) for row in found], next_cursor=write_cursor("w", after) if more else None)
+
+
+def in_project(call: Call, project_id: str, limit: int) -> list[HandoffRow]:
+    """Return the oldest that wait and that the caller may see. Those that they may decide come first."""
+    view_as_approver(call)
+    kinds = {"task": policy.TASK, "change": policy.CHANGE}
+    rows = records.fetch(call, _WAITING_IN_PROJECT, project_id=project_id, limit=limit, **kinds)
+    rows.sort(key=lambda row: _obstacle(call, row) is not None)
+    records.forget_viewer(call)
+    return rows
 
 
 @handles(APPROVAL_GET)
 def show(call: Call, request: About) -> Approval:
     row = _waiting(call, request)
-    shown, held, obstacle = (
-        Approval(handoff=reading.whole(call, row)),
-        held_requests.find(call, row),
-        _obstacle(call, row),
-    )
+    held, obstacle = held_requests.find(call, row), _obstacle(call, row)
+    asker = Actor(subject=row.called_by or row.author, agent=row.called_by_agent)
+    if held:
+        asker = Actor(subject=held.subject, agent=held.caller.agent)
+    elif asker.subject == row.author:
+        asker.agent = row.token_agent or row.claimed_agent
+    shown = Approval(handoff=reading.whole(call, row), asked_by=asker)
     call.record_read("read", row)
     if obstacle:  # Such as the agent itself, which must not see a change yet.
-        call.add_notice(obstacle.message)
+        shown.has_no_approver = _has_no_approver(call, row)
+        call.add_notice(_way_on(row) if shown.has_no_approver else obstacle.message)
         return shown
     if held:
         shown.change = {"operation": held.operation}
@@ -168,13 +197,13 @@ def refuse(write: Write, request: RefuseRequest) -> Receipt:
     return Receipt(**vars(header(row)))
 
 
-def _view_as_approver(call: Call) -> None:
+def view_as_approver(call: Call) -> None:
     governed = call.tx.rows(AgentRow, _WITH_POLICY, **call.caller.parameters)
     records.view_as(call, (each for each in governed if rules.names(call, rules.parse(each.policy).approvers or [])))
 
 
 def _waiting(call: Call, request: About) -> HandoffRow:
-    _view_as_approver(call)
+    view_as_approver(call)
     found = [
         row
         for each in records.matches(call, request.handoff_id, request)
@@ -212,12 +241,38 @@ def _obstacle(call: Call, row: HandoffRow) -> Forbidden | None:
         return Forbidden(f"By its agent's `approval` rule, {row.code} waits for {who} in {row.project_id}.", **details)
     if not caller.is_person:
         return Forbidden("Only a person approves, by the `approval` rule. Use a token that names no agent.", **details)
-    authors = {each.subject for each in _open_requests(call, row) if not each.detail}  # Not who set the rule.
-    if caller.subject in {row.called_by, *authors, *records.senders(call, row)}:
+    if caller.subject in _authors(call, row):
         return Forbidden(
             f"You sent {row.code} or added to it, so by the `approval` rule another must decide.", **details
         )
     return None
+
+
+def _authors(call: Call, row: HandoffRow) -> set[str | None]:
+    added = {each.subject for each in _open_requests(call, row) if not each.detail}  # Not who set the rule.
+    return {row.called_by, *added, *records.senders(call, row)}
+
+
+def _is_concerned(call: Call, row: HandoffRow) -> bool:
+    return projects.may(call, Scope.ADMIN, row.project_id) or call.caller.subject in _authors(call, row)
+
+
+def _has_no_approver(call: Call, row: HandoffRow) -> bool:
+    agent, authors = policy.agent_of(call, row), _authors(call, row)
+    approvers = rules.parse(agent and agent.policy).approvers
+    return not any(
+        rules.names(call, approvers, rules.Party(subject, None)) if approvers else role == "admin"
+        for subject, role in call.tx.tuples(_WRITERS, id=row.project_id)
+        if subject not in authors
+    )
+
+
+def _way_on(row: HandoffRow) -> str:
+    return (
+        f"No member can approve {row.code}: nobody decides on what they sent or added to. A project admin can name "
+        f"another approver for {row.target_agent}, or lift its approval rule, which lets the task through. "
+        "Its sender can cancel it."
+    )
 
 
 def _open_requests(call: Call, row: HandoffRow) -> list[EventRow]:
