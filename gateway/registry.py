@@ -120,7 +120,7 @@ def _load_auth() -> None:
 
 
 def _load_board() -> None:
-    from handoff.gateway.board import board, statistics
+    from handoff.gateway.board import board, statistics, submissions
 
 
 def _load_admin() -> None:

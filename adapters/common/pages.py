@@ -48,6 +48,10 @@ def page(
     """Render a page. `leads_to` names the other origins to which a form may redirect. Links start with `root`, for a
     proxy's path."""
     root = urlsplit(settings.public_url or "").path
+    return html_page(_templates().get_template(template).render(request=request, root=root, **values), status, leads_to)
+
+
+def html_page(html: str, status: int = 200, leads_to: Sequence[str] = ()) -> HTMLResponse:
     headers = {
         "Content-Security-Policy": " ".join([_POLICY, *leads_to]),
         "Cache-Control": "no-store",
@@ -55,9 +59,7 @@ def page(
         "X-Content-Type-Options": "nosniff",
         "X-Robots-Tag": "noindex",
     }
-    return HTMLResponse(
-        _templates().get_template(template).render(request=request, root=root, **values), status, headers
-    )
+    return HTMLResponse(html, status, headers)
 
 
 @cache

@@ -45,7 +45,7 @@ from handoff.gateway.store.tables import HandoffRow, MemoryRow, ObservationRow, 
 _BACKED_UP: tuple[type[SQLModel], ...] = (
     *(core.LogHead, core.EventRow, core.KeyRow, CheckpointRow, UsageRow),
     *(core.ProjectRow, core.MemberRow, core.RepositoryRow, core.TokenRow, PersonRow, AdmissionRow),
-    *(ClientRow, LoginRow, GrantRow, CodeRow),
+    *(ClientRow, LoginRow, GrantRow, CodeRow, core.SubmissionRow),
     *(core.HandoffRow, core.VersionRow, core.MessageRow, core.ArtifactRow, core.CitationRow, OutsideIdRow, LinkRow),
     *(AgentRow, DeliveryRow, ConversationRow, ConversationEntryRow, ArtifactTailRow, SubscriptionRow),
     *(HeldRequestRow, AgentUsageRow),

@@ -1,5 +1,7 @@
 """The dashboard's own operations, which no other door offers."""
 
+from typing import ClassVar
+
 from pydantic import Field
 
 from handoff.gateway.base.caller import Scope
@@ -117,4 +119,35 @@ AGENT_STATISTICS = InternalOperation(
     Statistics,
     Scope.HANDOFF_READ,
     Runs.SCAN,
+)
+
+
+class SubmissionRequest(Request):
+    credentials: ClassVar[tuple[str, ...]] = ("key", "content")
+    counted: ClassVar[bool] = False
+
+    key: str = Field(description="Finds the record and unseals it. It is not stored.")
+    content: str | None = None
+    seconds: int = Field(default=0, description="How long the record lasts.")
+
+
+class Submission(Reply):
+    found: bool
+    content: str | None = None
+    age: float = Field(default=0, description="Seconds since it was written.")
+
+
+SUBMISSION_BEGIN = InternalOperation(
+    "submission_begin",
+    "Return a form's record, or else start an empty one.",
+    SubmissionRequest,
+    Submission,
+    Scope.ADMIN,
+    Runs.READ_FIRST,
+)
+SUBMISSION_GET = InternalOperation(
+    "submission_get", "Return a form's record.", SubmissionRequest, Submission, Scope.ADMIN, Runs.READ
+)
+SUBMISSION_SET = InternalOperation(
+    "submission_set", "Fill a form's record, or with no content remove it.", SubmissionRequest, Reply, Scope.ADMIN
 )

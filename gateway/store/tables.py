@@ -338,3 +338,15 @@ class MemoryRow(Stored, table=True):
     uses: int
     helpful: int
     unhelpful: int
+
+
+class SubmissionRow(Stored, table=True):
+    """What the dashboard remembers of a form that it was sent."""
+
+    __tablename__ = "submissions"
+    __table_args__ = (Index("submissions_by_end", "ends_at"),)
+
+    id: str = Field(primary_key=True)
+    sealed: str | None = None  # Empty while the form is being carried out.
+    written_at: int = big()
+    ends_at: int = big()

@@ -1,4 +1,5 @@
-// Every page works without this. It adds copying, confirmations, relative times and live updates.
+// Every page works without this. It adds copying, confirmations, relative times and live updates. It builds on
+// drafts.js.
 
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-copy]");
@@ -15,10 +16,22 @@ document.addEventListener("click", async ({ target }) => {
   setTimeout(() => (button.textContent = label), 2000);
 });
 
+const SENDING_MILLISECONDS = 60000;
+let sentAt = 0;
+
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  if (event.defaultPrevented) return;
+  storeDrafts(event.target);
+  // The form's own effect must not redraw it before the reply comes: a second click has to send the same form.
+  setTimeout(() => main.dataset.changes && refresh(), SENDING_MILLISECONDS);
+  sentAt = Date.now();
 });
+
+// Each live region as the gateway last sent it, less what differs every time.
+const markup = (region) => region.outerHTML.replace(/name="_ticket" value="[^"]*"/g, "");
+const drawn = new Map([...document.querySelectorAll("[data-live]")].map((region) => [region.id, markup(region)]));
 
 const UNITS = { day: 86400, hour: 3600, minute: 60 };
 const relative = new Intl.RelativeTimeFormat("en");
@@ -32,39 +45,64 @@ function showTimes() {
   }
 }
 showTimes();
+restoreStoredDrafts();
 setInterval(showTimes, 30000);
 
-// An element with an id and `data-live` is replaced when the project changes, unless someone is typing in it.
-const isEdited = (region) =>
-  [...region.querySelectorAll("textarea, input:not([type=hidden])")].some(
-    (field) => field.value !== field.defaultValue || field === document.activeElement,
-  );
-
+// An element with an id and `data-live` is replaced when the project changes. Typed text and the focus are carried over.
 function replace(region, fresh) {
-  const focusable = (within) => [...within.querySelectorAll("a, button, summary")];
-  const focused = region.contains(document.activeElement) && document.activeElement.outerHTML;
+  if (drawn.get(region.id) === markup(fresh)) return;
+  drawn.set(region.id, markup(fresh));
+  const active = region.contains(document.activeElement) ? document.activeElement : null;
+  const { selectionStart, selectionEnd, scrollTop } = active ?? {};
+  const drafts = draftsIn(region);
   for (const open of region.querySelectorAll("details[id][open]")) {
     fresh.querySelector(`#${CSS.escape(open.id)}`)?.setAttribute("open", "");
   }
   region.replaceWith(fresh);
   showTimes();
-  if (focused) focusable(fresh).find((each) => each.outerHTML === focused)?.focus({ preventScroll: true });
+  for (const draft of drafts) restore(draft, fresh) || showHomeless(draft);
+  if (!active) return;
+  const twins = [...fresh.querySelectorAll(active.localName)];
+  const twin = twins.find((each) => (active.id ? each.id === active.id : each.outerHTML === active.outerHTML));
+  twin?.focus({ preventScroll: true });
+  if (twin && selectionStart != null) {
+    twin.setSelectionRange(selectionStart, selectionEnd);
+    twin.scrollTop = scrollTop;
+  }
 }
 
-let [refreshing, stale] = [false, false];
+function accessEnded(signedOut) {
+  if (!draftsIn(main).length) return location.replace(main.dataset.here);
+  if (document.getElementById("ended")) return;
+  const said = signedOut
+    ? "Your session has ended. When you send this form, you sign in again and come back to what you typed."
+    : "This page is no longer there. Copy what you typed before you leave it.";
+  main.prepend(element("p", { id: "ended", className: "error", role: "alert" }, said));
+}
+
+let [refreshing, stale, composing] = [false, false, false];
+document.addEventListener("compositionstart", () => (composing = true));
+document.addEventListener("compositionend", () => (composing = false));
+const isSending = () => Date.now() - sentAt < SENDING_MILLISECONDS;
 
 async function refresh() {
   stale = true;
-  if (refreshing || document.hidden) return;
+  if (refreshing || document.hidden || !drawn.size) return;
   refreshing = true;
-  while (stale) {
+  while (stale && !isSending()) {
     stale = false;
-    const response = await fetch(location.href, { headers: { "Handoff-Refresh": "1" } }).catch(() => null);
-    if (response?.redirected || response?.status === 404) return location.reload(); // Access has ended.
-    const page = new DOMParser().parseFromString(response?.ok ? await response.text() : "", "text/html");
-    for (const region of document.querySelectorAll("[data-live]")) {
-      const fresh = page.getElementById(region.id);
-      if (fresh && !isEdited(region)) replace(region, fresh);
+    const asked = { headers: { "Handoff-Refresh": "1" } };
+    const response = await fetch(main.dataset.here, asked).catch(() => null);
+    const text = response?.ok ? await response.text().catch(() => "") : "";
+    if (isSending() || composing) stale = true;
+    else if (response?.redirected || response?.status === 404) accessEnded(response.url.includes("/signin?"));
+    else if (text) {
+      document.getElementById("ended")?.remove();
+      const page = new DOMParser().parseFromString(text, "text/html");
+      for (const region of document.querySelectorAll("[data-live]")) {
+        const fresh = page.getElementById(region.id);
+        if (fresh && region.isConnected) replace(region, fresh);
+      }
     }
     await new Promise((resume) => setTimeout(resume, 500));
   }
@@ -72,7 +110,7 @@ async function refresh() {
 }
 
 // A hidden tab lets its connection go, since a browser allows only six to one host.
-const changes = document.querySelector("main").dataset.changes;
+const changes = main.dataset.changes;
 let source;
 
 function follow() {
@@ -83,7 +121,7 @@ function follow() {
   source.onerror = () => source.readyState === EventSource.CLOSED && setTimeout(() => (refresh(), follow()), 3000);
 }
 
-if (changes && document.querySelector("[data-live]") && !document.querySelector("[role=alert]")) {
+if (changes && drawn.size) {
   follow();
   document.addEventListener("visibilitychange", follow);
 }
