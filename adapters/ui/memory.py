@@ -8,6 +8,7 @@ from starlette.responses import Response
 from handoff.adapters.ui.section import PageRequest, Section
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import StaleVersion
+from handoff.gateway.base.models import say_time
 from handoff.gateway.memory.api import (
     MEMORY_CONFLICTS,
     MEMORY_FEEDBACK,
@@ -31,6 +32,7 @@ from handoff.gateway.memory.api import (
 
 _KEPT = ["active", "pending", "expired", "superseded", "invalidated", "archived"]
 _MOST_SIMILAR = 3
+_PRIVATE = "@private"  # No project has this id.
 _CLEARABLE = ("key", "valid_from", "valid_until")
 _OUTCOMES = {"merged": "That was already known, so no second record was made.", "pending": "It waits for review."}
 _ENDINGS = {
@@ -76,7 +78,14 @@ async def _blank(visit: PageRequest) -> Response:
 async def _add(visit: PageRequest) -> Response:
     given = visit.filled("type", "scope", "scope_id", "key", "valid_until")
     saved = await visit.call(MEMORY_REMEMBER, content=visit.typed("content"), tags=_tags(visit.typed("tags")), **given)
-    return after_saving(visit, saved, _page_of(visit, saved.memory_id), _OUTCOMES.get(saved.outcome, "Saved."))
+    return after_saving(visit, saved, _page_of(visit, saved.memory_id), _outcome(visit, saved))
+
+
+def _outcome(visit: PageRequest, saved: Saved) -> str:
+    """A record's readers follow from its type and scope, so they are said."""
+    names = {each.project_id: each.name for each in visit.projects}
+    readers = f"The members of {names[saved.project_id]}" if saved.project_id else "Only you"
+    return f"{_OUTCOMES.get(saved.outcome, 'Saved.')} {readers} can read it."
 
 
 @section.get("/records/{memory_id}")
@@ -90,26 +99,36 @@ async def _record(visit: PageRequest, memory_id: str) -> Response:
     return show(visit, "record", memory=memory, fields=_as_fields(memory), is_stale=False, similar=similar)
 
 
-@section.post("/records/{memory_id}/replace", again=_record)
-async def _replace(visit: PageRequest, memory_id: str) -> Response:
-    saved = await visit.call(MEMORY_UPDATE, memory_id=memory_id, **visit.filled("supersedes_memory_id"))
-    return after_saving(visit, saved, _page_of(visit, memory_id), "It replaced the earlier record.")
-
-
-async def _edit_again(visit: PageRequest, memory_id: str) -> Response:
-    """New words make a new record, so the typed text is offered against the newest one."""
+async def _latest(visit: PageRequest, memory_id: str) -> Memory:
     memory = await visit.call(MEMORY_GET, memory_id=memory_id)
     seen = {memory.memory_id}
     while memory.status == "superseded" and (newer := memory.superseded_by_memory_id) and newer not in seen:
         seen.add(newer)
         memory = await visit.call(MEMORY_GET, memory_id=newer)
-    is_stale = len(seen) > 1 or visit.typed("version") != str(memory.version)
+    return memory
+
+
+async def _record_again(visit: PageRequest, memory_id: str) -> Response:
+    """New words make a new record, so a refused form is offered against the newest one."""
+    memory = await _latest(visit, memory_id)
+    is_stale = memory.memory_id != memory_id.lower() or visit.typed("version") != str(memory.version)
+    is_edit = visit.typed("form") == "edit"
     if is_stale:
-        visit = visit.refused(StaleVersion("This memory changed while you were editing it. Your edit was not saved."))
-    return show(visit, "record", memory=memory, fields=_as_fields(memory), is_stale=is_stale)
+        said = "you were editing it. Your edit was not saved" if is_edit else "this page was open. Nothing was done"
+        visit = visit.refused(StaleVersion(f"This memory changed while {said}."))
+    similar = [await _latest(visit, each) for each in visit.filled("supersedes_memory_id").values()]
+    similar = [old for old in similar if old.status == "active" and old.memory_id != memory.memory_id]
+    values = {"fields": _as_fields(memory), "is_stale": is_stale and is_edit, "similar": similar}
+    return show(visit, "record", memory=memory, **values)
 
 
-@section.post("/records/{memory_id}/edit", again=_edit_again)
+@section.post("/records/{memory_id}/replace", again=_record_again)
+async def _replace(visit: PageRequest, memory_id: str) -> Response:
+    saved = await visit.call(MEMORY_UPDATE, memory_id=memory_id, **visit.filled("supersedes_memory_id", "version"))
+    return after_saving(visit, saved, _page_of(visit, memory_id), "It replaced the earlier record.")
+
+
+@section.post("/records/{memory_id}/edit", again=_record_again)
 async def _edit(visit: PageRequest, memory_id: str) -> Response:
     before = _as_fields(await visit.call(MEMORY_GET, memory_id=memory_id))
     # Only what was changed is sent: a field cannot show every value exactly, such as a tag with a comma.
@@ -126,18 +145,20 @@ async def _edit(visit: PageRequest, memory_id: str) -> Response:
         clear=clear,
         **changes,
     )
-    return after_saving(visit, saved, _page_of(visit, saved.memory_id), "Saved.")
+    is_untouched = (saved.memory_id, str(saved.version)) == (memory_id, visit.typed("version"))
+    said = "Nothing was changed." if is_untouched else _OUTCOMES.get(saved.outcome, "Saved.")
+    return after_saving(visit, saved, _page_of(visit, saved.memory_id), said)
 
 
-@section.post("/records/{memory_id}/status", again=_record)
+@section.post("/records/{memory_id}/status", again=_record_again)
 async def _set_status(visit: PageRequest, memory_id: str) -> Response:
     saved = await visit.call(MEMORY_UPDATE, memory_id=memory_id, **visit.filled("status", "version"))
     return after_saving(visit, saved, _page_of(visit, memory_id), f"It is now {saved.status}.")
 
 
-@section.post("/records/{memory_id}/forget", again=_record)
+@section.post("/records/{memory_id}/forget", again=_record_again)
 async def _forget(visit: PageRequest, memory_id: str) -> Response:
-    gone = await visit.call(MEMORY_FORGET, memory_id=memory_id)
+    gone = await visit.call(MEMORY_FORGET, memory_id=memory_id, **visit.filled("version"))
     said = "Forgotten, with its earlier wordings and copies." if len(gone.erased) > 1 else "Forgotten."
     return visit.redirect(visit.url("memory", "deleted"), said, *gone.notices)
 
@@ -157,8 +178,8 @@ def _as_fields(memory: Memory) -> dict[str, str]:
         "key": memory.key or "",
         "tags": ", ".join(memory.tags),
         "importance": str(memory.importance),
-        "valid_from": memory.valid_from.isoformat() if memory.valid_from else "",
-        "valid_until": memory.valid_until.isoformat() if memory.valid_until else "",
+        "valid_from": say_time(memory.valid_from) if memory.valid_from else "",
+        "valid_until": say_time(memory.valid_until) if memory.valid_until else "",
     }
 
 
@@ -166,15 +187,24 @@ def _as_fields(memory: Memory) -> dict[str, str]:
 async def _queue(visit: PageRequest, memory_id: str | None = None) -> Response:
     found = await visit.call(MEMORY_LIST, status=["pending"], **visit.asked("cursor"))
     candidates = [each for each in found.items if each.trust == "candidate"]  # The others wait on a conflict.
-    return show(visit, "review", found=found, candidates=candidates, refused_id=memory_id)
+    replaced = {
+        each.memory_id: await _latest(visit, each.supersedes_memory_id)
+        for each in candidates
+        if each.supersedes_memory_id
+    }
+    return show(visit, "review", found=found, candidates=candidates, replaced=replaced, refused_id=memory_id)
 
 
 @section.post("/review/{memory_id}", again=_queue)
 async def _review(visit: PageRequest, memory_id: str) -> Response:
     decision = visit.typed("decision")
-    words = {"content": visit.typed("content")} if "content" in visit.form else {}
-    saved = await visit.call(MEMORY_REVIEW, memory_id=memory_id, decision=decision, **words)
-    said = "Approved." if decision == "approve" else "Rejected. It will not be proposed again."
+    given, typed = visit.filled("replaces_memory_id"), visit.typed("content").strip()
+    proposed = _as_fields(await visit.call(MEMORY_GET, memory_id=memory_id))["content"]
+    if decision == "approve" and "content" in visit.form and typed != proposed:
+        given["content"] = typed
+    saved = await visit.call(MEMORY_REVIEW, memory_id=memory_id, decision=decision, **given)
+    approved = "Approved in your words." if "content" in given else "Approved."
+    said = approved if decision == "approve" else "Rejected. It will not be proposed again."
     return after_saving(visit, saved, visit.url("memory", "review"), said)
 
 
@@ -188,6 +218,7 @@ async def _conflicts(visit: PageRequest, conflict_id: str | None = None) -> Resp
 @section.post("/conflicts/{conflict_id}", again=_conflicts)
 async def _resolve(visit: PageRequest, conflict_id: str) -> Response:
     given = visit.filled("resolution", "content", "scope", "scope_id")
+    given |= visit.filled("old_memory_id", "old_version", "new_memory_id", "new_version")
     ended = await visit.call(MEMORY_RESOLVE_CONFLICT, conflict_id=conflict_id, **given)
     return visit.redirect(
         visit.url("memory", "conflicts"), f"Resolved. {_ENDINGS[given['resolution']]}.", *ended.notices
@@ -210,19 +241,25 @@ async def _recall(visit: PageRequest) -> Response:
 
 @section.get("/traces/{trace_id}")
 async def _trace(visit: PageRequest, trace_id: str) -> Response:
-    return show(visit, "trace", trace=await visit.call(MEMORY_TRACE, trace_id=trace_id))
+    trace = await visit.call(MEMORY_TRACE, trace_id=trace_id)
+    writable = [each for each in visit.projects if visit.caller.may(Scope.MEMORY_WRITE, each.role)]
+    places = {each.project_id: f"Members of {each.name}" for each in writable}
+    if not (places and visit.caller.only_project):  # A token for one project has no private memory.
+        places[_PRIVATE] = "Only you"
+    sources = [each.project_id for each in trace.considered if each.verdict == "selected"]
+    likely = (trace.project_id, *sources, visit.project and visit.project.project_id, *places)
+    usual = next(each for each in likely if each in places)
+    return show(visit, "trace", trace=trace, places=places, usual=usual)
 
 
 @section.post("/traces/{trace_id}", again=_trace)
 async def _feedback(visit: PageRequest, trace_id: str) -> Response:
-    trace = await visit.call(MEMORY_TRACE, trace_id=trace_id)
-    given = visit.filled("helpful", "memory_id", "correction")
-    if trace.project_id or any(each.verdict == "selected" for each in trace.considered):
-        given["project_id"] = None  # A correction belongs with what it corrects, whichever project's page this is.
+    given = visit.filled("helpful", "memory_id", "correction") | {"project_id": None}
+    # A correction of one record has that record's readers, whichever project's page this is.
+    if "memory_id" not in given and (place := visit.typed("place")):
+        given |= {"visibility": "private"} if place == _PRIVATE else {"visibility": "project", "project_id": place}
     noted = await visit.call(MEMORY_FEEDBACK, trace_id=trace_id, **given)
-    waits = noted.candidate and noted.candidate.status == "pending"
-    said = "Noted. Your correction waits for review." if waits else "Noted."
-    return visit.redirect(visit.url("memory", "traces", trace_id), said, *noted.notices)
+    return visit.redirect(visit.url("memory", "traces", trace_id), "Noted.", *noted.notices)
 
 
 @dataclass

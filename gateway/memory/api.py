@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, StringConstraints
 
 from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.base.models import Batched, Deadline, Label, Limit, Model, Moment, Reply, Request, Time
 from handoff.gateway.base.operation import InternalOperation, Operation, Runs
 from handoff.gateway.handoffs.api import Actor, Budget, Generated, Header
@@ -87,7 +88,7 @@ class Statement(Model):
     do_not_answer_from: bool = False
 
 
-class RememberRequest(Request, Statement):
+class RememberRequest(Request, Statement, Confirmable):
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "text": "content"}
 
     source: Source = Field(default="explicit", description="Anything but explicit, import and sync waits for review.")
@@ -95,7 +96,7 @@ class RememberRequest(Request, Statement):
     supersedes_memory_id: Label | None = None
 
 
-class UpdateRequest(AboutMemory):
+class UpdateRequest(AboutMemory, Confirmable):
     content: Content | None = None
     type: MemoryType | None = None
     key: Label | None = None
@@ -111,9 +112,14 @@ class UpdateRequest(AboutMemory):
     version: int | None = Field(default=None, ge=1, description="Refuse unless it is at this version.")
 
 
-class ReviewRequest(AboutMemory):
+class ForgetRequest(AboutMemory, Confirmable):
+    version: int | None = Field(default=None, ge=1, description="Refuse unless it is at this version.")
+
+
+class ReviewRequest(AboutMemory, Confirmable):
     decision: Literal["approve", "reject"]
     content: Content | None = Field(default=None, description="Approve it in these words instead.")
+    replaces_memory_id: Label | None = Field(default=None, description="Refuse if it would now replace another record.")
 
 
 class ListRequest(Request):
@@ -157,7 +163,7 @@ MEMORY_UPDATE = Operation(
 )
 MEMORY_REVIEW = Operation("memory_review", "Approve or reject a candidate.", ReviewRequest, Saved, Scope.MEMORY_WRITE)
 MEMORY_FORGET = Operation(
-    "memory_forget", "Erase a memory for good.", AboutMemory, Forgotten, Scope.MEMORY_WRITE, erases=True
+    "memory_forget", "Erase a memory for good.", ForgetRequest, Forgotten, Scope.MEMORY_WRITE, erases=True
 )
 
 
@@ -182,12 +188,16 @@ class Conflicts(Reply):
     next_cursor: str | None = None
 
 
-class ResolveRequest(Request):
+class ResolveRequest(Request, Confirmable):
     conflict_id: Label
     resolution: Literal["keep_old", "take_new", "keep_both", "merge", "narrow_scope", "drop_both"]
     content: Content | None = Field(default=None, description="For merge: the statement that replaces both.")
     scope: MemoryScope | None = Field(default=None, description="For narrow_scope: where the new one holds.")
     scope_id: Label | None = None
+    old_memory_id: Label | None = Field(default=None, description="Refuse unless this is still the old record.")
+    old_version: int | None = Field(default=None, ge=1, description="Refuse unless the old record is at this version.")
+    new_memory_id: Label | None = Field(default=None, description="Refuse unless this is still the new record.")
+    new_version: int | None = Field(default=None, ge=1, description="Refuse unless the new record is at this version.")
 
 
 class Resolved(Reply, MemoryConflict):
@@ -280,6 +290,7 @@ class Considered(Model):
     why: str
     score: float | None = None
     content: str | None = Field(default=None, description="Absent if forgotten, unapproved or withheld.")
+    project_id: str | None = Field(default=None, description="Absent when it is yours alone.")
 
 
 class RecallTrace(Model):
@@ -305,10 +316,13 @@ class Traces(Reply):
     next_cursor: str | None = None
 
 
-class FeedbackRequest(RecallTraceRequest):
+class FeedbackRequest(RecallTraceRequest, Confirmable):
     helpful: bool
     memory_id: Label | None = Field(default=None, description="The one record that it is about.")
     correction: Content | None = Field(default=None, description="What is true instead. It goes to review.")
+    visibility: Literal["project", "private"] | None = Field(
+        default=None, description="Who reads the correction. By default, the readers of the record closest to it."
+    )
 
 
 class Noted(Reply):

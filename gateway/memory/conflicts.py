@@ -1,19 +1,20 @@
 """Listing conflicts, and the six ways out of one. Whoever may read a space may read its conflicts."""
 
+from collections.abc import Iterator
 from typing import Any, cast
 
 from sqlalchemy import bindparam, or_, select
 
 from handoff.gateway.auth.projects import current
 from handoff.gateway.base.agent_names import agent_key
-from handoff.gateway.base.errors import IllegalTransition, InvalidInput, NotFound
+from handoff.gateway.base.errors import IllegalTransition, InvalidInput, NotFound, StateChanged
 from handoff.gateway.base.models import to_time
 from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.quota import charge
 from handoff.gateway.handoffs.visibility import readable_memory
-from handoff.gateway.memory import contradictions, index, records, save, statuses
+from handoff.gateway.memory import contradictions, effects, index, records, save, statuses
 from handoff.gateway.memory.api import (
     MEMORY_CONFLICTS,
     MEMORY_RESOLVE_CONFLICT,
@@ -84,22 +85,43 @@ def resolve(write: Write, request: ResolveRequest) -> Resolved:
         records.require_may_change(write, row)
     if conflict.resolution:
         raise IllegalTransition(
-            f"That conflict has already ended ({conflict.resolution}). Change its records with `memory_update`."
+            f"That conflict has already ended ({conflict.resolution.replace('_', ' ')}). "
+            "Change its records with `memory_update`."
         )
+    seen = ((old, request.old_memory_id, request.old_version), (new, request.new_memory_id, request.new_version))
+    for row, memory_id, version in seen:
+        if (memory_id or row.id).lower() != row.id or version not in (None, row.version):
+            raise StateChanged("One of the two records has changed. Read them again, and then decide.")
     if "candidate" in (old.trust, new.trust):
         records.require_person(write)
     for name, way in _ONLY_FOR.items():
         if getattr(request, name) and request.resolution != way:
             raise InvalidInput(f"{name}: only {way} takes it. Leave it out.", field=name)
 
+    said = list(_effects_of(request, old, new))
     statuses.close(write, conflict, request.resolution)
     made = _take_way(write, request, old, new)
+    effects.announce(write, request, said)
     for row in (find(write, old.id), find(write, new.id)):
         if row.status in RETIRED:
             contradictions.close_for(write, row)
     for further in statuses.open_on(write, made or new):
-        write.add_notice(f"It is also in conflict {further.id}, which is still open.")
+        write.add_notice(
+            f"It is also in another conflict, which is still open. To `memory_resolve_conflict` that is {further.id}."
+        )
     return Resolved(**vars(described(write, conflict)), merged=shown(made) if made else None)
+
+
+def _effects_of(request: ResolveRequest, old: MemoryRow, new: MemoryRow) -> Iterator[str]:
+    if request.resolution == "narrow_scope" and new.project_id:
+        if request.scope == "user":
+            yield "The new record leaves the project, and only you keep a copy."
+        elif request.scope == "host":
+            yield "The project's members can still read the new record, unlike one that is saved for a host."
+    if request.resolution == "merge" and (old.do_not_answer_from or new.do_not_answer_from):
+        yield "One of the two is kept out of recall, and the merged record can inherit that."
+    if request.resolution == "take_new" and new.do_not_answer_from and not old.do_not_answer_from:
+        yield "The new record is kept out of recall, so recall gives neither."
 
 
 def _take_way(write: Write, request: ResolveRequest, old: MemoryRow, new: MemoryRow) -> MemoryRow | None:
@@ -176,7 +198,7 @@ def _narrow(write: Write, request: ResolveRequest, old: MemoryRow, new: MemoryRo
     statement = save.completed(write, save.restated(new, scope=request.scope, scope_id=request.scope_id))
     scope_key = agent_key(statement.scope_id)
     if (statement.scope, scope_key) == (old.scope, old.scope_key):
-        raise InvalidInput("scope: both hold there already. Give another, or use keep_both.", field="scope")
+        raise InvalidInput("scope: both hold there already. Give another, or keep both.", field="scope")
     if statement.scope != "user" or new.project_id is None:
         _let_in(write, new, scope=statement.scope, scope_id=statement.scope_id, scope_key=scope_key, supersedes_id=None)
         return None

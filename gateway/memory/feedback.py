@@ -16,9 +16,11 @@ from handoff.gateway.base.errors import InvalidInput, NotFound
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.models import to_time
 from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
+from handoff.gateway.base.terms import index_terms
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.visibility import memories, readable_memory
+from handoff.gateway.memory import effects
 from handoff.gateway.memory.api import (
     MEMORY_CASES,
     MEMORY_FEEDBACK,
@@ -35,7 +37,7 @@ from handoff.gateway.memory.api import (
     TracesRequest,
 )
 from handoff.gateway.memory.claims import claim_of, disagreement
-from handoff.gateway.memory.records import find, if_readable, shown
+from handoff.gateway.memory.records import find, if_readable, latest, shown
 from handoff.gateway.memory.save import remember
 from handoff.gateway.memory.tables import CorrectionRow, TraceRow
 from handoff.gateway.memory.traces import KEPT_DAYS, MOST_TRACES, considered_in, corrections, selected_in, traces
@@ -84,7 +86,7 @@ def find_trace(call: Call, trace_id: str) -> TraceRow:
 def explain_trace(call: Call, request: RecallTraceRequest) -> Explained:
     trace = find_trace(call, request.trace_id)
     considered = [
-        each.model_copy(update={"content": _content(row)})
+        each.model_copy(update={"content": _content(row), "project_id": row.project_id})
         for each in considered_in(trace)
         if (row := if_readable(call, each.memory_id))
     ]
@@ -143,7 +145,9 @@ def give_feedback(write: Write, request: FeedbackRequest) -> Noted:
     selected = [row for each in selected_in(trace) if (row := if_readable(write, each)) and row.status != "deleted"]
     judged_id = request.memory_id.lower() if request.memory_id else None
     if judged_id and all(row.id != judged_id for row in selected):
-        raise InvalidInput("memory_id: name a record that this recall selected, or leave it out.", field="memory_id")
+        raise InvalidInput(
+            "memory_id: this recall did not select that record, or it was forgotten since.", field="memory_id"
+        )
 
     _count(write, trace, selected, -1)
     write.tx.update(TraceRow, trace, helpful=request.helpful, judged_id=judged_id)
@@ -156,25 +160,67 @@ def give_feedback(write: Write, request: FeedbackRequest) -> Noted:
     if not request.correction:
         return Noted(trace_id=trace.id)
 
-    claim = claim_of(request.correction)
-    contradicted = (row for row in selected if disagreement(claim_of(row.content), claim))
-    wrong = next((row for row in selected if row.id == judged_id) if judged_id else contradicted, None)
-    beside = wrong or next(iter(selected), None)
-    proposal = RememberRequest(
-        content=request.correction,
-        source="feedback",
-        project_id=request.project_id or (beside.project_id if beside else None) or project_id,
-        repository=request.repository,
-        visibility="private" if beside and not beside.project_id else None,
-        supersedes_memory_id=wrong.id if wrong and wrong.status != "superseded" else None,
-    )
-    candidate = find(write, remember(write, proposal).memory_id)
+    candidate, wrong = _propose(write, request, request.correction, selected, project_id)
     link = {"trace_id": trace.id, "memory_id": candidate.id}
     if trace.query and not write.tx.value(_SAME_CORRECTION, **link):
         asked = {"subject": trace.subject, "query": trace.query, "selected": dump_json([row.id for row in selected])}
         wrong_id = wrong.id if wrong else None
         write.tx.insert(CorrectionRow, new_row(CorrectionRow, seq=seq, wrong_id=wrong_id, **link, **asked))
     return Noted(trace_id=trace.id, candidate=shown(candidate))
+
+
+def _propose(
+    write: Write, request: FeedbackRequest, correction: str, selected: list[MemoryRow], asked_in: str | None
+) -> tuple[MemoryRow, MemoryRow | None]:
+    """Save the correction beside what it corrects, and say where. Return it, and the selected record that was wrong."""
+    claim, words = claim_of(correction), index_terms(correction)
+    contradicted = [row for row in selected if disagreement(claim_of(row.content), claim)]
+    suspects = [row for row in selected if row.id == request.memory_id.lower()] if request.memory_id else contradicted
+    wrong = next((row for row in suspects if _is_where_asked(write, request, row)), None)
+    if request.memory_id and not wrong:
+        raise InvalidInput("visibility: a correction has the readers of its record. Leave it out.", field="visibility")
+    beside = wrong or max(
+        (row for row in selected if _is_where_asked(write, request, row)),
+        key=lambda row: (len(words & index_terms(row.content)), bool(row.project_id)),
+        default=None,
+    )
+    said = []
+    if request.visibility == "project" and not wrong and any(not row.project_id for row in contradicted):
+        said.append("It contradicts a record that is yours alone. That one stays, and the project can read this one.")
+    target = latest(write, wrong) if wrong else None
+    if target and target.status == "deleted":
+        said.append("The record that it corrects was forgotten, so it replaces nothing.")
+        target = None
+    elif target and target is not wrong:
+        now = f" It now reads: “{content}”" if (content := _content(target)) else ""
+        said.append(f"The record has been reworded since this recall, and the correction is to the new wording.{now}")
+    effects.announce(write, request, said)
+    proposal = RememberRequest(
+        content=correction,
+        source="feedback",
+        project_id=request.project_id or (beside.project_id if beside else None) or asked_in,
+        repository=request.repository,
+        visibility=request.visibility or ("private" if beside and not beside.project_id else None),
+        supersedes_memory_id=target.id if target else None,
+    )
+    candidate = find(write, remember(write, proposal).memory_id)
+    write.add_notice(_whereabouts(write, candidate, target))
+    return candidate, wrong
+
+
+def _is_where_asked(call: Call, request: FeedbackRequest, row: MemoryRow) -> bool:
+    if request.visibility == "project" and request.project_id:
+        return row.project_id == named(call, request.project_id).project_id
+    return request.visibility in (None, "project" if row.project_id else "private")
+
+
+def _whereabouts(call: Call, candidate: MemoryRow, target: MemoryRow | None) -> str:
+    place = f"the memory of {named(call, candidate.project_id).name}" if candidate.project_id else "your private memory"
+    if candidate.trust != "candidate":
+        return f"A record in {place} says so already."
+    replaces = target and candidate.supersedes_id == target.id
+    outcome = "replaces the record that it corrects" if replaces else "is added, and replaces no record"
+    return f"The correction waits for review in {place}. Once approved, it {outcome}."
 
 
 def _count(write: Write, trace: TraceRow, selected: list[MemoryRow], step: int) -> None:

@@ -87,7 +87,7 @@ def exclusion(places: int) -> ColumnElement[str | None]:
         (_row.trust == "rejected", "A reviewer rejected it."),
         (_row.trust != "verified", "No person has approved it."),
         (_row.status == "pending", "It is pending, in an open conflict."),
-        (_row.do_not_answer_from, "It is marked do_not_answer_from."),
+        (_row.do_not_answer_from, "It is marked to be kept out of recall."),
         (and_(_row.scope == "agent", elsewhere), "It is for another agent."),
         (and_(_row.scope == "host", elsewhere), "It is about another host."),
         (and_(_row.scope == "tool", ~any_tool, elsewhere), "It is about another tool."),

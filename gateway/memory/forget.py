@@ -8,8 +8,8 @@ from handoff.gateway.engine.call import Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.quota import charge
 from handoff.gateway.handoffs.visibility import memories, readable_memory
-from handoff.gateway.memory import contradictions, index, records, save, statuses, traces
-from handoff.gateway.memory.api import MEMORY_FORGET, AboutMemory, Forgotten
+from handoff.gateway.memory import contradictions, effects, index, records, save, statuses, traces
+from handoff.gateway.memory.api import MEMORY_FORGET, ForgetRequest, Forgotten
 from handoff.gateway.memory.tables import CorrectionRow, TraceRow, VectorRow
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import MemoryRow
@@ -25,9 +25,12 @@ _REPLACED_BY = Query(lambda: select(memories).where(memories.c.superseded_by_id 
 
 
 @handles(MEMORY_FORGET)
-def forget(write: Write, request: AboutMemory) -> Forgotten:
+def forget(write: Write, request: ForgetRequest) -> Forgotten:
     row = records.find(write, request.memory_id)
     records.require_may_erase(write, row)
+    if row.status != "deleted":
+        records.require_version(row, request.version)
+    effects.announce(write, request, effects.of_retiring(write, row))
     wordings = _wordings(write, row)
     doomed = [each for each in wordings if each.status != "deleted" and records.may_erase(write, each)]
     places = [(table, "seq", each.seq) for each in doomed or [row] for table in (MemoryRow, VectorRow)]

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Select, and_, bindparam, func, or_, select
 from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.errors import Forbidden, NotFound
+from handoff.gateway.base.errors import Forbidden, NotFound, StaleVersion
 from handoff.gateway.base.models import to_time
 from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
 from handoff.gateway.base.terms import folded
@@ -70,6 +70,20 @@ def find(call: Call, memory_id: str) -> MemoryRow:
     if row := if_readable(call, memory_id):
         return row
     raise NotFound("No memory that you can read has that id. Try `memory_recall` or `memory_list`.")
+
+
+def latest(call: Call, row: MemoryRow) -> MemoryRow:
+    """The record that stands in this one's place now. New words make a new record."""
+    seen = {row.id}
+    while row.status == "superseded" and row.superseded_by_id and row.superseded_by_id not in seen:
+        row = find(call, row.superseded_by_id)
+        seen.add(row.id)
+    return row
+
+
+def require_version(row: MemoryRow, version: int | None) -> None:
+    if version not in (None, row.version):
+        raise StaleVersion(f"That memory has changed, and is now at version {row.version}. Read it, and try again.")
 
 
 def with_seqs(call: Call, seqs: Collection[int]) -> list[MemoryRow]:

@@ -4,13 +4,15 @@ import json
 import re
 import unicodedata
 import uuid
+from collections.abc import Iterator
+from copy import copy
 from typing import Any, cast
 
 from sqlalchemy import bindparam, select
 
 from handoff.gateway.auth import projects, tokens
 from handoff.gateway.base.agent_names import agent_key
-from handoff.gateway.base.errors import Conflict, IllegalTransition, InvalidInput, StaleVersion
+from handoff.gateway.base.errors import Conflict, IllegalTransition, InvalidInput, StateChanged
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.models import Model, resolve
 from handoff.gateway.base.redaction import redact
@@ -18,7 +20,7 @@ from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.quota import charge
 from handoff.gateway.handoffs.visibility import memories, readable_memory
-from handoff.gateway.memory import contradictions, index, records, statuses
+from handoff.gateway.memory import contradictions, effects, index, records, statuses
 from handoff.gateway.memory.api import (
     MEMORY_REVIEW,
     MEMORY_UPDATE,
@@ -60,6 +62,7 @@ _CORRECTABLE = ("type", "key", "claim_key", "tags", "importance", "valid_from", 
 
 def remember(write: Write, request: RememberRequest) -> Saved:
     old = records.find(write, request.supersedes_memory_id) if request.supersedes_memory_id else None
+    before = copy(old)
     statement, project_id = request if old is None else _inheriting(request, old), None
     if old is None and completed(write, request).visibility == "project":
         project_id = projects.destination(write, request, must_choose=write.caller.must_name_project).project_id
@@ -72,7 +75,20 @@ def remember(write: Write, request: RememberRequest) -> Saved:
         supersedes=old,
         branch=request.repository.branch if request.repository else None,
     )
-    return unless_barred(saved)
+    effects.announce(write, request, _effects_of(write, unless_barred(saved), before))
+    return saved
+
+
+def _effects_of(call: Call, saved: Saved, replaced: MemoryRow | None) -> Iterator[str]:
+    if saved.trust != "verified":
+        return  # Its reviewer is told.
+    row = records.find(call, saved.memory_id)
+    yield from effects.of_ending(row)
+    if replaced:
+        yield from effects.of_rewording(replaced, row)
+    if saved.outcome != "merged":
+        earlier = [each for each in with_same_words(call, row) if each.superseded_by_id != row.id]
+        yield from effects.of_restating(each for each in earlier if not _apart(each, row))
 
 
 def save_statement(
@@ -137,8 +153,8 @@ def save_statement(
 def unless_barred(saved: Saved) -> Saved:
     if saved.outcome == "barred":
         raise Conflict(
-            f"That statement was {'forgotten' if saved.status == 'deleted' else 'rejected'} ({saved.memory_id}), so "
-            "it was not saved. A person can state it again with `handoff memory remember`.",
+            f"That statement was {'forgotten' if saved.status == 'deleted' else 'rejected'} before, so it was not "
+            "saved. A person can add it again as a memory of their own.",
             memory_id=saved.memory_id,
         )
     return saved
@@ -149,7 +165,9 @@ def require_current(row: MemoryRow) -> None:
         raise IllegalTransition("That memory was forgotten. Save a new one.")
     if row.status == "superseded":
         raise IllegalTransition(
-            f"That memory was superseded by {row.superseded_by_id}. Change that one.", memory_id=row.superseded_by_id
+            "That memory was superseded by a newer record. Change that one. "
+            f"To `memory_update` it is {row.superseded_by_id}.",
+            memory_id=row.superseded_by_id,
         )
 
 
@@ -307,7 +325,7 @@ def completed(call: Call, statement: Statement) -> Statement:
     if scope in _NARROW and not scope_id:
         raise InvalidInput(f"scope_id: name the {scope} that it is about.", field="scope_id")
     if scope_id and scope not in _NARROW:
-        raise InvalidInput("scope: say whether scope_id names an agent, a host or a tool.", field="scope")
+        raise InvalidInput("scope: say whether that name is of an agent, a host or a tool.", field="scope")
     personal = scope in ("user", "host") or (kind == "preference" and scope != "project")
     visibility = "private" if personal else "project"
     if scope not in _NARROW and statement.visibility not in (None, visibility):
@@ -362,8 +380,7 @@ def update(write: Write, request: UpdateRequest) -> Saved:
     require_may_change(write, row)
     refuse_secrets(request)
     require_current(row)
-    if request.version not in (None, row.version):
-        raise StaleVersion(f"It is now at version {row.version}. Read it again, and redo the change.")
+    records.require_version(row, request.version)
     if row.status == "pending" or row.trust != "verified":
         raise IllegalTransition(_why_not_open(row))
     given = {name: value for name, value in request if name in Statement.model_fields and value is not None}
@@ -378,11 +395,17 @@ def update(write: Write, request: UpdateRequest) -> Saved:
         raise InvalidInput("Give something to change, such as content or status.")
     statement = _restated(row, dict.fromkeys(request.clear) | given)
     if statement.content == row.content:
-        return _amend(write, row, statement, request.status)
+        retires = request.status in ("invalidated", "archived")
+        effects.announce(write, request, effects.of_retiring(write, row) if retires else ())
+        saved = _amend(write, row, statement, request.status)
+        effects.announce(write, request, effects.of_ending(row) if request.valid_until is not None else ())
+        return saved
     if request.status not in (None, "active"):
         raise InvalidInput("status: new content is saved as active. Change the status afterwards.", field="status")
+    before = copy(row)
     saved = save_statement(write, statement, project_id=None, source="explicit", supersedes=row, branch=row.branch)
-    return unless_barred(saved)
+    effects.announce(write, request, _effects_of(write, unless_barred(saved), before))
+    return saved
 
 
 def _take_place(write: Write, row: MemoryRow, old: MemoryRow) -> Saved:
@@ -416,8 +439,35 @@ def review(write: Write, request: ReviewRequest) -> Saved:
         statuses.set_status(write, row, "invalidated", "memory_reject", trust="rejected")
         contradictions.close_for(write, row)
         return reply(row)
-    if request.content not in (None, row.content):
-        return _approve_reworded(write, row, _restated(row, {"content": request.content, "confidence": None}))
+    before = copy(_aim_at_latest(write, row, request.replaces_memory_id))
+    saved = _approve(write, row, request.content)
+    said = list(_effects_of(write, saved, before))
+    if before and before.do_not_answer_from and not saved.do_not_answer_from:
+        said.append("The record that it replaces was kept out of recall. This one is not.")
+    effects.announce(write, request, said)
+    return saved
+
+
+def _aim_at_latest(write: Write, row: MemoryRow, seen_id: str | None) -> MemoryRow | None:
+    """Return what a candidate replaces. If the record that it corrects was reworded meanwhile, that is the new one."""
+    named = records.if_readable(write, row.supersedes_id) if row.supersedes_id else None
+    old = records.latest(write, named) if named else None
+    if seen_id and (old is None or old.id != seen_id.lower()):
+        raise StateChanged("The record that this would replace has changed. Read it, and decide again.")
+    if old is None or old.id == row.id:
+        return None
+    if old.status == "deleted":
+        write.add_notice("The record that it corrects was forgotten, so it replaces nothing.")
+        return None
+    if old.id != row.supersedes_id:
+        write.tx.update(MemoryRow, row, supersedes_id=old.id)
+        write.add_notice("The record that it corrects was reworded meanwhile, so it replaces the new wording.")
+    return old
+
+
+def _approve(write: Write, row: MemoryRow, content: str | None) -> Saved:
+    if content not in (None, row.content):
+        return _approve_reworded(write, row, _restated(row, {"content": content, "confidence": None}))
     twin = _active_twin(write, row)
     if twin is None:
         return _activate(write, row, "memory_approve", trust="verified")
@@ -484,7 +534,7 @@ def _restated(row: MemoryRow, changes: dict[str, Any]) -> Statement:
 
 def _why_not_open(row: MemoryRow) -> str:
     if row.trust == "rejected":
-        return "That memory was rejected. A person can state it again with `handoff memory remember`."
+        return "That memory was rejected. A person can add it again as a memory of their own."
     if row.status != "pending":
         return f"That memory is {row.status}, and awaits no review. Change it with `memory_update`."
     if row.trust == "candidate":

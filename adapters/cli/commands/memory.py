@@ -168,13 +168,15 @@ def update(run: Invocation, text: str | None, do_not_answer_from: bool | None, *
 
 @family.command("memory forget")
 @_one
+@click.option("--version", type=int, metavar="N", help="Refuse unless it is at this version.")
 @inputs.yes_option
-def forget(run: Invocation, memory_id: str, yes: bool) -> None:
+def forget(run: Invocation, memory_id: str, version: int | None, yes: bool) -> None:
     """Erase a memory, and keep it from being captured again."""
     if not yes and terminal.can_ask():
         doomed = run.call("memory_get", {"memory_id": memory_id})
         terminal.confirm(f"{memory_views.line(doomed)}\nErase it for good?")
-    gone = run.call("memory_forget", {"memory_id": memory_id})
+        version = version or doomed.version
+    gone = run.call("memory_forget", {"memory_id": memory_id, "version": version})
     others = ", with its copies and earlier wordings" if len(gone.erased) > 1 else ""
     run.show(gone, lambda _: f"{gone.memory_id} is erased{others}.")
 
@@ -364,6 +366,7 @@ def traces(run: Invocation, **arguments: Any) -> None:
 @click.option("--helpful/--unhelpful", default=None, help="Whether the recall helped.")
 @click.option("--memory", "memory_id", metavar="ID", help="The one memory that this is about.")
 @click.option("--correction", metavar="TEXT", help="What is true instead. It goes to review.")
+@click.option("--visibility", metavar="WHO", help="Who reads the correction: project or private.")
 def feedback(run: Invocation, helpful: bool | None, **arguments: Any) -> None:
     """Say whether a recall helped."""
     if helpful is None and arguments["correction"] is None:

@@ -40,7 +40,7 @@ async def test_only_what_may_be_answered_from_is_packed_and_the_trace_says_why(d
     assert {each.memory_id: each.why for each in trace.considered if each.verdict != "selected"} == {
         pending.memory_id: "No person has approved it.",
         rejected.memory_id: "A reviewer rejected it.",
-        barred.memory_id: "It is marked do_not_answer_from.",
+        barred.memory_id: "It is marked to be kept out of recall.",
         old.memory_id: "It was superseded.",
     }
     assert set(await recalls(team.ben)) == {"Kiwi crates are green", "Mango ripens slowly"}

@@ -3,49 +3,8 @@ from html import unescape
 
 import pytest
 
-from handoff.gateway.base.settings import Settings
-from tests.adapters.ui.people import Person
-from tests.support.servers import Clock, Served
-
 MARKUP = '<script>alert(1)</script><img src="x"> [a](javascript:alert(1))'
 OLD, NEW = "The database port is 5432", "The database port is 6543"
-
-
-class Visitor(Person):
-    def see(self, path=""):
-        page = self.look(path)
-        assert page.status_code == 200, page.text
-        return page.text
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    with Served(Settings(tmp_path_factory.mktemp("vault"), port=0), Clock()) as server:
-        yield server
-
-
-@pytest.fixture
-def project(tmp_path):
-    return f"p{tmp_path.stat().st_ino}"
-
-
-@pytest.fixture
-def visitor(served, project):
-    def sign_in(name, role, **token):
-        vault = f"/ui/p/{project}/memory"
-        return Visitor(served, f"{name}-{project}", vault, follow_redirects=True, project=project, role=role, **token)
-
-    return sign_in
-
-
-@pytest.fixture
-def ana(visitor):
-    return visitor("ana", "writer")
-
-
-@pytest.fixture
-def agent(served, project):
-    return served.client(f"ana-{project}", "codex", project)
 
 
 def test_a_record_is_added_found_edited_and_forgotten(ana, agent):
@@ -82,7 +41,7 @@ def test_a_refused_form_keeps_what_was_typed(ana):
 
 @pytest.mark.parametrize(
     ("button", "typed", "active"),
-    [("Approve", {}, [OLD]), ("Reject", {}, []), ("Save these words", {"content": NEW}, [NEW])],
+    [("Approve", {}, [OLD]), ("Reject", {}, []), ("Approve", {"content": NEW}, [NEW])],
 )
 def test_review(ana, agent, button, typed, active):
     agent.memory_remember(content=OLD, source="inferred")
