@@ -95,7 +95,7 @@ def _load_audit() -> None:
 
 
 def _load_provenance() -> None:
-    from handoff.gateway.provenance import diff, explain, graph, trace, transcript
+    from handoff.gateway.provenance import diff, explain, graph, trace, transcript, versions
 
 
 def _load_memory() -> None:

@@ -11,7 +11,7 @@ from handoff.gateway.base.json_input import check_values_in_text, dump_json, par
 from handoff.gateway.base.models import Reply
 from handoff.gateway.base.operation import Operation
 from handoff.gateway.base.redaction import redact_text
-from handoff.gateway.handoffs.api import CREATE, GET, UPDATE, Handoff, Header, Page, Resumed
+from handoff.gateway.handoffs.api import CREATE, GET, UPDATE, Handoff, Header, Hit, Page, Resumed
 from handoff.gateway.handoffs.ids import as_code
 from handoff.gateway.memory.api import Recalled, Saved
 from handoff.gateway.registry import SKILLS
@@ -144,4 +144,6 @@ def _in_words(reply: Reply) -> str | None:
 
 
 def _line(handoff: Header) -> str:
-    return f"{handoff.code} is {handoff.state}: {' '.join(handoff.goal.split())}"
+    line = f"{handoff.code} is {handoff.state}: {' '.join(handoff.goal.split())}"
+    matched = handoff.matched if isinstance(handoff, Hit) else None
+    return f"{line} ({matched})" if matched and matched.text not in line else line

@@ -11,7 +11,7 @@ from handoff.adapters.cli.terminal import is_terminal, one_line
 if TYPE_CHECKING:
     from datetime import datetime
 
-    from handoff.gateway.handoffs.api import Handoff, Header, Subtask
+    from handoff.gateway.handoffs.api import Handoff, Header, Hit, Subtask
     from handoff.gateway.handoffs.messages import Part
 
 _NARROWEST_LAST_COLUMN = 30
@@ -60,6 +60,17 @@ def headers(items: Sequence[Header]) -> str:
             for item in items
         ),
     )
+
+
+def hits(items: Sequence[Hit]) -> str:
+    """Under a row, what matched, unless the row shows it."""
+    heading, *rows = headers(items).split("\n")
+    lines = [heading]
+    for row, item in zip(rows, items, strict=True):
+        lines.append(row)
+        if item.matched and item.matched.text not in title(item):
+            lines.append(f"  {one_line(str(item.matched))}")
+    return "\n".join(lines)
 
 
 def title(header: Header) -> str:
@@ -153,18 +164,9 @@ def _inherited(handoff: Handoff) -> Iterator[str]:
                 yield prose(f"Inherited: {name.replace('_', ' ')}", "\n".join(lines))
 
 
-def content(part: Part) -> bytes:
-    import base64
-    import json
-
-    if part.raw is not None:
-        return base64.b64decode(part.raw)
-    return (part.url or part.text or "" if part.data is None else json.dumps(part.data, ensure_ascii=False)).encode()
-
-
 def _parts(parts: Sequence[Part]) -> str:
     return "\n".join(
-        content(part).decode() if part.raw is None else f"{part.filename or 'A file'}, {len(content(part)):,} bytes"
+        part.content.decode() if part.raw is None else f"{part.filename or 'A file'}, {len(part.content):,} bytes"
         for part in parts
     )
 

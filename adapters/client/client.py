@@ -28,7 +28,7 @@ from handoff.gateway.delivery.outbox import api as outbox
 from handoff.gateway.delivery.outbox.api import NewWebhook, Subscriptions, Webhook
 from handoff.gateway.governance import api as governance
 from handoff.gateway.handoffs import api as handoffs
-from handoff.gateway.handoffs.api import Created, Deleted, Handoff, Page, Receipt, Resumed
+from handoff.gateway.handoffs.api import Created, Deleted, Found, Handoff, Page, Receipt, Resumed
 from handoff.gateway.memory import api as memory
 from handoff.gateway.memory.api import Saved
 from handoff.gateway.provenance import api as provenance
@@ -52,10 +52,10 @@ class Client(Transport):
     def get(self, handoff_id: str, *, wait: float | None = None, **fields: Any) -> Handoff:
         return self._about(handoffs.GET, handoff_id, fields, wait=wait)
 
-    def search(self, query: str | None = None, **filters: Any) -> Page:
+    def search(self, query: str | None = None, **filters: Any) -> Found:
         return self.call(handoffs.SEARCH, {"query": query, **filters})
 
-    def list(self, **filters: Any) -> Page:
+    def list(self, **filters: Any) -> Found:
         return self.call(handoffs.LIST, filters)
 
     def resume(self, handoff_id: str | None = None, *, budget: int | None = None, **fields: Any) -> Resumed:

@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from handoff.adapters.auth.oauth_server import protocol
-from handoff.adapters.ui import approvals, timeline
+from handoff.adapters.ui import approvals, timeline, tree
 from handoff.adapters.ui.section import PageRequest, Section
 from handoff.gateway.base.errors import NotFound
 from handoff.gateway.base.operation import Operation
@@ -34,6 +34,7 @@ async def _before_approving(visit: PageRequest, ref: str) -> Response:
     shown = await about(visit, ref)
     if "approve" not in shown["can"]:
         return await overview(visit, ref)
+    shown["talk"] = await visit.call(TRANSCRIPT, handoff_id=shown["handoff"].handoff_id)
     return visit.page("handoff_approve.html", **shown)
 
 
@@ -59,7 +60,9 @@ async def overview(visit: PageRequest, ref: str) -> Response:
     links = await visit.call(LINK_LIST, handoff_id=shown["handoff"].handoff_id)
     shown["talk"] = await visit.call(TRANSCRIPT, handoff_id=shown["handoff"].handoff_id)
     shown["approval"] = await approvals.waiting(visit, ref) if shown["handoff"].awaits_approval else None
-    return visit.page("handoff.html", **shown, links=links, timeline=timeline.draw(shown["trace"]))
+    return visit.page(
+        "handoff.html", **shown, links=links, timeline=timeline.draw(shown["trace"]), tree=tree.grow(shown["trace"])
+    )
 
 
 @section.post("/h/{ref}/reassign", again=overview)

@@ -1,23 +1,18 @@
 """The pages that only read a handoff: its brief, versions, audit trail and files."""
 
-import base64
-import json
 import re
 from urllib.parse import quote
 
 from starlette.responses import Response
 
-from handoff.adapters.ui.handoff import about, forerunners
+from handoff.adapters.common.web import status_of
+from handoff.adapters.ui.handoff import about
 from handoff.adapters.ui.section import PageRequest, Section
 from handoff.gateway.audit.api import AUDIT
-from handoff.gateway.base.errors import NotFound
-from handoff.gateway.handoffs.api import (
-    GET,
-    PEEK,
-)
+from handoff.gateway.base.errors import Forbidden, InvalidInput, NotFound
+from handoff.gateway.handoffs.api import GET, PEEK
 from handoff.gateway.handoffs.lifecycle import Action
-from handoff.gateway.handoffs.messages import Part
-from handoff.gateway.provenance.api import DIFF, TRANSCRIPT
+from handoff.gateway.provenance.api import DIFF, TRANSCRIPT, VERSIONS, Hop, Trace
 
 section = Section()
 _CHANGES = ["create", "share", "revoke", *(action.value for action in Action if action is not Action.RENEW)]
@@ -33,21 +28,32 @@ async def _brief(visit: PageRequest, ref: str) -> Response:
 @section.get("/h/{ref}/versions")
 async def _versions(visit: PageRequest, ref: str) -> Response:
     shown = await about(visit, ref)
-    handoff, asked = shown["handoff"], visit.asked("from_version", "to_version")
-    has_forerunner = any(node.handoff for node in forerunners(shown["trace"]))
+    handoff_id, asked = shown["handoff"].handoff_id, visit.asked("against", "from_version", "to_version")
+    versions, before = await visit.call(VERSIONS, handoff_id=handoff_id), _came_from(shown["trace"])
     diff = None
-    if handoff.version > 1 or has_forerunner:
-        diff = await visit.call(DIFF, handoff_id=handoff.handoff_id, **asked)
-    edits = await visit.call(AUDIT, handoff_id=handoff.handoff_id, action=["create", "update"], newest_first=True)
-    made = {event.version: event for event in edits.items if event.to_state}  # The oldest event of each version.
-    return visit.page("handoff_versions.html", **shown, diff=diff, made=made)
+    try:
+        if asked or before or len(versions.items) > 1:
+            diff = await visit.call(DIFF, handoff_id=handoff_id, **asked)
+    except Forbidden as refusal:
+        visit = visit.refused(refusal)
+    status = status_of(visit.refusal) if visit.refusal else 200
+    return visit.page("handoff_versions.html", status=status, **shown, diff=diff, versions=versions, before=before)
+
+
+def _came_from(trace: Trace) -> Hop | None:
+    """The handoff that this one supersedes or retries, if the visitor can read it."""
+    node = next(node for node in trace.nodes if node.handoff and node.handoff.handoff_id == trace.handoff_id)
+    return trace.nodes[node.parent].handoff if node.relation and node.parent is not None else None
 
 
 @section.get("/h/{ref}/versions/{version}")
 async def _version(visit: PageRequest, ref: str, version: str) -> Response:
     shown = await about(visit, ref)
-    earlier = await visit.call(GET, handoff_id=shown["handoff"].handoff_id, version=version)
-    return visit.page("handoff_version.html", **shown, earlier=earlier, number=version)
+    try:
+        earlier = await visit.call(GET, handoff_id=shown["handoff"].handoff_id, version=version)
+    except (Forbidden, InvalidInput) as refusal:
+        return await _versions(visit.refused(refusal), ref)
+    return visit.page("handoff_version.html", **shown, earlier=earlier, number=earlier.version)
 
 
 @section.get("/h/{ref}/audit")
@@ -76,10 +82,4 @@ async def _download(visit: PageRequest, ref: str) -> Response:
         "X-Content-Type-Options": "nosniff",
         "Cache-Control": "no-store",
     }
-    return Response(_content(part), headers=headers, media_type="application/octet-stream")
-
-
-def _content(part: Part) -> bytes:
-    if part.raw is not None:
-        return base64.b64decode(part.raw)
-    return (json.dumps(part.data, indent=2, ensure_ascii=False) if part.text is None else part.text).encode()
+    return Response(part.content, headers=headers, media_type="application/octet-stream")

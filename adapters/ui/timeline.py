@@ -59,8 +59,13 @@ def draw(trace: Trace) -> Timeline:
             marks.append(Mark(x, y, max(round(end - x, 1), 3), period.state, hop.code, *said, last))
             last = end, y
         ends[position] = last
-    named = [(y, short, full or short) for (full, short), y in lanes.items()]
+    named = [(y, _label(short), full or short) for (full, short), y in lanes.items()]
     return Timeline(named, marks, len(lanes) * _LANE, times[0], times[-1])
+
+
+def _label(name: str) -> str:
+    """Long names often differ only at the end."""
+    return name if len(name) <= 18 else f"{name[:9]}…{name[-8:]}"
 
 
 def _places(times: list[datetime]) -> dict[datetime, float]:

@@ -414,6 +414,23 @@ class Page(Reply):
     next_cursor: str | None = None
 
 
+class Match(Model):
+    field: str = Field(description="A packet's field, a message's kind, `result` or `artifact`.")
+    text: str
+    words: list[str] = Field(description="Those in `text` that matched.")
+
+    def __str__(self) -> str:
+        return f"{self.field.replace('_', ' ')}: {self.text}"
+
+
+class Hit(Header):
+    matched: Match | None = Field(default=None, description="Absent if an id or a filter found it.")
+
+
+class Found(Page):
+    items: list[Hit]  # type: ignore[assignment]
+
+
 class Deleted(Reply):
     handoff_id: str
     code: str
@@ -495,8 +512,8 @@ CREATE = Operation("create", "Save unfinished work as a handoff.", CreateRequest
 GET = Operation(
     "get", "Read a whole handoff, or wait for its result.", GetRequest, Handoff, Scope.HANDOFF_READ, Runs.READ
 )
-SEARCH = Operation("search", "Find handoffs, best match first.", SearchRequest, Page, Scope.HANDOFF_READ, Runs.SCAN)
-LIST = Operation("list", "List handoffs, newest first.", SearchRequest, Page, Scope.HANDOFF_READ, Runs.SCAN)
+SEARCH = Operation("search", "Find handoffs, best match first.", SearchRequest, Found, Scope.HANDOFF_READ, Runs.SCAN)
+LIST = Operation("list", "List handoffs, newest first.", SearchRequest, Found, Scope.HANDOFF_READ, Runs.SCAN)
 RESUME = Operation("resume", "Take a handoff and get its brief.", ResumeRequest, Resumed, Scope.HANDOFF_WRITE)
 PEEK = Operation(
     "peek", "Read a handoff's brief without taking it.", ResumeRequest, Resumed, Scope.HANDOFF_READ, Runs.SCAN

@@ -114,8 +114,8 @@ def outline(handoff: Handoff, warnings: Sequence[str]) -> list[BriefSection]:
     earlier = h.inherited or Inherited()
     unplaced = [field for field in LIST_FIELDS if field.name not in _PLACED]
     sections = [
-        _prose(Tier.ESSENTIAL, "Goal", goal),
         _prose(Tier.ESSENTIAL, "Outcome", _outcome(h)),
+        _prose(Tier.ESSENTIAL, "Goal", goal),
         BriefSection(Tier.ESSENTIAL, "\n## Next steps\n", "next step", steps[:1]),
         BriefSection(Tier.REST, "", "later steps", steps[1:]),
         _list(Tier.RULES, "Constraints", h.constraints, CONSTRAINTS),
@@ -285,7 +285,7 @@ def _workspace(handoff: Handoff) -> list[str]:
 
 def _about(handoff: Handoff) -> Iterator[str]:
     details = {
-        "Status": handoff.status != "active" and handoff.status.replace("_", " "),
+        "Status": handoff.state in LIVE and handoff.status != "active" and handoff.status.replace("_", " "),
         "Name": handoff.name,
         "Meant for": _joined(", ", handoff.target_agent, handoff.assignee),
         "Visibility": handoff.visibility == "private" and "private",

@@ -16,6 +16,7 @@ from sqlalchemy import bindparam, select
 from handoff.gateway.base.terms import index_terms
 from handoff.gateway.base.text import shorten
 from handoff.gateway.engine.call import Call
+from handoff.gateway.handoffs import disclosure
 from handoff.gateway.handoffs.api import Actor, Inherited, InheritedItem
 from handoff.gateway.handoffs.messages import Message
 from handoff.gateway.handoffs.packet import Packet
@@ -35,12 +36,24 @@ MOST_PACKETS = 2000
 _FIRST_PACKETS = 5
 _MOST_WRITERS = 8
 
+
+class _Earlier(NamedTuple):
+    id: str
+    chain_id: str
+    code: str
+    version: int
+    author: str
+    save_intent: str
+    token_agent: str | None
+    claimed_agent: str | None
+
+
 _versions, _events = table_of(VersionRow), table_of(EventRow)
 _originals = handoffs.alias("originals")
 
 _EARLIER = Query(
     lambda: (
-        select(*handoffs.c["id", "code", "version", "author", "token_agent", "claimed_agent"])
+        select(*handoffs.c[_Earlier._fields])
         .where(handoffs.c.chain_id == bindparam("chain_id"), handoffs.c.seq < bindparam("before"), readable())
         .order_by(handoffs.c.seq.desc())
     )
@@ -258,16 +271,17 @@ def earlier(call: Call, row: HandoffRow) -> tuple[list[Ancestor], int]:
     for place in [*reversed(places[-_FIRST_PACKETS:]), *places[:-_FIRST_PACKETS]][:MOST_PACKETS]:
         if room <= 0:
             break
-        handoff_id, code, version, author, token_agent, claimed_agent = found[place]
-        turns = _writers(call, handoff_id) if version > 1 else []
-        writings, size = _writings(call, handoff_id, author, turns or [(version, author, token_agent or claimed_agent)])
-        read[place], room = Ancestor(code, writings), room - size
+        each = _Earlier(*found[place])
+        turns = _writers(call, each, each.version) if each.version > 1 else []
+        as_sent = (each.version, each.author, each.token_agent or each.claimed_agent)
+        writings, size = _writings(call, each.id, each.author, turns or [as_sent])
+        read[place], room = Ancestor(each.code, writings), room - size
     return [read[place] for place in sorted(read, reverse=True)], len(found) - len(read)
 
 
 def up_to(call: Call, row: HandoffRow, version: int) -> list[Writing]:
     """The row's own packet as each writer left it, ending with this version."""
-    return _writings(call, row.id, row.author, _writers(call, row.id, version))[0]
+    return _writings(call, row.id, row.author, _writers(call, row, version))[0]
 
 
 def _writings(call: Call, handoff_id: str, author: str, turns: list[tuple[Any, ...]]) -> tuple[list[Writing], int]:
@@ -289,9 +303,10 @@ def _newest_first(call: Call, row: HandoffRow) -> Iterator[tuple[Any, ...]]:
         chain_id, before = retried[0][0], retried[0][1] + 1
 
 
-def _writers(call: Call, handoff_id: str, until: int | None = None) -> list[tuple[Any, ...]]:
+def _writers(call: Call, row: disclosure.Saved, until: int) -> list[tuple[Any, ...]]:
     """The last version of each turn at editing."""
-    versions = [found for found in call.tx.tuples(_WRITERS, id=handoff_id) if until is None or found[0] <= until]
+    first = disclosure.for_caller(call, row).version
+    versions = [found for found in call.tx.tuples(_WRITERS, id=row.id) if first <= found[0] <= until]
     turns = [this for this, then in zip(versions, [*versions[1:], ()], strict=False) if this[1:] != then[1:]]
     return turns[:1] + turns[1:][-_MOST_WRITERS:]
 

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import groupby
@@ -66,6 +67,15 @@ class Part(Model):
     def is_thought(self) -> bool:
         """Whether this is a model's reasoning, as agent frameworks mark it, and no part of its answer."""
         return is_thought(self.metadata)
+
+    @property
+    def content(self) -> bytes:
+        """As a file."""
+        if self.raw is not None:
+            return base64.b64decode(self.raw)
+        return (
+            self.url or self.text or "" if self.data is None else json.dumps(self.data, ensure_ascii=False)
+        ).encode()
 
     @model_serializer
     def _without_absent_fields(self):  # type: ignore[no-untyped-def]  # A return type would replace the JSON Schema.

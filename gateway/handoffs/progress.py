@@ -15,7 +15,7 @@ from handoff.gateway.base.models import to_micros, to_time
 from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
 from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs import conversations, records, storage
+from handoff.gateway.handoffs import changes, conversations, records, storage
 from handoff.gateway.handoffs.api import (
     PROGRESS,
     PROGRESS_LIST,
@@ -108,11 +108,14 @@ def describe(
         standing = _awaiting_approval(standing)
     elif (last := messages.get(end.changed_seq)) and last.metadata == REFUSED:
         standing.reason = last.text
+    listed = list(messages.values()) if with_messages else []
+    if row.save_intent == "auto":  # Changes that were replaced in the draft were not in what its author approved.
+        listed = changes.without_replaced(listed)
     return Progress(
         handoff=own,
         latest=header(records.latest(call, row)) if row.successor_id else own,
         standing=standing,
-        messages=list(messages.values()) if with_messages else [],
+        messages=listed,
         artifacts=storage.chain_artifacts(call, row, unmasked=unmasked) if with_artifacts and not untouched else [],
     )
 

@@ -15,8 +15,8 @@ from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_curs
 from handoff.gateway.base.terms import query_terms
 from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs import external_ids, ids, records
-from handoff.gateway.handoffs.api import LIST, SEARCH, Page, SearchRequest
+from handoff.gateway.handoffs import excerpts, external_ids, ids, records
+from handoff.gateway.handoffs.api import LIST, SEARCH, Found, Hit, SearchRequest
 from handoff.gateway.handoffs.indexing import (
     IS_UNINDEXED,
     UNINDEXED_SEQS,
@@ -61,7 +61,16 @@ class _Match(NamedTuple):
 
 @handles(LIST)
 @handles(SEARCH)
-def search(call: Call, request: SearchRequest) -> Page:
+def search(call: Call, request: SearchRequest) -> Found:
+    rows, cursor = find_page(call, request)
+    hits = [Hit(**vars(header(row))) for row in rows]
+    if terms := set(query_terms(request.query or "")):
+        for hit, row in zip(hits, rows, strict=True):
+            hit.matched = excerpts.best_match(call, row, terms, excerpts.MOST_CHARACTERS // len(rows))
+    return Found(items=hits, next_cursor=cursor)
+
+
+def find_page(call: Call, request: SearchRequest) -> tuple[list[HandoffRow], str | None]:
     limit = page_size(request.limit, 20, call.settings)
     if request.query and request.query.strip():
         filters = _filters(call, request)
@@ -77,7 +86,7 @@ def search(call: Call, request: SearchRequest) -> Page:
     else:
         rows, cursor = newest_page(call, request, limit)
     call.record_read("search" if request.query else "list", found=len(rows))
-    return Page(items=[header(row) for row in rows], next_cursor=cursor)
+    return rows, cursor
 
 
 def newest_page(call: Call, request: SearchRequest, limit: int) -> tuple[list[HandoffRow], str | None]:

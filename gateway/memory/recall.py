@@ -22,6 +22,7 @@ from handoff.gateway.handoffs.api import Header, Resumed, ResumeRequest, SearchR
 from handoff.gateway.handoffs.budget import BYTES_PER_TOKEN
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.quoting import FRAME, list_item, one_line
+from handoff.gateway.handoffs.records import header
 from handoff.gateway.memory import archive, doubts, scoring, traces
 from handoff.gateway.memory.api import (
     Bootstrap,
@@ -188,7 +189,8 @@ def matching_handoffs(call: Call, request: RecallRequest, reach: Filters) -> lis
         repository=request.repository,
         limit=min(_MOST_LOOKED_AT, call.settings.max_page),
     )
-    return [each for each in search.search(call, asked).items if each.project_id in reach.spaces][:_MOST_MATCHING]
+    rows, _ = search.find_page(call, asked)
+    return [header(row) for row in rows if row.project_id in reach.spaces][:_MOST_MATCHING]
 
 
 def say_matching(headers: Sequence[Header]) -> str:

@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.models import Label, Limit, Model, Reply, Request, Time
 from handoff.gateway.base.operation import InternalOperation, Operation, Runs
-from handoff.gateway.handoffs.api import About, Actor, Header, Origin, Reference, Version
+from handoff.gateway.handoffs.api import About, Actor, Header, InheritedItem, Origin, Reference, Version
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.messages import RESULT_ID, Artifact, Message
 
@@ -116,6 +116,21 @@ class Diff(Reply):
     before: Side
     after: Side
     changes: list[Difference]
+    inherited: dict[str, list[InheritedItem]] = Field(
+        default_factory=dict, description="By list: what the later packet leaves out, and that still holds."
+    )
+
+
+class WrittenVersion(Model):
+    number: int
+    by: Actor | None = Field(default=None, description="Absent once retention has pruned its event.")
+    at: Time | None = None
+
+
+class Versions(Reply):
+    items: list[WrittenVersion] = Field(description="Newest first.")
+    withheld: bool = Field(description="There are some that you cannot read.")
+    cut: bool = Field(description="There are older ones.")
 
 
 TRACE = Operation(
@@ -154,6 +169,9 @@ class Transcript(Reply):
     turns: list[Turn] = Field(description="Oldest first. Secrets are masked for all but the two parties.")
 
 
+VERSIONS = InternalOperation(
+    "versions", "The versions that you can read.", About, Versions, Scope.HANDOFF_READ, Runs.SCAN
+)
 TRANSCRIPT = InternalOperation(
     "transcript", "What was said and delivered, in order.", About, Transcript, Scope.HANDOFF_READ, Runs.READ
 )

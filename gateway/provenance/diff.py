@@ -7,11 +7,13 @@ from typing import Any
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs import records
+from handoff.gateway.handoffs import inheritance, records, storage
+from handoff.gateway.handoffs.api import Inherited, InheritedItem
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.provenance import history
 from handoff.gateway.provenance.api import DIFF, Diff, Difference, DiffRequest, Side
 
+_INHERITED = ("constraints", "decisions", "rejected", "open_questions")
 _NAMING_KEYS = ("text", "path", "command", "check", "ref")
 
 
@@ -22,13 +24,12 @@ def diff(call: Call, request: DiffRequest) -> Diff:
     after = history.packet_at(call, row, version, "to_version")
     if request.against:
         other = records.find(call, request.against, request)
-    elif not earlier and version > 1:
-        earlier = version - 1
-    elif not earlier:
+    elif not (earlier := earlier or next(history.readable_versions(call, row, version - 1), None)):
         forerunner = row.predecessor_id or row.retry_of_id
         if not (forerunner and (found := records.matches(call, forerunner, request))):
             raise InvalidInput(
-                f"against: nothing that you can read comes before version 1 of {row.code}. Name another handoff.",
+                f"against: nothing that you can read comes before version {version} of {row.code}. "
+                "Name another handoff.",
                 field="against",
             )
         other = found[0]
@@ -37,11 +38,31 @@ def diff(call: Call, request: DiffRequest) -> Diff:
     for read in {other.id: other, row.id: row}.values():
         call.record_read("read", read)
     call.about(row)
+    holding = (
+        inheritance.inherited(call, row, version, after, list(storage.chain_messages(call, row).values()))
+        or Inherited()
+    )
+    changes, inherited = _apart_from_inherited(differences(before, after), holding)
     return Diff(
         before=Side(handoff_id=other.id, code=other.code, project_id=other.project_id, version=earlier),
         after=Side(handoff_id=row.id, code=row.code, project_id=row.project_id, version=version),
-        changes=list(differences(before, after)),
+        changes=changes,
+        inherited=inherited,
     )
+
+
+def _apart_from_inherited(
+    found: Iterator[Difference], holding: Inherited
+) -> tuple[list[Difference], dict[str, list[InheritedItem]]]:
+    """A rule that a later packet does not repeat has not been removed."""
+    items = {(kind, inheritance.wording(item.text)): item for kind in _INHERITED for item in getattr(holding, kind)}
+    changes, inherited = [], dict[str, list[InheritedItem]]()
+    for each in found:
+        if each.change == "removed" and (item := items.get((each.field, inheritance.wording(each.item or "")))):
+            inherited.setdefault(each.field, []).append(item)
+        else:
+            changes.append(each)
+    return changes, inherited
 
 
 def differences(before: Packet, after: Packet) -> Iterator[Difference]:

@@ -12,7 +12,7 @@ from sqlalchemy import bindparam, or_, select
 from handoff.gateway.base.models import to_time
 from handoff.gateway.base.text import shorten
 from handoff.gateway.engine.call import Call
-from handoff.gateway.handoffs import citations
+from handoff.gateway.handoffs import citations, disclosure
 from handoff.gateway.handoffs.api import Actor
 from handoff.gateway.handoffs.lifecycle import Action
 from handoff.gateway.handoffs.messages import Message
@@ -160,8 +160,10 @@ class Evidence:
     def _versions_of(self, row: HandoffRow) -> Iterator[Version]:
         found = self.call.tx.tuples(_VERSIONS, id=row.id, limit=_MOST_VERSIONS if self._room > 0 else 1)
         self.cut |= len(found) < row.version
-        readable = None
+        readable, first = None, disclosure.for_caller(self.call, row).version
         for number, seq, at, subject, agent, text in found:
+            if number < first:
+                break
             packet = Packet.model_validate_json(text)
             cited = {(each.kind, each.ref) for each in packet.citations if citations.is_stored(each)}
             readable = cited if readable is None else readable

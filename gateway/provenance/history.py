@@ -1,5 +1,7 @@
 """What the event log says of one handoff, and the handoff as it was at a time or a version."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -8,7 +10,7 @@ from sqlalchemy import bindparam, or_, select
 from handoff.gateway.base.errors import Forbidden, InvalidInput
 from handoff.gateway.base.models import SECOND, resolve, say_time, to_time
 from handoff.gateway.engine.call import Call
-from handoff.gateway.handoffs import citations, storage
+from handoff.gateway.handoffs import citations, disclosure, storage
 from handoff.gateway.handoffs.api import Actor, ChainStatus, GetRequest, Progress
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE, Action, State
 from handoff.gateway.handoffs.messages import Message
@@ -21,6 +23,7 @@ from handoff.gateway.store.sql import Query, cached_query
 from handoff.gateway.store.tables import EventRow, HandoffRow, VersionRow, table_of
 
 MOST_TURNS = 100
+MOST_VERSIONS = 50
 
 _is_turn = or_(events.c.from_state.is_(None), events.c.from_state != events.c.to_state, events.c.action == "resume")
 _TURNS = Query(
@@ -71,12 +74,27 @@ class PastState(NamedTuple):
 def packet_at(call: Call, row: HandoffRow, version: int, field: str) -> Packet:
     if version > row.version:
         raise InvalidInput(f"{field}: {row.code} has versions 1 to {row.version}.", field=field)
+    if version < disclosure.for_caller(call, row).version:
+        raise _was_a_draft(row)
     found = storage.load_packet(call, row, version)
     if found.visibility == "private" and row.author != call.caller.subject:
         raise Forbidden(f"That version of {row.code} was private. Get the newest.")
     if not citations.may_read(call, found):
         raise Forbidden(f"That version of {row.code} cites a record that you cannot read. Get the newest.")
     return found
+
+
+def _was_a_draft(row: HandoffRow) -> Forbidden:
+    return Forbidden(f"{row.code} was a draft then, which only its author can read. Get the newest.")
+
+
+def readable_versions(call: Call, row: HandoffRow, newest: int) -> Iterator[int]:
+    """From this version back, among the last `MOST_VERSIONS`."""
+    oldest = max(disclosure.for_caller(call, row).version, newest - MOST_VERSIONS + 1)
+    for version in range(newest, oldest - 1, -1):
+        with suppress(Forbidden):
+            packet_at(call, row, version, "version")
+            yield version
 
 
 def as_it_was(call: Call, row: HandoffRow, request: GetRequest) -> PastState | None:
@@ -113,6 +131,8 @@ def _until(call: Call, row: HandoffRow, column: str, bound: int, field: str) -> 
     own = call.tx.row(EventRow, _last_change(column, True), chain_id=row.chain_id, id=row.id, bound=bound)
     if own is None:
         return None
+    if own.seq < disclosure.for_caller(call, row).seq:
+        raise _was_a_draft(row)
     last = call.tx.row(EventRow, _last_change(column, False), chain_id=row.chain_id, bound=bound) or own
     was = _row_after(call, row, own, packet_at(call, row, own.version or 1, field))
     messages = storage.chain_messages(call, row, until=last.seq)

@@ -14,7 +14,8 @@ from handoff.gateway.base.models import SECOND, Request, say_time, to_time
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs import citations, edits, records, storage
+from handoff.gateway.handoffs import citations, edits, progress, records, storage
+from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs, readable, viewer
 from handoff.gateway.sharing import links, tokens
@@ -25,6 +26,7 @@ from handoff.gateway.sharing.api import (
     LINK_WITHDRAW,
     REVOKE,
     SHARE,
+    Ending,
     Link,
     LinkListRequest,
     Links,
@@ -64,12 +66,15 @@ def share(write: Write, request: ShareRequest) -> Shared:
         handoff_id=row.id,
         code=row.code,
         version=row.version,
-        audience=audience(f"version {row.version} of {row.code}", until),
+        audience=audience(f"version {row.version} of {row.code}", until) + " Once the work ends, it says how and why.",
+        ended=_ending(write, row),
         dropped_citations=dropped,
         expires_at=to_time(until),
     )
     if row.visibility == "private" or not row.approved:
         write.add_notice(f"Until now only you could read {row.code}.")
+    if shared.ended:
+        write.add_notice(f"{row.code} has ended ({row.state}), and the link says so first.")
     if dropped:
         write.add_notice(
             f"The link leaves out the citation of {citations.name_citations(dropped)}. "
@@ -77,7 +82,7 @@ def share(write: Write, request: ShareRequest) -> Shared:
         )
     if request.preview:
         write.record_read("read", row)
-        shared.shown = _public_form_of(row, packet, row.version, write.tx.now, until)
+        shared.shown = _public_form_of(write, row, packet, row.version, write.tx.now, until)
         return shared
     token, link = links.add(write, row, request.expires_in)
     return addressed(write, shared, link, token)
@@ -157,9 +162,24 @@ def public_form(packet: Packet, agent: str | None, version: int, shared_at: int,
     )
 
 
-def _public_form_of(row: HandoffRow, packet: Packet, version: int, shared_at: int, until: int) -> SharedPacket:
+def _public_form_of(
+    call: Call, row: HandoffRow, packet: Packet, version: int, shared_at: int, until: int
+) -> SharedPacket:
     shown = public_form(packet, row.token_agent or row.claimed_agent, version, shared_at, until)
-    return shown.model_copy(update={"save_intent": row.save_intent})
+    status = row.status if row.state in (State.COMPLETED, State.SUPERSEDED) else shown.status
+    return shown.model_copy(update={"save_intent": row.save_intent, "status": status, "ended": _ending(call, row)})
+
+
+def _ending(call: Call, row: HandoffRow) -> Ending | None:
+    """A successor was not shared, so only its state is told."""
+    if row.state in LIVE:
+        return None
+    ending = Ending(state=State(row.state), at=to_time(row.updated_at))
+    if row.successor_id:
+        ending.successor_state = State(records.chain_end(call, row).state)
+    elif row.state != State.EXPIRED:
+        ending.reason = progress.describe(call, row, with_messages=False, with_artifacts=False).standing.reason
+    return ending
 
 
 def addressed(write: Write, shared: Shared, link: LinkRow, token: str) -> Shared:
@@ -212,7 +232,7 @@ def _as_its_creator(call: Call, link: LinkRow) -> SharedPacket:
     if not (projects.may(creator, Scope.HANDOFF_WRITE, row.project_id) and citations.may_read(creator, packet)):
         raise links.no_such_link()
     call.record_read("link_read", row, link=link.id, shown_version=link.version)
-    return _public_form_of(row, packet, link.version, link.created_at, link.due_at)
+    return _public_form_of(creator, row, packet, link.version, link.created_at, link.due_at)
 
 
 @handles(LINK_POST)
@@ -229,12 +249,13 @@ def post(write: Write, request: PostRequest) -> Shared:
     if write.tx.value(_ANONYMOUS) > _MOST_ANONYMOUS_LINKS:
         raise RateLimited("This gateway holds as many anonymous links as it will. Try later.", retry_after=3600)
     shown = public_form(packet, request.source_agent, 1, link.created_at, link.due_at)
-    shown.save_intent = request.save_intent
+    shown.save_intent, shown.ended = request.save_intent, request.ended
     write.tx.update(LinkRow, link, packet=shown.model_dump_json(exclude_defaults=True))
     shared = Shared(
         audience=audience("this copy", link.due_at),
         dropped_citations=citations.for_outsiders(packet)[1],
         expires_at=to_time(link.due_at),
+        ended=request.ended,
         revoke_key=key,
     )
     return addressed(write, shared, link, token)

@@ -41,7 +41,7 @@ def diff(run: Invocation, **arguments: Any) -> None:
 def _diff_lines(found: Any) -> Iterator[str]:
     yield f"--- {found.before.code} version {found.before.version}"
     yield f"+++ {found.after.code} version {found.after.version}"
-    if not found.changes:
+    if not (found.changes or found.inherited):
         yield "The packets are the same."
     for field, changes in groupby(found.changes, lambda change: change.field):
         yield f"{field}:"
@@ -53,6 +53,9 @@ def _diff_lines(found: Any) -> Iterator[str]:
             for sign, value in (("-", change.before), ("+", change.after)):
                 if value is not None:
                     yield from (f"  {sign} {line}" for line in terminal.harmless(key + _said(value)).split("\n"))
+    for field, items in found.inherited.items():
+        yield f"{field} that are not repeated, and still hold:"
+        yield from (f"  = {terminal.one_line(item.text)}" for item in items)
 
 
 def _said(value: Any) -> str:

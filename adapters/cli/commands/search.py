@@ -72,9 +72,9 @@ def get(run: Invocation, markdown: bool, artifact: str | None, **arguments: Any)
     if not named:
         names = ", ".join(terminal.one_line(found.name or found.artifact_id) for found in handoff.artifacts)
         raise NotFound(f"{handoff.code} has no artifact of that name. It has {names or 'none'}.")
-    terminal.say_bytes(b"".join(map(views.content, named[-1].parts)))
+    terminal.say_bytes(b"".join(part.content for part in named[-1].parts))
 
 
 def _show_page(run: Invocation, page: Any) -> None:
-    run.show(page, lambda page: views.headers(page.items) if page.items else "No handoffs were found.")
+    run.show(page, lambda page: views.hits(page.items) if page.items else "No handoffs were found.")
     run.advise(views.more(page.next_cursor))

@@ -12,9 +12,11 @@ from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.handoffs import changes
 from handoff.gateway.handoffs.api import Handoff
 from handoff.gateway.handoffs.fields import LIST_FIELDS
+from handoff.gateway.handoffs.lifecycle import LIVE
 
 MARK = "<!-- Exported by Handoff. Edit it freely: `handoff create` reads it back. -->"
 
+_ENDED = "**This work has ended:**"
 _PROSE = {"Goal": "goal", "Done when": "done_when", "Summary": "summary"}
 # Heading: the field, the key of an item's own text (none for a plain string), and the labels of its other keys.
 _LISTS = {
@@ -44,7 +46,13 @@ _ITEM = re.compile(r"(?:[-*]|\d{1,9}\.) ")
 
 def to_markdown(handoff: Handoff) -> str:
     title = title_line({"name": handoff.name, "goal": handoff.goal})
-    return "\n\n".join([MARK, title, *body(handoff), *_changes(handoff)]) + "\n"
+    return "\n\n".join([MARK, title, *_ending(handoff), *body(handoff), *_changes(handoff)]) + "\n"
+
+
+def _ending(handoff: Handoff) -> list[str]:
+    """An import opens new work, so it drops this line."""
+    went_on = f" by {handoff.latest.code}, which is {handoff.latest.state}" if handoff.latest else ""
+    return [] if handoff.state in LIVE else [f"{_ENDED} {handoff.state}{went_on}."]
 
 
 def _changes(handoff: Handoff) -> list[str]:
@@ -67,6 +75,8 @@ def body(handoff: Handoff) -> list[str]:
     fields = handoff.model_dump(mode="json", exclude_none=True)
     if handoff.visibility == "project":
         del fields["visibility"]
+    if handoff.state not in LIVE and handoff.status == "active":
+        del fields["status"]
     result = handoff.result
     if result is not None and not isinstance(result, str):
         result = f"```json\n{json.dumps(result, indent=2, ensure_ascii=False)}\n```"
@@ -131,7 +141,8 @@ def read_export(text: str) -> tuple[dict[str, Any], str]:
     if any("\n- Visibility: private" in part for part in rest):  # No edit nearby may publish it by accident.
         fields["visibility"] = "private"
     own_title = title_line(fields)
-    return fields, "\n".join(line for line in opening.split("\n") if line.strip() != own_title) + "".join(rest)
+    added = (line for line in opening.split("\n") if line.strip() != own_title and not line.startswith(_ENDED))
+    return fields, "\n".join(added) + "".join(rest)
 
 
 def _contained(text: str) -> str:

@@ -40,7 +40,7 @@ from handoff.gateway.engine.feed import ANY_CHANGE, SUBSCRIBED
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.engine.jobs import require_server
 from handoff.gateway.engine.leases import Leases
-from handoff.gateway.handoffs import conversations, policy, progress, records, storage
+from handoff.gateway.handoffs import conversations, disclosure, policy, progress, records, storage
 from handoff.gateway.handoffs.api import Step
 from handoff.gateway.handoffs.lifecycle import APPROVAL_GRANT, APPROVAL_REQUEST, LIVE, State
 from handoff.gateway.handoffs.messages import Artifact, Message
@@ -218,7 +218,7 @@ def _next_announcement(call: Call, row: SubscriptionRow) -> Notification | None:
 def _announce(call: Call, event: EventRow, work: HandoffRow) -> Notification | None:
     """It tells of the recipient and the state as they were at the event, however late it is sent."""
     packet = storage.load_packet(call, work, event.version)
-    if packet.visibility == "private":
+    if packet.visibility == "private" or event.seq < disclosure.for_others(call, work).seq:
         return None
     at = to_time(event.at)
     if event.action == APPROVAL_REQUEST:

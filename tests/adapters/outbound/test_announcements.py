@@ -156,3 +156,13 @@ async def test_a_wrong_format_is_named(team):
     for form, notices in (("standard", 1), ("slack", 0)):  # Nothing is sent here.
         made = await team.adam.webhook_add(url="https://hooks.slack.com/services/a", format=form)
         assert sum("format `slack`" in notice for notice in made.notices) == notices
+
+
+async def test_nothing_is_told_of_the_time_before_a_draft_was_approved(gateway, team, receiver):
+    await team.adam.webhook_add(url=receiver.url)
+    draft = await team.ana.create(goal="Draft", save_intent="auto")
+    await team.ana.resume(draft)
+    await team.ana.ask(draft, text="Should this be shared?")
+    await team.ana.release(draft)
+    await team.ana.approve(draft)
+    assert await heard(gateway, team, receiver) == [("opened", "Draft")]

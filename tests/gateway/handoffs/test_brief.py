@@ -179,9 +179,9 @@ def test_the_request_lists_its_data_and_files() -> None:
     ]
 
 
-def test_the_outcome_follows_the_goal() -> None:
+def test_the_outcome_comes_first() -> None:
     failed = write_brief(handoff(state="failed", reason="No access", messages=[message("reason", "No access")]), 200)
-    assert failed.endswith(f"> Fix it\n\n## Outcome\n> Failed. Reason: No access\n\n{CLOSE}\n")
+    assert failed.endswith(f"it.\n\n## Outcome\n> Failed. Reason: No access\n\n## Goal\n> Fix it\n\n{CLOSE}\n")
     assert section(write_brief(handoff(state="completed", result=0), 200), "Outcome") == "> Completed. Result: 0"
 
 

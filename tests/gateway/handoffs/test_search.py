@@ -153,3 +153,23 @@ async def test_both_databases_give_the_same_order(settings, postgresql, clock):
             orders.append([await team.ben.finds(query) for query in FIRST_HIT])
     assert orders[0] == orders[1]
     assert sum(map(len, orders[0])) > 100
+
+
+async def test_a_result_quotes_what_matched(database, team):
+    made = await team.ana.create(goal="Fix it", facts=["filler " * 40 + "the Über caches are stale " + "more " * 60])
+    await team.ben.resume(made)
+    await team.ben.comment(made, text="Blame the proxy")
+    await team.ben.attach(made, artifacts=[{"artifact_id": "log", "parts": ["An abandoned walrus"]}])
+    await team.ben.complete(made, result="Rotated 東京の鍵", artifacts=[{"artifact_id": "log", "parts": ["Clean"]}])
+
+    async def matched(query):
+        return (await team.rita.search(query=query)).items[0].matched
+
+    fact = await matched("uber cache")
+    assert (fact.field, fact.words) == ("facts", ["Über", "caches"])
+    assert fact.text.startswith("…filler")
+    assert fact.text.endswith("more…")
+    assert str(await matched("proxy")) == "comment: Blame the proxy"
+    assert str(await matched("東京")) == "result: Rotated 東京の鍵"
+    assert await matched(made.code) is None
+    assert "walrus" not in (await team.rita.search(query="walrus fix")).model_dump_json()

@@ -32,3 +32,12 @@ async def test_a_first_version_is_compared_with_its_forerunner_if_that_may_be_re
         await team.ben.diff(second)
     with pytest.raises(NotFound):
         await team.ben.diff(second, against=first.code)
+
+
+async def test_a_rule_that_is_inherited_is_not_removed_and_one_that_is_retracted_is(team):
+    first = await team.ana.create(goal="Ship", constraints=["Keep the API", "No Fridays"])
+    await team.ben.resume(first)
+    second = await team.ben.create(goal="Ship", supersedes_handoff_id=first.code, retracts=["No Fridays"])
+    diff = await team.cy.diff(second)
+    assert said(diff) == [("constraints", "removed", "No Fridays"), ("retracts", "added", "No Fridays")]
+    assert [item.text for item in diff.inherited["constraints"]] == ["Keep the API"]
