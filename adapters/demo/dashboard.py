@@ -3,17 +3,21 @@
 import asyncio
 import signal
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from handoff.adapters.demo.story import StoryClock, play, settings_for
-from handoff.adapters.server.serving import running
+from handoff.adapters.server.serving import on_a_free_port, running
 from handoff.gateway.auth.signin.api import SESSION_CODE
 from handoff.gateway.base.settings import Settings
 
 
-def run_demo() -> None:
+def run_demo(port: int) -> None:
     with tempfile.TemporaryDirectory(prefix="handoff-demo-") as home:
-        asyncio.run(_run(settings_for(Path(home))))
+        settings = on_a_free_port(replace(settings_for(Path(home)), port=port))
+        if settings.port != port:
+            print(f"Port {port} is taken, so the demo uses a free one.")
+        asyncio.run(_run(settings))
     print("\nThe scratch store is gone. For the dashboard of your own: handoff ui")
 
 

@@ -8,7 +8,6 @@ from urllib.parse import quote, urlencode
 from handoff.adapters.local.backend import open_backend, prepare
 from handoff.adapters.server import address
 from handoff.gateway.auth.signin.api import SESSION_CODE
-from handoff.gateway.base.errors import Misconfigured
 from handoff.gateway.base.settings import Settings
 
 _ONCE = "The link signs you in once, within two minutes. `handoff ui` makes another."
@@ -27,11 +26,7 @@ def open_dashboard(settings: Settings, show: Callable[[str, str], None]) -> None
         return
     from handoff.adapters.server import serving
 
-    local = replace(settings, host="127.0.0.1", public_url=None, grpc_port=0)
-    try:
-        serving.listen(local).close()
-    except Misconfigured:
-        local = replace(local, port=0)
+    local = serving.on_a_free_port(replace(settings, host="127.0.0.1", public_url=None, grpc_port=0))
     serving.run(local, lambda server: show(server.url + entrance, f"{_ONCE}\nServing until Ctrl-C."))
 
 

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
+from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -196,6 +197,15 @@ def listen(settings: Settings) -> socket.socket:
         in_use = getattr(error, "errno", None) == errno.EADDRINUSE
         cause = "something else listens there" if in_use else "it is not an address that this process may use"
         raise Misconfigured(f"Cannot listen on {host}:{settings.port}: {cause}. Change --host or --port.") from None
+
+
+def on_a_free_port(settings: Settings) -> Settings:
+    """Keep the port of the settings, unless it is taken."""
+    try:
+        listen(settings).close()
+    except Misconfigured:
+        return replace(settings, port=0)
+    return settings
 
 
 def url_of(listener: socket.socket) -> str:

@@ -40,8 +40,10 @@ def mcp(run: Invocation, **flags: Any) -> None:
 def demo(run: Invocation, ui: bool) -> None:
     """Watch a task go from an A2A agent to an MCP client and back."""
     if ui:
-        from handoff.adapters.demo.dashboard import run_demo
-    else:
-        from handoff.adapters.demo.round_trip import run_demo
+        from handoff.adapters.demo import dashboard
 
-    run_demo()
+        dashboard.run_demo(run.settings.port)
+    else:
+        from handoff.adapters.demo import round_trip
+
+        round_trip.run_demo()

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 from contextlib import contextmanager
 
@@ -66,10 +67,13 @@ def test_with_a_remote_gateway_ui_opens_its_dashboard(served):
 
 
 def test_the_demo_fills_a_dashboard_with_every_state_and_erases_it(tmp_path):
-    with started("demo", "--ui", TMPDIR=str(tmp_path)) as process:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with started("demo", "--ui", TMPDIR=str(tmp_path), HANDOFF_PORT=str(port)) as process:
         indented = (line.strip() for line in process.stdout if line.startswith("  "))
         url, token = next(indented), next(indented)
 
+        assert url.startswith(f"http://127.0.0.1:{port}/")
         assert "May I make it last 24 hours" in follow(url).text
         with Client(url.partition("/signin")[0], token) as ana:
             assert [state for state in State if not ana.list(state=state).items] == []
