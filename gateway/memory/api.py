@@ -128,6 +128,7 @@ class ListRequest(Request):
     scope: MemoryScope | None = None
     scope_id: Label | None = None
     query: str | None = Field(default=None, max_length=10_000)
+    private: bool = Field(default=False, description="Only yours alone.")
     answerable: bool = Field(default=False, description="Only what recall could answer from, here and now.")
     limit: Limit | None = None
     cursor: Label | None = None

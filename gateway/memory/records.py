@@ -29,7 +29,7 @@ from handoff.gateway.memory.api import (
     MemoryDetails,
     RecallRequest,
 )
-from handoff.gateway.memory.filters import exclusion, filters_of
+from handoff.gateway.memory.filters import exclusion, filters_of, own_space
 from handoff.gateway.memory.tables import ConflictRow
 from handoff.gateway.store.sql import Query, any_of, cached_query, spread
 from handoff.gateway.store.tables import MemoryRow, table_of
@@ -53,7 +53,7 @@ _SEARCH_BATCH = 200
 
 _m = memories.c
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
-    **{name: _m[name] == bindparam(name) for name in ("type", "scope", "scope_key")},
+    **{name: _m[name] == bindparam(name) for name in ("type", "scope", "scope_key", "space")},
     "project_id": or_(_m.project_id == bindparam("project_id"), _m.project_id.is_(None)),
 }
 
@@ -152,6 +152,7 @@ def list_memories(call: Call, request: ListRequest) -> Memories:
     project = projects.current(call, request)
     project_id = project.project_id if project else None
     given = {"type": request.type, "scope": request.scope, "scope_key": agent_key(request.scope_id)}
+    given["space"] = own_space(call.caller.subject) if request.private else None
     filters = {name: value for name, value in (given | {"project_id": project_id}).items() if value}
     statuses = sorted(set(request.status)) or ["active"]
     words = folded(request.query or "").split()[:_MOST_WORDS]

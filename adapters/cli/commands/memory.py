@@ -134,6 +134,7 @@ def _pack(run: Invocation, operation: str, arguments: dict[str, Any]) -> None:
 @click.option("--status", multiple=True, metavar="STATUS", help="By default, active. Repeatable.")
 @click.option("--type", metavar="TYPE", help=_TYPES)
 @scope_options
+@click.option("--private", is_flag=True, help="Only what is yours alone.")
 @click.option("--answerable", is_flag=True, help="Only what recall could answer from, here and now.")
 @inputs.paging_options
 def list_memories(run: Invocation, words: tuple[str, ...], **arguments: Any) -> None:
