@@ -11,13 +11,16 @@ _OPEN_TO_ANYONE = ("refused", "link_read", "share", "revoke")
 
 class AuditRequest(Request):
     handoff_id: Label | None = Field(default=None, description="One handoff's trail, which outlives its deletion.")
-    subject: Label | None = Field(default=None, description="Only what this person or machine did.")
+    subject: Label | None = Field(default=None, description="Only what this subject, or e-mail address, did.")
     by_agent: Label | None = Field(default=None, description="Only what was done through this agent.")
     action: list[Label] = Field(default_factory=list, max_length=20, description="Only these actions.")
     since: Moment | None = Field(default=None, description="From this time, or this long ago (`2d`).")
     until: Until | None = Field(default=None, description="Before this time, or this long ago.")
     refusals: bool = Field(default=False, description="Only calls that were refused.")
     overrides: bool = Field(default=False, description="Only admin overrides and forced takeovers.")
+    access: bool = Field(
+        default=False, description="Only tokens and sign-ins. With no project: your own, or for the owner everyone's."
+    )
     newest_first: bool = False
     limit: Limit | None = None
     cursor: Label | None = None

@@ -4,12 +4,14 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, or_, select
+from sqlalchemy import ColumnElement, Select, Text, bindparam, func, or_, select
 
 from handoff.gateway.audit.api import AUDIT, AuditEvent, AuditPage, AuditRequest
-from handoff.gateway.auth import projects
+from handoff.gateway.auth import projects, tokens
+from handoff.gateway.auth.tables import PersonRow
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import InvalidInput
+from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.models import resolve, to_time
 from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
 from handoff.gateway.base.terms import any_case
@@ -22,8 +24,20 @@ from handoff.gateway.store.tables import EventRow, HandoffRow, ProjectRow, table
 _events = table_of(EventRow)
 _e = _events.c
 _IS_OVERRIDE = or_(*(_e.detail.contains(f'"{mark}":true') for mark in ("admin_override", "forced")))
+_people, _address = table_of(PersonRow).c, bindparam("address", type_=Text)
+# Pages show a provider's person without the last 13 characters of their subject, so that name finds them too.
+_KNOWN_AS = select(_people.subject).where(
+    or_(_people.email == _address, func.substr(_people.subject, 1, func.length(_people.subject) - 13) == _address)
+)
+_ACCESS = ("token_create", "token_revoke", "sign_in", "person_create", "person_remove", "person_restore")
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
-    **{name: _e[name] == bindparam(name) for name in ("chain_id", "handoff_id", "project_id", "subject")},
+    **{name: _e[name] == bindparam(name) for name in ("chain_id", "handoff_id", "project_id")},
+    "subject": or_(_e.subject == bindparam("subject"), _e.subject.in_(_KNOWN_AS)),
+    # Not LIKE, for which SQLite takes "Ana" to be "ana".
+    "own": or_(
+        _e.subject == bindparam("own"), func.replace(_e.detail, bindparam("as_member", type_=Text), "") != _e.detail
+    ),
+    "access": or_(*(_e.action == action for action in _ACCESS)),
     "by_agent": _e.agent.regexp_match(bindparam("by_agent", type_=_e.agent.type)),
     "since": _e.at >= bindparam("since"),
     "until": _e.at < bindparam("until"),
@@ -46,6 +60,8 @@ def _page(names: tuple[str, ...], actions: int, newest_first: bool) -> Select[An
         conditions.append(any_of(_e.action, "action", actions))
     elif "project_id" in names or "handoff_id" in names:  # The owner's whole log stays free of gaps.
         conditions.append(_e.action != STREAM)
+    if (names or actions) and "project_id" not in names:
+        conditions.append(or_(_e.detail.is_(None), ~_e.detail.contains('"copy_of":')))
     beyond = _e.seq < bindparam("start") if newest_first else _e.seq > bindparam("start")
     order = _e.seq.desc() if newest_first else _e.seq
     return select(_events).where(beyond, *conditions).order_by(order).limit(bindparam("limit"))
@@ -62,8 +78,9 @@ def list_events(call: Call, request: AuditRequest) -> AuditPage:
     if not request.cursor and (request.handoff_id or not (filters or actions)):
         call.writing()
     query = _page((*trail, *filters), len(actions), request.newest_first)
+    names = {"address": (request.subject or "").lower(), "as_member": f'"member":{dump_json(call.caller.subject)}'}
     events = call.tx.rows(
-        EventRow, query, start=start, limit=limit + 1, **trail, **filters, **spread("action", actions)
+        EventRow, query, start=start, limit=limit + 1, **trail, **filters, **names, **spread("action", actions)
     )
     return AuditPage(
         items=[_shown(event) for event in events[:limit]],
@@ -72,7 +89,8 @@ def list_events(call: Call, request: AuditRequest) -> AuditPage:
 
 
 def _trail(call: Call, request: AuditRequest) -> dict[str, Any]:
-    """A handoff's trail is for whoever may read it, a project's for its admins, and the whole log for the owner."""
+    """A handoff's trail is for whoever may read it, a project's for its admins, and the whole log for the owner.
+    Everyone may see what became of their own tokens and sign-ins."""
     if request.handoff_id:
         row = records.find(call, request.handoff_id, request, or_deleted=True)
         return {"chain_id": row.chain_id, "handoff_id": row.id}
@@ -82,11 +100,16 @@ def _trail(call: Call, request: AuditRequest) -> dict[str, Any]:
         return {"project_id": project_id}
     if call.caller.is_owner:
         return {}
+    if request.access:
+        if call.caller.only_project:
+            raise tokens.only_in_project(call.caller)
+        return {"own": call.caller.subject}
     raise InvalidInput("Name a handoff_id, or a project_id of which you are an admin.", field="handoff_id")
 
 
 def _filters(call: Call, request: AuditRequest) -> dict[str, Any]:
-    given = {name: value for name in ("subject", "refusals", "overrides") if (value := getattr(request, name))}
+    plain = ("subject", "refusals", "overrides", "access")
+    given = {name: value for name in plain if (value := getattr(request, name))}
     if request.by_agent:
         given["by_agent"] = any_case(request.by_agent)
     for name in ("since", "until"):

@@ -5,7 +5,7 @@ import re
 import secrets
 from typing import Any, TypeVar
 
-from sqlalchemy import Text, bindparam, case, delete, func, literal_column, select
+from sqlalchemy import Text, bindparam, case, delete, exists, func, literal_column, select
 
 from handoff.gateway.auth.agents import policy, presence
 from handoff.gateway.auth.api import (
@@ -58,6 +58,19 @@ _DISMISS = Query(lambda: delete(_members).where(_is_caller, _members.c.project_i
 _PROJECT = Query(lambda: select(_projects).where(_projects.c.id == bindparam("id")))
 _SHARED = Query(lambda: select(_projects).where(_projects.c.kind != PERSONAL).order_by(_projects.c.id))
 _SIZE = Query(lambda: select(func.count()).select_from(_members).where(_members.c.project_id == bindparam("id")))
+_others = _members.alias("others").c
+_SHARED_WITH = Query(
+    lambda: (
+        select(_projects.c.id)
+        .join_from(_members, _projects)
+        .where(
+            _is_caller,
+            (_projects.c.kind == TEAM)
+            | exists().where(_others.project_id == _projects.c.id, _others.subject != _members.c.subject),
+        )
+        .order_by(_projects.c.id)
+    )
+)
 _LINKS = Query(
     lambda: (
         select(_repositories)
@@ -81,6 +94,11 @@ def _load_memberships(call: Call) -> list[Project]:
         for project_id, name, kind, role in call.tx.tuples(_MEMBERSHIPS, subject=call.caller.subject)
         if call.caller.only_project in (None, project_id)
     ]
+
+
+def shared_with(call: Call, subject: str) -> list[str]:
+    """Return the subject's projects that are a team's, or have other members."""
+    return [project_id for (project_id,) in call.tx.tuples(_SHARED_WITH, subject=subject)]
 
 
 def may(call: Call, scope: Scope, project_id: str) -> bool:
@@ -235,6 +253,12 @@ def dismiss(write: Write, project_id: str, subject: str) -> None:
 @handles(WHOAMI)
 def whoami(call: Call, request: Request) -> Identity:
     caller = call.caller
+    run = [own.project_id for own in memberships(call) if own.kind == TEAM and own.role == Role.ADMIN]
+    if run and Scope.ADMIN not in caller.scopes and not (caller.token_agent or caller.only_project or caller.only_for):
+        call.add_notice(
+            f"You are an admin of {', '.join(run[:5])}, but this token lacks the admin scope. "
+            "The gateway's owner can make you one that has it."
+        )
     return Identity(
         subject=caller.subject, agent=caller.agent, scopes=sorted(caller.scopes), projects=memberships(call)
     )

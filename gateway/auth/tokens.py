@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, or_, select
 
-from handoff.gateway.auth import people
+from handoff.gateway.auth import people, projects
 from handoff.gateway.auth.api import TURN_AWAY, TurnedAway
 from handoff.gateway.base.caller import PARTS, SENDING, Caller, Scope
 from handoff.gateway.base.errors import Forbidden, Unauthenticated
@@ -72,9 +72,23 @@ def revoke(write: Write, rows: Iterable[TokenRow]) -> None:
     ended = {}
     for row in rows:
         write.tx.update(TokenRow, row, revoked_at=write.tx.now)
-        ended[row.grant_id or row.id] = row.subject
-    for token_id, subject in ended.items():
-        write.record("token_revoke", None, {"token_id": token_id, "member": subject})
+        ended[row.grant_id or row.id] = row
+    for token_id, row in ended.items():
+        detail = {"token_id": token_id, "member": row.subject}
+        record_access(write, "token_revoke", row.subject, row.only_project, detail)
+
+
+def record_access(
+    write: Write, action: str, holder: str, only_project: str | None, detail: dict[str, Any], **columns: Any
+) -> None:
+    """Log what became of a token or a sign-in, with a copy in the trail of each shared project that it opens.
+
+    So a project's admins see what could reach it while the holder was a member, and nothing of other projects.
+    """
+    seq = write.record(action, None, detail, **columns)
+    for project_id in projects.shared_with(write, holder):
+        if only_project in (None, project_id) and project_id != columns.get("project_id"):
+            write.record(action, None, detail | {"copy_of": seq}, **columns | {"project_id": project_id})
 
 
 def authenticate(tx: Transaction, token: str, door: str) -> Caller:
@@ -125,6 +139,12 @@ def confirm(tx: Transaction, caller: Caller) -> None:
 
 def grant_lives(tx: Transaction, grant_id: str) -> bool:
     return tx.value(_GRANT_LIVES, id=grant_id, now=tx.now) is not None
+
+
+def scopes_held(tx: Transaction, subject: str) -> set[Scope]:
+    return {
+        scope for row in tx.rows(TokenRow, _OF_SUBJECT, subject=subject, now=tx.now) for scope in _scopes(row.scopes)
+    }
 
 
 def ever_had_token(tx: Transaction, subject: str) -> bool:

@@ -11,13 +11,14 @@ family = Family("Teams", audit="Read, export and check the audit trail.")
 
 _filters = inputs.options(
     click.argument("handoff_id", required=False, metavar="[REF]"),
-    click.option("--subject", metavar="SUBJECT", help="Only what this person or machine did."),
+    click.option("--subject", metavar="SUBJECT", help="Only what this subject, or e-mail address, did."),
     click.option("--by-agent", metavar="AGENT", help="Only what was done through this agent."),
     click.option("--action", multiple=True, metavar="ACTION", help="Only this action, such as resume. Repeatable."),
     click.option("--since", metavar="WHEN", help="From this time, or this long ago (2d)."),
     click.option("--until", metavar="WHEN", help="Before this time, or this long ago."),
     click.option("--refusals", is_flag=True, help="Only calls that were refused."),
     click.option("--overrides", is_flag=True, help="Only admin overrides and forced takeovers."),
+    click.option("--access", is_flag=True, help="Only tokens and sign-ins. With no --project, your own."),
     click.option("--newest-first", is_flag=True, help="Start from the newest event."),
 )
 

@@ -75,7 +75,7 @@ def new_grant(write: Write, login: LoginRow, client_id: str | None, must_sign: b
     grant = new_row(GrantRow, id=secrets.token_hex(6), login_id=login.id, client_id=client_id, must_sign=must_sign)
     write.tx.insert(GrantRow, grant)
     detail = {"token_id": grant.id, "client_id": client_id, "with_token_id": login.token_id}
-    write.record("sign_in", None, detail, subject=login.subject, door=write.caller.door)
+    tokens.record_access(write, "sign_in", login.subject, None, detail, subject=login.subject, door=write.caller.door)
     return grant.id
 
 
