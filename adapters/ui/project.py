@@ -1,24 +1,20 @@
-"""Who and what can reach a project: members, tokens, share links and webhooks, and the record of what they did."""
+"""Who and what can reach a project: members, share links and webhooks, and the record of what they did."""
 
-from collections.abc import AsyncIterator
 from dataclasses import replace
+from typing import Any
 
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
+from handoff.adapters.common.member_lists import people_in
+from handoff.adapters.ui import account, trail
 from handoff.adapters.ui.section import PageRequest, Section
-from handoff.gateway.audit import formats
-from handoff.gateway.audit.api import AUDIT
 from handoff.gateway.auth import api as auth
-from handoff.gateway.base.caller import ROLE_SCOPES, Role, Scope
-from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.delivery.outbox import api as outbox
 from handoff.gateway.sharing.api import LINK_LIST, REVOKE
 
 section = Section("/ui/p/{project}/project")
 
 _WAYS_IN = ("subject", "email", "group")
-_AUDIT_FILTERS = ("action", "subject", "by_agent", "since", "refusals")
-_TOKEN_ACCESS = {"read and write": Role.WRITER, "read only": Role.READER, "admin": Role.ADMIN}
 
 
 @section.get("")
@@ -28,8 +24,16 @@ async def members(visit: PageRequest) -> Response:
 
 @section.post("/members", again=members)
 async def add_member(visit: PageRequest) -> Response:
-    reply = await visit.call(auth.MEMBER_ADD, role=visit.typed("role"), **_whom(visit))
-    return _back(visit, (), f"Saved: {reply.items[0].name} has the {reply.items[0].role} role.", *reply.notices)
+    whom, left_out = _whom(visit), []
+    if (way := visit.typed("form")) in ("email", "subject"):  # These forms take a pasted list.
+        listed = people_in(visit.typed(way))
+        whom[way], left_out = listed.names, listed.left_out
+    reply = await visit.call(auth.MEMBER_ADD, role=visit.typed("role"), **whom)
+    first, *others = reply.items
+    saved = f"Saved {len(reply.items)} people." if others else f"Saved: {first.name} has the {first.role} role."
+    if left_out:
+        saved += f" Left out, as not an address: {', '.join(left_out)}."
+    return _back(visit, (), saved, *reply.notices)
 
 
 @section.post("/members/remove", again=members)
@@ -43,26 +47,12 @@ async def remove_member(visit: PageRequest) -> Response:
 
 @section.get("/tokens")
 async def tokens(visit: PageRequest) -> Response:
-    """Show the tokens page. Tokens belong to a person and not to a project."""
-    listed = await visit.call(auth.TOKEN_LIST, project_id=None, subject=visit.caller.subject, **visit.asked("cursor"))
-    choices = list(_TOKEN_ACCESS) if Scope.ADMIN in visit.caller.scopes else []
-    return visit.page_with_secret("project/tokens.html", "token", tokens=listed, choices=choices)
+    """Tokens belong to a person and not to a project. These are their earlier addresses."""
+    return visit.redirect(replace(visit, project=None).url("account"))
 
 
-@section.post("/tokens", again=tokens)
-async def create_token(visit: PageRequest) -> Response:
-    if (role := _TOKEN_ACCESS.get(visit.typed("access"))) is None:
-        raise InvalidInput(f"access: choose one of {', '.join(_TOKEN_ACCESS)}.", field="access")
-    given = visit.filled("name", "agent", "expires_at")
-    scopes = sorted(ROLE_SCOPES[role] & visit.caller.scopes)
-    made = await visit.call(auth.TOKEN_CREATE, project_id=None, subject=visit.caller.subject, scopes=scopes, **given)
-    return visit.redirect_with_secret(visit.url("project", "tokens"), "token", {"text": made.token}, *made.notices)
-
-
-@section.post("/tokens/revoke", again=tokens)
-async def revoke_token(visit: PageRequest) -> Response:
-    await visit.call(auth.TOKEN_REVOKE, project_id=None, token_id=visit.typed("token_id"))
-    return _back(visit, ("tokens",), "Revoked. It no longer works.")
+section.post("/tokens", again=account.tokens)(account.create_token)
+section.post("/tokens/revoke", again=account.tokens)(account.revoke_token)
 
 
 @section.get("/links")
@@ -89,9 +79,7 @@ async def webhooks(visit: PageRequest) -> Response:
 
 @section.post("/webhooks", again=webhooks)
 async def add_webhook(visit: PageRequest) -> Response:
-    made = await visit.call(
-        outbox.WEBHOOK_ADD, url=visit.typed("url").strip(), format=visit.typed("format") or "standard"
-    )
+    made = await visit.call(outbox.WEBHOOK_ADD, url=visit.typed("url").strip(), **visit.filled("format", "name"))
     if made.format != outbox.WebhookFormat.STANDARD:  # Slack and Teams check no signature.
         return _back(visit, ("webhooks",), " ".join([f"Added the webhook to {made.origin}.", *made.notices]))
     return visit.redirect_with_secret(visit.url("project", "webhooks"), "webhook", {"text": made.secret}, *made.notices)
@@ -111,37 +99,16 @@ async def retry(visit: PageRequest) -> Response:
 
 @section.get("/audit")
 async def audit(visit: PageRequest) -> Response:
-    filters = visit.asked(*_AUDIT_FILTERS)
-    try:
-        events = await visit.call(AUDIT, newest_first=True, **filters, **visit.asked("cursor"))
-    except InvalidInput as refusal:
-        return visit.refused(refusal).page("project/audit.html", status=400, events=None, filters=filters)
-    return visit.page("project/audit.html", events=events, filters=filters)
+    return await trail.show(visit, "project/audit.html")
 
 
 @section.get("/audit.{ending}")
 async def export_audit(visit: PageRequest, ending: str) -> Response:
-    if (form := formats.FORMATS.get(ending)) is None:
-        raise InvalidInput(f"The audit trail comes as {' or '.join(formats.FORMATS)}.")
-    filters = visit.asked(*_AUDIT_FILTERS)
-    pages = formats.export(form, lambda cursor: visit.call(AUDIT, cursor=cursor, **filters))
-    first = await anext(pages)  # A refusal must come before the headers.
-
-    async def text() -> AsyncIterator[str]:
-        yield first
-        async for page in pages:
-            yield page
-
-    headers = {
-        "Content-Disposition": f'attachment; filename="handoff-audit.{ending}"',
-        "Cache-Control": "no-store",
-        "X-Content-Type-Options": "nosniff",
-    }
-    return StreamingResponse(text(), headers=headers, media_type=form.media_type)
+    return await trail.export(visit, ending)
 
 
-def _whom(visit: PageRequest) -> dict[str, list[str]]:
-    return {way: [name] for way, name in visit.filled(*_WAYS_IN).items()}
+def _whom(visit: PageRequest) -> dict[str, Any]:
+    return {way: [name] for way, name in visit.filled(*_WAYS_IN).items()} | visit.filled("expected_role")
 
 
 def _back(visit: PageRequest, steps: tuple[str, ...], *notices: str) -> Response:

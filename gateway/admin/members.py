@@ -17,9 +17,9 @@ from handoff.gateway.auth.api import (
 )
 from handoff.gateway.auth.people import BARRED, EMAIL, GROUP
 from handoff.gateway.auth.projects import one_page
-from handoff.gateway.auth.tables import AgentRow
-from handoff.gateway.base.caller import OWNER, Role, Scope, highest
-from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound
+from handoff.gateway.auth.tables import AdmissionRow, AgentRow
+from handoff.gateway.base.caller import OWNER, ROLE_SCOPES, Role, Scope, highest
+from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound, StateChanged
 from handoff.gateway.base.models import Paged, Request, to_time
 from handoff.gateway.delivery.outbox.records import note_webhooks_left
 from handoff.gateway.engine.call import Call, Write
@@ -51,6 +51,7 @@ _REMOTE_AGENTS = Query(lambda: select(_agents.c.subject).where(_agents.c.project
 def add(write: Write, request: MemberRequest) -> Members:
     project_id, before = _begin(write, request)
     subjects, invited = _resolve(write, request)
+    _check_expected(write, request, project_id, subjects, invited)
     admitted = []
     for kind, key in [*((EMAIL, email) for email in invited), *((GROUP, key) for key in dict.fromkeys(request.group))]:
         earlier = people.admission(write, kind, key, project_id)
@@ -67,18 +68,23 @@ def add(write: Write, request: MemberRequest) -> Members:
         if subject == write.caller.subject and not write.caller.is_owner and highest(role, granted) != granted:
             raise Forbidden("Your role comes from a group, and lapses with it. Only another admin can make it lasting.")
         people.assign(write, project_id, subject, role)
-    after = _finish(write, project_id, before)
+    after = _finish(write, project_id, before, request)
 
     mapped = _mapped_groups(write, project_id)
     added = [_describe(write, after[subject], mapped) for subject in subjects]
     if raised := [member.name for member in added if member.role != member.granted_role]:
-        write.add_notice(f"Groups still give a higher role to {_some(raised)}.")
+        write.add_notice(f"Groups still give a higher role to {some(raised)}.")
     if unknown := [subject for subject in subjects if not is_known(write, subject)]:
         hint = people.address_hint(unknown[0])
-        write.add_notice(f"No token or sign-in belongs to {_some(unknown)} yet. The owner can make a token.{hint}")
+        write.add_notice(f"No token or sign-in belongs to {some(unknown)} yet. The owner can make a token.{hint}")
+    promoted = [each for each in subjects if each in before and before[each].role != after[each].role == request.role]
+    if request.role and (short := [each for each in promoted if _tokens_fall_short(write, each, request.role)]):
+        write.add_notice(
+            f"No token of {some(short)} has the scopes of the {request.role} role. The owner can make a new one."
+        )
     providers = [provider.name for provider in write.settings.providers]
     if providers and (stray := [group for group in request.group if group.partition(":")[0] not in providers]):
-        write.add_notice(f"Nobody can be in {_some(stray)}: a group starts with {' or '.join(providers)} here.")
+        write.add_notice(f"Nobody can be in {some(stray)}: a group starts with {' or '.join(providers)} here.")
     if invited:
         write.add_notice("No mail is sent. An invitation is taken up at the first sign-in with that address.")
     return Members(project_id=project_id, items=added + admitted)
@@ -88,7 +94,8 @@ def add(write: Write, request: MemberRequest) -> Members:
 def remove(write: Write, request: AboutMembers) -> Members:
     project_id, before = _begin(write, request)
     subjects, invited = _resolve(write, request)
-    mapped, removed = _mapped_groups(write, project_id), []
+    _check_expected(write, request, project_id, subjects, invited)
+    mapped, removed, effects = _mapped_groups(write, project_id), [], []
     for subject in subjects:
         would_return = bool(people.groups_of(people.find(write, subject)) & mapped)
         if subject in before:
@@ -98,6 +105,7 @@ def remove(write: Write, request: AboutMembers) -> Members:
             raise _absent(subject, project_id, people.address_hint(subject))
         elif released := release_leases(write, project_id, subject):  # Their groups have lapsed, but not their hold.
             write.add_notice(f"Released {released} handoff(s) that {subject} held.")
+            effects.append(_taken_back(subject, released))
         if would_return:
             _bar(write, project_id, subject)
         removed.append(Member(kind="barred" if would_return else "member", name=subject))
@@ -109,9 +117,9 @@ def remove(write: Write, request: AboutMembers) -> Members:
         removed.append(Member(kind=_KINDS[kind], name=key))
     for person in people.in_groups(write, request.group):
         people.apply_groups(write, person)
-    _finish(write, project_id, before)
+    _finish(write, project_id, before, request, *effects)
     if barred := [member.name for member in removed if member.kind == "barred"]:
-        write.add_notice(f"Groups would bring back {_some(barred)}, now barred until added again.")
+        write.add_notice(f"Groups would bring back {some(barred)}, now barred until added again.")
     return Members(project_id=project_id, items=removed)
 
 
@@ -156,7 +164,7 @@ def withdraw_roles(write: Write, project_id: str, subjects: list[str]) -> None:
         if people.groups_of(person) & mapped:
             in_groups.append(subject)
     if in_groups:
-        write.add_notice(f"Groups still give a role to {_some(in_groups)}. To keep them out, list them as barred.")
+        write.add_notice(f"Groups still give a role to {some(in_groups)}. To keep them out, list them as barred.")
     _finish(write, project_id, before)
 
 
@@ -217,17 +225,75 @@ def _begin(write: Write, request: Request) -> tuple[str, dict[str, MemberRow]]:
     return project.project_id, _roster(write, project.project_id)
 
 
-def _finish(write: Write, project_id: str, before: dict[str, MemberRow]) -> dict[str, MemberRow]:
-    """Whoever may no longer write gives back what they hold."""
+def _check_expected(
+    call: Call, request: AboutMembers, project_id: str, subjects: list[str], invited: list[str]
+) -> None:
+    if request.expected_role is None:
+        return
+    found: list[tuple[str, MemberRow | AdmissionRow | None]] = [
+        *((subject, projects.find_member(call, project_id, subject)) for subject in subjects),
+        *((email, people.admission(call, EMAIL, email, project_id)) for email in invited),
+        *((group, people.admission(call, GROUP, group, project_id)) for group in request.group),
+    ]
+    for name, row in found:
+        if (role := row.role if row else "none") != request.expected_role:
+            now = f"now has the {role} role in" if row else "is no longer in"
+            raise StateChanged(f"{name} {now} {project_id}, so nothing was changed.", role=role)
+
+
+def _finish(
+    write: Write, project_id: str, before: dict[str, MemberRow], asked: AboutMembers | None = None, *effects: str
+) -> dict[str, MemberRow]:
+    """Whoever may no longer write gives back what they hold. An effect that is not confirmed undoes the transaction."""
+    said = list(effects)
     if not has_admin(write, project_id):
         if not write.caller.is_owner:
             raise Conflict(f"That would leave {project_id} without an admin. Make someone else its admin first.")
         write.add_notice(f"{project_id} has no admin now. Only you can add one.")
+        if any(member.role == Role.ADMIN for member in before.values()):
+            said.append(f"{project_id} is left without an admin.")
     after = _roster(write, project_id)
     losers = [subject for subject in before if _writes(before[subject]) and not _writes(after.get(subject))]
-    if released := sum(release_leases(write, project_id, subject) for subject in losers):
-        write.add_notice(f"Released {released} handoff(s) that they held.")
+    held = {subject: count for subject in losers if (count := release_leases(write, project_id, subject))}
+    if held:
+        write.add_notice(f"Released {sum(held.values())} handoff(s) that they held.")
+        said.append(_taken_back(some(list(held)), sum(held.values())))
+    if asked:
+        own = _own_loss(write, project_id, before.get(write.caller.subject), after.get(write.caller.subject))
+        others = [member for subject, member in before.items() if subject != write.caller.subject]
+        if gone := [member.subject for member in others if member.subject not in after]:
+            said.insert(0, f"This ends the access of {some(gone)} to {project_id}.")
+        lowered = [each for each in others if each.subject in after and _is_lower(after[each.subject], each)]
+        if lowered and not (asked.expected_role and not asked.group):  # Else that is just what was asked for.
+            changes = [f"{each.subject} from {each.role} to {after[each.subject].role}" for each in lowered]
+            said.insert(0, f"This lowers the role of {some(changes)}.")
+        asked.confirm(*own, *said)
+        if own and asked.confirmed_effects is None:
+            write.add_notice(*own)
     return after
+
+
+def _own_loss(call: Call, project_id: str, was: MemberRow | None, now: MemberRow | None) -> list[str]:
+    if was is None or (now and not _is_lower(now, was)):
+        return []
+    loss = f"You give up the {was.role} role in {project_id}" if now else f"You leave {project_id}, and cannot read it"
+    if call.caller.is_owner:
+        return [f"{loss}. To undo that: `handoff member add {OWNER} --role {was.role} --project {project_id}`."]
+    return [f"{loss}. Only another admin or the gateway's owner can undo that."]
+
+
+def _taken_back(holders: str, count: int) -> str:
+    return f"This releases {count} handoff(s) held by {holders}, for someone else to take."
+
+
+def _is_lower(now: MemberRow, was: MemberRow) -> bool:
+    return highest(now.role, was.role) != now.role
+
+
+def _tokens_fall_short(call: Call, subject: str, role: Role) -> bool:
+    """A person who signs in at a provider gets every scope."""
+    held = tokens.scopes_held(call.tx, subject)
+    return bool(held) and not people.find(call, subject) and not ROLE_SCOPES[role] <= held
 
 
 def _writes(member: MemberRow | None) -> bool:
@@ -266,5 +332,5 @@ def _absent(name: str, project_id: str, hint: str = "") -> NotFound:
     return NotFound(f"{name} is not in {project_id}, so nothing was changed. `handoff member list` shows who is.{hint}")
 
 
-def _some(names: list[str]) -> str:
+def some(names: list[str]) -> str:
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -89,7 +89,8 @@ def create_token(write: Write, request: TokenRequest) -> NewToken:
         only_project=project_id if request.only_project else None,
         only_for=SENDING if request.send_only else None,
     )
-    write.record("token_create", None, {"token_id": row.id, "member": subject}, project_id=project_id)
+    detail = {"token_id": row.id, "member": subject}
+    tokens.record_access(write, "token_create", subject, row.only_project, detail, project_id=project_id)
     return NewToken(
         token=token,
         token_id=row.id,
@@ -166,7 +167,7 @@ def list_tokens(call: Call, request: TokenListRequest) -> Tokens:
     if request.project_id:
         project_id = projects.named(call, request.project_id, projects.overseen(call)).project_id
         listed = [token for token in listed if projects.find_member(call, project_id, token.subject)]
-    items, cursor = one_page(call, request, "k", listed)
+    items, cursor = one_page(call, request, "k", [token for token in listed if request.kind in (None, token.kind)])
     return Tokens(items=items, project_id=project_id, next_cursor=cursor)
 
 
@@ -179,19 +180,59 @@ def revoke_token(write: Write, request: RevokeTokenRequest) -> TokensRevoked:
             raise NotFound(
                 f"That subject never had a token. `handoff token list` shows who has.{hint}", field="subject"
             )
-        ended = [token.token_id for token in in_force(write, subject)]
+        ended = in_force(write, subject)
+        if ended:
+            request.confirm(f"Every token and sign-in of {subject} ends: {_names(ended)}.", *_lockout(write, ended, []))
         tokens.revoke_all_of(write, subject)
-        return TokensRevoked(subject=subject, token_ids=ended)
+        return TokensRevoked(subject=subject, token_ids=[token.token_id for token in ended])
     row = write.tx.row(TokenRow, _NAMED, id=request.token_id)
     if not write.caller.is_owner and not (row and (row.subject == write.caller.subject or _is_admins(write, row))):
         raise Forbidden("No token of yours has that id. `handoff token list` shows them; the owner revokes others.")
     if row is None:
         raise NotFound("No token has that id. `handoff token list` shows them.", field="token_id")
+    before = in_force(write, row.subject)
     if row.grant_id:
         tokens.revoke_grant(write, row.grant_id)
     elif not row.revoked_at:
         _revoke_with_offspring(write, row)
+    _announce(write, request, row.grant_id or row.id, before, in_force(write, row.subject))
     return TokensRevoked(subject=row.subject, token_ids=[row.grant_id or row.id])
+
+
+def _announce(write: Write, request: RevokeTokenRequest, token_id: str, before: list[Token], left: list[Token]) -> None:
+    """Say what a revocation has ended. If that is not confirmed, the transaction is undone."""
+    kept = {token.token_id for token in left}
+    ended = [token for token in before if token.token_id not in kept]
+    effects = []
+    for kind, what in (("api", "The tokens that were made"), ("sign-in", "The browsers and clients that signed in")):
+        if others := [token for token in ended if token.kind == kind and token.token_id != token_id]:
+            effects.append(f"{what} with it end too: {_names(others)}.")
+    effects += _lockout(write, ended, left)
+    request.confirm(
+        *(f"{_names([each])} stops working for good." for each in ended if each.token_id == token_id), *effects
+    )
+    if request.confirmed_effects is None:
+        for effect in effects:
+            write.add_notice(effect)
+
+
+def _lockout(call: Call, ended: list[Token], left: list[Token]) -> list[str]:
+    if not any(token.current for token in ended):
+        return []
+    effect = "This ends the access that you are using now."
+    usable = [token for token in left if token.kind == "api" and not (token.only_project or token.send_only)]
+    if people.find(call, call.caller.subject):
+        return [effect]  # Their provider lets them in again.
+    maker = "`handoff token create` on the gateway's machine" if call.caller.is_owner else "the gateway's owner"
+    if not usable:
+        return [f"{effect} You have no other token to sign in with, and only {maker} can make one."]
+    if Scope.ADMIN in call.caller.scopes and not any(Scope.ADMIN in token.scopes for token in usable):
+        return [f"{effect} No other token of yours has the admin scope, and only {maker} can make one."]
+    return [effect]
+
+
+def _names(listed: list[Token]) -> str:
+    return members.some([f"“{token.name or token.agent or 'Unnamed token'}” ({token.token_id})" for token in listed])
 
 
 def _revoke_with_offspring(write: Write, row: TokenRow) -> None:

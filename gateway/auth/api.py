@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from handoff.gateway.base import models
 from handoff.gateway.base.caller import Role, Scope
+from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.base.models import Deadline, Label, Model, Paged, Reply, Repository, Request, Time
 from handoff.gateway.base.operation import InternalOperation, Operation, Runs
 
@@ -90,6 +91,7 @@ class NewToken(Reply):
 
 class TokenListRequest(Paged):
     subject: Name | None = Field(default=None, description="Only the owner sees the tokens of others.")
+    kind: Literal["api", "sign-in"] | None = None
 
 
 class Token(Model):
@@ -112,7 +114,7 @@ class Tokens(Reply):
     next_cursor: str | None = None
 
 
-class RevokeTokenRequest(Request):
+class RevokeTokenRequest(Request, Confirmable):
     token_id: Name | None = None
     subject: Name | None = Field(default=None, description="Revoke every token and sign-in of this subject.")
 
@@ -163,7 +165,7 @@ def _group(text: str) -> str:
     return text
 
 
-class AboutMembers(Request):
+class AboutMembers(Request, Confirmable):
     aliases: ClassVar[Mapping[str, str]] = {
         **Request.aliases,
         **{f"{name}s": name for name in ("subject", "email", "group")},
@@ -175,6 +177,9 @@ class AboutMembers(Request):
     )
     group: list[Annotated[Name, AfterValidator(_group)]] = Field(
         default_factory=list, max_length=100, description="A provider's group, as provider:group."
+    )
+    expected_role: Literal["reader", "writer", "admin", "none"] | None = Field(
+        default=None, description="Refuse unless this is the role that each has now."
     )
 
     @model_validator(mode="after")

@@ -141,7 +141,7 @@ def _fit_item(value: Any, kind: Any, path: Path, unknown: dict[str, Any]) -> Any
     if get_origin(kind) is dict:
         return decode_nested(value)
     if isinstance(value, str) and (get_origin(kind) is Literal or (isinstance(kind, type) and issubclass(kind, Enum))):
-        word = _snake_case(value)
+        word = value if value in get_args(kind) else _snake_case(value)
         return word if word in (get_args(kind) or [member.value for member in kind]) else _WORD_ALIASES.get(word, word)
     if not (isinstance(kind, type) and issubclass(kind, Model)):
         return value

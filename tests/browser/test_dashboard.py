@@ -192,7 +192,7 @@ async def test_a_reader_sees_no_control_that_they_cannot_use(page, team):
 
     assert len(forms) > 5
     offered = {action.removeprefix(team.board) for actions in forms.values() for action in actions}
-    assert offered == {"/memory/traces", "/project/tokens/revoke"}  # A recall, and ending their own token.
+    assert offered == {"/memory/traces"}  # A recall.
 
 
 async def test_a_non_member_sees_nothing(page, team):

@@ -22,6 +22,7 @@ _naming_members = inputs.options(
     click.argument("who", nargs=-1),
     click.option("--subject", multiple=True, metavar="NAME", help="A subject, even with an @. Repeatable."),
     click.option("--email", multiple=True, metavar="ADDRESS", help="An e-mail address. Repeatable."),
+    click.option("--expected-role", metavar="ROLE", help="Refuse unless this is their role now, or `none`."),
     click.option("--group", multiple=True, metavar="PROVIDER:GROUP", help="A provider's group. Repeatable."),
 )
 
@@ -123,6 +124,7 @@ def create_token(run: Invocation, **arguments: Any) -> None:
 
 @family.command("token list")
 @click.option("--subject", metavar="NAME", help="Only this subject's.")
+@click.option("--kind", metavar="KIND", help="Only api tokens, or only each sign-in.")
 @inputs.paging_options
 def list_tokens(run: Invocation, **arguments: Any) -> None:
     """List your API tokens and sign-ins. The owner sees everyone's."""
@@ -151,7 +153,7 @@ def revoke_token(run: Invocation, **arguments: Any) -> None:
 
 
 def _sorted_out(run: Invocation, who: tuple[str, ...], arguments: dict[str, Any]) -> dict[str, Any]:
-    from handoff.adapters.cli.member_lists import people_in
+    from handoff.adapters.common.member_lists import people_in
     from handoff.adapters.markdown.packets.reading import decode
 
     names: list[str] = []

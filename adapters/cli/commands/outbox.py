@@ -17,6 +17,7 @@ family = Family("Agents", webhook="Announce assignments and questions.", outbox=
     type=click.Choice(["standard", "slack", "teams"], case_sensitive=False),
     help="Signed JSON for a program (the default), or messages for Slack or Teams.",
 )
+@click.option("--name", metavar="TEXT", help="What it is for, to tell it from others on the same host.")
 def add_webhook(run: Invocation, **arguments: Any) -> None:
     """Announce the project's assignments, questions and approvals to a URL.
 
@@ -72,7 +73,7 @@ def _list(run: Invocation, operation: str, arguments: dict[str, Any], nothing: s
             each.kind,
             each.format,
             each.project_id,
-            each.origin,
+            f"{each.origin} ({each.name})" if each.name else each.origin,
             each.state,
             str(each.backlog),
             each.last_error,

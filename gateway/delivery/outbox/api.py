@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field, StringConstraints
 
 from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.base.models import Label, Limit, Model, Reply, Request, Time, WaitRequest
 from handoff.gateway.base.operation import InternalOperation, Operation, Runs, Traced
 from handoff.gateway.handoffs.api import Header, Progress, Step
@@ -33,6 +34,7 @@ class Destination(Model):
     scheme: str | None = None
     credentials: str | None = None
     format: WebhookFormat = WebhookFormat.STANDARD
+    name: str | None = None
 
 
 class AboutPush(Request):
@@ -65,9 +67,10 @@ class WebhookRequest(Request):
     format: WebhookFormat = Field(
         default=WebhookFormat.STANDARD, description="Signed JSON for a program, or a message for Slack or Teams."
     )
+    name: Label | None = Field(default=None, description="What it is for, to tell it from others on the same host.")
 
 
-class AboutWebhook(Request):
+class AboutWebhook(Request, Confirmable):
     webhook_id: Label
 
 
@@ -87,6 +90,7 @@ class Subscription(Model):
     handoff_id: str | None = None
     origin: str = Field(description="The URL's scheme, host and port. The rest may be a secret.")
     format: WebhookFormat | None = Field(default=None, description="A webhook's.")
+    name: str | None = Field(default=None, description="A webhook's, if it was given one.")
     created_by: str
     created_at: Time
     state: Literal["idle", "sending", "retrying", "dead"]

@@ -75,7 +75,7 @@ def add_webhook(write: Write, request: outbox.WebhookRequest) -> outbox.NewWebho
     if len(visible(write, "webhooks", project_id=project_id)) >= _MOST_WEBHOOKS:
         raise TooLarge(f"Project {project_id} has {_MOST_WEBHOOKS} webhooks, which is the limit. Remove one.")
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
-    destination = Destination(url=request.url, token=secret, format=request.format)
+    destination = Destination(url=request.url, token=secret, format=request.format, name=request.name or None)
     row = records.add(
         write,
         destination,
@@ -104,9 +104,13 @@ def remove_webhook(write: Write, request: outbox.AboutWebhook) -> outbox.Webhook
         raise NotFound("No webhook in your projects has that id. `webhook list` shows them.")
     (row,) = found
     projects.require(write, Scope.ADMIN, row.project_id)
+    to, unsent = records.destination_of(write, row), write.tx.value(_BACKLOG, id=row.id)
+    lost = [f"Up to {unsent} event(s) that it has not delivered are dropped."] if unsent else []
+    request.confirm(f"The webhook “{to.name or row.id}” to {records.origin(to)} is removed for good.", *lost)
+    if lost and request.confirmed_effects is None:
+        write.add_notice(*lost)
     records.erase(write, row.id)
     write.record("webhook_remove", None, {"subscription_id": row.id}, project_id=row.project_id)
-    to = records.destination_of(write, row)
     return outbox.Webhook(webhook_id=row.id, project_id=row.project_id, origin=records.origin(to), format=to.format)
 
 
@@ -193,6 +197,7 @@ def _describe(call: Call, row: SubscriptionRow) -> Subscription:
         handoff_id=row.handoff_id,
         origin=records.origin(to),
         format=None if row.handoff_id else to.format,
+        name=to.name,
         created_by=row.subject,
         created_at=to_time(row.created_at),
         state=state,

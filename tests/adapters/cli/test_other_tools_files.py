@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from handoff.adapters.cli.member_lists import people_in
+from handoff.adapters.common.member_lists import people_in
 from handoff.gateway.base.errors import InvalidInput
 
 INPUTS = Path(__file__).parent / "inputs"

@@ -30,6 +30,11 @@ class Person(Browser):
         pressed = dict(re.findall(rf'name="(\w+)" value="(\w+)"[^>]*>{button}</button>', form))
         return self.post(unescape(re.search(r'action="([^"]+)"', form)[1]), data=fields_in(form) | pressed | typed)
 
+    def go_ahead(self, asked):
+        """Confirms every effect that the page names."""
+        keys = re.findall(r'name="confirmed_effects" value="(\w+)"', asked.text)
+        return self.press(asked.text, "Go ahead", confirmed_effects=keys)
+
 
 def fields_in(html):
     """What a browser would send, untouched."""

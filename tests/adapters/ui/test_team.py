@@ -41,7 +41,7 @@ def test_a_reader_sees_no_control_and_a_stranger_nothing(served, ada):
     for path in PAGES:
         page = reader.look(path)
         assert page.status_code == 200
-        assert set(re.findall(r'method="post" action="[^"]*/project/([^"]*)"', page.text)) <= {"tokens/revoke"}
+        assert set(re.findall(r'method="post" action="[^"]*/project/([^"]*)"', page.text)) == set()
         assert "Audit trail" not in page.text
         assert stranger.look(path).status_code == 404
     assert reader.fill("project/members", subject="rae", role="admin").status_code == 403
@@ -78,16 +78,16 @@ def test_a_fault_or_a_bad_request_gets_a_page(ada, monkeypatch, caplog):
 def test_an_admin_manages_members(served, ada):
     for fields in ({"subject": "bo"}, {"email": "cy@example.com"}, {"group": f"okta:{MARKUP}"}):
         assert "<img src=x" not in ada.fill("project/members", role="writer", **fields).text
-    ada.fill("project/members", subject="bo", role="reader")
+    ada.fill("project/members", subject="bo", role="reader", expected_role="writer")
     ada.fill("project/members/remove", email="cy@example.com")
     with Client(served.url, ada.token) as client:
         roles = {member.name: member.role for member in client.member_list(project_id="team").items}
     assert (roles["bo"], roles[f"okta:{MARKUP}"], "cy@example.com" in roles) == ("reader", "writer", False)
     refused = ada.fill("project/members", form="email", email="not an address", role="admin")
     assert refused.status_code == 400
-    assert 'value="not an address"' in refused.text
+    assert "not an address</textarea>" in refused.text
     ada.fill("project/members", subject="bo", role="admin")
-    assert "You are in no project yet" in ada.fill("project/members/remove", subject="ada").text
+    assert "You are in no project yet" in ada.go_ahead(ada.fill("project/members/remove", subject="ada")).text
 
 
 @pytest.mark.parametrize("name", ["ada", "owner"])
@@ -104,7 +104,7 @@ def test_a_token_is_shown_once_and_can_be_revoked(served, name):
     (token_id,) = set(hidden(page, "token_id")) - set(before)
     with Client(served.url, token) as client:
         assert client.whoami().scopes == ["handoff:read", "memory:read"]
-        holder.fill("project/tokens/revoke", token_id=token_id)
+        holder.go_ahead(holder.fill("project/tokens/revoke", token_id=token_id))
         with pytest.raises(Unauthenticated):
             client.whoami()
 
@@ -181,4 +181,5 @@ async def test_a_dead_webhook_is_retried_and_removed(serve):
             in ada.fill("project/webhooks/retry", subscription_id=hidden(page, "subscription_id")).text
         )
         assert (await receiver.next()).path == "/hook"
-    assert "No webhooks" in ada.fill("project/webhooks/remove", webhook_id=hidden(page, "webhook_id")).text
+    asked = ada.fill("project/webhooks/remove", webhook_id=hidden(page, "webhook_id"))
+    assert "No webhooks" in ada.go_ahead(asked).text
