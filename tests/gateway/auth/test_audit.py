@@ -117,3 +117,16 @@ async def test_an_admin_who_holds_the_work_and_moves_its_deadline_overrides(team
     await team.adam.resume(sent)
     await team.adam.update(sent, expires_at="9d")
     assert [event.action for event in (await team.ana.audit(sent, overrides=True)).items] == ["update"]
+
+
+async def test_a_members_tokens_are_in_their_own_trail_and_their_projects(database, team):
+    made = await team.adam.token_create()
+    await team.adam.token_revoke(token_id=made.token_id)
+
+    async def actions(who, **filters):
+        events = (await who.audit(access=True, **filters)).items
+        return [event.action for event in events if event.detail["token_id"] == made.token_id]
+
+    assert await actions(team.adam) == ["token_create", "token_revoke"]
+    assert await actions(team.adam, project_id="shop", subject="adam") == ["token_create", "token_revoke"]
+    assert await actions(team.ana) == []
