@@ -215,7 +215,7 @@ def _is_where_asked(call: Call, request: FeedbackRequest, row: MemoryRow) -> boo
 
 
 def _whereabouts(call: Call, candidate: MemoryRow, target: MemoryRow | None) -> str:
-    place = f"the memory of {named(call, candidate.project_id).name}" if candidate.project_id else "your private memory"
+    place = f"the project {named(call, candidate.project_id).name}" if candidate.project_id else "your private memory"
     if candidate.trust != "candidate":
         return f"A record in {place} says so already."
     replaces = target and candidate.supersedes_id == target.id

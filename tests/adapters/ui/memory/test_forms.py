@@ -121,7 +121,7 @@ def test_a_correction_of_a_whole_recall_goes_where_the_form_says(ana, agent, pro
     noted = ana.press(trace_page(ana, agent), "It did not help", correction="Ask the platform team", **typed).text
     (candidate,) = agent.memory_list(status=["pending"]).items
     assert candidate.project_id == (None if typed else project)
-    assert ("in your private memory" if typed else f"in the memory of {project}") in noted
+    assert ("in your private memory" if typed else f"in the project {project}") in noted
 
 
 def test_a_programs_correction_goes_beside_the_closest_record_and_follows_its_rewording(agent, person, project):
