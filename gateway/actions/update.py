@@ -344,6 +344,7 @@ def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[
     if packet != before:
         changes |= storage.header_columns(packet) | {"version": row.version + 1}
         readdressed = (packet.target_agent, packet.assignee) != (before.target_agent, before.assignee)
+        detail = detail | {"readdressed": True} if readdressed else detail
         remote = rights.check_redirect(write, row) if readdressed and row.state not in HELD else None
         if readdressed and row.state not in HELD:
             changes |= NO_HOLDER  # Whoever let it lapse cannot carry on with work that now goes elsewhere.

@@ -84,13 +84,13 @@ class StatisticsRequest(Request):
 
 class Flow(Model):
     sender: str
-    recipient: str | None = Field(description="Who took it last, else whom it is for. None if it is for anyone.")
+    recipient: str | None = Field(description="Who holds or ended it, else whom it is for. None if it is for anyone.")
     handoffs: int
 
 
 class Figures(Model):
     handoffs: int
-    median_wait: float | None = Field(description="Seconds from being open to first being accepted.")
+    median_wait: float | None = Field(description="Seconds from being open, for a recipient to it, to being accepted.")
     outcomes: dict[str, int] = Field(description="Those that have ended, by state. A superseded one has no outcome.")
 
     @property

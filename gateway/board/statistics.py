@@ -1,7 +1,8 @@
 """Counts over the handoffs that changed last, so that the work does not grow with the store."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -9,11 +10,13 @@ from sqlalchemy import bindparam, or_, select
 
 from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import addresses
+from handoff.gateway.base.json_input import parse_json
 from handoff.gateway.base.models import SECOND
+from handoff.gateway.base.paging import LAST
 from handoff.gateway.board.api import AGENT_STATISTICS, Figures, Flow, Statistics, StatisticsRequest, WaitBand
 from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs.lifecycle import Action, State
+from handoff.gateway.handoffs.lifecycle import APPROVAL_GRANT, Action, State
 from handoff.gateway.handoffs.records import fetch, handoffs, select_readable, viewer
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
@@ -32,21 +35,30 @@ def _latest() -> Any:
 
 
 _LATEST = Query(_latest)
-_STARTS = Query(
+_TURNS = (Action.APPROVE, APPROVAL_GRANT, Action.UPDATE, Action.RESUME, Action.RELEASE, Action.LAPSE, Action.DECLINE)
+_EVENTS = Query(
     lambda: (
-        select(_event.handoff_id, _event.action, _event.at, _event.agent, _event.subject)
+        select(table_of(EventRow))
         .where(_event.chain_id.in_(_latest().with_only_columns(handoffs.c.chain_id)), _event.seq >= bindparam("first"))
-        .where(or_(_event.action == Action.APPROVE, _event.action == Action.RESUME), _event.to_state.is_not(None))
+        .where(or_(*(_event.action == action for action in _TURNS)), _event.to_state.is_not(None))
+        .where(or_(_event.action != Action.UPDATE, _event.detail.contains('"readdressed":true')))
         .order_by(_event.seq)
     )
 )
 
 
+class _Share(NamedTuple):
+    """What one handoff adds to the figures of the project, or of one recipient."""
+
+    wait: float | None
+    outcome: str | None
+
+
 class _Passage(NamedTuple):
     sender: str
     recipient: str | None
-    state: str
-    wait: float | None
+    whole: _Share
+    shares: dict[str, _Share]
 
 
 @handles(AGENT_STATISTICS)
@@ -54,16 +66,26 @@ def summarize(call: Call, request: StatisticsRequest) -> Statistics:
     window = {"project_id": projects.named(call, request.project_id).project_id, "limit": MOST_COUNTED + 1}
     since = call.tx.now - request.days * _DAY * SECOND
     recent = [row for row in fetch(call, _LATEST, **window) if row.updated_at >= since]
-    rows = {row.id: row for row in recent[:MOST_COUNTED] if row.state != State.DRAFT}
-    passages = _passages(call, rows, window) if rows else []
-    received: dict[str, list[_Passage]] = {}
+    rows = [row for row in recent[:MOST_COUNTED] if row.approved]
+    events: defaultdict[str | None, list[EventRow]] = defaultdict(list)
+    first = min((row.seq for row in rows), default=LAST)
+    for event in call.tx.rows(EventRow, _EVENTS, **viewer(call), first=first, **window):
+        events[event.handoff_id].append(event)
+    spellings: dict[tuple[str, ...], str] = {}
+
+    def usual(name: str) -> str:
+        return spellings.setdefault(addresses(name), name)
+
+    passages = [_passage(row, events[row.id], usual) for row in rows]
+    received: defaultdict[str, list[_Share]] = defaultdict(list)
     for passage in passages:
-        if passage.recipient:
-            received.setdefault(passage.recipient, []).append(passage)
+        for name, share in passage.shares.items():
+            received[name].append(share)
     flows = Counter((passage.sender, passage.recipient) for passage in passages)
-    bands = Counter(bisect_right(_BANDS, passage.wait) for passage in passages if passage.wait is not None)
+    wholes = [passage.whole for passage in passages]
+    bands = Counter(bisect_right(_BANDS, whole.wait) for whole in wholes if whole.wait is not None)
     return Statistics(
-        total=_figures(passages),
+        total=_figures(wholes),
         recipients={name: _figures(own) for name, own in sorted(received.items(), key=lambda pair: -len(pair[1]))},
         flows=[Flow(sender=sender, recipient=to, handoffs=count) for (sender, to), count in flows.most_common()],
         waits=[WaitBand(under=under, handoffs=bands[at]) for at, under in enumerate((*_BANDS, None))],
@@ -71,36 +93,40 @@ def summarize(call: Call, request: StatisticsRequest) -> Statistics:
     )
 
 
-def _passages(call: Call, rows: dict[str, HandoffRow], window: dict[str, Any]) -> list[_Passage]:
-    opened = {row.id: row.created_at for row in rows.values()}
-    waits: dict[str, float] = {}
-    takers: dict[str, str] = {}
-    first = min(row.seq for row in rows.values())
-    for handoff_id, action, at, agent, subject in call.tx.tuples(_STARTS, **viewer(call), first=first, **window):
-        if action == Action.APPROVE:
-            opened[handoff_id] = at  # Time spent as a draft is not the recipient's.
-        elif handoff_id in rows:
-            waits.setdefault(handoff_id, (at - opened[handoff_id]) / SECOND)
-            takers[handoff_id] = agent or subject
+def _passage(row: HandoffRow, events: list[EventRow], usual: Callable[[str], str]) -> _Passage:
+    """Each taker has its own wait, from when the work was last open to it. The outcome is the last party's."""
+    opened = offered = row.created_at
+    first_wait, party, is_refused = None, None, False
+    waits: dict[str, float | None] = {}
+    for event in events:
+        detail = parse_json(event.detail or "{}")
+        if event.action == Action.RESUME:
+            party, was_open = event.agent or event.subject or "", event.from_state == State.OPEN
+            if was_open and not waits:
+                first_wait = (event.at - opened) / SECOND
+            waits.setdefault(usual(party), (event.at - offered) / SECOND if was_open else None)
+        elif event.action == Action.DECLINE:
+            is_refused = "rule" in detail  # By a policy or an approver, and not by the agent.
+            if event.from_state == State.OPEN and not (is_refused or detail.get("admin_override")):
+                party = event.agent or event.subject
+        elif event.to_state in (State.OPEN, State.DRAFT):
+            party, offered = None, event.at
+            if event.action in (Action.APPROVE, APPROVAL_GRANT):  # No recipient could take it before.
+                opened = event.at
+    named = party or row.target_agent or row.assignee
+    recipient = usual(named) if named else None
+    shares = {name: _Share(wait, None) for name, wait in waits.items()}
+    if recipient:
+        shares[recipient] = _Share(waits.get(recipient), None if is_refused else row.state)
+    sender = usual(row.token_agent or row.claimed_agent or row.author)
+    return _Passage(sender, recipient, _Share(first_wait, row.state), shares)
 
-    spellings: dict[tuple[str, ...], str] = {}
 
-    def usual(name: str) -> str:
-        return spellings.setdefault(addresses(name), name)
-
-    passages = []
-    for row in rows.values():
-        sender = usual(row.token_agent or row.claimed_agent or row.author)
-        recipient = takers.get(row.id) or row.target_agent or row.assignee
-        passages.append(_Passage(sender, usual(recipient) if recipient else None, row.state, waits.get(row.id)))
-    return passages
-
-
-def _figures(passages: list[_Passage]) -> Figures:
-    waits = [passage.wait for passage in passages if passage.wait is not None]
-    states = Counter(passage.state for passage in passages)
+def _figures(shares: list[_Share]) -> Figures:
+    waits = [share.wait for share in shares if share.wait is not None]
+    outcomes = Counter(share.outcome for share in shares)
     return Figures(
-        handoffs=len(passages),
+        handoffs=len(shares),
         median_wait=median(waits) if waits else None,
-        outcomes={state.value: states[state] for state in _OUTCOMES},
+        outcomes={state.value: outcomes[state] for state in _OUTCOMES},
     )

@@ -3,8 +3,9 @@
 An agent is only ever looked up in the caller's own projects.
 """
 
+from collections import Counter
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from sqlalchemy import bindparam, delete, func, or_, select
@@ -19,6 +20,7 @@ from handoff.gateway.auth.agents.api import (
     AGENT_REMOVE,
     AboutAgent,
     Agent,
+    AgentChange,
     AgentDetails,
     AgentEntry,
     AgentPage,
@@ -34,7 +36,7 @@ from handoff.gateway.auth.agents.api import (
 from handoff.gateway.auth.agents.policy import may_call
 from handoff.gateway.auth.agents.presence import agents
 from handoff.gateway.auth.tables import AgentRow
-from handoff.gateway.base.agent_names import addresses
+from handoff.gateway.base.agent_names import addresses, same_agent
 from handoff.gateway.base.caller import Role, Scope
 from handoff.gateway.base.destinations import check_url
 from handoff.gateway.base.errors import Ambiguous, InvalidInput, NotFound, ProjectNotFound
@@ -42,10 +44,11 @@ from handoff.gateway.base.json_input import dump_json, parse_json
 from handoff.gateway.base.models import SECOND, to_time
 from handoff.gateway.base.paging import page_size, read_cursor, write_cursor
 from handoff.gateway.base.terms import folded, index_terms, query_terms
-from handoff.gateway.delivery import attempts, policies
+from handoff.gateway.delivery import agent_changes, attempts, policies
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.ids import new_remote_subject
+from handoff.gateway.handoffs.lifecycle import HELD, State
 from handoff.gateway.handoffs.policy import is_shown
 from handoff.gateway.handoffs.records import handoffs, readable, viewer
 from handoff.gateway.store.sql import Query
@@ -56,12 +59,17 @@ _CALLERS_AGENTS = Query(
 _REMOVE = Query(
     lambda: delete(agents).where(agents.c.project_id == bindparam("project_id"), agents.c.key == bindparam("key"))
 )
-_WORKLOAD = Query(
+_is_here = handoffs.c.project_id == bindparam("project_id")
+_OPEN = Query(
+    lambda: select(func.count()).where(
+        readable(), _is_here, handoffs.c.target_key == bindparam("key"), handoffs.c.state == State.OPEN
+    )
+)
+_HELD = Query(
     lambda: (
-        select(handoffs.c.state, func.count())
-        .where(readable(), handoffs.c.project_id == bindparam("project_id"), handoffs.c.target_key == bindparam("key"))
-        .where(or_(*(handoffs.c.state == state for state in Workload.model_fields)))
-        .group_by(handoffs.c.state)
+        select(handoffs.c.project_id, handoffs.c.holder_key, handoffs.c.state, func.count())
+        .where(readable(), or_(*(handoffs.c.state == state for state in HELD)), handoffs.c.holder_key.is_not(None))
+        .group_by(handoffs.c.project_id, handoffs.c.holder_key, handoffs.c.state)
     )
 )
 _ONLY_REMOTE = (*AgentRequest.credentials, *Connection.model_fields)
@@ -73,14 +81,17 @@ _LOOK_AGAIN = SECOND // 10
 def add(write: Write, request: AgentRequest) -> AgentEntry:
     project_id = projects.destination(write, request, must_choose=True).project_id
     projects.require(write, Scope.HANDOFF_WRITE, project_id)
-    row = presence.enrol(write, project_id, request.name)
+    listed = presence.find(write, project_id, request.name)
+    row = listed or presence.enrol(write, project_id, request.name)
     policies.require_admin_if_governed(write, row)
+    agent_changes.require_revision(write, listed, request)
+    earlier = listed and _describe(write, listed)
     if request.card_url or row.card_url:
         projects.require(write, Scope.ADMIN, project_id)  # It is sent the project's work.
         _connect(write, row, request)
     elif given := [name for name in _ONLY_REMOTE if getattr(request, name) not in (None, "", "none", [])]:
         raise InvalidInput(f"card_url: `{given[0]}` is for a remote agent, so give its card's URL.", field="card_url")
-    policies.change(write, row, request)
+    harm_to_queue = policies.change(write, row, request)
     before = profile(row)
     if request.description is not None:
         write.tx.update(AgentRow, row, description=request.description or None)
@@ -89,6 +100,10 @@ def add(write: Write, request: AgentRequest) -> AgentEntry:
     if row.public and profile(row) != before:
         projects.require(write, Scope.ADMIN, project_id)  # Anyone can read these words.
     entry = AgentEntry(**vars(_describe(write, row)))
+    if earlier:  # A refusal undoes all of the above.
+        lifted = agent_changes.lifted(earlier, entry, request)
+        request.confirm(*agent_changes.replaced(earlier, entry, request), *lifted, *harm_to_queue)
+        write.add_notice(*lifted if request.confirmed_effects is None else ())
     detail: dict[str, Any] = {"name": row.name, "member": row.subject, "secrets": entry.secrets, "public": entry.public}
     detail["policy"] = parse_json(row.policy) if row.policy else None
     detail |= {"auth": entry.auth, "instances": [each.id for each in instances.of(row)]} if row.card_url else {}
@@ -125,10 +140,12 @@ def search(call: Call, request: AgentSearch) -> AgentPage:
 
 
 @handles(AGENT_REMOVE)
-def remove(write: Write, request: AboutAgent) -> AgentRemoved:
+def remove(write: Write, request: AgentChange) -> AgentRemoved:
     row = _named(write, request)
     policies.require_admin_if_governed(write, row)
     projects.require(write, Scope.ADMIN if row.card_url or row.public else Scope.HANDOFF_WRITE, row.project_id)
+    agent_changes.require_revision(write, row, request)
+    request.confirm(*agent_changes.removal(_describe(write, row)))
     if row.subject:
         if reopened := attempts.abandon(write, row):
             write.add_notice(f"{reopened} handoff(s) that it held are open again. It was not told to stop.")
@@ -200,16 +217,32 @@ def _relevance(row: AgentRow, query: str, terms: set[str]) -> int:
     return named + sum(weight * len(terms & index_terms(" ".join(texts))) for weight, texts in weighted)
 
 
-def _describe(call: Call, row: AgentRow) -> Agent:
-    counts = dict.fromkeys(Workload.model_fields, 0)
-    for key in addresses(row.key):
-        for state, count in call.tx.tuples(_WORKLOAD, project_id=row.project_id, key=key, **viewer(call)):
+def _held(call: Call) -> list[tuple[Any, ...]]:
+    return call.tx.tuples(_HELD, **viewer(call))
+
+
+def _workload(call: Call, row: AgentRow) -> Workload:
+    """Held work is its holder's, whomever it is addressed to."""
+    here = {"project_id": row.project_id, **viewer(call)}
+    counts = Counter(open=sum(call.tx.value(_OPEN, key=key, **here) for key in addresses(row.key)))
+    for project_id, holder, state, count in call.cached(_held):
+        if project_id == row.project_id and same_agent(holder, row.key):
             counts[state] += count
+    return Workload(**counts)
+
+
+def _describe(call: Call, row: AgentRow) -> Agent:
+    own: dict[Literal["description", "skills"], Any] = {
+        "description": row.description,
+        "skills": parse_json(row.skills or "[]"),
+    }
     return Agent(
         name=row.name,
         project_id=row.project_id,
         kind="remote" if row.card_url else "local",
         **vars(profile(row)),
+        from_card=[name for name, value in own.items() if row.card_url and not value],
+        revision=agent_changes.revision(call, row),
         **policies.shown(call, row),
         card_url=row.card_url,
         **_connection(call, row),
@@ -218,7 +251,7 @@ def _describe(call: Call, row: AgentRow) -> Agent:
         available=presence.is_available(row, call.tx.now),
         last_contact_at=to_time(row.contact_at) if row.contact_at else None,
         last_error=row.error,
-        handoffs=Workload(**counts),
+        handoffs=_workload(call, row),
         created_at=to_time(row.created_at),
     )
 

@@ -49,11 +49,12 @@ def shown(call: Call, agent: AgentRow) -> dict[str, Any]:
     return policy.parse(agent.policy).model_dump(exclude=hidden)
 
 
-def change(write: Write, agent: AgentRow, request: AgentRequest) -> None:
+def change(write: Write, agent: AgentRow, request: AgentRequest) -> list[str]:
+    """Return the harm that the change does to queued work, to be confirmed."""
     settings = request.model_dump(include={"secrets", "public"}, exclude_none=True)
     given = request.model_dump(include=set(Policy.model_fields), exclude_none=True)
     if not (settings or given):
-        return
+        return []
     projects.require(write, Scope.ADMIN, agent.project_id)
     if request.secrets == "pass" and not agent.card_url:
         raise InvalidInput(
@@ -78,7 +79,8 @@ def change(write: Write, agent: AgentRow, request: AgentRequest) -> None:
     if rules.approvers and not rules.approval:
         write.add_notice("`approvers` has no effect without `approval`.")
     if any(getattr(rules, name) != getattr(before, name) for name in ("callers", "workers", "tasks", "approval")):
-        _apply_to_queue(write, agent, before, rules)
+        return _apply_to_queue(write, agent, before, rules)
+    return []
 
 
 def as_stored(call: Call, name: str, value: Any) -> Any:
@@ -111,7 +113,7 @@ def _is_stranger(call: Call, agent: AgentRow, principal: str) -> bool:
     return not projects.find_member(call, agent.project_id, person.subject if person else principal)
 
 
-def _apply_to_queue(write: Write, agent: AgentRow, before: Policy, rules: Policy) -> None:
+def _apply_to_queue(write: Write, agent: AgentRow, before: Policy, rules: Policy) -> list[str]:
     """Or anyone could send to a name before it has a policy. What the agent has begun goes on."""
     declined = held = freed = 0
     for key in addresses(agent.key):
@@ -143,6 +145,11 @@ def _apply_to_queue(write: Write, agent: AgentRow, before: Policy, rules: Policy
         write.add_notice(f"{held} queued task(s) now wait for approval.")
     if freed:
         write.add_notice(f"{freed} task(s) that waited for approval now go ahead.")
+    harm = {
+        f"{declined} queued task(s) will be declined, since their senders may no longer call it.": declined,
+        f"{freed} task(s) that wait for approval will go ahead without it.": freed,
+    }
+    return [sentence for sentence, count in harm.items() if count]
 
 
 def _decline(write: Write, agent: AgentRow, row: HandoffRow) -> None:

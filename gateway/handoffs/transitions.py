@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import JsonValue
 from sqlalchemy import bindparam, or_, select
 
+from handoff.gateway.auth.agents.presence import note_activity
 from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.models import SECOND
@@ -128,6 +129,7 @@ def move(
     changes |= telemetry.turn(write.tx, row, after, action)
     seq = write.record(action, after, (detail or {}) | _awaiting(after), from_state=before, to_state=state)
     write.tx.update(HandoffRow, row, **changes, changed_seq=seq)
+    note_activity(write, row.project_id)
     write.tx.after_commit.append(partial(move_committed, action, before, state, after, write.tx.now))
     if state not in LIVE:
         usage.count_ending(write, row)
@@ -265,6 +267,7 @@ def open_row(
     )
     row.seq = row.changed_seq = row.unindexed_seq = write.record("create", row, detail, to_state=row.state)
     write.tx.insert(HandoffRow, row)
+    note_activity(write, row.project_id)
     write.tx.after_commit.append(partial(move_committed, "create", None, row.state, row, now))
     storage.add_version(write, row, row.seq, encoded)
     inheritance.note_retractions(write, row, packet, copy_of)

@@ -79,8 +79,9 @@ def count_call(write: Write, agent: AgentRow, *, is_live: bool = False) -> None:
 
 
 def count_ending(write: Write, row: HandoffRow) -> None:
-    """Count the outcome of a call that has just ended."""
-    if not (row.called_by and row.called_at and (agent := policy.addressed(write, row.project_id, row.target_key))):
+    """Count the outcome of a call that has just ended. If another agent held the work, it is that one's."""
+    name = row.holder_key if row.holder_key and row.target_key not in addresses(row.holder_key) else row.target_key
+    if not (row.called_by and row.called_at and (agent := policy.addressed(write, row.project_id, name))):
         return
     outcome = {"completed": int(row.state == State.COMPLETED), "failed": int(row.state in _FAILURES)}
     duration = max(0, write.tx.now - row.called_at) if any(outcome.values()) else None

@@ -16,6 +16,7 @@ _WHO = "A subject, an address, group:PROVIDER:GROUP or agent:NAME. Repeat it, or
 _LISTS = ("callers", "workers", "approvers")
 _URL_LISTS = ("instances", "confirmed_urls")
 _LIMITS = ("max_active", "max_daily", "max_active_per_caller", "max_daily_per_caller")
+_revision = click.option("--revision", metavar="REVISION", help="From `agent show`. Refuse if it has changed since.")
 
 
 @family.command("agent add", agent=False)
@@ -68,6 +69,7 @@ _LIMITS = ("max_active", "max_daily", "max_active_per_caller", "max_daily_per_ca
 @click.option("--max-daily", type=int, metavar="N", help="Tasks a day (UTC).")
 @click.option("--max-active-per-caller", type=int, metavar="N", help="Live tasks at a time from one caller.")
 @click.option("--max-daily-per-caller", type=int, metavar="N", help="Tasks a day from one caller.")
+@_revision
 def add_agent(run: Invocation, **arguments: Any) -> None:
     """Add an agent to the directory, or change it.
 
@@ -134,9 +136,10 @@ def report_usage(run: Invocation, **arguments: Any) -> None:
 
 @family.command("agent remove", agent=False)
 @click.argument("name")
-def remove_agent(run: Invocation, name: str) -> None:
+@_revision
+def remove_agent(run: Invocation, **arguments: Any) -> None:
     """Take an agent out of the directory, and erase its credential."""
-    run.perform("agent_remove", {"name": name}, lambda gone: f"Removed {gone.name} from project {gone.project_id}.")
+    run.perform("agent_remove", arguments, lambda gone: f"Removed {gone.name} from project {gone.project_id}.")
 
 
 def _details(agent: Any) -> str:
@@ -166,6 +169,7 @@ def _details(agent: Any) -> str:
             "Last contact": f"{agent.last_contact_at:%Y-%m-%d %H:%M} UTC" if agent.last_contact_at else None,
             "Last error": agent.last_error,
             "Handoffs": _load(agent),
+            "Revision": agent.revision,
         }
     )
 

@@ -10,7 +10,7 @@ from handoff.gateway.admin.apply.api import KEEP
 from handoff.gateway.admin.apply.entries import Place
 from handoff.gateway.admin.apply.run import Run, compare
 from handoff.gateway.auth.agents import credentials, instances, policy, presence, remotes
-from handoff.gateway.auth.agents.api import AboutAgent, AgentRequest, OAuthClient, Policy
+from handoff.gateway.auth.agents.api import AgentChange, AgentRequest, OAuthClient, Policy
 from handoff.gateway.auth.agents.policy import EVERYONE
 from handoff.gateway.auth.agents.presence import agents
 from handoff.gateway.auth.tables import AgentRow
@@ -183,4 +183,4 @@ def _requests(request: AgentRequest, before: Fields, wanted: Fields) -> Iterator
 
 def _remove(run: Run, place: Place, row: AgentRow) -> None:
     with run.changing(place) as write:
-        directory.remove(write, AboutAgent(name=row.name, project_id=run.project_id))
+        directory.remove(write, AgentChange(name=row.name, project_id=run.project_id))

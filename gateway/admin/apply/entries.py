@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.base.errors import HandoffError, InvalidInput
 from handoff.gateway.base.json_input import dump_json, field_path
 from handoff.gateway.base.models import Request
@@ -75,8 +76,11 @@ def table(place: Place, value: Any, keys: Collection[str] | None = None) -> dict
     return value
 
 
+_NO_SETTINGS = {*Request.model_fields, *Confirmable.model_fields, "name", "revision"}
+
+
 def keys_of(model: type[Request]) -> list[str]:
-    return [name for name in model.model_fields if name not in Request.model_fields and name != "name"]
+    return [name for name in model.model_fields if name not in _NO_SETTINGS]
 
 
 def request(

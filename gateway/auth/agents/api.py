@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from handoff.gateway.auth.api import Name
 from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.base.models import Label, Limit, Model, Reply, Request, Time, WaitRequest
 from handoff.gateway.base.operation import InternalOperation, Operation, Runs
 
@@ -176,7 +177,13 @@ class AboutAgent(Request):
     name: Name = Field(description="The name that handoffs give as target_agent.")
 
 
-class AgentRequest(AboutAgent, Policy, Connection):
+class AgentChange(AboutAgent, Confirmable):
+    revision: Label | None = Field(
+        default=None, description="From agent_get. If its settings have changed since, nothing is done."
+    )
+
+
+class AgentRequest(AgentChange, Policy, Connection):
     """Adds or changes an agent. For an agent that is listed already, what is left out stays as it is."""
 
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "skill": "skills", "url": "card_url"}
@@ -209,7 +216,7 @@ class AgentSearch(Request):
 
 
 class Workload(Model):
-    """Live handoffs that are addressed to an agent."""
+    """The open handoffs that are addressed to an agent, and those that it holds."""
 
     open: int = 0
     accepted: int = 0
@@ -232,6 +239,10 @@ class Agent(Policy, Connection):
     kind: Literal["local", "remote"]
     description: str | None = None
     skills: list[Skill] = Field(default_factory=list)
+    from_card: list[Literal["description", "skills"]] = Field(
+        default_factory=list, description="The fields that follow its card, since nobody set them here."
+    )
+    revision: str | None = Field(default=None, description="Changes with its settings.")
     card_url: str | None = None
     has_credential: bool = Field(default=False, description="A `credential` or a `client_secret` is stored.")
     caller_audience: str | None = Field(default=None, description="The `aud` of a remote agent's Handoff-Caller.")
@@ -272,7 +283,7 @@ AGENT_LIST = Operation(
     Runs.SCAN,
 )
 AGENT_REMOVE = Operation(
-    "agent_remove", "Take an agent out of the directory.", AboutAgent, AgentRemoved, Scope.HANDOFF_WRITE
+    "agent_remove", "Take an agent out of the directory.", AgentChange, AgentRemoved, Scope.HANDOFF_WRITE
 )
 AGENT_CARD = InternalOperation(
     "agent_card", "Describe an agent for its Agent Card.", CardRequest, AgentDetails, Scope.HANDOFF_READ, Runs.READ

@@ -56,6 +56,12 @@ def note_contact(call: Call, project_id: str, agent_name: str | None, listening_
     write.tx.update(AgentRow, row, contact_at=now, listening_until=listening_until)
 
 
+def note_activity(write: Write, project_id: str) -> None:
+    """Record that the caller's agent sent or moved work, if it is listed. Merely sending lists nobody."""
+    if (name := write.caller.agent) and find(write, project_id, name):
+        note_contact(write, project_id, name)
+
+
 def is_available(row: AgentRow, now: int) -> bool:
     return row.error is None if row.card_url else (row.listening_until or 0) > now
 
