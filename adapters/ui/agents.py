@@ -1,19 +1,18 @@
 """The directory of a project's agents, and charts of the work that passes between them."""
 
 from typing import NamedTuple
-from urllib.parse import quote
 
 from starlette.responses import Response
 
-from handoff.adapters.auth.oauth_server import protocol
+from handoff.adapters.ui.agent import handoff_url
 from handoff.adapters.ui.section import PageRequest, Section
-from handoff.gateway.auth.agents.api import AGENT_LIST, Agent
+from handoff.gateway.auth.agents.api import AGENT_LIST
 from handoff.gateway.board.api import AGENT_STATISTICS, Flow
 
 section = Section()
 
 _MOST_DRAWN = 12
-_ROW, _THICKEST = 34, 20
+_THICKEST = 20
 
 
 class _Ribbon(NamedTuple):
@@ -24,12 +23,11 @@ class _Ribbon(NamedTuple):
 
 
 class _Picture(NamedTuple):
-    """Senders on the left and recipients on the right, each with its distance from the top."""
+    """Senders on the left and recipients on the right, each with its distance from the top in percent."""
 
     senders: dict[str | None, float]
     recipients: dict[str | None, float]
     ribbons: list[_Ribbon]
-    height: int
 
 
 @section.get("/agents")
@@ -37,11 +35,6 @@ async def directory(visit: PageRequest) -> Response:
     asked = visit.request.query_params
     query, days = asked.get("q", ""), asked.get("days") or "30"
     statistics = await visit.call(AGENT_STATISTICS, days=days)
-
-    def card(agent: Agent) -> str:
-        names = "/".join(quote(name, safe="") for name in (agent.project_id, agent.name))
-        return f"{protocol.root(visit.gateway)}/agents/{names}/.well-known/agent-card.json"
-
     return visit.page(
         "agents.html",
         agents=await visit.call(AGENT_LIST, query=query, cursor=asked.get("cursor")),
@@ -49,7 +42,7 @@ async def directory(visit: PageRequest) -> Response:
         picture=_draw(statistics.flows[:_MOST_DRAWN]),
         query=query,
         days=days,
-        card=card,
+        handoff_url=handoff_url,
     )
 
 
@@ -58,10 +51,9 @@ def _draw(flows: list[Flow]) -> _Picture:
         list(dict.fromkeys(flow.sender for flow in flows)),
         list(dict.fromkeys(flow.recipient for flow in flows)),
     ]
-    height = _ROW * max(3, *map(len, sides))
-    left, right = ({name: height * (at + 0.5) / len(side) for at, name in enumerate(side)} for side in sides)
+    left, right = ({name: 100 * (at + 0.5) / len(side) for at, name in enumerate(side)} for side in sides)
     ribbons = [
         _Ribbon(flow, left[flow.sender], right[flow.recipient], max(2, _THICKEST * flow.handoffs / flows[0].handoffs))
         for flow in flows
     ]
-    return _Picture(left, right, ribbons, height)
+    return _Picture(left, right, ribbons)

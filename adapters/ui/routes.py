@@ -3,12 +3,40 @@
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
-from handoff.adapters.ui import account, agents, approvals, board, connect, editor, handoff, memory, project, reading
+from handoff.adapters.ui import (
+    account,
+    agent,
+    agent_talk,
+    agents,
+    approvals,
+    board,
+    connect,
+    editor,
+    handoff,
+    memory,
+    project,
+    reading,
+)
 from handoff.adapters.ui.section import PageRequest, Section
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import NotFound
 
-_PAGES = (approvals, board, editor, handoff, reading, agents, memory, memory, memory, project, connect, account)
+_PAGES = (
+    approvals,
+    board,
+    editor,
+    handoff,
+    reading,
+    agent,
+    agent_talk,
+    agents,
+    memory,
+    memory,
+    memory,
+    project,
+    connect,
+    account,
+)
 
 _entrance, _elsewhere = Section(""), Section("/ui")
 

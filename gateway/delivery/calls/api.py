@@ -75,6 +75,9 @@ class CallRequest(WithParts):
     idempotency_key: Label | None = Field(
         default=None, description="A repeat with the same key sends nothing, and another key is another call."
     )
+    as_seen: bool = Field(
+        default=False, description="Refuse the message if the `conversation` has gained or lost a question since."
+    )
 
     @classmethod
     def coerce_argument(cls, name: str, value: Any) -> tuple[str, Any]:

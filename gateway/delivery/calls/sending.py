@@ -9,7 +9,7 @@ from handoff.gateway.auth import projects
 from handoff.gateway.auth.agents import presence
 from handoff.gateway.base.agent_names import addresses, agent_key, keys_matching
 from handoff.gateway.base.caller import Caller, Scope
-from handoff.gateway.base.errors import Ambiguous, Forbidden, InvalidInput, KeyReused, NotFound
+from handoff.gateway.base.errors import Ambiguous, Forbidden, InvalidInput, KeyReused, NotFound, StateChanged
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.base.text import shorten
@@ -125,8 +125,12 @@ def send(write: Write, request: CallRequest, sending: Sending) -> HandoffRow:
         if waiting and seen.number == len(answers):
             _answer(write, row, request, sending)
             return records.find(write, row.id, request)
+        if request.as_seen and not waiting:
+            raise StateChanged(_TOO_LATE)
         if not (given or waiting):
             return _unsent(write, row, _TOO_LATE)
+    if waiting and request.as_seen:
+        raise StateChanged("Your message was not sent: a question waits that you had not seen.")
     if waiting:
         return _unsent(write, waiting[0], _UNSEEN)
     return _start(write, request, sending, earlier[0] if earlier else None)
