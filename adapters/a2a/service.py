@@ -19,7 +19,7 @@ from handoff.adapters.a2a.relay import Relayed
 from handoff.agent_card.extension import task_metadata
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.caller import Caller, Scope
-from handoff.gateway.base.errors import Forbidden, IllegalTransition, InvalidInput, KeyReused, NotFound
+from handoff.gateway.base.errors import Forbidden, IllegalTransition, InvalidInput, KeyReused, NotFound, StateChanged
 from handoff.gateway.base.models import WaitRequest
 from handoff.gateway.delivery.api import ASK_TO_CANCEL, FOLLOW_UP, RELAY, ROUTE
 from handoff.gateway.engine.validation import is_bulky
@@ -268,10 +268,15 @@ class Service:
         handoff, conversation = progress.handoff, progress.conversation
         if message.context_id and message.context_id != handoff.thread_id:
             raise InvalidInput("message.contextId: that task is in another context. Leave it out.", field="contextId")
-        arguments = {"handoff_id": handoff.handoff_id, "message": message.envelope()}
+        arguments: Json = {"handoff_id": handoff.handoff_id, "message": message.envelope()}
         if self._settings.dedupe_window and _already_said(progress, message.envelope(), caller):
             return await self._progress(task_id, context)  # A retried answer must not answer the next question.
         _require_live(progress, "Send a new message without its taskId, and name it in referenceTaskIds.")
+        if named := (message.metadata or {}).get("handoff_question_id"):
+            asked = progress.standing.message if progress.standing.state is State.WAITING else None
+            if not asked or asked.message_id != named:
+                raise StateChanged("That question is no longer the open one, so nothing was sent. Get the task again.")
+            arguments["if_state_tag"] = progress.state_tag
         if conversation and conversation.reaches_agent:
             arguments["sent"] = sent(passes_secrets=conversation.passes_secrets)
             return await self._gateway.call(FOLLOW_UP, caller, arguments)

@@ -55,8 +55,12 @@ packet_options = options(
     click.option("--private", "visibility", flag_value="private", default=None, help="Hide it from everyone else."),
     click.option("--expires", "expires_at", metavar="WHEN", help="A deadline: a time, or a span such as 3h."),
 )
+state_option = click.option(
+    "--if-state-tag", metavar="TAG", help="Refuse unless this is still the state_tag that `get --json` gave."
+)
 change_options = options(
     lease_option,
+    state_option,
     click.option("--version", type=int, metavar="N", help="Refuse unless the packet is at this version."),
     click.option("--append", is_flag=True, help="Add to the packet's lists instead of replacing them."),
     click.option("--force", is_flag=True, help="Write as sender or admin, though you lost the work as holder."),

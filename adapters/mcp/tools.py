@@ -22,7 +22,7 @@ from handoff.gateway.handoffs.api import Handoff
 # Gemini CLI adds this to every tool for its own scheduler, and then forwards it.
 _CLIENTS_OWN_ARGUMENT = "wait_for_previous"
 # Few replies have these, and each output schema would repeat them.
-_SELDOM = ("awaits_approval", "parent_handoff_id", "priority", "parts")
+_SELDOM = ("awaits_approval", "parent_handoff_id", "priority", "parts", "answerers", "state_tag")
 Schema = dict[str, Any]
 
 # Times, choices and any JSON are offered as strings.

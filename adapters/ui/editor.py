@@ -12,7 +12,7 @@ from handoff.adapters.ui.section import PageRequest, Section
 from handoff.gateway.base.errors import Forbidden, InvalidInput, StaleVersion
 from handoff.gateway.handoffs.api import CREATE, GET, UPDATE, Handoff
 from handoff.gateway.handoffs.fields import LIST_FIELDS
-from handoff.gateway.handoffs.lifecycle import LIVE
+from handoff.gateway.handoffs.lifecycle import AWAITS_APPROVAL, LIVE
 from handoff.gateway.handoffs.packet import Packet
 
 section = Section()
@@ -78,7 +78,9 @@ async def save(visit: PageRequest, ref: str) -> Response:
     saved = await visit.call(UPDATE, handoff_id=base.handoff_id, version=version, force=True, **changes)
     # The form shows each list whole, so the warning to agents who replace one by mistake does not apply.
     notices = [notice for notice in saved.notices if "`append`" not in notice]
-    return visit.redirect(visit.url("h", saved.code), f"Saved. It is at version {saved.version}.", *notices)
+    is_held_back = AWAITS_APPROVAL in notices and str(saved.version) == str(version)
+    said = "Your edit is not applied yet." if is_held_back else f"Saved. It is at version {saved.version}."
+    return visit.redirect(visit.url("h", saved.code), said, *notices)
 
 
 async def _base(visit: PageRequest, ref: str) -> Handoff:

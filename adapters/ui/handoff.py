@@ -22,7 +22,7 @@ from handoff.gateway.handoffs.api import (
     UPDATE,
     Handoff,
 )
-from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Party
+from handoff.gateway.handoffs.lifecycle import HELD, LIVE, MOVES, Party, State
 from handoff.gateway.provenance.api import TRACE, TRANSCRIPT, Trace, TraceNode
 from handoff.gateway.sharing.api import LINK_LIST, REVOKE, SHARE
 
@@ -48,7 +48,7 @@ async def _before_sharing(visit: PageRequest, ref: str) -> Response:
 @section.post("/h/{ref}/share", again=_before_sharing)
 async def _share(visit: PageRequest, ref: str) -> Response:
     code = (await about(visit, ref))["handoff"].code
-    shared = await visit.call(SHARE, handoff_id=code, **visit.filled("expires_in", "version"))
+    shared = await visit.call(SHARE, handoff_id=code, **visit.filled("expires_in", "version", "if_state_tag"))
     shared.reached_by(protocol.issuer(visit.request, visit.gateway))
     link = shared.model_dump(include={"url", "audience", "prompt"})
     return visit.redirect_with_secret(visit.url("h", code, "share"), f"link to {code}", link, *shared.notices)
@@ -68,14 +68,17 @@ async def overview(visit: PageRequest, ref: str) -> Response:
 @section.post("/h/{ref}/reassign", again=overview)
 async def _reassign(visit: PageRequest, ref: str) -> Response:
     names = {name: visit.typed(name).strip() for name in ("target_agent", "assignee")}
-    done = await visit.call(UPDATE, handoff_id=ref, force=True, **names, **visit.filled("version"))
+    done = await visit.call(UPDATE, handoff_id=ref, force=True, **names, **visit.filled("version", "if_state_tag"))
     meant = " for ".join(filter(None, (done.target_agent, done.assignee))) or "anyone"
-    return visit.redirect(visit.url("h", done.code), f"{done.code} is now meant for {meant}.", *done.notices)
+    said = f"{done.code} is now meant for {meant}."
+    if (done.target_agent or "", done.assignee or "") != tuple(names.values()) and done.awaits_approval:
+        said = f"{done.code} is not reassigned yet."
+    return visit.redirect(visit.url("h", done.code), said, *done.notices)
 
 
 @section.post("/h/{ref}/delete", again=overview)
 async def _delete(visit: PageRequest, ref: str) -> Response:
-    done = await visit.call(DELETE, handoff_id=ref)
+    done = await visit.call(DELETE, handoff_id=ref, **visit.filled("if_state_tag"))
     return visit.redirect(visit.url(), f"Deleted {done.code}. Its audit trail stays.", *done.notices)
 
 
@@ -83,17 +86,19 @@ async def _act(
     operation: Operation[Any, Any], names: tuple[str, ...], said: str, visit: PageRequest, ref: str
 ) -> Response:
     done = await visit.call(operation, handoff_id=ref, **visit.filled(*names))
+    if operation is ANSWER and done.state is State.WAITING:
+        said = "Your answer to {} is not passed on yet."
     url = visit.url() if visit.typed("back") == "board" else visit.url("h", done.code)
     return visit.redirect(url, said.format(done.code), *done.notices)
 
 
 for _operation, _names, _said, _again in (
-    (ANSWER, ("text",), "Answered {}.", overview),
-    (APPROVE, ("version",), "Approved {}.", _before_approving),
-    (RELEASE, ("text",), "Released {}.", overview),
-    (KEEP, (), "Kept {}.", overview),
-    (CANCEL, ("text",), "Cancelled {}.", overview),
-    (RETRY, (), "Opened {} as a copy.", overview),
+    (ANSWER, ("text", "if_state_tag"), "Answered {}.", overview),
+    (APPROVE, ("version", "if_state_tag"), "Approved {}.", _before_approving),
+    (RELEASE, ("text", "if_state_tag"), "Released {}.", overview),
+    (KEEP, ("if_state_tag",), "Kept {}.", overview),
+    (CANCEL, ("text", "if_state_tag"), "Cancelled {}.", overview),
+    (RETRY, ("if_state_tag",), "It is retried as {}.", overview),
     (REVOKE, ("link_id",), "Revoked the link to {}.", overview),
 ):
     section.post(f"/h/{{ref}}/{_operation.name}", again=_again)(partial(_act, _operation, _names, _said))
@@ -132,6 +137,7 @@ def _controls(visit: PageRequest, handoff: Handoff, trace: Trace) -> set[str]:
     others = {
         "retry": (handoff.latest or handoff).state not in LIVE,
         "share": visit.gateway.settings.share_links != "off",
+        "answer": handoff.state is State.WAITING and me in (handoff.answerers or ()),
         "delete": is_author or is_admin,
     }
     return can | {name for name, allowed in others.items() if allowed}

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import bindparam
 
-from handoff.gateway.actions import splitting
+from handoff.gateway.actions import effects, splitting
 from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.caller import Caller, Scope
@@ -18,6 +18,7 @@ from handoff.gateway.handoffs import (
     completeness,
     edits,
     idempotency,
+    preconditions,
     progress,
     recipients,
     records,
@@ -71,6 +72,7 @@ handles(DELEGATE)(delegate)
 def retry(write: Write, request: Change) -> Created:
     original = records.latest(write, records.find(write, request.handoff_id, request))
     projects.require(write, Scope.HANDOFF_WRITE, original.project_id)
+    preconditions.require(write, original, request)
     if original.state in LIVE:
         raise IllegalTransition(
             f"Cannot retry {original.code}: it is {original.state}, and has not ended. Resume it, or cancel it first.",
@@ -83,10 +85,12 @@ def retry(write: Write, request: Change) -> Created:
     if packet.status in ("complete", "superseded"):
         packet.status = "active"
     packet = edits.edited(packet, request)
+    said = effects.of_repeating(write, original) + effects.of_hiding(write, packet, original.project_id)
     namesakes = records.bearing_name(write, packet.name, original.project_id) if packet.name else []
     if any(row.state in LIVE and row.project_id == original.project_id for row in namesakes):
         packet.name = None
-        write.add_notice("Its name has gone to a newer handoff, so the copy has none.")
+        said.append("Its name has gone to a newer handoff, so the copy has none.")
+    effects.announce(write, request, said, plain_from_reply=[])
     asked, unmasked = (_first_request(write, original, unmasked=each) for each in (False, True))
     same_recipient = agent_key(packet.target_agent) == original.target_key
     row, _ = open_row(
@@ -156,10 +160,17 @@ def _create(
     place: dict[str, Any] = {"project_id": project_id, "thread_id": request.thread_id, "deadline": deadline}
     if parent:
         place |= splitting.adopt(write, request, packet, parent, deadline)
+    replaced = (
+        effects.of_replacing(predecessor, request.name) if predecessor and not request.supersedes_handoff_id else []
+    )
     if predecessor:
         require_same_place(write, request, predecessor)
         place |= supersede(write, request, packet, predecessor)
         place["deadline"] = deadline or predecessor.deadline
+    said = effects.of_hiding(write, packet, project_id)
+    if request.name:
+        said += effects.of_naming(write, packet, project_id)
+    effects.announce(write, request, said, plain_from_reply=replaced)
     if request.priority is not None:
         place["priority"] = request.priority or None
     row, message = open_row(

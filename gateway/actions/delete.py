@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from handoff.gateway.actions import effects
 from handoff.gateway.auth import projects
 from handoff.gateway.base.caller import Scope
 from handoff.gateway.base.errors import Forbidden
@@ -9,8 +10,8 @@ from handoff.gateway.base.models import to_time
 from handoff.gateway.engine import erasure
 from handoff.gateway.engine.call import Write
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs import policy, records, storage
-from handoff.gateway.handoffs.api import DELETE, About, Deleted
+from handoff.gateway.handoffs import policy, preconditions, records, storage
+from handoff.gateway.handoffs.api import DELETE, Deleted, DeleteRequest
 from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.transitions import NO_HOLDER, ask_for_approval, move
@@ -20,12 +21,14 @@ from handoff.gateway.store.tables import ArtifactRow, HandoffRow, MessageRow, Ve
 
 
 @handles(DELETE)
-def delete(write: Write, request: About) -> Deleted:
+def delete(write: Write, request: DeleteRequest) -> Deleted:
     row = records.find(write, request.handoff_id, request)
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
     detail = {} if row.author == write.caller.subject else {"admin_override": True}
     if detail and not projects.may(write, Scope.ADMIN, row.project_id):
         raise Forbidden(f"Only its sender ({row.author}) or a project admin may delete {row.code}.")
+    preconditions.require(write, row, request)
+    effects.announce(write, request, effects.on_parts(write, row), plain_from_reply=effects.of_stopping(write, row))
     if row.state in LIVE:
         move(write, row, Action.CANCEL, detail)
     elif (latest := records.latest(write, row)).id != row.id and latest.state in LIVE:

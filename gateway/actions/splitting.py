@@ -36,7 +36,16 @@ from handoff.gateway.sessions import draft_links
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import HandoffRow
 
-_NOT_CONTENT = {"idempotency_key", "repository", "session_id", "lease", "parent_handoff_id", "agent", "source_agent"}
+_NOT_CONTENT = {
+    "confirmed_effects",
+    "idempotency_key",
+    "repository",
+    "session_id",
+    "lease",
+    "parent_handoff_id",
+    "agent",
+    "source_agent",
+}
 _NOT_CONTENT |= {"project_id", "workspace"}
 
 _column = handoffs.c

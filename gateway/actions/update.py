@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from handoff.gateway.actions import effects
 from handoff.gateway.auth import projects
 from handoff.gateway.base.agent_names import agent_key
 from handoff.gateway.base.caller import Scope
@@ -24,6 +25,7 @@ from handoff.gateway.handoffs import (
     held_requests,
     inheritance,
     policy,
+    preconditions,
     recipients,
     records,
     rights,
@@ -56,6 +58,7 @@ from handoff.gateway.handoffs.held_requests import HeldRequest
 from handoff.gateway.handoffs.indexing import reindex
 from handoff.gateway.handoffs.lifecycle import HELD, Action
 from handoff.gateway.handoffs.messages import Artifact, Envelope, Part
+from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.policy import ApprovalNeeded
 from handoff.gateway.handoffs.tables import ConversationRow
 from handoff.gateway.handoffs.transitions import NO_HOLDER, as_part, deliver, move, note, note_chunks
@@ -64,6 +67,7 @@ from handoff.gateway.store.tables import HandoffRow
 
 _FOLLOW_THE_CHAIN = (Action.ANSWER, Action.CANCEL, Action.COMMENT, Action.KEEP)
 _IN_THE_HOLDERS_PLACE = (Action.COMPLETE, Action.FAIL, Action.DECLINE, Action.ASK, Action.ATTACH)
+_NOT_HELD = {"repository", "confirmed_effects", "if_state_tag"}
 _MUST_SAY = {Action.ASK: "question", Action.ANSWER: "answer", Action.COMMENT: "comment"}
 
 
@@ -71,7 +75,7 @@ def hold(write: Write, row: HandoffRow, operation: Operation[Any, Any], request:
     """Keep a request that needs approval, to be carried out once it has it."""
     caller, agent = write.caller, policy.agent_of(write, row)
     masked, original = (
-        each.model_dump(mode="json", exclude_unset=True, exclude={"repository"}) | {"handoff_id": row.id}
+        each.model_dump(mode="json", exclude_unset=True, exclude=_NOT_HELD) | {"handoff_id": row.id}
         for each in (request, getattr(request, "original", request))
     )
     who = {name: getattr(caller, name) for name in ("subject", "door", "token_agent", "claimed_agent")}
@@ -80,6 +84,7 @@ def hold(write: Write, row: HandoffRow, operation: Operation[Any, Any], request:
         operation=operation.name,
         arguments=masked,
         original=original if keeps_whole else None,
+        question=preconditions.open_question(write, row),
         scopes=sorted(caller.scopes),
         **who,
     )
@@ -278,6 +283,7 @@ def _begin(
     write: Write, request: Change, action: Action, must_say: str | None = None
 ) -> tuple[HandoffRow, dict[str, Any]]:
     row = records.find(write, request.handoff_id, request)
+    preconditions.require(write, row, request)
     follows = action in _FOLLOW_THE_CHAIN
     row = records.latest(write, row) if follows else draft_links.past_rescues(write, row, request.lease)
     write.about(row)
@@ -300,6 +306,13 @@ def _begin(
     if must_say:
         raise InvalidInput(f"text: give the {must_say}.", field="text")
     given = handoffs.packet_fields(request)
+    before = storage.load_packet(write, row) if given or action is Action.APPROVE or request.expires_at else None
+    packet = before and edits.edited(before, request)
+    _announce(write, row, request, action, before, packet)
+    if packet == before and request.status != "complete":  # So it needs no approval either.
+        if given and action is Action.UPDATE and request.expires_at is None:
+            write.add_notice("Nothing was changed: it says that already.")
+        given = {}
     if action in (Action.ANSWER, Action.COMMENT) or (given and action is not Action.CANCEL):
         redirects = agent_key(given.get("target_agent", row.target_agent)) != row.target_key
         holds = row.state in HELD and rights.is_holder(write, row, request.lease)
@@ -307,19 +320,33 @@ def _begin(
         answers = action is Action.ANSWER and not given
         if policy.check_addition(write, row, holds=holds, as_admin=as_admin, redirects=redirects, only_answers=answers):
             transitions.ask_for_approval(write, row)
-    if given or request.expires_at is not None:
+    if before and packet and (given or request.expires_at is not None):
         may_edit = (
             detail
             if action is Action.UPDATE
             else rights.permit(write, row, Action.UPDATE, request.lease, force=request.force)
         )
-        _save_progress(write, row, request, may_edit)
+        _save_progress(write, row, request, may_edit, before, packet)
     return row, detail
 
 
-def _save_progress(write: Write, row: HandoffRow, request: Change, detail: dict[str, Any]) -> None:
-    before = storage.load_packet(write, row)
-    packet = edits.edited(before, request)
+def _announce(
+    write: Write, row: HandoffRow, request: Change, action: Action, before: Packet | None, packet: Packet | None
+) -> None:
+    said = effects.of_editing(write, row, before, packet) if before and packet else []
+    if packet and action is Action.APPROVE:
+        said += effects.of_naming(write, packet, row.project_id, row.id)
+        said += effects.of_hiding(write, packet, row.project_id)
+    stopped = []
+    if action is Action.CANCEL:
+        said += effects.on_parts(write, row)
+        stopped = effects.of_stopping(write, row)
+    effects.announce(write, request, list(dict.fromkeys(said)), plain_from_reply=stopped)
+
+
+def _save_progress(
+    write: Write, row: HandoffRow, request: Change, detail: dict[str, Any], before: Packet, packet: Packet
+) -> None:
     cited = citations.check(write, packet, before)
     if request.status == "complete":
         if not isinstance(request, CompleteRequest):

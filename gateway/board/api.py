@@ -19,6 +19,8 @@ class BoardRequest(Request):
 
 class Card(Header):
     question: str | None = None
+    answerers: list[str] = Field(default_factory=list)
+    state_tag: str | None = None
     lapsed_holder: str | None = None
     is_yours: bool = Field(default=False, description="The caller may act as its sender. Set for questions and drafts.")
 

@@ -31,7 +31,7 @@ from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.feed import ANY_CHANGE
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.governance import approvals
-from handoff.gateway.handoffs import progress, records
+from handoff.gateway.handoffs import preconditions, progress, records
 from handoff.gateway.handoffs.lifecycle import HELD, State
 from handoff.gateway.handoffs.policy import is_shown
 from handoff.gateway.handoffs.records import handoffs, readable, viewer
@@ -155,7 +155,9 @@ def _card(call: Call, row: HandoffRow, to_act_on: bool) -> Card:
     if row.state == State.OPEN:
         card.lapsed_holder = row.holder_agent or row.holder
     if to_act_on:
-        card.is_yours = _may_act(call, row.project_id, call.caller.subject in records.senders(call, row))
+        senders = records.answerers(call, row) if row.state == State.WAITING else records.senders(call, row)
+        card.is_yours = _may_act(call, row.project_id, call.caller.subject in senders)
+        card.answerers, card.state_tag = sorted(senders), preconditions.state_tag(call, row)
         if row.state == State.WAITING and (
             asked := progress.describe(call, row, with_artifacts=False).standing.message
         ):

@@ -12,7 +12,7 @@ from handoff.gateway.auth.agents import policy as rules
 from handoff.gateway.auth.agents.presence import agents
 from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound, StaleVersion
+from handoff.gateway.base.errors import Conflict, Forbidden, InvalidInput, NotFound, StaleVersion, StateChanged
 from handoff.gateway.base.models import Paged
 from handoff.gateway.base.operation import Operation
 from handoff.gateway.base.paging import page_size, read_cursor, write_cursor
@@ -36,6 +36,7 @@ from handoff.gateway.handoffs import (
     held_requests,
     lifecycle,
     policy,
+    preconditions,
     progress,
     reading,
     records,
@@ -165,6 +166,7 @@ def show(call: Call, request: About) -> Approval:
 def grant(write: Write, request: GrantRequest) -> Receipt:
     row = _decided(write, request, "granted")
     if held := held_requests.find(write, row):
+        _require_same_question(write, row, held)
         held_requests.drop(write, row)
         write.tx.update(HandoffRow, row, approval=policy.GRANTED)
         operation = next(each for each in _HANDLERS if each.name == held.operation)
@@ -181,6 +183,19 @@ def grant(write: Write, request: GrantRequest) -> Receipt:
         write.tx.update(HandoffRow, row, approval=None, called_at=called_at)
         note(write, row, lifecycle.APPROVAL_GRANT, {"granted": policy.CHANGE if held else policy.TASK})
     return Receipt(**vars(header(row)))
+
+
+def _require_same_question(call: Call, row: HandoffRow, held: held_requests.HeldRequest) -> None:
+    """A message that is passed on answers whichever question is open, so that must be the one that its sender saw."""
+    question = preconditions.open_question(call, row)
+    if held.operation in (ANSWER.name, FOLLOW_UP.name) and held.question not in (None, question):
+        raise StateChanged(
+            f"The message was written before the question that is now open in {row.code}, and would be taken as its "
+            "answer. Grant it once its sender has dealt with that question, or refuse it."
+            if question and not held.question
+            else f"The message answers a question that is no longer the open one in {row.code}, so refuse it.",
+            state=row.state,
+        )
 
 
 @handles(APPROVAL_REFUSE)

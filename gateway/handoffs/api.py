@@ -10,6 +10,7 @@ from pydantic import Field, JsonValue, StringConstraints
 from pydantic.json_schema import SkipJsonSchema
 
 from handoff.gateway.base.caller import Scope
+from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.base.errors import InvalidInput
 from handoff.gateway.base.models import (
     Deadline,
@@ -83,7 +84,7 @@ def _set_by_gateway() -> Collection[str]:
     return Handoff.model_fields.keys() - kept
 
 
-class CreateRequest(WithParts, PacketArguments):
+class CreateRequest(WithParts, PacketArguments, Confirmable):
     messages_in = ("message",)
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, **_PACKET_ALIASES, "from_agent": "source_agent"}
 
@@ -137,6 +138,17 @@ class About(Request):
     handoff_id: Reference
 
 
+class OnState(About):
+    if_state_tag: Label | None = Field(
+        default=None,
+        description="The `state_tag` from get. Refuse if the question, the holder or the like has changed.",
+    )
+
+
+class DeleteRequest(OnState, Confirmable):
+    pass
+
+
 class GetRequest(About, WaitRequest):
     """Asks for a whole handoff. `wait` waits for the end or a question; for a holder who has asked, it waits for the
     answer."""
@@ -162,7 +174,7 @@ class ResumeRequest(Request):
     warnings: Warnings = Field(default_factory=list)
 
 
-class Change(About, PacketArguments):
+class Change(OnState, PacketArguments, Confirmable):
     """A write to an existing handoff. Any write to a handoff may save progress with it: the packet fields that it names
     are replaced."""
 
@@ -379,6 +391,10 @@ class Handoff(Created, Packet):
     latest: Header | None = Field(default=None, description="The newest successor, whose outcome this handoff shares.")
     inherited: Inherited | None = Field(default=None, description="What earlier packets said that still holds.")
     question: str | None = Field(default=None, description="What the holder is waiting to hear.")
+    answerers: list[str] | None = Field(default=None, description="Who may answer that, besides the project's admins.")
+    state_tag: str | None = Field(
+        default=None, description="Stands for its state, holder's turn, question, goal, name, recipient and visibility."
+    )
     result: JsonValue = None
     reason: str | None = Field(default=None, description="Why it ended without a result, or waits for approval.")
     messages: list[Message] = Field(default_factory=list)
@@ -481,6 +497,7 @@ class Progress(Reply):
     artifacts: list[Artifact] = Field(description="The result comes first, under the id 'result'.")
     attended: bool = Field(default=False, description="For open work: its recipient has a live worker or an endpoint.")
     conversation: ConversationView | None = None
+    state_tag: str | None = None
 
 
 class ProgressPage(Reply):
@@ -535,7 +552,7 @@ APPROVE = _change("approve", "Open your draft to the project.", Change)
 RENEW = _change("renew", "Extend your lease.", RenewRequest)
 RETRY = Operation("retry", "Open a linked copy of a handoff that has ended.", Change, Created, Scope.HANDOFF_WRITE)
 DELETE = Operation(
-    "delete", "Erase a handoff; its audit trail stays.", About, Deleted, Scope.HANDOFF_WRITE, erases=True
+    "delete", "Erase a handoff; its audit trail stays.", DeleteRequest, Deleted, Scope.HANDOFF_WRITE, erases=True
 )
 
 _ACTIONS: list[Any] = [
@@ -600,7 +617,7 @@ def resolve_operation(
 
 
 # Less the newer arguments: a ticket with a `summary` and a `priority` has always been plain data.
-_KNOWN = {*CreateRequest.model_fields, *CreateRequest.aliases} - {"priority", "parent_handoff_id"}
+_KNOWN = {*CreateRequest.model_fields, *CreateRequest.aliases} - {"priority", "parent_handoff_id", "confirmed_effects"}
 
 
 def extract_packet(data: Any) -> dict[str, Any] | None:

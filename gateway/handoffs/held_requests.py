@@ -24,6 +24,7 @@ class HeldRequest(Model):
     operation: str
     arguments: dict[str, Any] = Field(repr=False)
     original: dict[str, Any] | None = Field(default=None, repr=False, description="Unmasked, if its agent may have it.")
+    question: int | None = Field(default=None, description="The event of the question that was open then, or 0.")
     subject: str
     scopes: list[Scope]
     door: str

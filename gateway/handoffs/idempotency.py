@@ -75,7 +75,8 @@ class Taken:
 def keys_of(caller: Caller, settings: Settings, key: Key, request: CreateRequest) -> dict[str, str]:
     if not request.idempotency_key or not settings.dedupe_window:
         return {}
-    content = request.model_dump_json(exclude_defaults=True, exclude={"idempotency_key", "repository", "session_id"})
+    unsaid = {"idempotency_key", "repository", "session_id", "confirmed_effects"}
+    content = request.model_dump_json(exclude_defaults=True, exclude=unsaid)
     whose = f"{caller.subject}\0{caller.token_agent}\0{request.idempotency_key}"
     return {
         "create_key": key.digest("idempotency", whose)[:32],

@@ -15,7 +15,7 @@ from handoff.gateway.base.models import to_micros, to_time
 from handoff.gateway.base.paging import LAST, page_size, read_cursor, write_cursor
 from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs import changes, conversations, records, storage
+from handoff.gateway.handoffs import changes, conversations, preconditions, records, storage
 from handoff.gateway.handoffs.api import (
     PROGRESS,
     PROGRESS_LIST,
@@ -70,6 +70,8 @@ def progress(call: Call, request: ProgressRequest) -> Progress:
     conversation = conversation_of(call, row, with_entries=True) if request.conversation else None
     described = describe(call, row, with_artifacts=not (conversation and conversation.relayed), unmasked=True)
     described.conversation = conversation
+    if described.standing.state is State.WAITING:
+        described.state_tag = preconditions.state_tag(call, row)
     if described.standing.state is State.OPEN:
         described.attended = is_attended(call, records.chain_end(call, row))
     return described
@@ -104,7 +106,8 @@ def describe(
         said = messages.get(end.changed_seq)
     own, untouched = header(row), end.changed_seq == end.seq and end.chain_id == end.id
     standing = _standing(end.changed_seq, state, end.updated_at, said, gave_up=end.lapses >= MAX_LAPSES)
-    if end.approval:
+    asked_since = state is State.WAITING and said is not None and said is messages.get(end.changed_seq)
+    if end.approval and not asked_since:  # A newer question must show, or its sender could not answer it.
         standing = _awaiting_approval(standing)
     elif (last := messages.get(end.changed_seq)) and last.metadata == REFUSED:
         standing.reason = last.text

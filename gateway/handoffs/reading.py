@@ -10,6 +10,7 @@ from handoff.gateway.handoffs import (
     completeness,
     inheritance,
     messages,
+    preconditions,
     progress,
     records,
     rights,
@@ -56,6 +57,7 @@ def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progre
         latest=chain.latest if chain.latest.handoff_id != row.id else None,
         inherited=inheritance.inherited(call, row, version or row.version, packet, chain.messages),
         question=question.text if question else None,
+        answerers=sorted(records.answerers(call, records.latest(call, row))) if state is State.WAITING else None,
         result=result,
         reason=chain.standing.reason,
         messages=changes.without_replaced(chain.messages),
@@ -75,6 +77,7 @@ def _own_fields(call: Call, row: HandoffRow, packet: Packet) -> dict[str, Any]:
     return {
         "confidence": completeness.score(packet),
         "created_by": origin,
+        "state_tag": preconditions.state_tag(call, row),
         "session_id": row.session_id,
         "holder_session_id": row.holder_session if row.holder == call.caller.subject else None,
         "save_intent": "auto" if row.save_intent == "auto" else "explicit",

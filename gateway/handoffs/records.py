@@ -34,7 +34,7 @@ _SENDERS = Query(lambda: select(handoffs.c.author).where(_in_chain).distinct())
 _COPY = Query(lambda: select_readable(handoffs.c.retry_of_id == bindparam("id")).limit(1))
 _ANY_COPY = Query(lambda: select(handoffs.c.seq).where(handoffs.c.retry_of_id == bindparam("id")).limit(1))
 _WITH_ID = Query(lambda: select(handoffs).where(handoffs.c.id == bindparam("id")))
-_MOST_CHOICES = 20
+_MOST_CHOICES = _MOST_RETRIES_BACK = 20
 _GOVERNING = ("project_id", "key", "subject", "policy")  # Without the card, which may be large.
 _governing = select(*(agents.c[name] for name in _GOVERNING))
 _GOVERNED = Query(
@@ -149,6 +149,18 @@ def senders(call: Call, row: HandoffRow) -> set[str]:
         found |= {author for (author,) in call.tx.tuples(_SENDERS, chain_id=row.chain_id)}
     if (whole := parent(call, row)) and whole.holder and whole.state in HELD:
         found.add(whole.holder)
+    return found
+
+
+def answerers(call: Call, row: HandoffRow) -> set[str]:
+    """Its senders, and those of the work that it retries: whoever retried it may know nothing of the matter."""
+    found = senders(call, row)
+    for _ in range(_MOST_RETRIES_BACK):
+        first = with_id(call, row.chain_id) if row.predecessor_id else row
+        if not (first and (original := with_id(call, first.retry_of_id))):
+            break
+        row = original
+        found |= senders(call, row)
     return found
 
 

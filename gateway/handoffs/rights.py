@@ -52,7 +52,8 @@ def permit(write: Write, row: HandoffRow, action: Action, lease: str | None, *, 
     """Refuse the move, or return what its event should say about how it was allowed. A holder's lease is renewed."""
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
     holds = is_holder(write, row, lease)
-    parties = {Party.SENDER} if write.caller.subject in records.senders(write, row) else set()
+    senders = records.answerers(write, row) if action is Action.ANSWER else records.senders(write, row)
+    parties = {Party.SENDER} if write.caller.subject in senders else set()
     legal = MOVES.get((State(row.state), action))
     if legal and Party.RECIPIENT in legal.by and is_recipient(write, row):
         parties.add(Party.RECIPIENT)

@@ -10,7 +10,7 @@ from handoff.gateway.base.caller import Caller, Scope
 from handoff.gateway.base.models import Label, Limit, Model, Reply, Request, Seconds, Time
 from handoff.gateway.base.operation import InternalOperation, Operation, Runs, Traced
 from handoff.gateway.base.settings import is_loopback
-from handoff.gateway.handoffs.api import About, PacketArguments, Reference
+from handoff.gateway.handoffs.api import About, OnState, PacketArguments, Reference
 from handoff.gateway.handoffs.lifecycle import State
 from handoff.gateway.handoffs.packet import Citation, Packet
 
@@ -42,7 +42,7 @@ class Ending(Model):
         return f"This work has ended: {self.state}."
 
 
-class ShareRequest(About):
+class ShareRequest(OnState):
     expires_in: Lifetime = _DAY
     preview: bool = Field(default=False, description="Say what a link would disclose, and make none.")
     version: int | None = Field(default=None, ge=1, description="Refuse unless the packet is at this version.")

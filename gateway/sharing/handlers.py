@@ -14,7 +14,7 @@ from handoff.gateway.base.models import SECOND, Request, say_time, to_time
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs import citations, edits, progress, records, storage
+from handoff.gateway.handoffs import citations, edits, preconditions, progress, records, storage
 from handoff.gateway.handoffs.lifecycle import LIVE, State
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.handoffs.records import handoffs, readable, viewer
@@ -55,6 +55,7 @@ def share(write: Write, request: ShareRequest) -> Shared:
     projects.require(write, Scope.HANDOFF_WRITE, row.project_id)
     if write.settings.share_links == "off":
         raise Forbidden("Links are turned off here (share_links). Have the reader added to the project instead.")
+    preconditions.require(write, row, request)
     if request.version not in (None, row.version):
         raise StaleVersion(
             f"{row.code} is at version {row.version} now. Read it, and share again.", version=row.version

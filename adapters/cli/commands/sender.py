@@ -34,17 +34,19 @@ def gather(run: Invocation, **arguments: Any) -> None:
 
 @family.command("delete")
 @inputs.reference
+@inputs.state_option
 @inputs.yes_option
-def delete(run: Invocation, handoff_id: str, yes: bool) -> None:
+def delete(run: Invocation, handoff_id: str, if_state_tag: str | None, yes: bool) -> None:
     """Erase a handoff and end its links; its audit trail stays."""
     from handoff.adapters.client import links
 
     keys = links.revoke_keys(run.settings.home)
     if not yes and terminal.can_ask():
         doomed = run.call("get", {"handoff_id": handoff_id})
+        if_state_tag = if_state_tag or doomed.state_tag
         terminal.confirm(f"{views.receipt(doomed)}\nErase it for good?")
         handoff_id = doomed.handoff_id  # A name could mean another handoff by now.
-    deleted = run.call("delete", {"handoff_id": handoff_id})
+    deleted = run.call("delete", {"handoff_id": handoff_id, "if_state_tag": if_state_tag})
     copies = [kept for kept in keys if kept.handoff_id == deleted.handoff_id]
     closed = close_copies(run, copies, f"{deleted.code} is erased here, but not everywhere.")
     deleted.notices += [f"Its copy at {link.via} is closed." for link in closed]

@@ -22,6 +22,7 @@ family = Family("Teams", link="See the links in force.")
 @click.option("--expires", "--expires-in", "expires_in", metavar="SPAN", help="Such as 2h: 24h by default, 7d at most.")
 @click.option("--via", metavar="URL", help="Put a copy on a gateway that takes anonymous links.")
 @click.option("--preview", is_flag=True, help="Show what a link would disclose, and make none.")
+@inputs.state_option
 @inputs.yes_option
 def share(run: Invocation, via: str | None, preview: bool, yes: bool, **asked: Any) -> None:
     """Make a read-only link to a handoff as it is now.
