@@ -106,7 +106,6 @@ UPDATE = Tool(
         "changed_files": "",
         "append": "Add to lists instead of replacing them.",
         "version": "Refuse unless it is at this version.",
-        "if_state_tag": "From get.",
     },
     other_requests=(SayRequest,),
     # `attach` needs `artifacts`, whose schema is too large to show. Programs can still use both.

@@ -25,6 +25,7 @@ TABLES = {field.name: columns for field in LIST_FIELDS if (columns := [key.name 
 MOST_ROWS = 80
 """Of each table, so that the page stays usable. Later items are kept."""
 
+_ON_ONE_LINE = ("name", "target_agent", "assignee")
 _GOES_ON = "\n  "
 _DESCRIBED_BY = {"evidence": ("evidence_files",), "path": ("sha256", "committed")}
 """What a save recorded about a column's value, and is untrue of another."""
@@ -110,6 +111,7 @@ def _form(visit: PageRequest, packet: Packet, **values: Any) -> Response:
 
 def fields_of(packet: Packet) -> dict[str, str]:
     fields = {name: _as_sent(getattr(packet, name)) for name in TEXTS}
+    fields |= {name: fields[name].replace("\n", "") for name in _ON_ONE_LINE}
     for name in LISTS:
         fields[name] = "\n".join(_as_lines(item) for item in getattr(packet, name))
     for name, columns in TABLES.items():
@@ -171,6 +173,7 @@ def _trimmed(text: str, table: str, column: str) -> str | None:
 
 
 def _as_sent(text: str | None) -> str:
+    """Return text as a browser sends it back, so that an untouched field is known as such."""
     return re.sub(r"\r\n?", "\n", text or "")
 
 

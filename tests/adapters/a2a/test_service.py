@@ -145,6 +145,23 @@ async def test_a_retried_answer_does_not_answer_the_next_question(ana, ben):
     assert (state(again), said(again)) == ("INPUT_REQUIRED", "And the backups?")
 
 
+async def test_an_answer_that_names_its_question_goes_to_no_other(ana, ben):
+    task_id = (await ana.submit("Clean up"))["id"]
+    ben.resume(task_id)
+
+    async def ask(text):
+        ben.ask(task_id, text=text)
+        return {"handoff_question_id": (await ana.get(task_id))["status"]["message"]["messageId"]}
+
+    logs = await ask("Remove the logs?")
+    await ana.submit("Yes", taskId=task_id, metadata=logs)
+    backups = await ask("And the backups?")
+    with pytest.raises(errors.A2AError, match="no longer the open one"):
+        await ana.submit("Go ahead", taskId=task_id, metadata=logs)
+    assert state(await ana.submit("No", taskId=task_id, metadata=backups)) == "WORKING"
+    assert [each.text for each in ben.get(task_id).messages if each.kind == "answer"] == ["Yes", "No"]
+
+
 async def test_deleting_a_handoff_cancels_for_those_who_wait(served, ana, ben):
     sending = asyncio.create_task(ana.send("Never mind"))
     task_id = await arrival(ben)

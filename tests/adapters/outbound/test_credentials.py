@@ -14,7 +14,7 @@ from handoff import Client
 from handoff.adapters.outbound.delivery.errors import NoToken
 from handoff.adapters.outbound.delivery.oauth import request_token
 from handoff.gateway.auth.agents.api import OAuthClient
-from handoff.gateway.base.errors import Unauthenticated
+from handoff.gateway.base.errors import StateChanged, Unauthenticated
 from tests.adapters.auth.oauth_server.people import App, Browser
 from tests.gateway.spans import recording
 from tests.support.provider import EXCHANGE, SECRET, OpenIdProvider
@@ -395,6 +395,33 @@ def test_signing_in_again_needs_no_approval_but_an_answer_to_the_agent_does(
     grant()
     assert finishes(ana, task)
     assert agent.heard == ["hello", "Pay more"]
+
+
+def test_a_follow_up_that_waited_for_approval_is_no_answer_to_the_sign_in(add, admin, agent, sender, member):
+    async def slowly(_, task, message):
+        await task.start_work()
+        await agent.held_up()
+        await task.complete()
+
+    def grant():
+        admin.approval_grant(task["id"], admin.approval_get(task["id"]).digest)
+
+    agent.script, agent.card.capabilities.streaming = slowly, False
+    add("token_exchange", approval=True)
+    ana = sender(member("ana"))
+    task = ana.send("hello", configuration=AT_ONCE)
+    grant()
+    eventually(lambda: outcome(ana.get(task))[0] == "WORKING")
+    ana.send("Pay less", taskId=task["id"], configuration=AT_ONCE)
+    check, agent.intercept = agent.intercept, lambda headers: Response(status_code=403)
+    eventually(lambda: outcome(ana.get(task))[0] == "AUTH_REQUIRED")
+    with pytest.raises(StateChanged, match="would be taken as its answer"):
+        grant()
+    agent.intercept = check
+    ana.send("I am back", taskId=task["id"], configuration=AT_ONCE)
+    grant()
+    assert [each.text for each in admin.get(task["id"]).messages if each.kind == "comment"] == ["Pay less"]
+    agent.may_finish.set()
 
 
 @pytest.mark.parametrize("secrets", ["mask", "pass"])

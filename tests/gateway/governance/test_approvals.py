@@ -95,6 +95,25 @@ async def test_an_edit_or_a_follow_up_reaches_the_agent_only_once_it_is_approved
     assert (last.kind, last.subject, last.text) == ("answer", "ana", "The savings")
 
 
+async def test_an_answer_that_waits_is_granted_for_no_other_question(team, bot, sent):
+    await let_through(team.adam, sent)
+    await bot.resume(sent)
+    await bot.ask(sent, text="May I add an index?")
+    await team.ana.answer(sent, text="Yes")
+    await bot.release(sent)
+    await bot.resume(sent)
+    await bot.ask(sent, text="May I DROP the old table?")
+    with pytest.raises(errors.StateChanged, match="refuse it"):
+        await let_through(team.adam, sent)
+    assert (await team.ana.progress(sent)).standing.message.text == "May I DROP the old table?"
+
+
+async def test_an_edit_that_changes_nothing_makes_no_version_and_needs_no_approval(team, bot, sent):
+    await let_through(team.adam, sent)
+    same = await team.ana.update(sent, goal=" Pay the invoice ", target_agent="bot", summary="", facts=[])
+    assert (same.version, same.awaits_approval, "Nothing was changed" in same.notices[0]) == (1, None, True)
+
+
 async def test_a_change_that_waits_goes_with_its_task(team, bot, sent, sql):
     await let_through(team.adam, sent)
     await team.ana.comment(sent, text="More")
