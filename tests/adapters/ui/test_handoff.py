@@ -87,9 +87,10 @@ def test_an_answer_moves_the_work_on_and_a_late_one_is_kept(sender, worker, ana)
     code = sender.create(goal="Deploy").code
     worker.resume(code)
     worker.ask(code, text="Which region?")
+    page = ana.look(code).text
     assert ana.fill(f"{code}/answer", text="Europe").status_code == 303
     assert worker.get(code).messages[-1].text == "Europe"
-    late = ana.fill(f"{code}/answer", text="Asia, on second thoughts")
+    late = ana.press(page, "Send answer", text="Asia, on second thoughts")
     assert late.status_code == 409
     assert "Asia, on second thoughts" in late.text
 
