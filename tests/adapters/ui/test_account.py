@@ -3,12 +3,13 @@
 import json
 import re
 from contextlib import closing
+from functools import partial
 from html import unescape
 
 import pytest
 
 from handoff import Client
-from handoff.gateway.base.errors import Forbidden, Unauthenticated
+from handoff.gateway.base.errors import Forbidden, Unauthenticated, Unconfirmed
 from tests.adapters.auth.oauth_server.people import App, Browser
 from tests.adapters.ui.people import Person, fields_in
 from tests.support.provider import provider
@@ -224,3 +225,14 @@ def test_a_providers_person_is_found_by_address_and_asked_before_removing_their_
         assert "sign_in" in [event["action"] for event in events(ada, f"{PROJECT}/audit", subject=name)]
     assert events(ada, f"{PROJECT}/audit", subject="neil@example.test") == []
     assert "You leave team" in said(submit(lead, lead.get(PROJECT), "Remove", 'value="corp:leads"'))
+
+
+def test_a_program_can_ask_first_too(served):
+    ada, bo = served.client("ada", role="admin"), served.client("bo")
+    made = ada.token_create()
+    for act in (partial(ada.token_revoke, made.token_id), partial(ada.member_remove, subject="bo")):
+        with pytest.raises(Unconfirmed) as asked:
+            act(confirmed_effects=[])
+        assert bo.whoami().projects
+        act(confirmed_effects=list(asked.value.details["effects"]))
+    assert (len(ada.token_list().items), bo.whoami().projects) == (1, [])
