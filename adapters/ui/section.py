@@ -103,7 +103,12 @@ async def _serve(gateway: Gateway, entry: _Entry, request: Request) -> Response:
             entry, fields = await _take_up(visit, key)
         visit.here = _page_of(visit, entry, fields)
         if reference := fields.pop("project", None):
-            visit.project = _project(visit, reference)
+            try:
+                visit.project = _project(visit, reference)
+            except ProjectNotFound:  # The first click may have been to leave it.
+                if outcome := await submissions.outcome_of(gateway, visit.submission_key(), or_begin=False):
+                    return visit.respond(outcome)
+                raise
         if entry.again is None:
             return await _show(visit, partial(entry.view, **fields))
         return await _submit(visit, partial(entry.view, **fields), partial(entry.again, **fields))
@@ -202,22 +207,26 @@ class PageRequest:
 
     def show_form(self, action: str, name: str, body: Markup) -> "ShownForm":
         """Work out what `ui.form` adds to a form's own fields."""
-        controls = controls_in(body)
-        is_sent = self.typed("form") == name and self._is_returned
-        if is_sent and any(each.is_text for each in controls):
-            is_here = unquote(urlsplit(action).path) == protocol.root(self.gateway) + self.request.url.path
-            # Typed text stays tied to what it was typed for, until a refusal has said that this changed.
-            if is_here and not isinstance(self.refusal, StateChanged | StaleVersion):
-                body = with_hidden_values(body, self.form)
-        else:
-            is_here = False
+        controls, fresh = controls_in(body), body
+        is_returned = (
+            self._is_returned
+            and self.typed("form") == name
+            and unquote(urlsplit(action).path) == protocol.root(self.gateway) + self.request.url.path
+            and any(each.is_text for each in controls)
+        )
+        # Typed text stays tied to what it was typed for, until a refusal has said that this changed.
+        if is_returned and not isinstance(self.refusal, StateChanged | StaleVersion):
+            body = with_hidden_values(body, self.form)
         fields = {
             "form": name,
             submissions.TICKET: submissions.new_ticket(self.gateway, self.caller.subject),
             _PAGE: self.here,
             _UNTYPED: " ".join(dict.fromkeys(each.name for each in controls if not each.is_text)),
         }
-        return ShownForm(body, fields, is_here)
+        return ShownForm(body, fields, is_returned, is_outdated=body != fresh)
+
+    def submission_key(self) -> str:
+        return submissions.key_of(self.caller.subject, self.request.url.path, self.form)
 
     def with_query(self, query: Iterable[tuple[str, str]]) -> Self:
         return replace(self, request=Request({**self.request.scope, "query_string": urlencode([*query]).encode()}))
@@ -238,8 +247,8 @@ class PageRequest:
         return {name: self.typed(name) for name in names}
 
     def _missing_from(self, html: str) -> list[str]:
-        texts = self._texts().values() if _UNTYPED in self.form else []
-        return [text for text in texts if str(escape(text.strip())) not in html]
+        boxes = ('value="{}"', "\n{}</textarea>", ">{}</pre>")
+        return [text for text in self._texts().values() if not any(box.format(escape(text)) in html for box in boxes)]
 
     def _reworded(self, html: str) -> Self:
         if self.refusal is None:
@@ -268,6 +277,8 @@ class ShownForm(NamedTuple):
     fields: dict[str, str]
     is_returned: bool
     """It holds what was just typed and not carried out."""
+    is_outdated: bool
+    """That was typed for something else than the page now shows."""
 
 
 async def _show(visit: PageRequest, view: View) -> Response:
@@ -359,8 +370,8 @@ async def _once(visit: PageRequest, act: Callable[[], Awaitable[Response]]) -> R
     """A form that has been carried out gets the same answer as the first time."""
     if submissions.TICKET not in visit.form:
         return await act()
-    key = submissions.key_of(visit.caller.subject, visit.request.url.path, visit.form)
-    if outcome := await submissions.begin(visit.gateway, key):
+    key = visit.submission_key()
+    if outcome := await submissions.outcome_of(visit.gateway, key, or_begin=True):
         return visit.respond(outcome)
     try:
         response = await act()

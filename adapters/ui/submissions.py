@@ -59,10 +59,11 @@ def key_of(subject: str, path: str, form: FormData) -> str:
     return _digest([subject, path, content])
 
 
-async def begin(gateway: Gateway, key: str) -> Outcome | None:
-    """Return how the form was answered before, waiting for that if need be. With none, the caller must call `end`."""
+async def outcome_of(gateway: Gateway, key: str, *, or_begin: bool) -> Outcome | None:
+    """Return how the form was answered before, waiting for that if need be. Whoever begins must call `end`."""
+    operation = SUBMISSION_BEGIN if or_begin else SUBMISSION_GET
     while True:
-        earlier = await gateway.call(SUBMISSION_BEGIN, OAUTH_CALLER, {"key": key, "seconds": _DONE_SECONDS})
+        earlier = await gateway.call(operation, OAUTH_CALLER, {"key": key, "seconds": _DONE_SECONDS})
         if not earlier.found:
             return None
         if earlier.content:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from typing import get_args
 
 from handoff.gateway.base.errors import HandoffError
 from handoff.gateway.registry import OPERATIONS
@@ -10,7 +11,8 @@ from handoff.gateway.registry import OPERATIONS
 _PATH = r"[a-z][a-z_]*(?:\[\d+\]|\.[a-z_]+)*"
 _FAULT = re.compile(rf"(^|; )({_PATH}): ")
 _NAME = re.compile(r"`([a-z_]+)`|(?<![\w`'\"“/.:=@-])([a-z]+(?:_[a-z]+)+)(?![\w`'\"”/=@-]|\.\w)")
-_SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`]|[a-z]+_)")
+_QUOTED = re.compile(r'(“[^”]*”|"[^"]*")')
+_SENTENCE = re.compile(r'(?:“[^”]*”|"[^"]*"|.)+?(?:\. |$)', re.DOTALL)
 _PHRASES = {
     r"(?:this field is required|string should have at least 1 character\b)": "fill this in",
     r"input should be a valid string": "fill this in",
@@ -21,9 +23,11 @@ _PHRASES = {
     r"input should be less than or equal to": "enter at most",
     r"(?:string|list|value) should have": "it can have",
     r" after validation": "",
+    r"input should be '[^;.]*'": "choose one from the list",
     r"input should be": "it must be",
+    r"give the next_cursor of[^;.]*": "the link is out of date",
 }
-_WORDS = {"cursor": "place in the list", "expires_at": "deadline", "target_agent": "agent", "idempotency_key": "form"}
+_WORDS = {"cursor": "place in the list", "expires_at": "deadline", "target_agent": "agent", "scope_id": "name"}
 
 
 def reword(error: HandoffError, labels: Mapping[str, str], rows: Mapping[str, list[int]]) -> HandoffError:
@@ -41,11 +45,7 @@ def reword(error: HandoffError, labels: Mapping[str, str], rows: Mapping[str, li
 
 
 def plain(message: str, labels: Mapping[str, str]) -> str:
-    """Advice to call a tool is left out, since a page has none."""
-    sentences = _SENTENCE_END.split(message)
-    message = " ".join([sentences[0], *(each for each in sentences[1:] if not _names_a_tool(each))])
-    for phrase, words in _PHRASES.items():
-        message = re.sub(phrase, words, message)
+    """Advice to call a tool is left out, since a page has none. What is quoted is someone's own text, and stays."""
 
     def in_words(found: re.Match[str]) -> str:
         name = found[1] or found[2]
@@ -55,7 +55,13 @@ def plain(message: str, labels: Mapping[str, str]) -> str:
             return found[0]
         return _words(name).capitalize() if found.start() == 0 else _words(name)
 
-    return _NAME.sub(in_words, message)
+    first, *others = _SENTENCE.findall(message) or [""]
+    pieces = _QUOTED.split("".join([first, *(each for each in others if not _names_a_tool(each))]).strip())
+    for at in range(0, len(pieces), 2):
+        for phrase, words in _PHRASES.items():
+            pieces[at] = re.sub(phrase, words, pieces[at])
+        pieces[at] = _NAME.sub(in_words, pieces[at])
+    return "".join(pieces)
 
 
 def _place(path: str, labels: Mapping[str, str], rows: Mapping[str, list[int]]) -> tuple[str, str]:
@@ -79,14 +85,21 @@ def _words(name: str) -> str:
 
 
 def _names_a_tool(sentence: str) -> bool:
-    return any((quoted or bare) in _tools() for quoted, bare in _NAME.findall(sentence))
+    names = re.findall(r"(?<=`)[a-z ]+(?=`)|\b[a-z]+_[a-z_]+", _QUOTED.sub("", sentence))
+    return any(name.replace(" ", "_") in _tools() for name in names)
 
 
 @cache
 def _tools() -> frozenset[str]:
-    return frozenset(name if "_" in name else f"handoff_{name}" for name in OPERATIONS) - _arguments()
+    return frozenset(each for name in OPERATIONS for each in (name, f"handoff_{name}", f"memory_handoff_{name}"))
 
 
 @cache
 def _arguments() -> frozenset[str]:
-    return frozenset(name for operation in OPERATIONS.values() for name in operation.request.model_fields)
+    """With the words that they choose among, such as `keep_both`."""
+    fields = [each for operation in OPERATIONS.values() for each in operation.request.model_fields.items()]
+    return frozenset(word for name, field in fields for word in (name, *_choices(field.annotation)))
+
+
+def _choices(kind: object) -> list[str]:
+    return [kind] if isinstance(kind, str) else [word for each in get_args(kind) for word in _choices(each)]

@@ -55,7 +55,8 @@ function setConditions(form, values) {
 function restore(draft, within) {
   const alike = formsIn(within).filter((form) => keyOf(form) === draft.key);
   const unchanged = alike.find((form) => same(valuesOf(conditionsOf(form)), draft.conditions));
-  const form = unchanged ?? (alike.length === 1 && textsOf(draft).length ? alike[0] : null);
+  const mayBeTied = alike.length === 1 && textsOf(draft).length && draft.page === main.dataset.here;
+  const form = unchanged ?? (mayBeTied ? alike[0] : null);
   if (!form) return false;
   const fields = new Map(fieldsOf(form).map((field) => [nameOf(field), field]));
   if (textsOf(draft).some(({ name }) => !fields.has(name))) return false;
