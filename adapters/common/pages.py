@@ -20,6 +20,7 @@ from handoff.gateway.base.models import say_time
 from handoff.gateway.base.settings import Settings
 from handoff.gateway.handoffs import changes
 from handoff.gateway.handoffs.fields import LIST_FIELDS
+from handoff.gateway.handoffs.ids import is_remote_subject
 
 _HERE = Path(__file__).parent
 _POLICY = (
@@ -74,6 +75,7 @@ def _templates() -> Environment:
     )
     as_json = partial(json.dumps, indent=2, ensure_ascii=False)
     environment.globals["list_fields"] = LIST_FIELDS
+    environment.tests["remote_subject"] = is_remote_subject
     environment.globals["changes_type"] = changes.MEDIA_TYPE
     environment.filters |= {"time": say_time, "span": _span, "advice": _advice, "person": _person, "as_json": as_json}
     return environment

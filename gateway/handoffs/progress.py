@@ -111,14 +111,11 @@ def describe(
         standing = _awaiting_approval(standing)
     elif (last := messages.get(end.changed_seq)) and last.metadata == REFUSED:
         standing.reason = last.text
-    listed = list(messages.values()) if with_messages else []
-    if row.save_intent == "auto":  # Changes that were replaced in the draft were not in what its author approved.
-        listed = changes.without_replaced(listed)
     return Progress(
         handoff=own,
         latest=header(records.latest(call, row)) if row.successor_id else own,
         standing=standing,
-        messages=listed,
+        messages=changes.without_replaced(list(messages.values())) if with_messages else [],
         artifacts=storage.chain_artifacts(call, row, unmasked=unmasked) if with_artifacts and not untouched else [],
     )
 

@@ -22,8 +22,12 @@ async def opened(team, clock, how):
     clock.advance(minutes=10)
     await team.ana.using("editor").update(made, **CLEANED)
     clock.advance(minutes=10)
-    await (team.ana.approve(made) if how == "draft" else team.ana.update(made, visibility="project"))
+    await reveal(team.ana, made, how)
     return made
+
+
+async def reveal(author, made, how):
+    await (author.approve(made) if how == "draft" else author.update(made, visibility="project"))
 
 
 async def everything(member, *handoffs):
@@ -86,12 +90,13 @@ async def test_versions_since_the_approval_are_open_to_all(team, clock):
     assert [(each.before, each.after) for each in (await team.ben.diff(made)).changes] == [("Half done", "Nearly done")]
 
 
-async def test_changes_that_were_replaced_in_the_draft_are_not_given_out(team, clock):
-    made = await team.ana.create(goal="Ship it", save_intent="auto", message=changes.as_message("b2xkIHdvcmsh"))
+@pytest.mark.parametrize("how", HIDDEN_AS)
+async def test_changes_that_were_replaced_meanwhile_are_not_given_out(team, clock, how):
+    made = await team.ana.create(goal="Ship it", **HIDDEN_AS[how], message=changes.as_message("b2xkIHdvcmsh"))
     clock.advance(minutes=10)
     await team.ana.comment(made, message=changes.as_message("bmV3IHdvcmsh"))
     clock.advance(minutes=10)
-    await team.ana.approve(made)
+    await reveal(team.ana, made, how)
     replies = await everything(team.ben, made)
     assert "bmV3IHdvcmsh" in replies["get"]
     assert [name for name, reply in replies.items() if "b2xkIHdvcmsh" in reply] == []
