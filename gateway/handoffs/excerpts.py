@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
+
+from pydantic_core import from_json
+from sqlalchemy import select
 
 from handoff.gateway.base.json_input import strings_in
 from handoff.gateway.base.terms import index_terms
@@ -10,20 +14,38 @@ from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import storage
 from handoff.gateway.handoffs.api import Match
 from handoff.gateway.handoffs.messages import RESULT_ID, Part
-from handoff.gateway.store.tables import HandoffRow
+from handoff.gateway.handoffs.records import handoffs
+from handoff.gateway.store.sql import any_of, cached_query, spread
+from handoff.gateway.store.tables import HandoffRow, VersionRow, table_of
 
-MOST_CHARACTERS = 1024 * 1024
-"""Looked through for one page of results."""
-
+_MOST_CHARACTERS = 1024 * 1024  # Looked through in one page's packets, and again in what is attached to them.
 _BEFORE, _LENGTH = 50, 160
-_LONGEST_WORD = 100
-_WORD = re.compile(rf"\S{{1,{_LONGEST_WORD}}}")
+_WORD = re.compile(r"\S{1,100}")
+
+_versions = table_of(VersionRow)
 
 
-def best_match(call: Call, row: HandoffRow, terms: set[str], room: int) -> Match | None:
+@cached_query
+def _newest_packets(count: int) -> Any:
+    is_newest = (_versions.c.handoff_id == handoffs.c.id) & (_versions.c.version == handoffs.c.version)
+    return (
+        select(handoffs.c.id, _versions.c.packet).join(_versions, is_newest).where(any_of(handoffs.c.id, "id", count))
+    )
+
+
+def matches(call: Call, rows: list[HandoffRow], terms: set[str]) -> Iterator[Match | None]:
+    """One for each row. Messages and artifacts can be large, so they are read only if the packet has no term."""
+    packets = dict(call.tx.tuples(_newest_packets(len(rows)), **spread("id", [row.id for row in rows])))
+    room = _MOST_CHARACTERS // len(rows)
+    for row in rows:
+        packet = _in_packet(row, from_json(packets[row.id]))
+        yield _best(packet, terms, room) or _best(_attached(call, row), terms, room)
+
+
+def _best(texts: Iterator[tuple[str, str]], terms: set[str], room: int) -> Match | None:
     """Quote the text that has the most of the terms, looking through `room` characters at most."""
     best, most = None, 0
-    for field, whole in _texts(call, row):
+    for field, whole in texts:
         text, room = whole[:room], room - len(whole)
         if len(found := terms & index_terms(text)) > most:
             best, most = (field, text, found), len(found)
@@ -32,12 +54,14 @@ def best_match(call: Call, row: HandoffRow, terms: set[str], room: int) -> Match
     return _quote(*best) if best else None
 
 
-def _texts(call: Call, row: HandoffRow) -> Iterator[tuple[str, str]]:
-    packet = storage.load_packet(call, row)
-    for field, value in packet.model_dump(exclude_defaults=True).items():
+def _in_packet(row: HandoffRow, packet: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for field, value in packet.items():
         yield from ((field, text) for text in strings_in(value))
-    yield from (("extra", name) for name in packet.extra)
+    yield from (("extra", name) for name in packet.get("extra", ()))
     yield "source_agent", row.token_agent or row.claimed_agent or ""
+
+
+def _attached(call: Call, row: HandoffRow) -> Iterator[tuple[str, str]]:
     for message in reversed(storage.own_messages(call, row)):
         yield from ((message.kind, text) for text in _in_parts(message.parts))
     for artifact in storage.chain_artifacts(call, row):

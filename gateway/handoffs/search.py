@@ -64,9 +64,9 @@ class _Match(NamedTuple):
 def search(call: Call, request: SearchRequest) -> Found:
     rows, cursor = find_page(call, request)
     hits = [Hit(**vars(header(row))) for row in rows]
-    if terms := set(query_terms(request.query or "")):
-        for hit, row in zip(hits, rows, strict=True):
-            hit.matched = excerpts.best_match(call, row, terms, excerpts.MOST_CHARACTERS // len(rows))
+    if rows and (terms := set(query_terms(request.query or ""))):
+        for hit, match in zip(hits, excerpts.matches(call, rows, terms), strict=True):
+            hit.matched = match
     return Found(items=hits, next_cursor=cursor)
 
 
