@@ -116,7 +116,7 @@ async def test_the_agent_pages_hold_empty_full_and_with_long_text(browser, site)
         remote.start()
         ana.agent_add("empty")
         texts = {"description": HOSTILE, "skills": [HOSTILE[:100]], "callers": ["dee", "W" * 90], "max_daily": 1000}
-        ana.agent_add(name, card_url=remote.url, instances=[f"{down.url}/{'w' * 90}"], credential=SECRET, **texts)
+        ana.agent_add(name, card_url=remote.url, instances=[down.url], credential=SECRET, **texts)
         thread = ana.agent_call(name, HOSTILE).conversation
         ana.agent_call(name, "You there", conversation=thread)
         alike = [f"release-checker-for-the-{region}-region" for region in ("eastern", "western")]
@@ -127,5 +127,9 @@ async def test_the_agent_pages_hold_empty_full_and_with_long_text(browser, site)
             assert (await page.goto(agents + step)).status == 200
             await page.evaluate("document.querySelectorAll('main details').forEach(each => each.open = true)")
             assert await faults_of(page) == [], step
+        await page.goto(f"{agents}/show?name={name}")
+        await expect(page.locator("#agent-heading")).to_contain_text("1 of 2 failing")
+        down.start()
+        await expect(page.locator("#agent-heading")).to_contain_text("available")
     await page.goto(agents)
     assert set(await page.locator(".flows span").all_inner_texts()) >= set(alike)

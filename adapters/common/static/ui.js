@@ -125,3 +125,6 @@ if (changes && drawn.size) {
   follow();
   document.addEventListener("visibilitychange", follow);
 }
+
+// Some things change without an event, such as an agent's health.
+if (document.querySelector("[data-poll]")) setInterval(refresh, 5000);
