@@ -192,7 +192,7 @@ async def _queue(visit: PageRequest, memory_id: str | None = None) -> Response:
         for each in candidates
         if each.supersedes_memory_id
     }
-    return show(visit, "review", found=found, candidates=candidates, replaced=replaced, refused_id=memory_id)
+    return show(visit, "review", found=found, candidates=candidates, replaced=replaced)
 
 
 @section.post("/review/{memory_id}", again=_queue)
@@ -212,7 +212,7 @@ async def _review(visit: PageRequest, memory_id: str) -> Response:
 async def _conflicts(visit: PageRequest, conflict_id: str | None = None) -> Response:
     resolved = bool(visit.asked("resolved"))
     found = await visit.call(MEMORY_CONFLICTS, resolved=resolved, **visit.asked("cursor"))
-    return show(visit, "conflicts", found=found, resolved=resolved, endings=_ENDINGS, refused_id=conflict_id)
+    return show(visit, "conflicts", found=found, resolved=resolved, endings=_ENDINGS)
 
 
 @section.post("/conflicts/{conflict_id}", again=_conflicts)

@@ -5,7 +5,6 @@ Each is for a signed-in member, and each form passes the CSRF check and is carri
 
 import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -46,6 +45,7 @@ View = Callable[..., Awaitable[Response]]
 """Takes the visit, and the path's fields as keywords."""
 
 _MOST_FIELDS = 2000  # A handoff's form has about 1,500.
+_MOST_CHOICES = 12
 _NOTICES, _SECRET = "handoff-notices", "handoff-secret"
 _CARRIED_SECONDS = 60
 _LONGEST_NOTICE = 300
@@ -286,17 +286,22 @@ async def _show(visit: PageRequest, view: View) -> Response:
     try:
         return await view(visit)
     except (InvalidInput, NotFound) as refusal:
-        query = visit.request.query_params.multi_items()
-        blamed = re.split(r"\W", str(refusal.details.get("field", "cursor")))[0]
-        others = tuple(each for each in query if each[0] != blamed)
+        query, latest = dict(visit.request.query_params.multi_items()[:_MOST_CHOICES]), refusal
         said = f"{refusal.message} The page is shown without that choice."
-        for rest in dict.fromkeys(each for each in (others, ()) if len(each) < len(query)):
-            without = visit.with_query(rest).refused(HandoffError.from_code(refusal.code, said, **refusal.details))
+        while query:
+            blamed = re.split(r"\W", str(latest.details.get("field")))[0]
+            del query[blamed if blamed in query else [*query][-1]]
+            without = visit.with_query(query.items())
             without.here = session.here(without.request)
-            with suppress(InvalidInput, NotFound):
-                if isinstance(response := await view(without), HTMLResponse):  # A download must not ignore a filter.
-                    response.status_code = status_of(refusal)
-                    return response
+            try:
+                response = await view(without.refused(HandoffError.from_code(refusal.code, said, **refusal.details)))
+            except (InvalidInput, NotFound) as another:
+                latest = another
+                continue
+            if not isinstance(response, HTMLResponse):  # A download must not ignore a filter.
+                break
+            response.status_code = status_of(refusal)
+            return response
         raise
 
 
@@ -342,17 +347,20 @@ def _page_of(visit: PageRequest, entry: _Entry, fields: dict[str, str]) -> str:
 
 
 async def _submit(visit: PageRequest, view: View, again: View) -> Response:
-    back = visit.with_query(parse_qsl(urlsplit(visit.here).query)) if "?" in visit.here else visit
+    def back() -> PageRequest:
+        """The form's page had a query of its own, such as a filter."""
+        return visit.with_query(parse_qsl(urlsplit(visit.here).query)) if "?" in visit.here else visit
+
     try:
         _check_csrf(visit)
         if visit.typed("declined") == _SIGNED_OUT:
             said = Conflict("Your session had ended, so nothing was done. Check the form, and send it again.")
-            return await _once(visit, partial(again, back.refused(said)))
-        return await _once(visit, partial(again, back) if visit.typed("declined") else partial(view, visit))
+            return await _once(visit, partial(again, back().refused(said)))
+        return await _once(visit, partial(again, back()) if visit.typed("declined") else partial(view, visit))
     except Unconfirmed as asked:
         return visit.page("confirm.html", status=status_of(asked), effects=asked.details["effects"])
     except HandoffError as refusal:
-        response = await again(back.refused(refusal))
+        response = await again(back().refused(refusal))
         response.status_code = status_of(refusal)
         return response
 
