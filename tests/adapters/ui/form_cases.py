@@ -45,6 +45,15 @@ class World:
         self.ada.agent_add(name="payer", workers=["agent:payer"], approval=True, project_id=self.project)
         return self.coder.create(goal="Pay", target_agent="payer").code
 
+    def agent(self):
+        self.ada.agent_add(name="helper", description="Helps", project_id=self.project)
+        return "name=helper"
+
+    def conversation(self):
+        named = self.agent()
+        task = self.ada.agent_call("helper", "Hello", wait=0)
+        return f"{named}&thread={self.ada.get(task.handoff_id).thread_id}"
+
     def conflict(self):
         self.memory("The port is 80.", key="port")
         self.coder.memory_remember("The port is 81.", key="port", scope="project")
@@ -59,6 +68,7 @@ class World:
 
     def ids(self):
         """A value for each field of a page's path."""
+        self.agent()
         code = self.shared()
         self.ada.update(code, summary="Half done")
         return {
@@ -108,6 +118,11 @@ CASES = {
     f"{P}/approvals/{{ref}}/grant": at("/approvals/{}", World.approval),
     f"{P}/approvals/{{ref}}/deny": at("/approvals/{}", World.approval, reason=TEXT),
     f"{P}/deliveries/{{subscription_id}}/retry": at("", World.dead_webhook),
+    f"{P}/agents/new": at("/agents/new", name="scribe", description=TEXT),
+    f"{P}/agents/edit": at("/agents/edit?{}", World.agent, description=TEXT),
+    f"{P}/agents/remove": at("/agents/show?{}", World.agent),
+    f"{P}/agents/try": at("/agents/try?{}", World.agent, message=TEXT),
+    f"{P}/agents/cancel": at("/agents/try?{}", World.conversation),
     f"{P}/memory/new": at("/memory/new", content=TEXT),
     f"{P}/memory/records/{{memory_id}}/replace": at("/memory/records/{}", replacing),
     f"{P}/memory/records/{{memory_id}}/edit": at("/memory/records/{}", World.memory, content=TEXT),

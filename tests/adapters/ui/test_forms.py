@@ -159,12 +159,12 @@ def test_no_query_value_replaces_a_page(replicas, world):
         if route.endswith(("/changes", "{path:path}", "{ending}", "/file", "/events")):
             continue
         path = route.format(**ids)
-        plain_page = world.person.get(path)
+        plain_page = world.person.get(path, params={"name": "helper"})
         if plain_page.status_code == 303:
             continue
         assert "cannot be shown" not in plain_page.text, (route, alert(plain_page))
         for bad in ("nonsense", "999999"):
-            page = world.person.get(path, params=dict.fromkeys(QUERY, bad))
+            page = world.person.get(path, params={"name": "helper", **dict.fromkeys(QUERY, bad)})
             assert re.search("<h1.*?</h1>", page.text, re.S)[0] == re.search("<h1.*?</h1>", plain_page.text, re.S)[0]
             assert page.status_code == plain_page.status_code or alert(page), route
             assert not API_WORDS.search(alert(page)), (route, alert(page))
