@@ -24,6 +24,7 @@ from tests.support.servers import Clock
 
 API_WORDS = re.compile(r"\b[a-z]+_[a-z_]+\b|\[\d+\]|(?:^|[.;] )[a-z]+: |nput should|tring should")
 QUERY = ["budget", "version", "from_version", "to_version", "cursor", "state", "since", "days", "status", "type"]
+ALSO_READ = ("share", "agent_call")  # For a preview, and for a conversation's state.
 LOOPBACK = ("127.0.0.1",)
 _numbers = count()
 
@@ -129,7 +130,7 @@ def test_a_form_outlasts_its_session_acts_once_and_is_refused_in_plain_words(rep
     back = person.get(person.sign_in(person.token, **dict(parse_qsl(urlsplit(sign_in).query))).headers["location"])
     assert "nothing was done" in alert(back)
     assert holds(back, typed)
-    assert [each.name for each in one.called if each.writes and each.name != "share"] == []  # That is a preview.
+    assert [each.name for each in one.called if each.writes and each.name not in ALSO_READ] == []
     fields["csrf"] = fields_in(back.text)["csrf"]
 
     first, second = click_twice(replicas, person, action, fields)
@@ -237,12 +238,13 @@ def test_a_second_click_on_leaving_a_project_is_not_refused(world):
 
 
 def test_text_that_comes_back_keeps_the_hidden_values_that_it_was_typed_under(world):
-    action, fields, _ = filled_in(world, "/ui/p/{project}/h/{ref}/reassign")
-    world.ada.update(action.split("/")[-2], summary="Changed meanwhile")
+    action, fields, _ = filled_in(world, route := "/ui/p/{project}/h/{ref}/answer")
+    world.ada.answer(code := action.split("/")[-2], "No")
+    world.coder.ask(code, "May I DROP the old table?")
     back = world.person.post(action, data=fields | {"declined": "yes"})
-    action, again = form_for("/ui/p/{project}/h/{ref}/reassign", back)
-    assert (again["version"], again["target_agent"]) == (fields["version"], "coder")
-    assert world.person.post(action, data=again).status_code == 409
+    refused = world.person.post(action, data=form_for(route, back)[1])
+    assert (refused.status_code, TEXT in unescape(refused.text)) == (409, True)
+    assert world.person.post(action, data=form_for(route, refused)[1]).status_code == 303
 
 
 def test_a_kept_form_is_for_its_own_account_alone(world):
