@@ -116,7 +116,10 @@ async def test_typed_text_stays_tied_to_its_question_and_updates_outlast_the_ref
     page = await visit(path.format(code))
 
     async def ask_instead(question):
+        """The page's update is held back, so that it sees one question become the other."""
         await page.route("**/ui/p/**", lambda route: held.append(route), times=1)
+        while await page.evaluate("refreshing") and not held:
+            await asyncio.sleep(0.01)
         world.ada.answer(code, "No")
         world.coder.ask(code, question)
         while not held:
