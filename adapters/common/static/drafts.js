@@ -87,6 +87,21 @@ function tieToEarlier(form, draft) {
   form.before(note);
 }
 
+// A form of the class `pinned` stays about what was shown even with no text: an update may come just before the click.
+const pinnedIn = (within) =>
+  formsIn(within).filter((form) => form.matches(".pinned:not(details:not([open]) *)")).map(draftOf);
+
+function pin(earlier, within) {
+  const form = formsIn(within).find((each) => keyOf(each) === earlier.key);
+  const now = form && valuesOf(conditionsOf(form));
+  if (!form || same(now, earlier.conditions)) return;
+  setConditions(form, earlier.conditions);
+  const button = element("button", { type: "button", className: "small" }, "I have read it again");
+  const note = element("div", { className: "changed", role: "alert" }, element("p", {}, "This has just changed."), button);
+  button.addEventListener("click", () => (setConditions(form, now), note.remove(), form.querySelector("button").focus()));
+  form.before(note);
+}
+
 let homeless = 0;
 
 function showHomeless(draft) {

@@ -54,13 +54,14 @@ function replace(region, fresh) {
   drawn.set(region.id, markup(fresh));
   const active = region.contains(document.activeElement) ? document.activeElement : null;
   const { selectionStart, selectionEnd, scrollTop } = active ?? {};
-  const drafts = draftsIn(region);
+  const [drafts, pinned] = [draftsIn(region), pinnedIn(region)];
   for (const open of region.querySelectorAll("details[id][open]")) {
     fresh.querySelector(`#${CSS.escape(open.id)}`)?.setAttribute("open", "");
   }
   region.replaceWith(fresh);
   showTimes();
   for (const draft of drafts) restore(draft, fresh) || showHomeless(draft);
+  for (const earlier of pinned) pin(earlier, fresh);
   if (!active) return;
   const twins = [...fresh.querySelectorAll(active.localName)];
   const twin = twins.find((each) => (active.id ? each.id === active.id : each.outerHTML === active.outerHTML));

@@ -72,6 +72,7 @@ def test_a_task_whose_only_approver_sent_it_has_a_way_on(served, admin, root, an
         assert ([each.code for each in listed.items], "name another approver" in listed.notices[0]) == ([code], True)
     for person in (Person(served, "ana"), root):
         assert f"No member can approve {code}" in person.look().text
+    assert root.get(re.search(r'href="([^"]+)">Change who approves', root.look().text)[1]).status_code == 200
     admin.agent_add(name="payer", approvers=["ana", "root"], project_id="team")
     assert ana.approval_list().items == []
     assert "Granted" in root.press(root.look().text, "Grant").text

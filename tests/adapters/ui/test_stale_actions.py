@@ -114,12 +114,12 @@ def test_an_action_lands_on_no_other_state(scene, name, path, button, start, mea
     assert scene.stored() == before
 
 
-def test_the_kept_answer_goes_to_the_new_question_only_when_sent_for_it(database, scene):
+def test_the_kept_answer_goes_to_the_new_question_once_it_is_sent_from_there(database, scene):
     scene.asking()
     page = scene.page("")
     scene.ask_another()
     refused = scene.root.press(page, "Answer", text=TYPED)
-    scene.root.press(refused.text, "Send it for this question")
+    scene.root.press(refused.text, "Send answer")
     assert [each.text for each in scene.sender.get(scene.code).messages[-2:]] == ["May I DROP the old table?", TYPED]
 
 
