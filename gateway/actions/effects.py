@@ -6,7 +6,7 @@ An action announces all of its own at once, so that one confirmation covers them
 from handoff.gateway.auth.agents import presence
 from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.engine.call import Call
-from handoff.gateway.handoffs import ids, records, rights, subtasks
+from handoff.gateway.handoffs import ids, records, rights, storage, subtasks
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE
 from handoff.gateway.handoffs.packet import Packet
 from handoff.gateway.sharing import links
@@ -81,7 +81,20 @@ def of_editing(call: Call, row: HandoffRow, before: Packet, after: Packet) -> li
         effects += of_hiding(call, after, row.project_id)
     if (before.visibility, after.visibility) == ("project", "private") and links.of_handoff(call, row.id):
         effects.append(f"Making {row.code} private does not end its share links. Revoke them to stop their readers.")
+    revealed = (before.visibility, after.visibility) == ("private", "project") and row.approved
+    if revealed and (storage.own_messages(call, row) or storage.chain_artifacts(call, row)):
+        effects.append(f"Everyone in {row.project_id} will also read the messages and files of {row.code} so far.")
     return effects
+
+
+def of_older_links(call: Call, row: HandoffRow) -> list[str]:
+    if all(link.version == row.version for link in links.of_handoff(call, row.id)):
+        return []
+    return [f"A share link still shows {row.code} as it was before your edits. Revoke it to withdraw that text."]
+
+
+def of_giving_a_reason(call: Call, row: HandoffRow) -> list[str]:
+    return [f"Anyone with a share link to {row.code} will read your reason."] if links.of_handoff(call, row.id) else []
 
 
 def _codes(rows: list[HandoffRow]) -> str:

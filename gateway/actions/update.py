@@ -68,6 +68,7 @@ from handoff.gateway.store.tables import HandoffRow
 _FOLLOW_THE_CHAIN = (Action.ANSWER, Action.CANCEL, Action.COMMENT, Action.KEEP)
 _IN_THE_HOLDERS_PLACE = (Action.COMPLETE, Action.FAIL, Action.DECLINE, Action.ASK, Action.ATTACH)
 _NOT_HELD = {"repository", "confirmed_effects", "if_state_tag"}
+_END_WITH_A_REASON = (Action.CANCEL, Action.FAIL, Action.DECLINE)
 _MUST_SAY = {Action.ASK: "question", Action.ANSWER: "answer", Action.COMMENT: "comment"}
 
 
@@ -337,6 +338,9 @@ def _announce(
     if packet and action is Action.APPROVE:
         said += effects.of_naming(write, packet, row.project_id, row.id)
         said += effects.of_hiding(write, packet, row.project_id)
+        said += effects.of_older_links(write, row)
+    if action in _END_WITH_A_REASON and isinstance(request, SayRequest) and request.envelope.parts:
+        said += effects.of_giving_a_reason(write, row)
     stopped = []
     if action is Action.CANCEL:
         said += effects.on_parts(write, row)

@@ -23,6 +23,8 @@ def state_tag(call: Call, row: HandoffRow) -> str:
     row = records.latest(call, row)
     turn = row.lease if row.state in HELD else None
     what = [row.goal, row.name, row.target_agent, row.assignee, row.visibility]
+    if row.state == State.DRAFT:  # Approving discloses its messages and files too, and they make no version.
+        what.append(str([*storage.chain_messages(call, row), *(seq for seq, _ in storage.chain_chunks(call, row))]))
     return call.key.digest("state tags", json.dumps([row.id, row.state, turn, open_question(call, row), *what]))[:12]
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from handoff.gateway.base.errors import Forbidden, HandoffError
+from handoff.gateway.base.errors import Forbidden, HandoffError, StateChanged, Unconfirmed
 from handoff.gateway.base.operation import Runs
 from handoff.gateway.handoffs import changes
 from tests.gateway.team import EVERY_OPERATION
@@ -100,3 +100,25 @@ async def test_changes_that_were_replaced_meanwhile_are_not_given_out(team, cloc
     replies = await everything(team.ben, made)
     assert "bmV3IHdvcmsh" in replies["get"]
     assert [name for name, reply in replies.items() if "b2xkIHdvcmsh" in reply] == []
+
+
+async def test_a_message_that_came_after_the_preview_stops_the_approval(team):
+    made = await team.ana.create(goal="Ship it", save_intent="auto")
+    seen = await team.ana.get(made)
+    await team.ana.using("hook").comment(made, text=GONE)
+    with pytest.raises(StateChanged):
+        await team.ana.approve(made, version=seen.version, if_state_tag=seen.state_tag)
+    assert (await team.ana.approve(made, if_state_tag=(await team.ana.get(made)).state_tag)).state == "open"
+
+
+async def test_what_no_preview_shows_is_said_first(team):
+    private = await team.ana.create(goal="Ship it", visibility="private", message=GONE)
+    with pytest.raises(Unconfirmed, match="will also read the messages"):
+        await team.ana.update(private, visibility="project", confirmed_effects=[])
+    draft = await team.ana.create(goal=GONE, save_intent="auto")
+    await team.ana.share(draft)
+    await team.ana.update(draft, goal="Ship it")
+    with pytest.raises(Unconfirmed, match="as it was before your edits"):
+        await team.ana.approve(draft, confirmed_effects=[])
+    with pytest.raises(Unconfirmed, match="will read your reason"):
+        await team.ana.cancel(draft, text="Legal said no", confirmed_effects=[])
