@@ -82,6 +82,7 @@ async def test_an_admin_adds_limits_tries_approves_and_reads_usage(browser, site
             await expect(page.get_by_label("Message" if text == "Vous" else "Your answer")).to_be_visible()
             await expect(talk).to_contain_text("Done: Vous" if text == "Vous" else text)
         await press(button(page, "Cancel task"))
+        await button(page, "Go ahead").click()
         await expect(talk).to_contain_text("cancelled")
         eventually(lambda: remote.cancelled)
         assert len({each.context_id for each in remote.messages}) == 1
