@@ -3,18 +3,24 @@ import re
 import shlex
 import subprocess
 import sys
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import fields
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import click
 import pytest
+from markdown_it import MarkdownIt
 
 from handoff.adapters.cli.program import program
 from handoff.gateway.base.settings import Settings
 from tests.support.servers import Spawned
 
-PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
+MANUAL = sorted(Path("docs").rglob("*.md"))
+PAGES = [Path("README.md"), *Path("examples").glob("README.md"), *MANUAL]
 USUAL_URL = "http://127.0.0.1:8470"
 
 
@@ -72,14 +78,57 @@ def test_every_setting_is_documented():
     assert [setting.name for setting in fields(Settings) if f"`{setting.name}`" not in manual] == []
 
 
+def parsed(page):
+    return MarkdownIt().enable("table").parse(page.read_text())
+
+
+def links(page):
+    """The file and the anchor of each link and image that stays in the repository."""
+    inline = [child for token in parsed(page) for child in token.children or ()]
+    targets = [urlsplit(target) for one in inline if (target := one.attrGet("href") or one.attrGet("src"))]
+    return [
+        (Path(os.path.normpath(page.parent / unquote(url.path))) if url.path else page, unquote(url.fragment))
+        for url in targets
+        if not url.scheme
+    ]
+
+
+@cache
+def anchors(page):
+    """As GitHub makes them from headings."""
+    found, seen = set(), Counter()
+    for opening, heading in pairwise(parsed(page)):
+        if opening.type == "heading_open":
+            words = "".join(child.content for child in heading.children)
+            anchor = re.sub(r"[^\w -]", "", words.lower()).replace(" ", "-")
+            found.add(f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor)
+            seen[anchor] += 1
+    return found
+
+
 @pytest.mark.parametrize("page", PAGES, ids=str)
-def test_links_and_named_tests_exist(page):
-    text = page.read_text()
-    linked = [page.parent / target for target in re.findall(r"\]\((?!\w+:)([^)#\s]+)[)#]", text)]
-    named = [Path(path) for path in re.findall(r"`((?:tests|conformance|adapters|gateway)/[\w/.]+)`", text)]
-    assert [path for path in linked + named if not path.exists()] == []
+def test_links_and_named_files_exist(page):
+    dead = [
+        f"{path}#{anchor}".rstrip("#")
+        for path, anchor in links(page)
+        if not path.exists() or (anchor and path.suffix == ".md" and anchor not in anchors(path))
+    ]
+    named = re.findall(r"`((?:tests|conformance|adapters|gateway|examples)/[\w/.]+)`", page.read_text())
+    assert dead + [path for path in named if not Path(path).exists()] == []
 
 
-def test_the_readme_lists_every_page():
-    readme = Path("README.md").read_text()
-    assert [page for page in PAGES[1:] if f"({page})" not in readme] == []
+def test_every_page_that_the_code_names_exists():
+    """Tests and labelled sessions are left out, since they name the pages of made-up projects."""
+    search = ["git", "grep", "--untracked", "-IoE", r"docs/[a-z0-9/_-]+\.md(#[a-z0-9_-]+)?", "--"]
+    found = subprocess.check_output([*search, ":!docs", ":!tests", ":!*.jsonl"], text=True)
+    dead = []
+    for line in found.splitlines():
+        path, _, anchor = line.rpartition(":")[2].partition("#")
+        if not Path(path).exists() or (anchor and anchor not in anchors(Path(path))):
+            dead.append(line)
+    assert dead == []
+
+
+def test_the_index_lists_every_page():
+    index = Path("docs/index.md")
+    assert set(MANUAL) - {index, *(path for path, _ in links(index))} == set()
