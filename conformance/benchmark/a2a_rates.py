@@ -1,4 +1,8 @@
-"""A2A SendMessage and GetTask over JSON-RPC, beside a2a-sdk's default handler."""
+"""A2A SendMessage and GetTask over JSON-RPC, beside a2a-sdk's default handler.
+
+The peer runs with its tracing off, and an executor that only submits the task. Handoff's search terms for the last
+half second are worked out after the measurement.
+"""
 
 import asyncio
 import itertools

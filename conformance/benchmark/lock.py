@@ -1,4 +1,8 @@
-"""How much of a send is under the write lock, and what a search costs just after a burst of sends."""
+"""How much of a send is under the write lock, and what a search costs just after a burst of sends.
+
+The share is that of the writer's thread. The time is read off the wire, from the request for the lock to the answer to
+the commit, so it includes the writer's waits for a saturated process.
+"""
 
 import time
 from collections import defaultdict

@@ -1,4 +1,8 @@
-"""Saving and searching over stdio with the official MCP client, beside two memory servers."""
+"""Saving and searching over stdio with the official MCP client, beside two memory servers.
+
+The servers do different work. Handoff syncs each save and ranks whatever has any of the words. server-memory rewrites
+one file without a sync, and matches substrings. basic-memory runs with keyword search only.
+"""
 
 import asyncio
 import random

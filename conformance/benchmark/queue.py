@@ -1,4 +1,8 @@
-"""Small jobs from create to result: Handoff on PostgreSQL, beside Procrastinate on the same server."""
+"""Small jobs from create to result: Handoff on PostgreSQL, beside Procrastinate on the same server.
+
+The time runs from the first create until no job is unfinished. Procrastinate's sender and worker talk straight to the
+database, and Handoff's to one gateway process. Procrastinate keeps no results, so its task inserts one.
+"""
 
 import itertools
 import subprocess

@@ -1,4 +1,8 @@
-"""Calls to an echo agent: through Handoff, through LiteLLM, and direct."""
+"""Calls to an echo agent: through Handoff, through LiteLLM, and direct.
+
+A stream is timed to the end of the response, and must hold each of its own chunks once, in order. Commits are read from
+SQLite's own counter. The policy has `callers`, `tasks: caller` and all four limits.
+"""
 
 import asyncio
 import itertools

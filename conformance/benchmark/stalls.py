@@ -1,4 +1,8 @@
-"""The costliest requests that one caller can make, and what each does to another project's writes."""
+"""The costliest requests that one caller can make, and what each does to another project's writes.
+
+Each is played once, through every protocol that can carry it, while another project saves a handoff every 5 ms. The
+server's data is capped at 512 MB, and it starts with a soft limit of 1,024 open files.
+"""
 
 import http.client
 import json

@@ -1,4 +1,8 @@
-"""Open A2A streams: the delay from a commit to its event, and what the streams cost while nothing happens."""
+"""Open A2A streams: the delay from a commit to its event, and what the streams cost while nothing happens.
+
+The delay starts when the client hears of the commit, listening as a gateway process does. Hearing takes a moment too, so
+it is also given from the event's own timestamp, which is an upper bound.
+"""
 
 import asyncio
 import json

@@ -44,7 +44,9 @@ def main() -> None:
     logs = longest_logs(options.path)
     wanted = [label for label in read_labels(options.labels) if options.half in ("both", half(label.session))]
     if not (labels := [label for label in wanted if label.session in logs and label.state != "nothing"]):
-        parser.error(f"{options.path} holds no labelled log for --half {options.half}; see docs/continuity.md")
+        parser.error(
+            f"{options.path} holds no labelled log for --half {options.half}; see docs/evidence/evaluations.md"
+        )
 
     def briefs_at(label: Label) -> tuple[Cut, dict[str, str]]:
         cut = cut_at(label.session, logs[label.session], label.line)

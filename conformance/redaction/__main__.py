@@ -1,4 +1,10 @@
-"""Scores redaction on a folder of public files. docs/redaction.md says what to put in it."""
+"""Scores redaction on a folder of public files.
+
+Clone Samsung/CredSweeper (1ed2ca5c) and praetorian-inc/noseyparker (2e6e7f36) into it. Into its ordinary/, clone
+pallets/flask (2ac89889), bitnami-labs/sealed-secrets (86671a88), heartcombo/devise (7ca7ed9c), tigrish/devise-i18n
+(6bc2678), obsessiondb/chkit (2eaaa5a), Enriquefft/post-shit-now (36936bf), Battlelamb/OpenHub (a2bd462) and
+FSM1/cipher-box (e007f15b).
+"""
 
 import argparse
 import pkgutil
@@ -68,7 +74,7 @@ def main() -> int:
     parser.add_argument("--show", action="store_true", help="print each missed secret and masked line")
     options = parser.parse_args()
     if absent := [name for name in READERS if not any((options.folder / name).glob("*"))]:
-        parser.error(f"{options.folder} lacks {', '.join(absent)}. See docs/redaction.md for what to clone.")
+        parser.error(f"{options.folder} lacks {', '.join(absent)}. --help says what to clone.")
     try:
         find, cases = pkgutil.resolve_name(options.finder), read_cases(options.folder, options.half)
     except (ImportError, AttributeError, OSError, ValueError) as error:

@@ -53,7 +53,7 @@ _SPACE = Query(lambda: select(_spaces).where(_spaces.c.space == bindparam("space
 _RARE_ROOM = 400
 _COMMON_ROOM = 200
 _MOST_COMBINED = 5
-_K1, _B = 0.6, 0.2  # Records are short, so repeats and length say little. See docs/memory-evaluation.md.
+_K1, _B = 0.6, 0.2  # Records are short, so repeats and length say little.
 
 
 def add(write: Write, row: MemoryRow) -> None:
