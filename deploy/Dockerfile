@@ -1,4 +1,6 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t handoff .
+# To run it alone: docker run --detach --name handoff --publish 127.0.0.1:8470:8470 --volume handoff:/data handoff
+# The embedded store, its key and owner-token are then in /data.
 FROM python:3.11-slim AS build
 COPY . /source
 RUN python -m venv /opt/handoff \

@@ -1,4 +1,6 @@
-# Handoff on PostgreSQL, behind Caddy for TLS. docs/containers.md says what to put in .env.
+# Handoff on PostgreSQL, behind Caddy for TLS. docs/operate/deploy.md says what to put in .env.
+# .env may also set HANDOFF_WORKERS, and HANDOFF_SUBNET if the default is taken. Other settings go in gateway.env.
+# PostgreSQL holds packets as plain text, so put its volume on an encrypted disk.
 name: handoff
 
 services:

@@ -1,4 +1,8 @@
-"""The formats of an export and of a backup, which is an export in an encrypted envelope."""
+"""The formats of an export and of a backup, which is an export in an encrypted envelope.
+
+An export is JSON Lines: a header, a `table` and `row` for each row, and last the `counts` and a `digest` made with the
+key. Times are microseconds since 1970, and bytes are `{"$base64": ...}`. The digest covers values, not their layout.
+"""
 
 import base64
 import hashlib

@@ -62,13 +62,17 @@ class TokenRequest(Request):
     subject: Name | None = Field(default=None, description="Whom it is for. Only the owner names someone else.")
     name: Label | None = Field(default=None, description="What it is for, to tell it apart in a list.")
     agent: Label | None = Field(default=None, description="The agent that the token speaks for.")
+    """It overrides the agent that a request claims, and the record keeps both."""
     role: Role = Field(default=Role.WRITER, description="The subject gets at least this role in the project.")
     scopes: list[Scope] = Field(default_factory=list, description="By default, those of the role.")
     expires_at: Deadline | None = Field(
         default=None, description="A time, or a span such as '30d'. By default 90 days, or never if the owner asks."
     )
+    """A token that you make for yourself lasts a year at most, and ends with the API token that made it."""
     only_project: bool = Field(default=False, description="It works in the project that is named, and in no other.")
+    """It has no `admin` scope and none of its subject's private memories, and cannot sign in or deal with tokens."""
     send_only: bool = Field(default=False, description="It sends work and follows its own, and does nothing else.")
+    """It reads, answers, edits and cancels what its subject sent. It has no drafts, private handoffs or memory."""
     parts_for: Name | None = Field(
         default=None, description="A remote agent, which can then make parts of its tasks. A project admin gives this."
     )

@@ -43,7 +43,7 @@ AGENT_LATENCY = Instrument(
     "handoff.agent.duration", "histogram", "From a call to its result or failure.", ("agent",), "s", _CALL_SECONDS
 )
 AGENT_TOKENS = Instrument("handoff.agent.tokens", "counter", "Tokens that an agent reported.", ("agent", "type"))
-HANDOFFS = Instrument("handoff.handoffs", "gauge", "Handoffs in the store.", ("state",))
+HANDOFFS = Instrument("handoff.handoffs", "gauge", "Handoffs in the store, deleted ones included.", ("state",))
 OLDEST_OPEN = Instrument("handoff.oldest_open", "gauge", "The age of the oldest open handoff.", unit="s")
 BACKLOG = Instrument("handoff.outbox.backlog", "gauge", "Changes not yet pushed or announced.", ("state",))
 

@@ -21,7 +21,7 @@ from tests.support.servers import HANDOFF
 
 CHART = Path("deploy/helm/handoff").absolute()
 LEAST = {"image": {"repository": "registry.test/handoff"}, "encryptionKey": {"existingSecret": "handoff"}}
-MANUAL = Path("docs/kubernetes.md").read_text()
+MANUAL = Path("docs/operate/deploy.md").read_text() + Path("docs/operate/monitor.md").read_text()
 DOCUMENTED = yaml.safe_load(re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1])
 EVERYTHING = DOCUMENTED | {
     "grpc": {"enabled": True},

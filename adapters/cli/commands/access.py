@@ -186,7 +186,8 @@ def _table(page: Any) -> str:
 def add_members(run: Invocation, who: tuple[str, ...], **arguments: Any) -> None:
     """Add people or groups to a project, or change their role.
 
-    WHO is a subject or an e-mail address, or - to read one a line from standard input.
+    WHO is a subject or an e-mail address, or - to read a list from standard input: one a line, pasted from a mail
+    program, or CSV with an `email` or `username` column. Up to 1,000 people are added, all or none.
     """
     run.perform("member_add", _sorted_out(run, who, arguments), lambda page: f"In {page.project_id}:\n{_table(page)}")
 

@@ -96,7 +96,7 @@ def test_the_dashboard_and_the_manual_name_the_metrics_that_exist(served):
         grouped = re.findall(r"\w+", "".join(re.findall(r"by \((.*?)\)", query)))
         assert {*grouped, *re.findall(r'(\w+)(?:=~?|!=)"', query)} <= labels[name], query
         shown.add(re.sub("_(total|bucket)$", "", name))
-    manual = Path("docs/metrics.md").read_text()
+    manual = Path("docs/reference/generated/metrics.md").read_text()
     assert shown == {family.name for family in families} == set(re.findall(r"`(handoff_\w+?)(?:_total)?`", manual))
 
 

@@ -51,5 +51,5 @@ def test_a_bad_provider_stops_the_start_with_the_cause(tmp_path, config, cause):
 
 
 def test_the_manual_has_every_setting_of_a_provider():
-    manual = (Path(__file__).parents[3] / "docs/sso.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/reference/generated/settings.md").read_text()
     assert [setting.name for setting in fields(Provider) if f"`{setting.name}`" not in manual] == []

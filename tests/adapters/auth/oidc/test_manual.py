@@ -5,7 +5,7 @@ import pytest
 from handoff.gateway.base.settings import load_settings
 from tests.test_docs import examples
 
-PAGES = ("docs/sso.md", "docs/sign-in.md", "docs/containers.md")
+PAGES = ("docs/operate/sign-in.md", "docs/operate/deploy.md")
 
 
 @pytest.mark.parametrize(
