@@ -65,6 +65,8 @@ class Saved(Reply, Memory):
     """The record as a write left it."""
 
     outcome: Literal["saved", "merged", "pending", "conflict", "barred"] = "saved"
+    """`merged`: the scope has these words already, apart from case, spacing and final punctuation. That record gains
+    the tags and citations."""
     conflict_id: str | None = None
     similar: list[Memory] = Field(default_factory=list, description="What it may replace. Nothing was changed.")
 
@@ -75,6 +77,7 @@ MOST_LABELS = 20
 class Statement(Model):
     content: Content = Field(description="One statement that will stay true.")
     type: MemoryType = "fact"
+    """Guessed from the words if it is not given."""
     scope: MemoryScope | None = Field(default=None, description="By default user for a preference, else project.")
     scope_id: Label | None = Field(default=None, description="The agent, host or tool that it is about.")
     visibility: Literal["project", "private"] | None = Field(default=None, description="For agent, host and tool.")
@@ -83,6 +86,7 @@ class Statement(Model):
     citations: list[Citation] = Field(default_factory=list, max_length=MOST_LABELS)
     confidence: Share | None = None
     importance: Share = 0.5
+    """At 0.7 or more it is never archived, unless its feedback or confidence is poor."""
     valid_from: Moment | None = None
     valid_until: Deadline | None = None
     do_not_answer_from: bool = False
@@ -93,11 +97,13 @@ class RememberRequest(Request, Statement, Confirmable):
 
     source: Source = Field(default="explicit", description="Anything but explicit, import and sync waits for review.")
     skip_review: bool = Field(default=False, description="Needs the memory:skip_review scope.")
+    """No role brings that scope: a token has it only if it was made with it. Each use is in the audit trail."""
     supersedes_memory_id: Label | None = None
 
 
 class UpdateRequest(AboutMemory, Confirmable):
     content: Content | None = None
+    """New words make a new record, with a new id. Any other change keeps the id and raises `version`."""
     type: MemoryType | None = None
     key: Label | None = None
     tags: list[Label] | None = Field(default=None, max_length=MOST_LABELS)
@@ -108,6 +114,7 @@ class UpdateRequest(AboutMemory, Confirmable):
     do_not_answer_from: bool | None = None
     status: Literal["active", "invalidated", "archived"] | None = None
     supersedes_memory_id: Label | None = Field(default=None, description="Another record, which this one replaces.")
+    """Give no other change with it. Both records must have the same readers."""
     clear: list[Literal["key", "valid_from", "valid_until"]] = Field(default_factory=list)
     version: int | None = Field(default=None, ge=1, description="Refuse unless it is at this version.")
 
@@ -194,6 +201,7 @@ class ResolveRequest(Request, Confirmable):
     resolution: Literal["keep_old", "take_new", "keep_both", "merge", "narrow_scope", "drop_both"]
     content: Content | None = Field(default=None, description="For merge: the statement that replaces both.")
     scope: MemoryScope | None = Field(default=None, description="For narrow_scope: where the new one holds.")
+    """`user` makes a private copy, which is returned as `merged`, and invalidates the shared record."""
     scope_id: Label | None = None
     old_memory_id: Label | None = Field(default=None, description="Refuse unless this is still the old record.")
     old_version: int | None = Field(default=None, ge=1, description="Refuse unless the old record is at this version.")
@@ -221,7 +229,9 @@ MEMORY_RESOLVE_CONFLICT = Operation(
 class Situation(Request):
     host: Label | None = Field(default=None, description="Brings in what is known about this machine.")
     tools: list[Label] = Field(default_factory=list, max_length=50)
+    """The tools in use. Notes on others are left out, and a bootstrap has notes only on these."""
     budget: Budget = 1000
+    """Tokens for `pack`. Records go in whole, unless the best match is too long by itself."""
 
 
 class RecallRequest(Situation):
@@ -233,6 +243,8 @@ class RecallRequest(Situation):
     true_at: Moment | None = Field(default=None, description="What was true then.")
     known_at: Moment | None = Field(default=None, description="What the gateway would have answered then.")
     result_mode: Literal["items", "handoff"] = "items"
+    """`handoff` adds up to three live handoffs that match, and a continuation made from your recent activity, which is
+    not stored. Like `task_id`, it needs the handoff:read scope."""
     task_id: Label | None = Field(default=None, description="An A2A task whose provenance to point to.")
     limit: Limit | None = None
 
@@ -319,8 +331,11 @@ class Traces(Reply):
 
 class FeedbackRequest(RecallTraceRequest, Confirmable):
     helpful: bool
+    """It counts for each selected record that you may change, and replaces earlier feedback on this trace."""
     memory_id: Label | None = Field(default=None, description="The one record that it is about.")
     correction: Content | None = Field(default=None, description="What is true instead. It goes to review.")
+    """Once approved, it supersedes `memory_id`, or else the selected record that it contradicts. It also becomes a case
+    in `memory_cases`."""
     visibility: Literal["project", "private"] | None = Field(
         default=None, description="Who reads the correction. By default, the readers of the record closest to it."
     )
@@ -357,13 +372,16 @@ MEMORY_CASES = Operation(
 
 class ReflectRequest(Request):
     handoff_id: Label | None = Field(default=None, description="A finished handoff to learn from.")
+    """The candidates are its project's, or yours alone if the handoff is not open to the whole project."""
     session_id: Label | None = Field(default=None, description="Or one of your captured sessions.")
+    """Its candidates are yours alone. Once approved, they hold in all of your projects."""
     summary: str | None = Field(default=None, max_length=50_000, description="Or an account of the run.")
     lessons: list[Content] = Field(default_factory=list, max_length=20, description="What you learned yourself.")
 
 
 class Reflected(Reply):
     items: list[Memory] = Field(description="Candidates, which wait for a person's review.")
+    """At most 50, and none that holds a secret or was forgotten or rejected."""
 
 
 MEMORY_REFLECT = Operation(

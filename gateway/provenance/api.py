@@ -202,6 +202,8 @@ class Source(Model):
 class Finding(Model):
     text: str
     status: str | None = None
+    """By question: an agent's last move; `open` or `earlier`; `committed` or `uncommitted`; `failed`, `passed` or
+    `unclear`; the handoff's state."""
     detail: str | None = None
     by: Actor | None = None
     at: Time
@@ -221,6 +223,7 @@ class Explanation(Reply):
     file: str | None = None
     project_id: str | None = Field(default=None, description="Absent if it spans all of the caller's projects.")
     handoffs_read: int
+    """The newest 50 at most, and for a project or a file up to 20 older live ones."""
     cut: bool = Field(description="Older handoffs, versions or events were not read, or an answer was cut.")
     answers: list[Answer]
 
@@ -234,8 +237,11 @@ class GraphNode(Model):
 class Edge(Model):
     source: str = Field(description="Always the node of the handoff that the edge came with.")
     kind: EdgeKind
+    """In Neo4j, `blocked_by` is the relationship `BLOCKED_BY`, and the node kind `follow_up` is the label
+    `FollowUp`."""
     target: str
     properties: Properties = Field(default_factory=dict)
+    """What this handoff says of the target, such as a test's `outcome`. The target's own text is its `name`."""
 
 
 class GraphChangesRequest(Request):

@@ -100,7 +100,8 @@ def sync(
 ) -> None:
     """Bring a Neo4j database up to date with a project's graph.
 
-    The password is read from NEO4J_PASSWORD.
+    The password is read from NEO4J_PASSWORD. The database keeps the cursor, so an interrupted sync carries on. Your own
+    nodes and relationships are left alone, unless they hang on a node that goes.
     """
     from handoff.adapters.outbound import neo4j
 

@@ -191,7 +191,8 @@ def forget(run: Invocation, memory_id: str, version: int | None, yes: bool) -> N
 def sync(run: Invocation, folder: Path, personal: bool, pending: bool, adopt: bool, dry_run: bool) -> None:
     """Write a Markdown page for each record, and read edits back.
 
-    Deleting a page does not forget its record: `handoff memory forget` does.
+    Deleting a page does not forget its record: `handoff memory forget` does. README.md, CLAUDE.md, AGENTS.md and
+    hidden files are not pages, and links are not followed. A token needs handoff:read beside the memory scopes.
     """
     from handoff.adapters.markdown.memory.sync import Folder, Sync
 
@@ -204,7 +205,11 @@ def sync(run: Invocation, folder: Path, personal: bool, pending: bool, adopt: bo
 @click.option("--scope", type=click.Choice(["project", "user"]), help="By default project, or user for your own.")
 @_dry_run
 def import_(run: Invocation, files: tuple[Path, ...], scope: str | None, dry_run: bool) -> None:
-    """Save the statements of a CLAUDE.md or AGENTS.md."""
+    """Save the statements of a CLAUDE.md or AGENTS.md.
+
+    Importing again adds only what is new, and removes nothing. @file lines are not followed. CLAUDE.local.md and files
+    such as ~/.claude/CLAUDE.md become personal records.
+    """
     from handoff.adapters.markdown.memory.importing import import_files
 
     _report(run, dry_run, lambda send, report: import_files(send, files, report, scope))

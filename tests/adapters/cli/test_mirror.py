@@ -13,7 +13,7 @@ from handoff.gateway.base.errors import Conflict
 from handoff.gateway.provenance.api import EdgeKind, GraphChanges, NodeKind
 from tests.test_docs import examples
 
-[MANUALS_QUERY] = examples("docs/neo4j.md", "cypher")
+[MANUALS_QUERY] = examples("docs/guides/trace-work.md", "cypher")
 HOSTILE = "x'}) DETACH DELETE h; // \\u0027 \\' \" `$id` {a}\n:exit\r\x1b[2J\u202e 日本 🙂\U000e0041 \\"
 
 
