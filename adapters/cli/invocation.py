@@ -142,9 +142,13 @@ def shared_options(*, agent: bool) -> list[click.Parameter]:
         return click.Option(names, expose_value=False, callback=_remember, **details)
 
     return [
-        *([option("--agent", metavar="AGENT", help="The agent that you act as.")] if agent else []),
-        option("--project", metavar="PROJECT", help="A project's id or name."),
-        option("--json", is_flag=True, help="Print the reply as JSON."),
+        *(
+            [option("--agent", metavar="AGENT", help="The agent that you act as; by default, HANDOFF_AGENT.")]
+            if agent
+            else []
+        ),
+        option("--project", metavar="PROJECT", help="A project's id or name; by default, HANDOFF_PROJECT."),
+        option("--json", is_flag=True, help="Print the reply, or the error, as JSON on standard output."),
     ]
 
 

@@ -16,6 +16,10 @@ from handoff.gateway.base.errors import HandoffError, InvalidInput
 
 _REFUSED, _MISUSE, _INTERRUPTED = 1, 2, 130
 _RARE_COLLECTIONS = (50_000, 10, 10)  # Importing makes many objects and little garbage.
+_EPILOG = """The reply goes to standard output, as UTF-8. Notes and errors go to standard error. Control characters
+are printed as escapes, except by --json. Secrets are redacted before anything is sent.
+
+The exit status is 0 when done, 1 when refused, 2 for misuse and 130 after Ctrl-C."""
 
 
 class _Program(click.Group):
@@ -31,6 +35,7 @@ class _Program(click.Group):
     cls=_Program,
     commands={name: command for family in FAMILIES for name, command in family.commands.items()},
     params=shared_options(agent=True),
+    epilog=_EPILOG,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="handoff-gateway", message="handoff %(version)s")

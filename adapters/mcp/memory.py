@@ -265,16 +265,16 @@ TEMPLATES = [
     for v in _VIEWS
     if "{" in v.path
 ]
+RESOURCES = [
+    types.Resource(uri=SCHEME + view.path, name=view.name, description=view.description, mime_type=_JSON)
+    for view in _VIEWS
+    if "{" not in view.path
+]
 
 
 async def list_resources(dispatch: Dispatch, cursor: str | None) -> types.ListResourcesResult:
     """The same for every caller, and all on the first page."""
-    listed = [
-        types.Resource(uri=SCHEME + view.path, name=view.name, description=view.description, mime_type=_JSON)
-        for view in _VIEWS
-        if "{" not in view.path
-    ]
-    return types.ListResourcesResult(resources=[] if cursor else listed)
+    return types.ListResourcesResult(resources=[] if cursor else RESOURCES)
 
 
 async def read_resource(dispatch: Dispatch, uri: str) -> types.ReadResourceResult:

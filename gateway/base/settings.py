@@ -33,85 +33,177 @@ _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0"
 
 @dataclass(frozen=True)
 class Settings:
-    """Every setting. Durations are in seconds and sizes in bytes. docs/settings.md explains each."""
+    """A flag wins over a variable, which wins over `config.toml` in the home folder.
 
+    A duration is seconds, or a number with `s`, `m`, `h`, `d` or `w`. A size is bytes. A list has commas between its
+    items. The variables by which Kubernetes or Docker describe a neighbour, such as `HANDOFF_PORT=tcp://10.0.0.1:80`,
+    are ignored.
+    """
+
+    # Section: The store
     home: Path
+    """The folder with `config.toml`, the embedded store, its `key` and `owner-token`. By default `~/.handoff`."""
     database_url: str | None = field(default=None, repr=False)
+    """`postgresql://user@host/name` or `sqlite:///path`. By default the embedded store, `handoff.db` in the home
+    folder. A store is migrated, in one transaction, when a newer release first opens it. One from a newer release is
+    refused untouched."""
     encryption_key: str | None = field(default=None, repr=False)
+    """64 hex digits, or a passphrase of at least 16 characters. A lost key cannot be recovered. It encrypts the whole
+    embedded store, search index included. By default it is the file `key` beside the store, made on first use, which
+    protects copies of the store but not the home folder. PostgreSQL holds packets as plain text: there the key protects
+    the audit chain and stored credentials, and every replica needs the same one. Nothing is encrypted end to end."""
 
+    # Section: The command line and the stdio server
     url: str | None = None
+    """The gateway to call. By default that of `handoff login`, or else the store is opened directly. A login's token is
+    used only for the login's own URL."""
     token: str | None = field(default=None, repr=False)
+    """The API token. Without `url`, its subject replaces the owner as the caller of this machine's store."""
     agent: str | None = None
+    """The calling agent."""
     project: str | None = None
+    """The project to work in. By default, that of the git repository."""
     capture: str = "auto"
+    """Whether hooks record a coding agent's steps: `on`, `off`, or `auto` for on unless the gateway is remote."""
     capture_assistant: bool = False
+    """Hooks and `handoff draft` also keep the assistant's own words."""
     capture_exclude: tuple[str, ...] = ()
+    """Paths, as globs, that are never captured."""
     capture_exclude_projects: tuple[str, ...] = ()
+    """Repositories that are never captured."""
 
+    # Section: The server
     host: str = "127.0.0.1"
+    """The address to listen on. Put TLS in front of any but loopback."""
     port: int = 8470
+    """The port to listen on."""
     no_auth: bool = False
+    """Serve every caller as the owner. Allowed only on loopback."""
     public_url: str | None = None
+    """The URL that clients use. By default it comes from the request, so set it behind a proxy."""
     allowed_hosts: tuple[str, ...] = ()
+    """Host names to answer to, beside `localhost`, addresses and that of `public_url`. `*` allows any."""
     allowed_origins: tuple[str, ...] = ()
+    """Other sites whose pages may call the gateway."""
     grpc_port: int = 0
+    """Also serve A2A over gRPC on this port; 0 turns it off. It needs the `grpc` extra."""
     grpc_public_address: str | None = None
+    """The `host:port` that the card gives for gRPC. By default, the public host and `grpc_port`."""
     allowed_outbound: tuple[str, ...] = ()
+    """Host names, addresses, networks or `loopback` that the gateway may call though they are private or lack TLS."""
     outbound_proxy: str | None = field(default=None, repr=False)
+    """A proxy for calls to other servers: `http://user:password@host:port`, or the same with `https://`."""
     outbound_direct: tuple[str, ...] = ("loopback",)
+    """Domains, addresses, networks or `loopback` that are called without that proxy."""
     trusted_proxies: tuple[str, ...] = ()
+    """Addresses or networks whose `X-Forwarded-For` header names the client."""
     workers: int = 1
+    """How many server processes share the port."""
     log_format: str = "text"
+    """`text`, or `json` for one object a line."""
     trace_url: str | None = None
-
-    providers: tuple[Provider, ...] = ()
-    allowed_clients: tuple[str, ...] = ()
-    client_documents: bool = True
-    access_token_lifetime: float = 3600
-    refresh_token_lifetime: float = 30 * 86_400
-    accept_assistant_text: bool = False
-    embedding_model: str | None = None
-    reasoning_url: str | None = None
-    reasoning_model: str | None = None
-    reasoning_key: str | None = field(default=None, repr=False)
-    reasoning_timeout: float = 30
-    consolidate: bool = False
+    """Where the dashboard links a trace, such as `https://jaeger.example.com/trace/{trace_id}`. Without it the
+    dashboard shows the id. Spans are sent, over OTLP/HTTP, only if `OTEL_EXPORTER_OTLP_ENDPOINT` is set."""
     toolsets: tuple[str, ...] = ("handoff", "memory")
+    """The tools that an MCP server lists. `agents` adds one for each agent that the caller may call."""
+    accept_assistant_text: bool = False
+    """Store the assistant's own words when a hook sends them."""
     share_links: str = "members"
-    retention: float = 0
+    """Who may make share links: `members`, `anonymous` to add people without an account, or `off`."""
 
+    # Section: Signing in
+    providers: tuple[Provider, ...] = ()
+    """Identity providers, each a `[providers.NAME]` table. `HANDOFF_SSO_*` variables describe one."""
+    allowed_clients: tuple[str, ...] = ()
+    """The OAuth clients that may connect. By default, any."""
+    client_documents: bool = True
+    """Whether a client may name itself by the URL of a metadata document."""
+    access_token_lifetime: float = 3600
+    """How long an access token from signing in lasts."""
+    refresh_token_lifetime: float = 30 * 86_400
+    """How long a refresh token from signing in lasts."""
+
+    # Section: Memory
+    embedding_model: str | None = None
+    """The model for hybrid recall, which matches meaning as well as words. It needs the `hybrid` extra."""
+    reasoning_url: str | None = None
+    """An OpenAI-compatible server that reasons about memory. Without one, fixed rules do."""
+    reasoning_model: str | None = None
+    """The model to ask for at that server."""
+    reasoning_key: str | None = field(default=None, repr=False)
+    """The API key of that server."""
+    reasoning_timeout: float = 30
+    """How long that server may take."""
+    consolidate: bool = False
+    """Turn captured sessions into memory candidates in the background."""
+
+    # Section: Time
     lease: float = 2 * 3600
+    """How long a holder may be silent."""
     worker_lease: float = 60
+    """How long the holder of claimed work may be silent."""
     open_lifetime: float = 7 * 86_400
+    """How long a handoff stays open or waiting."""
     draft_lifetime: float = 3 * 86_400
+    """How long a draft lasts."""
     observation_lifetime: float = 7 * 86_400
+    """How long a captured step is kept."""
+    retention: float = 0
+    """How long ended handoffs and their events are kept; 0 keeps them for ever."""
     dedupe_window: float = 86_400
+    """How long an idempotency key is remembered; 0 turns it off."""
     unclaimed_wait: float = 20
+    """How long a blocking A2A send waits for someone to accept."""
     request_timeout: float = 60
+    """How long a request may take to arrive, from its first byte to its last."""
     outbound_timeout: float = 15
+    """How long a call to another server may take."""
     reply_timeout: float = 600
+    """How long a remote agent may take over its first reply to a message. For a blocking call, that is its answer."""
     retry_delay: float = 1
+    """The first pause after a failed push or delivery. Later ones grow."""
     push_lifetime: float = 86_400
+    """How long a failing push is retried."""
 
+    # Section: Limits
     max_packet_bytes: int = 256 * 1024
+    """The size of a packet."""
     max_attachment_bytes: int = 2 * 1024 * 1024
+    """The size of each message part or result."""
     max_request_bytes: int = 4 * 1024 * 1024
+    """The size of a request."""
     max_header_bytes: int = 64 * 1024
+    """The size of a request's URL and headers."""
     max_arriving_bytes: int = 64 * 1024 * 1024
+    """The size of all unfinished requests in a process. At least twice `max_request_bytes` is allowed."""
     max_connections: int = 10_000
+    """Connections to each port of a process."""
     max_nesting: int = 32
+    """Levels of nesting in JSON, up to 100."""
     max_values: int = 550_000
+    """JSON values in a request. A remote agent's reply or event may have twice as many."""
     max_items: int = 10_000
+    """Items in a request's own lists together, such as a packet's facts and changed files."""
     max_parts: int = 5000
+    """Parts in a request's messages and artifacts together."""
     max_artifacts: int = 200
+    """Artifacts in a request. A run of chunks with `append` true and `last_chunk` false counts as one."""
     max_tree_depth: int = 8
+    """Levels of work that is split into parts."""
     max_tree_width: int = 200
+    """Parts of one handoff."""
     max_tree_size: int = 1000
+    """Parts in a whole tree of handoffs."""
     max_page: int = 100
+    """Items in a page of a list."""
     rate_limit: int = 1000
+    """Requests a second for each caller; 0 turns it off."""
     max_failed_sign_ins: int = 30
+    """Failed sign-ins a minute from each address."""
     max_streams: int = 2000
+    """Streams and waits at once for each caller."""
     max_project_bytes: int = 10 * 1024**3
+    """Stored content in a project; 0 turns it off."""
 
 
 def load_settings(environ: Mapping[str, str] = os.environ, /, **flags: Any) -> Settings:

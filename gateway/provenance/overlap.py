@@ -82,7 +82,7 @@ def overlap_warnings(call: Call, row: HandoffRow, packet: Packet | None = None) 
         if len(warnings) == _MOST_WARNINGS:
             return [*warnings, "More live handoffs may change these files. Search by `file` to see them."]
         other = records.latest(call, as_row(HandoffRow, tuple(columns)))  # A successor need not list its files again.
-        # The index also matches the end of a path, and `README.md` is not `docs/README.md`.
+        # The index also matches the end of a path, and `README.md` is not `web/README.md`.
         theirs = {path_key(file.path) for file in Packet.model_validate_json(text).changed_files}
         shared = [path for key, path in paths.items() if key in theirs]
         if shared and other.state in LIVE and other.id not in named and not _drafts_of_one_session(row, other):

@@ -9,16 +9,16 @@ import click
 
 import handoff
 from handoff.adapters import server
-from handoff.adapters.cli.program import program
 from handoff.adapters.http.openapi import document
 from handoff.adapters.mcp import prompts
 from handoff.adapters.mcp.toolsets import TOOLSETS
 from handoff.gateway.base.providers import Provider
 from handoff.gateway.base.settings import Settings
+from tools.reference.commands import walk
 
 
 def surface():
-    return dict([*_http(), *_mcp(), *_commands(program, "handoff"), *_settings(), *_python()])
+    return dict([*_http(), *_mcp(), *_commands(), *_settings(), *_python()])
 
 
 def as_text(things):
@@ -127,7 +127,11 @@ def _mcp():
             yield f"mcp prompt {prompt.name}", {_mark(one.name, one.required) for one in prompt.arguments or ()}
 
 
-def _commands(command, name):
+def _commands():
+    return [(f"cli {name}", _inputs(command)) for name, command in walk()]
+
+
+def _inputs(command):
     words = set()
     for place, argument in enumerate(one for one in command.params if isinstance(one, click.Argument)):
         words.add(_mark(str(place + 1), argument.required))
@@ -137,9 +141,7 @@ def _commands(command, name):
             words |= {flag + value for flag in [*option.opts[1:], *option.secondary_opts]}
             words.add(_mark(option.opts[0] + value, option.required))
         words |= {f"{option.opts[0]}={choice}" for choice in getattr(option.type, "choices", ())}
-    yield f"cli {name}", words
-    for word, inner in getattr(command, "commands", {}).items():
-        yield from _commands(inner, f"{name} {word}")
+    return words
 
 
 def _settings():

@@ -35,7 +35,11 @@ def show_page(run: Invocation, operation: str, arguments: dict[str, Any], view: 
 
 @family.command("whoami")
 def whoami(run: Invocation) -> None:
-    """Show who you are, and your projects."""
+    """Show who you are, and your projects.
+
+    Commands go to the gateway of HANDOFF_URL, else to that of `handoff login`, else to this machine's store as its
+    owner. With HANDOFF_TOKEN you are that token's subject, and with no HANDOFF_URL it is for this machine's store.
+    """
 
     def view(me: Any) -> str:
         gateway = run.settings.url or f"embedded, with its home at {run.settings.home}"
@@ -88,7 +92,9 @@ def list_projects(run: Invocation, **arguments: Any) -> None:
 def link_project(run: Invocation, project_id: str | None) -> None:
     """Send this repository's handoffs to a project.
 
-    The link holds in every worktree, subfolder and clone.
+    A repository is known by its remote (origin, or else the first) and by its root commit, so every worktree,
+    subfolder, clone and fork has the same project. So do repositories that began as copies of one history, until you
+    link them to different projects.
     """
     from handoff.adapters.local.git import find_checkout
 

@@ -39,7 +39,13 @@ def list_audit(run: Invocation, **arguments: Any) -> None:
 
 @family.command("audit export")
 @_filters
-@click.option("--format", "form", type=click.Choice(["jsonl", "csv"], case_sensitive=False), default="jsonl")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "csv"], case_sensitive=False),
+    default="jsonl",
+    help="By default, jsonl.",
+)
 def export_audit(run: Invocation, form: str, **arguments: Any) -> None:
     """Print the whole trail as JSON Lines, or as CSV.
 

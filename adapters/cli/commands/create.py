@@ -32,6 +32,9 @@ def create(
 
     FILE holds JSON or Markdown, such as a HANDOFF.md. Options replace its fields, and --goal needs no file.
     On a terminal you see exactly what will be saved, and are asked first.
+
+    In a git repository the handoff goes to the repository's project, and records the folder, branch and commit. A
+    packet that names another branch gets no commit, and one that names another repository gets none of these.
     """
     if file is None and not flags["goal"] and not flags["summary"]:
         if not inputs.has_piped_input():

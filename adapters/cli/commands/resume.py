@@ -29,6 +29,10 @@ def resume(run: Invocation, **arguments: Any) -> None:
 
     With no REF, it takes the newest work that is your own or meant for you, or else says what was happening
     here. A shared link needs no account.
+
+    Your later commands need no lease, unless others share your token and agent name. A repeat in the same terminal
+    prints the brief again. In a script a repeat is refused, so that parallel workers cannot both win, unless you give
+    --session.
     """
     if resume_link(run, arguments["handoff_id"], arguments["budget"]):
         return

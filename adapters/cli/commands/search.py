@@ -59,7 +59,10 @@ def search(run: Invocation, words: tuple[str, ...], **filters: Any) -> None:
 @click.option("--wait", metavar="SPAN", help="Wait this long, such as 90 or 10m, for a result, question or answer.")
 @inputs.lease_option
 def get(run: Invocation, markdown: bool, artifact: str | None, **arguments: Any) -> None:
-    """Read a whole handoff, or wait for its result."""
+    """Read a whole handoff, or wait for its result.
+
+    The exit status is 0 even if --wait runs out of time, so read the state.
+    """
     from handoff.adapters.markdown.packets.export import to_markdown
 
     if sum((markdown, artifact is not None, run.as_json)) > 1:

@@ -15,13 +15,18 @@ _LONGEST_TOKEN = 16_384
 
 @family.command("login", agent=False)
 @click.argument("url", required=False)
-@click.option("--no-browser", is_flag=True, help="Show a code to enter in a browser on another machine.")
+@click.option("--no-browser", is_flag=True, help="Show a code to enter in any browser. The default over SSH.")
 @click.option("--with-token", is_flag=True, help="Read an API token from standard input.")
 def login(run: Invocation, url: str | None, no_browser: bool, with_token: bool) -> None:
     """Sign in to a team's gateway.
 
     From then on, commands, `handoff mcp` and `handoff work` use that gateway. URL defaults to HANDOFF_URL, then to
-    that of the last login.
+    that of the last login. An MCP server that is already running stays where it was until it is restarted. `serve`
+    and `admin`, apart from `admin offboard`, ignore the login.
+
+    The login is kept in login.json in the home folder, which must stay writable so that it can be refreshed. A home
+    folder holds one login, and a new one revokes the last. When it expires, commands fail: they never fall back to
+    this machine's store. SSL_CERT_FILE names a private certificate authority.
     """
     from urllib.parse import urlsplit
 
@@ -52,7 +57,10 @@ def login(run: Invocation, url: str | None, no_browser: bool, with_token: bool) 
 @family.command("logout", agent=False)
 @click.option("--force", is_flag=True, help="Remove the login even if the gateway cannot be reached to revoke it.")
 def logout(run: Invocation, force: bool) -> None:
-    """Revoke the login, and go back to the store on this machine."""
+    """Revoke the login, and go back to the store on this machine.
+
+    An API token is removed but not revoked, since it may be in use elsewhere.
+    """
     from handoff.adapters.auth.cli_login import flows
 
     ended, revoked = flows.end(run.settings.home, force=force)

@@ -42,7 +42,7 @@ class FieldDifference(Model):
     is_secret: bool = Field(default=False, description="Then `before` and `after` only say whether there is one.")
 
 
-class Difference(Model):
+class EntryDifference(Model):
     action: Literal["add", "change", "remove"]
     kind: Literal["project", "member", "agent", "webhook"]
     project_id: str
@@ -54,8 +54,8 @@ class Difference(Model):
 
 class Applied(Reply):
     project_ids: list[str] = Field(default_factory=list)
-    changes: list[Difference] = Field(default_factory=list)
-    withheld: list[Difference] = Field(default_factory=list, description="What `prune` would do as well.")
+    changes: list[EntryDifference] = Field(default_factory=list)
+    withheld: list[EntryDifference] = Field(default_factory=list, description="What `prune` would do as well.")
     dry_run: bool = False
 
 

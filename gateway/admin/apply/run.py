@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from handoff.gateway.admin.apply.api import Applied, Difference, FieldDifference
+from handoff.gateway.admin.apply.api import Applied, EntryDifference, FieldDifference
 from handoff.gateway.admin.apply.entries import Place
 from handoff.gateway.engine.call import Call, Write
 
@@ -37,9 +37,9 @@ class Run:
         """`did` or `withholds`, for what only `prune` does."""
         return self.did if self.prune else self.withholds
 
-    def _difference(self, action: str, kind: str, name: str, more: dict[str, Any]) -> Difference:
+    def _difference(self, action: str, kind: str, name: str, more: dict[str, Any]) -> EntryDifference:
         named = {"action": action, "kind": kind, "project_id": self.project_id, "name": name}
-        return Difference.model_validate(named | more)
+        return EntryDifference.model_validate(named | more)
 
 
 def compare(

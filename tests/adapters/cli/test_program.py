@@ -10,8 +10,6 @@ from conformance.benchmark.processes import free_port
 from handoff.adapters.cli.program import program
 from handoff.gateway.registry import OPERATIONS
 
-DOCS = Path(__file__).parents[3] / "docs"
-
 
 def commands(group=program, prefix=""):
     for name, command in group.commands.items():
@@ -37,12 +35,10 @@ def test_every_operation_has_a_command(operation, handoff):
     assert handoff(*words.split(), "--help").status == 0
 
 
-def test_every_command_takes_the_shared_options_and_is_in_the_manual():
-    manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
+def test_every_command_takes_the_shared_options():
     for words, command in commands():
         options = {name for parameter in command.params for name in parameter.opts}
         assert {"--json", "--project"} <= options, words
-        assert f"`{words}" in manual or f"handoff {words}" in manual, words
 
 
 def imported_by(*words):

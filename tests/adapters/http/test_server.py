@@ -7,7 +7,6 @@ import pytest
 from openapi_spec_validator import validate
 
 from handoff import HandoffError
-from handoff.adapters.common.routes import ROUTES
 from handoff.adapters.http import readiness
 from handoff.gateway.registry import OPERATIONS
 
@@ -106,8 +105,7 @@ def test_the_openapi_document_is_valid_and_has_every_operation(served):
     assert document["servers"] == [{"url": served.url}]
 
 
-def test_the_manual_has_every_route_and_error_code():
-    manual = "".join(page.read_text() for page in Path("docs").glob("*.md"))
+def test_the_manual_has_every_error_code():
+    manual = Path("docs/reference/http.md").read_text()
     quoted = set(re.findall(r"`([^`\n]+)`", manual))
     assert {kind.code for kind in HandoffError.kinds() if kind.__module__ == HandoffError.__module__} - quoted == set()
-    assert {route.operation.name for route in ROUTES} - quoted == set()

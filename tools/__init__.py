@@ -1,0 +1,1 @@
+"""Programs for working on Handoff. None is shipped."""

@@ -1,0 +1,1 @@
+"""Makes docs/reference/generated/ from the code. `scripts/reference` runs it."""
