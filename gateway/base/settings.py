@@ -125,17 +125,21 @@ class Settings:
 
     # Section: Memory
     embedding_model: str | None = None
-    """The model for hybrid recall, which matches meaning as well as words. It needs the `hybrid` extra."""
+    """The model for hybrid recall, which matches meaning as well as words. It needs the `hybrid` extra. It is a Hugging
+    Face name or a folder, with `tokenizer.json` and an ONNX model. Give every replica the same one. The ranking was
+    tuned with Xenova/all-MiniLM-L6-v2. PostgreSQL searches by itself if the `vector` extension exists or can be
+    created."""
     reasoning_url: str | None = None
     """An OpenAI-compatible server that reasons about memory. Without one, fixed rules do."""
     reasoning_model: str | None = None
     """The model to ask for at that server."""
     reasoning_key: str | None = field(default=None, repr=False)
-    """The API key of that server."""
+    """The API key of that server. It is sent only over https, or to the same machine."""
     reasoning_timeout: float = 30
-    """How long that server may take."""
+    """How long that server may take. A save, recall or trace waits for 5 seconds at most."""
     consolidate: bool = False
-    """Turn captured sessions into memory candidates in the background."""
+    """Turn captured sessions into memory candidates in the background. Each is read after two quiet minutes, and its
+    candidates are private."""
 
     # Section: Time
     lease: float = 2 * 3600
