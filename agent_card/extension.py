@@ -1,4 +1,4 @@
-"""The handoff extension: what an A2A task cannot say about a handoff. docs/cards.md is its specification."""
+"""The handoff extension: what an A2A task cannot say about a handoff. docs/reference/a2a.md specifies it."""
 
 from typing import Any
 

@@ -106,6 +106,7 @@ class Outcome(Model):
 
     handoff: Header | None = None
     refusal: Refusal | None = None
+    """It leaves the other items alone and the call succeeds, so check each."""
 
 
 class Outcomes(Reply):
@@ -147,6 +148,8 @@ class Skipped(Model):
 class Affected(Reply):
     items: list[Header] = Field(description="The cancelled handoffs, or the new copies. In a dry run, the matches.")
     skipped: list[Skipped]
+    """Not yours to cancel, retried before, or changed since the match. Each commits alone, so a call can be
+    repeated."""
     dry_run: bool
     next_cursor: str | None = Field(default=None, description="More match: repeat the call with this cursor.")
 

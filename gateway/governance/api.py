@@ -55,7 +55,10 @@ class Usage(Model):
     mean_seconds: float | None = Field(default=None, description="From a call to its result or failure.")
     longest_seconds: float | None = None
     input_tokens: int
+    """As the agent last reported in its metadata: `input_tokens`, `prompt_tokens` or `promptTokenCount`, at the top or
+    under a key with `usage` in it."""
     output_tokens: int
+    """Likewise `output_tokens`, `completion_tokens` or `candidatesTokenCount`."""
 
 
 class UsageReport(Reply):

@@ -31,7 +31,10 @@ class ApplyRequest(Request):
         description="For each project's id or name, its `members`, `agents` and `webhooks`, as in the file of "
         "`handoff apply`, but with each secret in place of its reference.",
     )
+    """A member is a subject, an address or `group:PROVIDER:GROUP`; `subject:NAME` is one that looks like an address.
+    Only the owner makes projects, and lists `owner` as a member to set agents in one that they are not in."""
     prune: bool = Field(default=False, description="Remove what these projects have and the declaration lacks.")
+    """It leaves projects, bars, your own role and the owner's, and the members of a project with no `members`."""
     dry_run: bool = Field(default=False, description="Give the difference, and change nothing.")
 
 

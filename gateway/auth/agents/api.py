@@ -62,18 +62,24 @@ class Policy(Model):
     callers: list[Principal] | None = Field(
         default=None, max_length=1000, description=f"Who may send it work. {_WHO} `*` is every writer."
     )
+    """An empty list is nobody. It is checked again on each edit, answer and comment, and does not yield to `force`."""
     workers: list[Principal] | None = Field(default=None, max_length=1000, description="Who may act as it, likewise.")
     tasks: Literal["project", "caller"] | None = Field(
         default=None, description="`caller`: only the sender, the agent and admins read its tasks."
     )
+    """A private task can go on only to another agent with this rule, and hides the rest of its chain with it."""
     approval: bool | None = Field(default=None, description="A person lets each task through.")
+    """A sender's later change waits apart while the agent goes on, and their next one takes its place."""
     approvers: list[Principal] | None = Field(
         default=None, max_length=1000, description="Who may. With none, the project's admins."
     )
     max_active: Most | None = Field(default=None, description="Live tasks at a time. 0 is no limit.")
+    """A task that waits for approval or for an answer is live. Limits hold across replicas."""
     max_daily: Most | None = Field(default=None, description="Tasks a day (UTC).")
     max_active_per_caller: Most | None = None
+    """Live tasks at a time from one caller."""
     max_daily_per_caller: Most | None = None
+    """Tasks a day from one caller."""
 
 
 class Connection(Model):
@@ -84,9 +90,11 @@ class Connection(Model):
         max_length=MOST_INSTANCES,
         description="The cards or base URLs of more servers that are this agent.",
     )
+    """It replaces the list. They share the credential and the policy, and each card must name its own endpoint."""
     confirmed_urls: list[Annotated[Url, AfterValidator(_is_on_the_web)]] | None = Field(
         default=None, max_length=100, description="Endpoints' origins and token URLs that its card may name."
     )
+    """It replaces the list. The origin of the card's own URL needs no entry."""
     auth: Auth | None = Field(
         default=None, description="How the gateway proves itself. `static` sends `credential`, and `none` erases all."
     )
@@ -94,11 +102,13 @@ class Connection(Model):
         default=None, description="Send the credential in this header instead of as a bearer token."
     )
     token_url: Url | None = Field(default=None, description="Where the gateway asks for tokens.")
+    """It may not redirect. One on another host needs `client_secret` again."""
     client_id: Label | None = Field(default=None, description="The gateway's client there.")
     client_auth: Literal["basic", "post"] | None = Field(
         default=None, description="Whether the client's secret goes in a Basic header, as by default, or in the form."
     )
     audience: Setting | None = Field(default=None, description="The `audience` to ask for. An empty one is none.")
+    """`token_exchange` needs this or `resource`."""
     resource: Setting | None = Field(default=None, description="The `resource` to ask for (RFC 8707), likewise.")
     scope: Setting | None = Field(default=None, description="The scopes to ask for, with spaces between, likewise.")
 
@@ -192,9 +202,11 @@ class AgentRequest(AgentChange, Policy, Connection):
     description: Description | None = Field(default=None, description="For a remote agent, its card's by default.")
     skills: list[Skill] = Field(default_factory=list, max_length=MOST_SKILLS, description="What it can do.")
     card_url: Url | None = Field(default=None, description="A remote A2A agent's card, or its base URL.")
+    """Moving it to another host erases the credential, unless a new one is given."""
     credential: Secret | None = Field(
         default=None, repr=False, description="The token that the remote agent wants. Stored encrypted, never shown."
     )
+    """A value with a space, such as `Basic ...`, is the whole `Authorization` header."""
     client_secret: Secret | None = Field(
         default=None, repr=False, description="The secret that goes with `client_id`. Stored encrypted, never shown."
     )

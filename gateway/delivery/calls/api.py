@@ -57,10 +57,12 @@ class CallRequest(WithParts):
     agent: Label | None = Field(default=None, description="The agent to call.")
     message: str | None = Field(default=None, description="It arrives as written. Leave it out to wait on.")
     data: JsonValue = Field(default=None, description="Any JSON, to go with the message.")
+    """An agent whose card lists only text gets it as JSON text."""
     files: list[File] = Field(default_factory=list)
     conversation: Label | None = Field(
         default=None, description="From the last reply. The message answers that reply's question, or else goes on."
     )
+    """The answer to a Strands interrupt or an ADK long-running tool is put into the form that it needs."""
     handoff_id: Label | None = Field(default=None, description="An earlier call to wait on.")
     wait: Annotated[Seconds, Field(ge=0, le=3600)] | None = Field(
         default=None, description="Seconds to wait. By default 45, or less if a message is held up."

@@ -57,7 +57,7 @@ def test_the_manuals_agent_asks_and_delivers(served, ana, monkeypatch):
     monkeypatch.setenv("HANDOFF_URL", served.url)
     monkeypatch.setenv("HANDOFF_TOKEN", served.token("ben"))
     names = {"__name__": "example"}
-    exec(examples("docs/workers.md", "python")[0], names)
+    exec(examples("docs/guides/run-workers.md", "python")[0], names)
 
     with names["client"], names["worker"]:
         code = ana.create(goal="Ada", target_agent="greeter").code

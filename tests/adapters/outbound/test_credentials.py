@@ -45,7 +45,7 @@ def admin(served):
 
 def from_the_manual(served):
     """The manual's `caller_of`, for this gateway."""
-    (lines,) = re.findall(r"```python\n(.*?)```", Path("docs/agent-credentials.md").read_text(), re.DOTALL)
+    (lines,) = re.findall(r"```python\n(.*?)```", Path("docs/guides/govern-an-agent.md").read_text(), re.DOTALL)
     assert len([line for line in lines.splitlines() if line]) <= 10
     exec(lines.replace("https://handoff.example.com", served.url), names := {})
     return names["caller_of"]
