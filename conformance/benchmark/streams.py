@@ -1,6 +1,6 @@
 """Open A2A streams: the delay from a commit to its event, and what the streams cost while nothing happens.
 
-The delay starts when the client hears of the commit, listening as a gateway process does. Hearing takes a moment too, so
+The delay starts when the client hears of the commit, as a gateway process would. Hearing takes a moment too, so
 it is also given from the event's own timestamp, which is an upper bound.
 """
 
