@@ -28,6 +28,14 @@ _DONE_FIELD = re.compile(
 )
 _OPEN_MARK = re.compile(r"\b(?:but|except|still|remain\w*|partial\w*|pending|needs?|not)\b|[⏳❌⬜]", re.IGNORECASE)
 _TICKED_CELL = re.compile(r"[✅✔✓☑].*|\[x\]|\**(?:done|completed?)\**", re.IGNORECASE)
+_STRUCK = re.compile(r"(?:\d{1,2}\. )?\**~~[^~]++~~[ *]*+(?:[-=]{1,2}>|[→⇒➡⟶—–:：(]|- )(.*)")
+_ORDER = re.compile(
+    r"\W*+(?:add|apply|ask|build|check|choose|clean|commit|confirm|continue|create|decide|delete|deploy|design|enable"
+    r"|finish|fix|get|implement|improve|investigate|make|merge|migrate|move|publish|push|refactor|remove|rename|replace"
+    r"|rerun|retry|resolve|review|rewrite|rotate|run|send|set|ship|start|test|try|update|upgrade|verify|wire|write) "
+    r"|\W*+[a-zç]{3,12}(?:ar|ir) (?:[oa]s?|el|l[oa]s?|una?|uma?) |\W*+[а-я]{3,14}[аияе]ть ",
+    re.IGNORECASE,
+)
 _PATH = re.compile(r"\**`([^`\s]+)`\**|([\w~./\\-]*+)(?=[\s:：]|$)")
 _LONGEST_GROUP = 700
 _LONGEST_PREFIX = 80
@@ -69,11 +77,19 @@ def is_numbered(title: str) -> bool:
     return bool(_NUMBERED.match(title))
 
 
+def is_order(text: str) -> bool:
+    return bool(_ORDER.match(text))
+
+
 def says_done(title: str) -> bool:
     """Whether a heading, or an item's first line, is marked as finished."""
     line = title.partition("\n")[0][:_LONGEST_GROUP]
     if tag := _DONE_TAG.match(line):  # What follows "[done 2026-05-01]" tells how, in any words.
         return not re.search(r"(?i)\b(?:but|except|partial\w*)\b", tag[0])
+    # "~~Copy them~~ → 412 copied" gives a result, but "~~Copy them~~ → move them instead" gives a new step.
+    struck = _STRUCK.match(line)
+    if struck and not (is_order(struck[1]) or _OPEN_MARK.search(struck[1]) or "instead" in struck[1].lower()):
+        return True
     return bool(_DONE_MARK.search(line) or _DONE_FIELD.search(line)) and not _OPEN_MARK.search(line)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from handoff.adapters.markdown.headings import STEPS, topic_of
-from handoff.adapters.markdown.items import items_of
+from handoff.adapters.markdown.items import is_order, items_of
 from handoff.adapters.markdown.outline import TextSection
 
 # The scores from which a section gives the steps, a section is pointed to, and a sentence goes into the goal.
@@ -19,13 +19,6 @@ def _cues(*rows: tuple[float, str]) -> _Cues:
     return tuple((weight, re.compile(words, re.IGNORECASE)) for weight, words in rows)
 
 
-_ORDER = re.compile(
-    r"\W*+(?:add|apply|ask|build|check|choose|clean|commit|confirm|continue|create|decide|delete|deploy|design|enable"
-    r"|finish|fix|get|implement|improve|investigate|make|merge|migrate|move|publish|push|refactor|remove|rename|replace"
-    r"|rerun|retry|resolve|review|rewrite|rotate|run|send|set|ship|start|test|try|update|upgrade|verify|wire|write) "
-    r"|\W*+[a-zç]{3,12}(?:ar|ir) (?:[oa]s?|el|l[oa]s?|una?|uma?) |\W*+[а-я]{3,14}[аияе]ть ",
-    re.IGNORECASE,
-)
 _AHEAD = (
     r"\b(?:next(?!\.js)|todo|tbd|pending|remain\w*|not yet|still|awaiting|unverified|untested|needs? to|falta\w*"
     r"|pendiente|pendente|noch|нужно|chưa)\b|다음|예정|필요|미완|次[にのは回]|未|待|需要|[⬜🔲⏳☐]"
@@ -59,10 +52,6 @@ def describes(sentence: str, heading: str, name: str, position: int) -> float:
     """How much a sentence reads like an account of what is being built. `position` counts sections from the top."""
     score = _score(_DESCRIBES, sentence) + {"goal": 4, "overview": 3}.get(topic_of(heading) or "", 0)
     return score + bool(name and sentence.lower().startswith(name.lower())) + (1 if position < 2 else -1)
-
-
-def is_order(text: str) -> bool:
-    return bool(_ORDER.match(text))
 
 
 def walk(section: TextSection) -> Iterator[TextSection]:

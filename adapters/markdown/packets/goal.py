@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from handoff.adapters.markdown import headings, languages
-from handoff.adapters.markdown.items import introduces
+from handoff.adapters.markdown.items import introduces, is_order
 from handoff.adapters.markdown.outline import Block, TextSection, label_of
-from handoff.adapters.markdown.packets.cues import DESCRIPTIVE, describes, is_order
+from handoff.adapters.markdown.packets.cues import DESCRIPTIVE, describes
 from handoff.gateway.base.text import clip, size
 
 NO_GOAL = "The imported file states no goal."
@@ -37,6 +37,14 @@ _ABOUT_THE_FILE = re.compile(
     r"|파일)|この(?:ファイル|文書|ドキュメント)|est[ea] (?:documento|archivo|arquivo)",
     re.IGNORECASE,
 )
+# "Branch: main" or "Last updated 3 March by Ana", as a whole part of a title. "Last updated column is wrong" is none.
+_TITLE_STAMP = re.compile(
+    r"(?:^|(?<=[—–|·(,:])|(?<= - ))[^\w(]{0,6}+"
+    r"(?:(?:current |git |on )?branch(?:\**+[:：][* ]*+| (?=`|[\w.-]++/))[`\w./#-]++(?= *+(?:$|[—–|·(),@]|- ))"
+    r"|_?(?:(?:last[ -])?(?:updated?|modified|edited)|generated)\**+"
+    r"(?:[:：](?=[^—–|·]{0,20}\d)| (?:by|on|at|today|yesterday)\b| (?:[a-z]{3,9}\.?,? )?\d)(?:(?! - )[^—–|·\n])*+)",
+    re.IGNORECASE,
+)
 _ON_BRANCH = re.compile(r"(?:On b|B)ranch `")
 _SUBTITLE = re.compile(r"(?:> ?)?\*\*((?:[^*:：\d\s]++ ){3}[^*:：\d]++)\*\*")
 _FINISHED = re.compile(r"\b(?:shipped|completed?|done|released)\b", re.IGNORECASE)
@@ -50,7 +58,7 @@ _LONGEST_BARE_TITLE = 5
 
 
 def says_something(text: str) -> bool:
-    if text.startswith("<!--"):
+    if text.startswith("<!--") or (_TITLE_STAMP.match(text) and not _length(_TITLE_STAMP.sub("", text))):
         return False
     label = label_of(text)
     return text.isdigit() or not (headings.is_greeting(text) or headings.is_status_word(label[1] if label else text))
@@ -65,6 +73,8 @@ def is_request(block: Block) -> bool:
 
 def work_in(title: str) -> str:
     """The parts of a title that name the work: "Lumen" in "🚀 Next session guide - Lumen (v2)"."""
+    if _TITLE_STAMP.search(title):
+        title = _TITLE_STAMP.sub("", title).replace("()", "").strip(" (,")
     parts = re.split(r"( *[—–|·：] *| +- +|: +| +(?=\())", headings.subject_of(title))
     kept = [gap + part for gap, part in zip(["", *parts[1::2]], parts[::2], strict=True) if _length(part)]
     return re.sub(r"^[^\w(`\"'「【\[/.]+", "", "".join(kept).removeprefix(". ")).strip(" -")

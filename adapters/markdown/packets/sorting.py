@@ -10,13 +10,14 @@ from handoff.adapters.markdown.items import (
     Item,
     introduces,
     is_numbered,
+    is_order,
     items_of,
     items_under,
     prefixed,
     says_done,
 )
 from handoff.adapters.markdown.outline import Block, TextSection, join, label_of
-from handoff.adapters.markdown.packets.cues import LIKELY, POSSIBLE, is_order, likeliest_steps
+from handoff.adapters.markdown.packets.cues import LIKELY, POSSIBLE, likeliest_steps
 from handoff.adapters.markdown.packets.goal import is_about_the_file, work_in
 from handoff.adapters.markdown.packets.labels import lift_labels
 from handoff.adapters.markdown.packets.sessions import gather_sessions, is_counted, is_dated, is_session, older

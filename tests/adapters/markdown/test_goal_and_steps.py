@@ -160,3 +160,40 @@ def test_a_doubtful_section_is_pointed_to_and_gives_no_steps():
         {"text": 'No next step was recognised in the imported file. "Editor" may hold some.'},
         {"title": "Editor", "text": "- Add cropping\n- Fix the menu"},
     ]
+
+
+@pytest.mark.parametrize("result", ["→ 412 copied", "-> 412 copied", "=> in the ledger", "— see #12", "(412 rows)"])
+def test_a_struck_out_step_with_its_result_is_completed(result):
+    packet = from_markdown(f"# Lumen\n## Next steps\n- ~~Copy what is not synced~~ {result}\n- Crop")
+    assert (packet["goal"], packet["next_steps"]) == ("Lumen: Crop", ["Crop"])
+    assert packet["completed"] == [f"~~Copy what is not synced~~ {result}"]
+
+
+@pytest.mark.parametrize(
+    "step",
+    ["~~Copy them~~ → move them", "~~Redis~~ → SQLite instead", "~~Fix it~~ → still fails", "~~Copy~~ Move them"],
+)
+def test_a_struck_out_step_that_was_replaced_or_reopened_is_still_to_do(step):
+    assert from_markdown(f"## Next steps\n- {step}")["next_steps"] == [step]
+
+
+@pytest.mark.parametrize(
+    ("opening", "goal"),
+    [
+        ("# branch: fix/album-covers", "Crop"),
+        ("# Handoff - Branch: `main`", "Crop"),
+        ("# Lumen (branch: fix/covers)", "Lumen: Crop"),
+        ("# Branch: main | Lumen", "Lumen: Crop"),
+        ("# Last updated 2026-03-01 by Ana", "Crop"),
+        ("# Last updated: March 3, 2026 (Tuesday evening)", "Crop"),
+        ("# Lumen (last updated March 3 by Ana)", "Lumen: Crop"),
+        ("last updated March 3 by Ana", "Crop"),
+        ("_Last updated March 3_", "Crop"),
+        ("# Last updated column is blank", "Last updated column is blank: Crop"),
+        ("# Fix the branch: picker on small screens", "Fix the branch: picker on small screens"),
+    ],
+)
+def test_a_branch_or_a_date_stamp_is_no_goal(opening, goal):
+    packet = from_markdown(opening + NEXT)
+    assert packet["goal"] == goal
+    assert opening.removeprefix("# ") in json.dumps(packet)
