@@ -91,6 +91,7 @@ class CreateRequest(WithParts, PacketArguments, Confirmable):
     source_agent: Label | None = None
     thread_id: Label | None = Field(default=None, description="The line of work; the A2A context id.")
     session_id: Label | None = None
+    """The sending session. By default, the agent's session in the project that was observed last, within 30 minutes."""
     supersedes_handoff_id: Label | None = Field(
         default=None, description="The handoff that this one passes on or replaces."
     )
@@ -103,6 +104,7 @@ class CreateRequest(WithParts, PacketArguments, Confirmable):
     idempotency_key: Label | None = Field(
         default=None, description="A repeat with the same key returns the first handoff."
     )
+    """A repeat within 24 hours returns the first handoff. Other content under the same key is refused."""
     message: Envelope | None = Field(default=None, description="Text, data and files that the recipient gets whole.")
     parent_handoff_id: Label | None = Field(default=None, description="Work that you hold, of which this is a part.")
     priority: int | None = Field(default=None, description="From -100 to 100. Higher is claimed and delivered first.")
@@ -143,6 +145,8 @@ class OnState(About):
         default=None,
         description="The `state_tag` from get. Refuse if the question, the holder or the like has changed.",
     )
+    """The `state_tag` from get. The call is refused as `state_changed` if the state, the holder's turn, the open
+    question, the goal, the name, the recipient or the visibility has changed. A holder's progress does not count."""
 
 
 class DeleteRequest(OnState, Confirmable):
@@ -171,6 +175,7 @@ class ResumeRequest(Request):
     lease_seconds: Lease | None = None
     session_id: Label | None = None
     idempotency_key: Label | None = None
+    """Work that you hold can be resumed again with the same key, as with its `lease` or `session_id`."""
     warnings: Warnings = Field(default_factory=list)
 
 
@@ -194,6 +199,7 @@ class AttachRequest(Change, WithParts):
     artifacts_in = ("artifacts",)
 
     artifacts: list[Artifact] = Field(min_length=1)
+    """The id `result` delivers the result in chunks. If another takes the work over, they become `earlier-result`."""
     idempotency_key: Label | None = Field(default=None, description="A prompt repeat with this key adds nothing.")
 
 
