@@ -104,7 +104,7 @@ class CreateRequest(WithParts, PacketArguments, Confirmable):
     idempotency_key: Label | None = Field(
         default=None, description="A repeat with the same key returns the first handoff."
     )
-    """A repeat within 24 hours returns the first handoff. Other content under the same key is refused."""
+    """A key lasts 24 hours, and other content under it is refused."""
     message: Envelope | None = Field(default=None, description="Text, data and files that the recipient gets whole.")
     parent_handoff_id: Label | None = Field(default=None, description="Work that you hold, of which this is a part.")
     priority: int | None = Field(default=None, description="From -100 to 100. Higher is claimed and delivered first.")
@@ -145,8 +145,7 @@ class OnState(About):
         default=None,
         description="The `state_tag` from get. Refuse if the question, the holder or the like has changed.",
     )
-    """The `state_tag` from get. The call is refused as `state_changed` if the state, the holder's turn, the open
-    question, the goal, the name, the recipient or the visibility has changed. A holder's progress does not count."""
+    """The state, goal, name, recipient and visibility count, but not progress. The error is `state_changed`."""
 
 
 class DeleteRequest(OnState, Confirmable):
