@@ -55,18 +55,18 @@ class Scrape:
     def collect(self) -> Iterator[Metric]:
         yield from counting().collect()
         for gauge in GAUGES:
-            family = GaugeMetricFamily(_name(gauge), gauge.description, labels=gauge.labels)
+            family = GaugeMetricFamily(metric_name(gauge), gauge.description, labels=gauge.labels)
             for labels, value in self._gauges.values[gauge.name]:
                 family.add_metric(labels, value)
             yield family
 
 
 def _declare(instrument: Instrument, registry: CollectorRegistry) -> Counter | Histogram:
-    described = _name(instrument), instrument.description, instrument.labels
+    described = metric_name(instrument), instrument.description, instrument.labels
     if instrument.kind == "counter":
         return Counter(*described, registry=registry)
     return Histogram(*described, registry=registry, buckets=instrument.buckets)
 
 
-def _name(instrument: Instrument) -> str:
+def metric_name(instrument: Instrument) -> str:
     return instrument.name.replace(".", "_") + ("_seconds" if instrument.unit == "s" else "")

@@ -22,12 +22,22 @@ class Instrument:
     buckets: tuple[float, ...] = ()
 
 
-REQUESTS = Instrument("handoff.requests", "counter", "Operations that callers asked for.", ("operation", "door"))
+REQUESTS = Instrument(
+    "handoff.requests",
+    "counter",
+    "Operations that callers asked for. One A2A request may take several.",
+    ("operation", "door"),
+)
 ERRORS = Instrument("handoff.errors", "counter", "Operations that were refused or failed.", ("operation", "code"))
 LATENCY = Instrument(
-    "handoff.request.duration", "histogram", "How long operations took.", ("operation",), "s", _REQUEST_SECONDS
+    "handoff.request.duration",
+    "histogram",
+    "How long operations took, with any wait.",
+    ("operation",),
+    "s",
+    _REQUEST_SECONDS,
 )
-RESPONSES = Instrument("handoff.http.responses", "counter", "HTTP responses of every door.", ("status",))
+RESPONSES = Instrument("handoff.http.responses", "counter", "HTTP responses of every protocol.", ("status",))
 TRANSITIONS = Instrument("handoff.transitions", "counter", "Handoffs that entered a state.", ("state",))
 EXPIRIES = Instrument("handoff.expiries", "counter", "Handoffs that ran out of time.")
 LAPSES = Instrument("handoff.lapsed_leases", "counter", "Leases that their holder did not renew.")
