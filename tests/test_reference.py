@@ -3,8 +3,12 @@ from collections import Counter
 
 import pytest
 
+from handoff.adapters.common.routes import ROUTES
+from handoff.adapters.mcp.toolsets import TOOLSETS
+from handoff.gateway.base.providers import Provider
 from handoff.gateway.base.settings import Settings
-from tools.reference import markup, settings
+from handoff.gateway.handoffs.lifecycle import Action, State
+from tools.reference import commands, fields, markup, mcp_tools, models, settings
 from tools.reference.pages import FOLDER, pages
 
 
@@ -13,6 +17,17 @@ def test_the_generated_pages_match_the_code():
     kept = {page.name: page.read_text(encoding="utf-8") for page in FOLDER.glob("*.md")}
     if stale := sorted(name for name in made | kept if made.get(name) != kept.get(name)):
         pytest.fail(f"Stale in docs/reference/generated: {', '.join(stale)}. Run scripts/reference.", pytrace=False)
+
+
+def test_every_option_argument_setting_and_state_is_explained():
+    requests = {route.operation.request for route in ROUTES}
+    tables = {name: commands.options(command) for name, command in commands.walk()}
+    tables |= {repr(model): models.rows(model).values() for model in [*requests, *models.within(requests)]}
+    tables |= {tool.name: mcp_tools.arguments(tool) for toolset in TOOLSETS.values() for tool in toolset.tools}
+    tables |= {kind.__name__: settings.rows(kind, "").values() for kind in (Settings, Provider)}
+    tables |= {kind.__name__: fields.meanings(kind) for kind in (State, Action)}
+    unexplained = [f"{name} {row[0]}" for name, rows in tables.items() for row in rows if not row[-1]]
+    assert unexplained == [], "Give each a help text, or a docstring under its field."
 
 
 def test_every_setting_has_its_row():

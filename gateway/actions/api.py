@@ -51,6 +51,7 @@ class GatherRequest(About, WaitRequest):
     until: Literal["all", "any"] = Field(default="all", description="How many must have ended.")
     parts: list[Reference] = Field(default_factory=list, description="Only these, by id or code.")
     lease: Label | None = None
+    """Your lease, if you hold the work."""
 
 
 class Gathered(Reply):
@@ -75,6 +76,7 @@ class Completion(Model):
 
     handoff_id: Reference
     lease: Label | None = None
+    """Your lease, if you hold the work."""
     result: JsonValue = Field(default=None, description="What was delivered: text, or any JSON.")
 
     @classmethod
@@ -85,6 +87,7 @@ class Completion(Model):
 
 class BulkCompleteRequest(ClaimTerms):
     items: list[Completion] = Field(min_length=1, max_length=MOST_COMPLETIONS)
+    """The handoffs to finish, each with its result."""
     claim: int = Field(default=0, ge=0, description="Then take up to this many more, as `bulk_claim` does at once.")
 
     def redact(self, given: dict[str, Any]) -> tuple[dict[str, Any], list[Redaction]]:
@@ -118,20 +121,30 @@ class Filter(Model):
     """Which handoffs a bulk action is for. Each field means what it does in `list`."""
 
     state: list[State] = Field(default_factory=list)
+    """Only those in these states."""
     status: Status | None = None
+    """Only those whose packet has this status."""
     name: Label | None = None
+    """Only those with this name."""
     source_agent: Label | None = None
+    """Only those sent by this agent."""
     target_agent: Label | None = None
+    """Only those meant for this agent."""
     assignee: Label | None = None
+    """Only those meant for this person."""
     thread_id: Label | None = None
+    """Only those in this line of work."""
     since: Moment | None = None
+    """Only those changed since this time, or this long ago (`2d`)."""
     until: Until | None = None
+    """Only those changed before this time."""
 
 
 class BulkRequest(Request, Filter):
     dry_run: bool = Field(default=False, description="Say what would be done, and change nothing.")
     limit: Limit | None = None
     cursor: Label | None = None
+    """The `next_cursor` of the page before."""
 
 
 class BulkCancelRequest(BulkRequest):

@@ -22,8 +22,10 @@ class AuditRequest(Request):
         default=False, description="Only tokens and sign-ins. With no project: your own, or for the owner everyone's."
     )
     newest_first: bool = False
+    """Start from the newest event."""
     limit: Limit | None = None
     cursor: Label | None = None
+    """The `next_cursor` of the page before."""
 
 
 class AuditEvent(Model):

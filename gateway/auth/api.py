@@ -49,7 +49,9 @@ class VouchedFor(Reply):
 
 class LinkRequest(Request):
     project_id: Name
+    """The project that the repository's handoffs go to."""
     repository: Repository
+    """The repository to link."""
 
 
 class Linked(Reply, Project):
@@ -96,6 +98,7 @@ class NewToken(Reply):
 class TokenListRequest(Paged):
     subject: Name | None = Field(default=None, description="Only the owner sees the tokens of others.")
     kind: Literal["api", "sign-in"] | None = None
+    """Only API tokens, or only sign-ins."""
 
 
 class Token(Model):
@@ -120,6 +123,7 @@ class Tokens(Reply):
 
 class RevokeTokenRequest(Request, Confirmable):
     token_id: Name | None = None
+    """The token or sign-in to revoke. Give this or `subject`."""
     subject: Name | None = Field(default=None, description="Revoke every token and sign-in of this subject.")
 
     @model_validator(mode="after")
@@ -136,6 +140,7 @@ class TokensRevoked(Reply):
 
 class ProjectRequest(Request):
     name: Name
+    """The new project's name."""
 
 
 class NewProject(Reply, Project):
@@ -176,6 +181,7 @@ class AboutMembers(Request, Confirmable):
     }
 
     subject: list[Name] = Field(default_factory=list, max_length=1000)
+    """People or programs, by their subjects."""
     email: list[Annotated[Name, AfterValidator(_address)]] = Field(
         default_factory=list, max_length=1000, description="Whoever signs in with this verified address."
     )

@@ -96,8 +96,10 @@ class Repository(Model):
     """The git repository that the caller works in."""
 
     name: Label
+    """What people call it."""
     keys: list[Label] = Field(min_length=1, max_length=4, description="What identifies it in every clone, best first.")
     branch: Label | None = None
+    """The branch that is checked out."""
 
 
 class Request(Model):
@@ -113,6 +115,7 @@ class Request(Model):
     )
     project_id: Label | None = Field(default=None, description="A project's id or name.")
     repository: Repository | None = None
+    """The caller's git repository. It decides the project when `project_id` is left out."""
 
     @classmethod
     def implied_arguments(cls, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -151,6 +154,7 @@ class WaitRequest(Request):
 class Paged(Request):
     limit: Limit | None = None
     cursor: str | None = None
+    """The `next_cursor` of the page before."""
 
 
 def system_clock() -> int:

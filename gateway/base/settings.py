@@ -163,7 +163,7 @@ class Settings:
     outbound_timeout: float = 15
     """How long a call to another server may take."""
     reply_timeout: float = 600
-    """How long a remote agent may take over its first reply to a message. For a blocking call, that is its answer."""
+    """How long a remote agent may take for its first reply to a message. For a blocking call, that is its answer."""
     retry_delay: float = 1
     """The first pause after a failed push or delivery. Later ones grow."""
     push_lifetime: float = 86_400
@@ -179,7 +179,7 @@ class Settings:
     max_header_bytes: int = 64 * 1024
     """The size of a request's URL and headers."""
     max_arriving_bytes: int = 64 * 1024 * 1024
-    """The size of all unfinished requests in a process. At least twice `max_request_bytes` is allowed."""
+    """The size of all unfinished requests in a process. It counts as at least twice `max_request_bytes`."""
     max_connections: int = 10_000
     """Connections to each port of a process."""
     max_nesting: int = 32

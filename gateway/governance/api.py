@@ -34,7 +34,9 @@ class RefuseRequest(About):
     aliases: ClassVar[Mapping[str, str]] = {**About.aliases, "text": "reason"}
 
     reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+    """Why. The sender is told."""
     digest: Name | None = None
+    """From approval_get. If the content has changed since, nothing is refused."""
 
 
 class UsageRequest(Paged):

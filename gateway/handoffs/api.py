@@ -89,6 +89,7 @@ class CreateRequest(WithParts, PacketArguments, Confirmable):
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, **_PACKET_ALIASES, "from_agent": "source_agent"}
 
     source_agent: Label | None = None
+    """The agent that sends it."""
     thread_id: Label | None = Field(default=None, description="The line of work; the A2A context id.")
     session_id: Label | None = None
     """The sending session. By default, the agent's session in the project that was observed last, within 30 minutes."""
@@ -157,6 +158,7 @@ class GetRequest(About, WaitRequest):
     answer."""
 
     lease: Label | None = None
+    """Your lease, if you hold the work."""
     version: Version | None = Field(default=None, description="An earlier version of the packet.")
     as_of: Moment | None = Field(default=None, description="As it was at this time, or this long ago, such as '2h'.")
 
@@ -171,8 +173,10 @@ class ResumeRequest(Request):
     peek: bool = Field(default=False, description="Read the brief without taking the work.")
     force: bool = Field(default=False, description="Take work that is held by, or meant for, someone else.")
     lease: Label | None = None
+    """Your lease, to resume what you already hold."""
     lease_seconds: Lease | None = None
     session_id: Label | None = None
+    """Your session. It may resume again what it holds."""
     idempotency_key: Label | None = None
     """Work that you hold can be resumed again with the same key, as with its `lease` or `session_id`."""
     warnings: Warnings = Field(default_factory=list)
@@ -213,6 +217,7 @@ class CompleteRequest(Change, WithParts):
 
     result: JsonValue = Field(default=None, description="What was delivered: text, or any JSON.")
     artifacts: list[Artifact] = Field(default_factory=list)
+    """Files or data to deliver with the result."""
     reply: bool = Field(default=False, description="Answer a waiting sender with a plain message.")
 
 
@@ -245,19 +250,26 @@ class SearchRequest(Request):
     )
     state: list[State] = Field(default_factory=list, description="Any of these states; 'live' for the four live ones.")
     name: Label | None = None
+    """Only those with this name."""
     status: Status | None = None
+    """Only those whose packet has this status."""
     file: str | None = Field(
         default=None, max_length=4096, description="A changed file: its path, the end of it, or a folder."
     )
     agent: Label | None = Field(default=None, description="Sent by, meant for or held by this agent.")
     source_agent: Label | None = None
+    """Only those sent by this agent."""
     target_agent: Label | None = None
+    """Only those meant for this agent."""
     assignee: Label | None = None
+    """Only those meant for this person."""
     held_by: Label | None = Field(default=None, description="Held by this agent, now or earlier.")
     thread_id: Label | None = None
+    """Only those in this line of work."""
     task_id: Label | None = Field(default=None, description="An A2A task: its handoff and the successors.")
     remote_task_id: Label | None = Field(default=None, description="The task that a remote agent made of it.")
     message_id: Label | None = None
+    """Only the one with this message."""
     trace_id: Label | None = Field(default=None, description="Changed within this trace; a traceparent will do.")
     since: Moment | None = Field(
         default=None, description="Changed at or after this time, or this long ago, such as '2d'."
@@ -265,6 +277,7 @@ class SearchRequest(Request):
     until: Until | None = Field(default=None, description="Changed before this time.")
     limit: Limit | None = None
     cursor: Label | None = None
+    """The `next_cursor` of the page before."""
 
     def claimed_agent(self) -> None:
         """Here `agent` is a filter."""

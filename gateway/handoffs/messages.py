@@ -48,14 +48,19 @@ class Part(Model):
     model_config = ConfigDict(extra="forbid")
 
     text: str | None = None
+    """Words, or the content of a text file."""
     data: JsonValue = None
+    """Structured content."""
     raw: Annotated[str, AfterValidator(standard_base64)] | None = Field(
         default=None, description="File bytes, in base64."
     )
     url: str | None = Field(default=None, description="Where a file is. Stored, never fetched.")
     media_type: Label | None = None
+    """Such as `text/markdown`."""
     filename: Label | None = None
+    """The file's name."""
     metadata: dict[str, JsonValue] | None = None
+    """Any JSON of your own."""
 
     @model_validator(mode="after")
     def _has_one_content(self) -> Self:
@@ -112,9 +117,13 @@ class Artifact(_OfParts):
 
     artifact_id: Label = Field(default="", description="Made by the gateway unless given.")
     name: Label | None = None
+    """A name to fetch it by."""
     description: str | None = None
+    """What it is."""
     parts: Parts = Field(min_length=1)
+    """Its text, data and files."""
     metadata: dict[str, JsonValue] | None = None
+    """Any JSON of your own."""
     append: bool = Field(
         default=False, description="Add these parts to the artifact with this id instead of replacing it."
     )
@@ -157,7 +166,9 @@ class Envelope(_OfParts):
 
     message_id: Label = Field(default="", description="Made by the gateway unless given.")
     parts: Parts = Field(default_factory=list)
+    """Its text, data and files."""
     metadata: dict[str, JsonValue] | None = None
+    """Any JSON of your own."""
     references: list[Label] = Field(default_factory=list, description="Ids of related handoffs.")
     extensions: Extensions = Field(default_factory=list)
 

@@ -18,13 +18,18 @@ def _is_empty(value: object) -> bool:
 
 class EvidenceFile(Model):
     path: str
+    """Relative to the repository."""
     sha256: str | None = None
+    """The file's hash when the packet was saved, by which a resume sees that it has changed."""
 
 
 class Fact(Model):
     text: str
+    """The statement."""
     trust: Literal["verified", "inferred", "refuted"] = "inferred"
+    """`verified` was checked, `inferred` is a guess, and `refuted` was found false."""
     evidence: str | None = None
+    """What shows it."""
     evidence_files: list[EvidenceFile] = Field(
         default_factory=list, exclude_if=_is_empty, description="Set by a local save: the files that evidence names."
     )
@@ -32,36 +37,51 @@ class Fact(Model):
 
 class Decision(Model):
     text: str
+    """What was chosen, or tried."""
     rationale: str | None = None
+    """Why."""
 
 
 class Blocker(Model):
     text: str
+    """What is in the way."""
     unblock: str | None = None
+    """What would clear it."""
 
 
 class ChangedFile(Model):
     path: str
+    """Relative to the repository."""
     intent: str | None = None
+    """Why it was changed."""
     committed: bool | None = None
+    """Whether the change is committed."""
     sha256: str | None = None
+    """The file's hash when the packet was saved, by which a resume sees that it has changed."""
 
 
 class Command(Model):
     command: str
+    """The command line."""
     result: str | None = None
+    """How it ended."""
     summary: str | None = None
+    """What it showed."""
 
 
 class Check(Model):
     check: str
+    """What was checked."""
     result: str | None = None
+    """How it came out."""
 
 
 class Citation(Model):
     ref: str
+    """An id, URL or path, as its kind requires."""
     kind: str = Field(default="file", description="memory, handoff, observation, url or file.")
     sha256: str | None = Field(default=None, exclude_if=_is_empty)
+    """The file's hash when the packet was saved, by which a resume sees that it has changed."""
 
     @classmethod
     def coerce(cls, value: Any, as_usual: Callable[[Any], Any]) -> Any:
@@ -72,14 +92,20 @@ class Citation(Model):
 
 class Note(Model):
     text: str
+    """The note itself."""
     title: str | None = None
+    """Its heading."""
 
 
 class Workspace(Model):
     repo: str | None = None
+    """The repository."""
     cwd: str | None = None
+    """The working folder."""
     branch: str | None = None
+    """The git branch."""
     head: str | None = None
+    """The commit that was checked out."""
     merged_into: str | None = Field(
         default=None, exclude_if=_is_empty, description="Set by a local save on a branch that was already merged."
     )
@@ -115,6 +141,7 @@ class Packet(Model):
         default_factory=list, description="Items of earlier packets that no longer hold, or are settled. Quote each."
     )
     workspace: Workspace | None = None
+    """Where the work was done. The command line fills it in from git."""
     extra: dict[str, JsonValue] = Field(default_factory=dict, description="Fields that Handoff does not know, kept.")
 
     @classmethod

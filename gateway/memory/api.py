@@ -59,6 +59,7 @@ class AboutMemory(Request):
     aliases: ClassVar[Mapping[str, str]] = {**Request.aliases, "id": "memory_id"}
 
     memory_id: Annotated[Label, StringConstraints(min_length=1)]
+    """The record's id."""
 
 
 class Saved(Reply, Memory):
@@ -83,13 +84,19 @@ class Statement(Model):
     visibility: Literal["project", "private"] | None = Field(default=None, description="For agent, host and tool.")
     key: Label | None = Field(default=None, description="What it states the value of, such as 'db.port'.")
     tags: list[Label] = Field(default_factory=list, max_length=MOST_LABELS)
+    """Labels for it."""
     citations: list[Citation] = Field(default_factory=list, max_length=MOST_LABELS)
+    """Where it came from."""
     confidence: Share | None = None
+    """How sure it is."""
     importance: Share = 0.5
     """At 0.7 or more it is never archived, unless its feedback or confidence is poor."""
     valid_from: Moment | None = None
+    """When it became true."""
     valid_until: Deadline | None = None
+    """When it stops being true: a time, or a span such as `30d`."""
     do_not_answer_from: bool = False
+    """Keep it on record, but out of recall's answers."""
 
 
 class RememberRequest(Request, Statement, Confirmable):
@@ -99,23 +106,34 @@ class RememberRequest(Request, Statement, Confirmable):
     skip_review: bool = Field(default=False, description="Needs the memory:skip_review scope.")
     """No role brings that scope: a token has it only if it was made with it. Each use is in the audit trail."""
     supersedes_memory_id: Label | None = None
+    """Another record, which this one replaces."""
 
 
 class UpdateRequest(AboutMemory, Confirmable):
     content: Content | None = None
     """New words make a new record, with a new id. Any other change keeps the id and raises `version`."""
     type: MemoryType | None = None
+    """What kind of statement it is."""
     key: Label | None = None
+    """What it states the value of."""
     tags: list[Label] | None = Field(default=None, max_length=MOST_LABELS)
+    """Labels for it."""
     confidence: Share | None = None
+    """How sure it is."""
     importance: Share | None = None
+    """How much it matters."""
     valid_from: Moment | None = None
+    """When it became true."""
     valid_until: Deadline | None = None
+    """When it stops being true: a time, or a span such as `30d`."""
     do_not_answer_from: bool | None = None
+    """Keep it on record, but out of recall's answers."""
     status: Literal["active", "invalidated", "archived"] | None = None
+    """`invalidated` was found wrong, `archived` is out of use, and `active` restores it."""
     supersedes_memory_id: Label | None = Field(default=None, description="Another record, which this one replaces.")
     """Give no other change with it. Both records must have the same readers."""
     clear: list[Literal["key", "valid_from", "valid_until"]] = Field(default_factory=list)
+    """The fields to unset."""
     version: int | None = Field(default=None, ge=1, description="Refuse unless it is at this version.")
 
 
@@ -125,6 +143,7 @@ class ForgetRequest(AboutMemory, Confirmable):
 
 class ReviewRequest(AboutMemory, Confirmable):
     decision: Literal["approve", "reject"]
+    """Whether the candidate becomes a memory."""
     content: Content | None = Field(default=None, description="Approve it in these words instead.")
     replaces_memory_id: Label | None = Field(default=None, description="Refuse if it would now replace another record.")
 
@@ -132,13 +151,18 @@ class ReviewRequest(AboutMemory, Confirmable):
 class ListRequest(Request):
     status: list[Status] = Field(default_factory=list, description="By default, active.")
     type: MemoryType | None = None
+    """Only records of this type."""
     scope: MemoryScope | None = None
+    """Only records of this scope."""
     scope_id: Label | None = None
+    """Only records about this agent, host or tool."""
     query: str | None = Field(default=None, max_length=10_000)
+    """Only records with these words."""
     private: bool = Field(default=False, description="Only yours alone.")
     answerable: bool = Field(default=False, description="Only what recall could answer from, here and now.")
     limit: Limit | None = None
     cursor: Label | None = None
+    """The `next_cursor` of the page before."""
 
 
 class Memories(Reply):
@@ -187,8 +211,10 @@ class MemoryConflict(Model):
 
 class ConflictsRequest(Request):
     resolved: bool = False
+    """List the settled conflicts instead of the open ones."""
     limit: Limit | None = None
     cursor: Label | None = None
+    """The `next_cursor` of the page before."""
 
 
 class Conflicts(Reply):
@@ -198,11 +224,14 @@ class Conflicts(Reply):
 
 class ResolveRequest(Request, Confirmable):
     conflict_id: Label
+    """The conflict's id."""
     resolution: Literal["keep_old", "take_new", "keep_both", "merge", "narrow_scope", "drop_both"]
+    """How to settle it."""
     content: Content | None = Field(default=None, description="For merge: the statement that replaces both.")
     scope: MemoryScope | None = Field(default=None, description="For narrow_scope: where the new one holds.")
     """`user` makes a private copy, which is returned as `merged`, and invalidates the shared record."""
     scope_id: Label | None = None
+    """For narrow_scope: the agent, host or tool where the new one holds."""
     old_memory_id: Label | None = Field(default=None, description="Refuse unless this is still the old record.")
     old_version: int | None = Field(default=None, ge=1, description="Refuse unless the old record is at this version.")
     new_memory_id: Label | None = Field(default=None, description="Refuse unless this is still the new record.")
@@ -239,7 +268,9 @@ class RecallRequest(Situation):
 
     query: str = Field(default="", max_length=10_000, description="Words or a whole question.")
     type: list[MemoryType] = Field(default_factory=list)
+    """Only records of these types."""
     scope: MemoryScope | None = None
+    """Only records of this scope."""
     true_at: Moment | None = Field(default=None, description="What was true then.")
     known_at: Moment | None = Field(default=None, description="What the gateway would have answered then.")
     result_mode: Literal["items", "handoff"] = "items"
@@ -295,6 +326,7 @@ ARCHIVE_UNUSED = InternalOperation(
 
 class RecallTraceRequest(Request):
     trace_id: Label
+    """From the reply to a recall."""
 
 
 class Considered(Model):
@@ -322,6 +354,7 @@ class Explained(Reply, RecallTrace):
 class TracesRequest(Request):
     limit: Limit | None = None
     cursor: Label | None = None
+    """The `next_cursor` of the page before."""
 
 
 class Traces(Reply):

@@ -95,6 +95,7 @@ class DiffRequest(About):
     against: Reference | None = Field(default=None, description="Another handoff, to compare from.")
     from_version: Version | None = Field(default=None, description="Of `against` if that is given.")
     to_version: Version | None = None
+    """The version to compare to. By default, the newest."""
 
 
 class Side(Model):

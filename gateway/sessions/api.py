@@ -14,17 +14,20 @@ MOST_IN_A_BATCH = 1000
 
 class ObservationBatch(Request):
     observations: list[Observation] = Field(max_length=MOST_IN_A_BATCH)
+    """The steps to record."""
     workspace: Workspace | None = Field(default=None, description="Where these sessions work.")
 
 
 class ObservationQuery(Request):
     session_id: Label | None = None
+    """Only this session's."""
     observation_id: Label | None = Field(default=None, description="One observation, as a draft cites it.")
 
 
 class ObservationListRequest(ObservationQuery):
     limit: Limit | None = None
     cursor: Label | None = None
+    """The `next_cursor` of the page before."""
 
 
 class ObservationRemoval(ObservationQuery):
@@ -74,8 +77,10 @@ OBSERVATION_REMOVE = Operation(
 
 class SessionStartRequest(Request):
     session_id: Label | None = None
+    """The session that starts."""
     source: Label | None = Field(default=None, description="Why it starts: startup, resume, clear or compact.")
     workspace: Workspace | None = None
+    """Where it starts."""
     host: Label | None = Field(default=None, description="Brings in what is remembered about this machine.")
     checked: Label | None = Field(default=None, description="The id of the handoff that the next two are about.")
     warnings: Warnings = Field(default_factory=list)

@@ -57,8 +57,10 @@ class LinkListRequest(Request):
 
     handoff_id: Reference | None = None
     link_id: Label | None = None
+    """Only this link."""
     limit: Limit | None = None
     cursor: Label | None = None
+    """The `next_cursor` of the page before."""
 
 
 class OpenRequest(Request):

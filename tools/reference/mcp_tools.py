@@ -43,13 +43,20 @@ def blocks() -> Iterator[str]:
 
 
 def arguments(tool: Tool) -> list[Row]:
-    """A model is told little, to spare its context. Where it is told nothing, the request's own words stand in."""
-    schema, requests = tool.definition.input_schema, (tool.operation.request, *tool.other_requests)
+    schema = tool.definition.input_schema
     return [
         (
             f"`{name}`" + (" (required)" if name in schema.get("required", ()) else ""),
             models.type_of(field, {}),
-            prose(field.get("description")) or next(filter(None, (models.meaning(one, name) for one in requests)), ""),
+            prose(field.get("description")) or _meaning(tool, name),
         )
         for name, field in schema["properties"].items()
     ]
+
+
+def _meaning(tool: Tool, name: str) -> str:
+    """A model is told little, to spare its context. Where it is told nothing, the request's own words stand in."""
+    for request in (tool.operation.request, *tool.other_requests):
+        if name in request.model_fields:
+            return models.meaning(request, name)
+    return "The [operation](routes.md) to carry out instead." if "enum" in tool.selector[name] else ""

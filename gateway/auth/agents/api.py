@@ -133,8 +133,11 @@ class Named(Model):
 
 class Skill(Model):
     name: Name
+    """A short name for it."""
     description: Description | None = None
+    """What the agent can do."""
     tags: list[Label] = Field(default_factory=list, max_length=50)
+    """Words to find it by."""
 
 
 class Profile(Model):
@@ -225,6 +228,7 @@ class AgentSearch(Request):
     callable: bool = Field(default=False, description="Only those that you may send work to.")
     limit: Limit | None = None
     cursor: Label | None = None
+    """The `next_cursor` of the page before."""
 
 
 class Workload(Model):

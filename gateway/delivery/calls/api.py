@@ -59,6 +59,7 @@ class CallRequest(WithParts):
     data: JsonValue = Field(default=None, description="Any JSON, to go with the message.")
     """An agent whose card lists only text gets it as JSON text."""
     files: list[File] = Field(default_factory=list)
+    """Files to go with the message."""
     conversation: Label | None = Field(
         default=None, description="From the last reply. The message answers that reply's question, or else goes on."
     )

@@ -72,11 +72,13 @@ class WebhookRequest(Request):
 
 class AboutWebhook(Request, Confirmable):
     webhook_id: Label
+    """The webhook's id."""
 
 
 class OutboxRequest(Request):
     limit: Limit | None = None
     cursor: Label | None = None
+    """The `next_cursor` of the page before."""
 
 
 class RetryRequest(Request):
