@@ -1,6 +1,7 @@
 """`handoff demo`: one piece of work goes from an A2A agent to an MCP agent and back, through a real gateway.
 
-The two agents' words are scripted. Everything else that is printed comes from the gateway's replies.
+Then a relayed call outlasts its agent's outage. The agents' words are scripted. Everything else that is
+printed comes from the gateway's replies.
 """
 
 import asyncio
@@ -16,6 +17,7 @@ from a2a import client as a2a
 from a2a.helpers import get_artifact_text, get_message_text, new_data_part, new_text_part
 from a2a.types import StreamResponse, TaskState
 
+from handoff.adapters.demo import outage
 from handoff.adapters.demo.clients import TIMEOUT_SECONDS, call_tool, connect_over_a2a, connect_over_mcp, send
 from handoff.adapters.server.serving import Server, running
 from handoff.gateway.audit.api import AUDIT
@@ -43,7 +45,7 @@ _RESULT = "The cookie now lasts 24 hours from sign-in. 100 runs in a row pass."
 
 def run_demo() -> None:
     with tempfile.TemporaryDirectory(prefix="handoff-demo-") as home:
-        asyncio.run(_run(Settings(Path(home), port=0)))
+        asyncio.run(_run(Settings(Path(home), port=0, allowed_outbound=("127.0.0.1",), retry_delay=0.05)))
 
 
 async def _run(settings: Settings) -> None:
@@ -54,6 +56,7 @@ async def _run(settings: Settings) -> None:
         coder = await connect_over_mcp(server, clients, "ben", "coder")
         handoff_id = await _play(planner, coder)
         await _print_audit_trail(server, handoff_id)
+        await outage.play(server)
     print("\nThe scratch store is gone. To start your own: handoff create --help, handoff mcp, handoff serve")
 
 

@@ -111,7 +111,7 @@ async def running(
                 timeout_keep_alive=_KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=_GRACE_SECONDS,
             )
-            server = _Uvicorn(config)
+            server = EmbeddedUvicorn(config)
             serving = asyncio.create_task(server.serve([listener]))
             try:
                 async with background_jobs(gateway):
@@ -134,7 +134,7 @@ def _grpc(gateway: Gateway, url: str, shared: Inheritance | None) -> AbstractAsy
     return serving_grpc(gateway, gateway.settings.public_url or url, _GRACE_SECONDS)
 
 
-class _Uvicorn(uvicorn.Server):
+class EmbeddedUvicorn(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # Whoever runs the server decides when it stops.

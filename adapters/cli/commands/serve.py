@@ -38,7 +38,7 @@ def mcp(run: Invocation, **flags: Any) -> None:
 @family.command("demo", agent=False)
 @click.option("--ui", is_flag=True, help="Fill a scratch gateway and keep its dashboard running, until Ctrl-C.")
 def demo(run: Invocation, ui: bool) -> None:
-    """Watch a task go from an A2A agent to an MCP client and back."""
+    """Watch a task go from an A2A agent to an MCP client and back, and a call outlast an outage."""
     if ui:
         from handoff.adapters.demo import dashboard
 

@@ -51,4 +51,8 @@ def test_the_demo_tells_the_whole_story_and_leaves_the_users_setup_alone(tmp_pat
         ("planner for ana", "a2a", "answer"),
         ("coder for ben", "mcp", "complete"),
     ]
+    assert re.findall(r"HTTP agent_call: (.*)", trail) == [
+        "open: Delivery to translator failed. It cannot be reached. It will be tried again.",
+        "completed: Votre session dure 24 heures.",
+    ]
     assert list(tmp_path.iterdir()) == []
