@@ -22,7 +22,7 @@ def revision(call: Call, row: AgentRow) -> str:
     """Stands for all that `agent_add` sets, and for nothing that the agent's card or health changes."""
     client = credentials.oauth_client(call, row)
     settings = [
-        [row.created_at, row.description, row.skills, row.secrets, row.public, row.policy, row.confirmed_urls],
+        [row.created_at, row.description, row.skills, row.secrets, bool(row.public), row.policy, row.confirmed_urls],
         [each.card_url for each in instances.of(row)],
         [credentials.headers(call, row), client and client.model_dump()],
     ]

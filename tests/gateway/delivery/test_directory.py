@@ -45,6 +45,11 @@ async def test_only_an_admin_adds_changes_or_removes_a_remote_agent(team):
     assert await found(team.ana) == []
 
 
+async def test_a_public_agents_revision_is_the_same_when_it_is_read_back(team):
+    added = await team.adam.agent_add(name="far", card_url=CARD, public=True)
+    assert (await team.adam.agent_get(name="far")).revision == added.revision
+
+
 async def test_a_credential_is_never_shown_and_does_not_follow_to_another_host(team, sql):
     added = await team.adam.agent_add(name="far", card_url=CARD, credential="open-sesame\n")
     assert added.has_credential
