@@ -12,7 +12,7 @@ from sqlalchemy import select
 from handoff.gateway.admin import direct
 from handoff.gateway.admin.backup import load
 from handoff.gateway.app import Gateway
-from handoff.gateway.auth.agents.credentials import headers
+from handoff.gateway.auth.agents.credentials import headers, oauth_client
 from handoff.gateway.auth.tables import AgentRow
 from handoff.gateway.base.errors import Unauthenticated
 from handoff.gateway.base.models import Reply
@@ -53,7 +53,12 @@ async def test_a_backup_restores_whole(release, database, settings, monkeypatch)
 
 
 def recorded(release, database):
-    return json.loads((release / f"{database}.json").read_text("utf-8"))
+    kept = json.loads((release / f"{database}.json").read_text("utf-8"))
+    if release.name == "0.1.0":  # It did not count held work that names no agent. The upgrade guide says so.
+        (agents,) = (reply["items"] for operation, _, reply in kept["readings"] if operation == "agent_list")
+        (builder,) = (agent for agent in agents if agent["name"] == "builder")
+        builder["handoffs"] |= {"accepted": 1, "waiting": 1}
+    return kept
 
 
 async def check(settings, kept):
@@ -92,7 +97,7 @@ async def unseal(gateway, token):
     opened = []
 
     def look(call, request):
-        for kind, opener in ((AgentRow, headers), (SubscriptionRow, destination_of)):
+        for kind, opener in ((AgentRow, headers), (AgentRow, oauth_client), (SubscriptionRow, destination_of)):
             rows = call.tx.rows(kind, Query(lambda kind=kind: select(table_of(kind))))
             opened.extend(opener(call, row) for row in rows)
         return Reply()
@@ -100,4 +105,4 @@ async def unseal(gateway, token):
     looking = replace(OPERATIONS["whoami"])
     handles(looking)(look)
     await gateway.call(looking, await gateway.authenticate(token, "http"), {})
-    return json.dumps([dict(one) for one in opened])
+    return json.dumps([dict(one) for one in opened if one])
