@@ -292,4 +292,6 @@ def assert_worked(seen, sample, operation, work):
     # These replies name no project.
     sign = {"whoami": "team", "memory_forget": work.memory, "memory_cases": "items", "agent_call": work.name}
     sign = (sign | dict.fromkeys(("approval_list", "agent_usage"), "items")).get(operation, work.project_id)
-    assert sign in json.dumps(seen) or seen["code"] == work.code
+    assert sign in json.dumps(seen) or seen.get("code") == work.code, (
+        f"Nothing shows that {operation} found the staged work. Put `project_id` in its reply, or give it a sign above."
+    )

@@ -5,9 +5,11 @@ from pathlib import Path
 import httpx
 import pytest
 from openapi_spec_validator import validate
+from starlette.routing import Match
 
 from handoff import HandoffError
-from handoff.adapters.http import readiness
+from handoff.adapters.common.routes import ROUTES
+from handoff.adapters.http import readiness, server
 from handoff.gateway.registry import OPERATIONS
 
 
@@ -103,6 +105,15 @@ def test_the_openapi_document_is_valid_and_has_every_operation(served):
     described = {operation["operationId"] for path in document["paths"].values() for operation in path.values()}
     assert described >= OPERATIONS.keys()
     assert document["servers"] == [{"url": served.url}]
+
+
+def test_every_operation_is_reached_by_its_route_and_takes_no_name_from_a_handoff(served):
+    mounted = list(zip(ROUTES, server.routes(served.gateway), strict=False))
+    for route in ROUTES:
+        request = {"type": "http", "method": route.method, "path": re.sub(r"\{\w+\}", "x", route.path)}
+        fitting = [each.path for each, served_as in mounted if served_as.matches(request)[0] is Match.FULL]
+        rivals = fitting[:1] if route.path_fields else fitting
+        assert rivals == [route.path], f"{route.method} {route.path} also fits another route. Move or rename it."
 
 
 def test_the_manual_has_every_error_code():
