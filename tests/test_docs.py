@@ -22,8 +22,12 @@ PAGES = [Path("README.md"), *Path("examples").glob("README.md"), *MANUAL]
 USUAL_URL = "http://127.0.0.1:8470"
 
 
+def parsed(page):
+    return MarkdownIt().enable("table").parse(page.read_text())
+
+
 def examples(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", Path(page).read_text(), re.MULTILINE | re.DOTALL)
+    return [token.content for token in parsed(Path(page)) if token.type == "fence" and token.info == language]
 
 
 def transcript(page):
@@ -69,10 +73,6 @@ def test_the_python_example_gets_its_result(served):
     script = [sys.executable, "-c", examples("docs/reference/http.md", "python")[0]]
     shown = subprocess.run(script, env=environment, capture_output=True, text=True, check=True).stdout
     assert shown.endswith("The cookie expired at midnight UTC\n")
-
-
-def parsed(page):
-    return MarkdownIt().enable("table").parse(page.read_text())
 
 
 def links(page):
