@@ -115,7 +115,9 @@ class Settings:
     providers: tuple[Provider, ...] = ()
     """Identity providers, each a `[providers.NAME]` table. `HANDOFF_SSO_*` variables describe one."""
     allowed_clients: tuple[str, ...] = ()
-    """The OAuth clients that may connect. By default, any."""
+    """The OAuth clients that may connect. By default, any. An entry is a host, `localhost`, a scheme such as `cursor:`,
+    or the URL of one metadata document. `handoff login` is always allowed. A client that you take off the list stops
+    when its access token ends."""
     client_documents: bool = True
     """Whether a client may name itself by the URL of a metadata document."""
     access_token_lifetime: float = 3600

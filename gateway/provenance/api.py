@@ -238,7 +238,10 @@ class GraphNode(Model):
 class Edge(Model):
     source: str = Field(description="Always the node of the handoff that the edge came with.")
     kind: EdgeKind
-    """In Neo4j, `blocked_by` is the relationship `BLOCKED_BY`, and the node kind `follow_up` is the label
+    """The target is a `project` for `in_project`; an `agent` or `person` for `sent_by`, `meant_for` and `held_by`; a
+    `file` for `changed`; a `command` for `ran`; a `test` for `checked`; a `decision` for `decided` and `rejected`; a
+    `blocker` for `blocked_by`; a `follow_up` for `leaves`; and otherwise a `handoff`, or a cited `memory`.
+    In Neo4j, `blocked_by` is the relationship `BLOCKED_BY`, and the node kind `follow_up` is the label
     `FollowUp`."""
     target: str
     properties: Properties = Field(default_factory=dict)

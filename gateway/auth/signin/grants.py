@@ -42,6 +42,8 @@ POLL_SECONDS = 2
 REFRESH = "refresh"
 
 _GRACE = 30 * SECOND
+"""A refresh token that is used again after this ends its grant, since one of its two users may be a thief. A thief
+within it goes unnoticed."""
 _VERIFIER = re.compile(r"[A-Za-z0-9._~-]{43,128}")
 
 
