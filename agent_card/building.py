@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from a2a.types import AgentCapabilities, AgentCard, AgentInterface, AgentSkill
 from google.protobuf.json_format import ParseDict
 
 from handoff.agent_card import extension
 from handoff.agent_card.security import TokenUrls, declare_security
-from handoff.gateway.auth.agents.api import AgentDetails
+from handoff.gateway.auth.agents.api import AgentDetails, agent_path
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.redaction import redact
 from handoff.gateway.base.settings import Settings
@@ -132,7 +132,7 @@ def _operation_skill(name: str) -> AgentSkill:
 
 def _interfaces(base_url: str, settings: Settings, agent: tuple[str, str] | None) -> Iterator[AgentInterface]:
     current, older = PROTOCOL_VERSIONS
-    prefix = f"/agents/{quote(agent[0], safe='')}/{quote(agent[1], safe='')}" if agent else ""
+    prefix = agent_path(*agent) if agent else ""
     url = base_url + prefix + JSONRPC_PATH
     yield AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=current)
     yield AgentInterface(url=url, protocol_binding="HTTP+JSON", protocol_version=current)

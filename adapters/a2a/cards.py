@@ -27,6 +27,7 @@ from handoff.gateway.auth.agents.api import AGENT_CARD, AgentDetails
 from handoff.gateway.base.caller import Caller, Scope
 from handoff.gateway.base.errors import HandoffError, Unavailable
 
+AGENT_PATH = "/agents/{project}/{name}"
 _CARD_PATHS = (AGENT_CARD_WELL_KNOWN_PATH, "/.well-known/agent.json")  # The second is from before 0.3.
 _LONGEST_NAME = 255
 _DISCOVERY_SECONDS = 2
@@ -84,7 +85,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
     paths = [endpoint + path for endpoint in ("", building.JSONRPC_PATH) for path in _CARD_PATHS]
     return [
         *(Route(path, gateway_card) for path in paths),
-        *(Route("/agents/{project}/{name}" + path, agent_card) for path in paths),
+        *(Route(AGENT_PATH + path, agent_card) for path in (*paths, "", "/")),
         fixed(KEY_SET_PATH, signer.key_set),
         fixed(extension.SCHEMA_PATH, extension.schema),
     ]

@@ -32,7 +32,9 @@ from handoff.gateway.base.errors import InvalidInput, RateLimited
 from handoff.gateway.base.json_input import screen
 from handoff.gateway.base.settings import Settings
 
-_ENDPOINTS = (JSONRPC_PATH, "/agents/{project}/{name}" + JSONRPC_PATH)
+_ENDPOINTS = (JSONRPC_PATH, cards.AGENT_PATH + JSONRPC_PATH)
+# A client that reads no card posts to the agent's URL itself, as it did to the agent's own.
+_JSONRPC_ENDPOINTS = (*_ENDPOINTS, cards.AGENT_PATH)
 _A2A_JSON = "application/a2a+json"
 _PATHS: Mapping[str, Mapping[str, str]] = {
     "message:send": {"POST": "SendMessage"},
@@ -73,7 +75,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
     jsonrpc, rest = (protected(Binding(kind, service, gateway.settings), gateway, DOOR) for kind in (JsonRpc, Rest))
     return [
         # With the slash too, as clients do not follow a redirect with a POST.
-        *(Route(endpoint + slash, jsonrpc, methods=["POST"]) for endpoint in _ENDPOINTS for slash in ("", "/")),
+        *(Route(endpoint + slash, jsonrpc, methods=["POST"]) for endpoint in _JSONRPC_ENDPOINTS for slash in ("", "/")),
         *cards.routes(gateway),
         *(Route(endpoint + "/{path:path}", rest) for endpoint in _ENDPOINTS),
     ]

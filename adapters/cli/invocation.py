@@ -40,6 +40,11 @@ class Invocation:
         settings = load_settings(**self.flags)
         return with_login(settings) if self.uses_login else settings
 
+    @property
+    def gateway_url(self) -> str:
+        """Where the gateway answers, as far as the settings say."""
+        return self.settings.url or self.settings.public_url or f"http://127.0.0.1:{self.settings.port}"
+
     def perform(self, operation: str, arguments: Mapping[str, Any], view: Callable[[Any], str]) -> None:
         """Call the operation and print its reply: the whole of most commands."""
         self.show(self.call(operation, arguments), view)

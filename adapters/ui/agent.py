@@ -1,14 +1,13 @@
 """One agent's page, and adding, editing and removing it."""
 
 import json
-from urllib.parse import quote
 
 from starlette.responses import Response
 
 from handoff.adapters.common import web
 from handoff.adapters.ui import agent_form
 from handoff.adapters.ui.section import PageRequest, Section
-from handoff.gateway.auth.agents.api import AGENT_ADD, AGENT_CARD, AGENT_GET, AGENT_REMOVE, Agent
+from handoff.gateway.auth.agents.api import AGENT_ADD, AGENT_CARD, AGENT_GET, AGENT_REMOVE, Agent, agent_path
 from handoff.gateway.base.errors import Forbidden, NotFound, StateChanged
 from handoff.gateway.governance.api import AGENT_USAGE
 
@@ -25,8 +24,7 @@ async def named(visit: PageRequest) -> Agent:
 
 
 def handoff_url(visit: PageRequest, agent: Agent) -> str:
-    names = "/".join(quote(name, safe="") for name in (agent.project_id, agent.name))
-    return f"{web.base_url(visit.request.scope, visit.gateway.settings)}/agents/{names}"
+    return web.base_url(visit.request.scope, visit.gateway.settings) + agent_path(agent.project_id, agent.name)
 
 
 @section.get("/agents/show")

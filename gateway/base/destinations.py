@@ -20,7 +20,8 @@ _NAT64 = ip_network("64:ff9b::/96")
 # Tunnels and protocol assignments, some of which `is_global` lets through.
 _SPECIAL = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "2002::/16", "3fff::/20")))
 _PLACEHOLDER = re.compile(r"(.+\.)?example\.(com|net|org)")  # RFC 2606
-_FIX = "or have the operator add it to allowed_outbound"
+# The file is named because a variable given to `handoff serve` does not reach the commands that open its store.
+_FIX = "or have the operator add it to allowed_outbound in config.toml and restart the gateway"
 
 
 def check_url(url: str, settings: Settings, field: str = "url") -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import partial
 from typing import IO, Any
 
 import click
@@ -82,7 +83,7 @@ def add_agent(run: Invocation, **arguments: Any) -> None:
     arguments |= {name: list(filter(None, arguments[name])) for name in _URL_LISTS if arguments[name]}
     arguments |= {name: "false" for name in ("public", "approval") if arguments[name] is False}  # Not "left out".
     arguments |= {name: ",".join(arguments[name]).split(",") for name in _LISTS if arguments[name]}
-    run.perform("agent_add", arguments, _details)
+    run.perform("agent_add", arguments, partial(_details, run))
 
 
 @family.command("agent list", agent=False)
@@ -106,7 +107,7 @@ def list_agents(run: Invocation, words: tuple[str, ...], **arguments: Any) -> No
 @click.argument("name")
 def show_agent(run: Invocation, name: str) -> None:
     """Show an agent, with its last contact and last error."""
-    run.perform("agent_get", {"name": name}, _details)
+    run.perform("agent_get", {"name": name}, partial(_details, run))
 
 
 @family.command("agent usage", agent=False)
@@ -142,12 +143,15 @@ def remove_agent(run: Invocation, **arguments: Any) -> None:
     run.perform("agent_remove", arguments, lambda gone: f"Removed {gone.name} from project {gone.project_id}.")
 
 
-def _details(agent: Any) -> str:
+def _details(run: Invocation, agent: Any) -> str:
+    from handoff.gateway.auth.agents.api import agent_path
+
     return views.labelled(
         {
             "Agent": f"{agent.name} ({agent.kind}, in {agent.project_id})",
             "Description": agent.description,
             "Skills": _skills(agent),
+            "Handoff URL": run.gateway_url + agent_path(agent.project_id, agent.name) if agent.card_url else None,
             "Card": agent.card_url,
             **{f"Instance {each.id}": _instance(each) for each in agent.health},
             "Credential": "stored" if agent.has_credential else None,

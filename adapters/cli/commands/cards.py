@@ -68,9 +68,8 @@ def _load(run: Invocation, source: str | None) -> tuple[Any, str | None]:
     """The card, and its URL if it was fetched."""
     from handoff.adapters.outbound.card_fetching import fetch_card
 
-    settings = run.settings
-    source = source or settings.url or settings.public_url or f"http://127.0.0.1:{settings.port}"
-    return fetch_card(settings, source) if _is_url(source) else (_read(run, source), None)
+    source = source or run.gateway_url
+    return fetch_card(run.settings, source) if _is_url(source) else (_read(run, source), None)
 
 
 def _is_url(source: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
+from urllib.parse import quote
 
 from pydantic import AfterValidator, Field, StringConstraints
 
@@ -305,3 +306,8 @@ AGENT_CARD = InternalOperation(
     "agent_card", "Describe an agent for its Agent Card.", CardRequest, AgentDetails, Scope.HANDOFF_READ, Runs.READ
 )
 NOTE_CARD = InternalOperation("delivery_note_card", "Keep what a card says.", CardReport, Reply, Scope.HANDOFF_WRITE)
+
+
+def agent_path(project_id: str, name: str) -> str:
+    """Return the path of an agent's Handoff URL."""
+    return f"/agents/{quote(project_id, safe='')}/{quote(name, safe='')}"

@@ -50,6 +50,23 @@ async def test_an_agents_endpoint_addresses_it_and_lists_its_inbox(binding, serv
     assert (await coder.sdk.get_extended_agent_card(types.GetExtendedAgentCardRequest())).name == "Code Bot"
 
 
+@pytest.mark.parametrize("slash", ["", "/"])
+async def test_a_handoff_url_itself_serves_the_card_and_takes_members_calls(served, connect, ana, ben, slash):
+    url = f"{served.url}/agents/team/coder{slash}"
+    message = {"messageId": "m", "role": "ROLE_USER", "parts": [{"text": "Fix it"}]}
+    params = {"message": message, "configuration": {"returnImmediately": True}}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "SendMessage", "params": params}
+    eve, nobody = await connect(served, "eve", project="elsewhere"), await connect(served)
+
+    sent, refused, unknown = [await each.http.post(url, json=call) for each in (ana, eve, nobody)]
+
+    assert ben.get(sent.json()["result"]["task"]["id"]).target_agent == "coder"
+    assert refused.json()["error"]["data"][0]["metadata"]["code"] == "project_not_found"
+    assert unknown.status_code == 401
+    card = await nobody.http.get("/agents/team/coder/.well-known/agent-card.json")
+    assert (await nobody.http.get(url)).json() == card.json()
+
+
 async def test_to_an_outsider_an_agent_is_like_one_that_never_existed(served, connect, ben):
     async def seen(project):
         eve = await connect(served, "eve", project="elsewhere", at=f"/agents/{project}/coder")
