@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 family = Family("Pick work up")
 
 _MOST_OFFERED = 20
+_CONTINUE = "Continue the work of handoff"
 _SAME_MOMENT = timedelta(minutes=1)  # A harness still writes to its log after the last step that a draft holds.
 
 
@@ -161,7 +162,9 @@ def _logged(run: Invocation, wanted: str | None) -> list[_Work]:
 
     sessions = finding.sessions_of(finding.root_of(Path.cwd()), None, terminal.tell)
     for session in [finding.named(sessions, wanted)] if wanted else sessions:
-        if goal := draft.goal_of(run, session):
+        goal = draft.goal_of(run, session)
+        # A session that this command started, and that never got going, holds only the request.
+        if goal and (wanted or _CONTINUE not in goal or draft.has_work(run, session)):
             return [_Work(goal, session.branch, session.updated_at, session=session)]
     return []
 
@@ -233,6 +236,6 @@ def _request(code: str, force: bool) -> str:
         raise InvalidInput("The gateway gave this handoff a code that is not one. No agent was started.")
     argument, option = (" and force true", " --force") if force else ("", "")
     return (
-        f"Continue the work of handoff {code}. First accept it: call the tool memory_handoff_resume with handoff_id "
+        f"{_CONTINUE} {code}. First accept it: call the tool memory_handoff_resume with handoff_id "
         f"{code}{argument}, or if you have no such tool, run: handoff resume {code}{option}"
     )

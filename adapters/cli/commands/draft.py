@@ -161,6 +161,13 @@ def goal_of(run: Invocation, session: LoggedSession, steps: int | None = None) -
     return redact(packet.goal)[0] if packet else None
 
 
+def has_work(run: Invocation, session: LoggedSession) -> bool:
+    """Whether the session did more than receive a request."""
+    from handoff.adapters.harnesses.hooks.policy import policy_of
+
+    return any(step.kind in ("edit", "plan", "command") for step in _Reading(session, policy_of(run.settings)))
+
+
 def save_session(run: Invocation, session: LoggedSession) -> str:
     """Save a draft of this session, and return its code."""
     from handoff.adapters.cli.consent import may_keep_replies

@@ -59,6 +59,18 @@ def test_the_brief_is_one_argument_after_the_agents_own_options(handoff, codex, 
     assert not Path("ran").exists()
 
 
+@pytest.mark.parametrize("worked", [False, True])
+def test_the_log_of_a_session_that_it_started_is_offered_only_with_work_in_it(handoff, codex, worked):
+    create(handoff, "Round the totals")
+    handoff("continue")
+    rows = [logs.claude_row(Path.cwd(), "user", codex()[-1])]
+    if worked:
+        rows += logs.claude_call(Path.cwd(), "Edit", {"file_path": str(Path.cwd() / "cents.py")})
+    logs.claude_code(Path.home(), Path.cwd(), rows)
+    again = handoff("continue")
+    assert ("(log)" in again.err, again.status == 0) == (worked, not worked)
+
+
 def test_a_log_becomes_a_draft_that_is_then_offered_in_its_place(handoff, codex):
     logs.claude_code(Path.home(), Path.cwd())
     assert "totals round to cents" in handoff("draft", "--list").out
