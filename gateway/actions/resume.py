@@ -286,7 +286,7 @@ def _rescue_beside_running(write: Write, request: ResumeRequest) -> None:
     from handoff.gateway.sessions.unsaved import rescue_unheld
 
     if not request.handoff_id and _running(write, request) and (project := project_here(write, request)):
-        rescue_unheld(write, project.project_id, request)
+        rescue_unheld(write, project.project_id, request.session_id)
 
 
 def _unsaved(call: Call, request: ResumeRequest, others: list[HandoffRow]) -> Resumed:

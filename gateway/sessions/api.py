@@ -86,6 +86,7 @@ class SessionStartRequest(Request):
     warnings: Warnings = Field(default_factory=list)
     looks_finished: bool = Field(default=False, description="Announce it instead of showing it.")
     finished: list[Label] = Field(default_factory=list, max_length=25, description="Ids of others that look finished.")
+    rescue_only: bool = Field(default=False, description="Say nothing, but rescue the sessions that hold no handoff.")
 
 
 MOST_ANNOUNCED = 5

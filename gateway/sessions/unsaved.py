@@ -28,14 +28,14 @@ def rescue_newer(write: Write, row: HandoffRow, request: ResumeRequest) -> bool:
     return any(made)
 
 
-def rescue_unheld(write: Write, project_id: str, request: ResumeRequest) -> None:
+def rescue_unheld(write: Call, project_id: str, session_id: str | None) -> None:
     """Rescue the caller's other sessions, but none that would lose what it holds."""
     if not projects.may(write, Scope.HANDOFF_WRITE, project_id):
         return
-    asking = records.acting_session(write, project_id, request.session_id, write.caller.agent, write.tx.now)
+    asking = records.acting_session(write, project_id, session_id, write.caller.agent, write.tx.now)
     for session in drafts.with_news(write, project_id)[-_MOST_AT_ONCE:]:
         if session.session_id != asking and not held_by(write, project_id, session.session_id):
-            drafts.rescue(write, session)
+            drafts.rescue(write.writing(), session)
 
 
 def name_newer(call: Call, row: HandoffRow, request: ResumeRequest) -> None:

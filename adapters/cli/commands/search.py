@@ -35,6 +35,10 @@ _filters = inputs.options(
 @_filters
 def list_handoffs(run: Invocation, **filters: Any) -> None:
     """List handoffs, newest first."""
+    from handoff.adapters.harnesses.hooks.policy import policy_of
+
+    if policy_of(run.settings).enabled:  # A session that was killed could not ask for its own draft.
+        run.call("session_start", {"rescue_only": True})
     _show_page(run, run.call("list", filters))
 
 

@@ -42,14 +42,15 @@ def edit_files():
     Path("new.py").write_text("new")
 
 
-def rescue(handoff, *paths):
+def rescue(handoff, *paths, killed=False):
     from handoff.adapters.harnesses.hooks.events import record_of
     from handoff.adapters.harnesses.hooks.policy import current_policy
     from handoff.adapters.harnesses.hooks.spool import Spool
 
     policy = current_policy()
     edits = [("after_tool", {"tool_name": "Edit", "tool_input": {"file_path": path}}) for path in paths]
-    for event, payload in [("prompt", {"prompt": "Fix the total in the cart"}), *edits, ("session_end", {})]:
+    end = [] if killed else [("session_end", {})]
+    for event, payload in [("prompt", {"prompt": "Fix the total in the cart"}), *edits, *end]:
         record = record_of("claude-code", event, payload | {"session_id": "one"}, os.getcwd(), policy)
         Spool(policy.home, policy.destination).append(record)
 
@@ -109,6 +110,27 @@ def test_a_rescued_draft_names_its_missing_files_commit_and_branch(handoff, go_t
     assert of_git[-1].endswith(f"lacks the saved commit `{head[:12]}`.")
     assert ("`fix`, which is not in this clone" in of_git[0]) == (branch == "fix")
     assert (absent, edited) == ("- `new.py` is missing.", f"- `src/cart.py` {LEFT_BEHIND}")
+
+
+def test_list_shows_the_draft_of_a_killed_session(handoff, go_to, either_backend, monkeypatch):
+    monkeypatch.setenv("HANDOFF_CAPTURE", "on")
+    edit_files()
+    rescue(handoff, "src/cart.py", killed=True)
+    [draft] = handoff("list", "--json").json["items"]
+    assert (draft["state"], draft["goal"]) == ("draft", "Fix the total in the cart")
+    assert handoff("list", "--json").json["items"] == [draft]
+
+
+def test_list_leaves_a_session_what_it_holds(handoff, go_to):
+    code = save(handoff)
+    rescue(handoff, killed=True)
+    assert handoff("resume", code, "--agent", "claude-code", "--session", "one").status == 0
+    edit_files()
+    rescue(handoff, "src/cart.py", killed=True)
+    [held] = handoff("list", "--json").json["items"]
+    assert (held["code"], held["state"]) == (code, "accepted")
+    handoff("session", "start")
+    assert handoff("get", code, "--json").json["state"] == "superseded"
 
 
 def test_a_rescued_draft_tells_a_clone_at_the_same_path_from_a_commit_of_its_edits(handoff, go_to, tmp_path):
