@@ -21,22 +21,7 @@ from handoff.adapters.ui.section import PageRequest, Section
 from handoff.gateway.app import Gateway
 from handoff.gateway.base.errors import NotFound
 
-_PAGES = (
-    approvals,
-    board,
-    editor,
-    handoff,
-    reading,
-    agent,
-    agent_talk,
-    agents,
-    memory,
-    memory,
-    memory,
-    project,
-    connect,
-    account,
-)
+_PAGES = (approvals, board, editor, handoff, reading, agent, agent_talk, agents, memory, project, connect, account)
 
 _entrance, _elsewhere = Section(""), Section("/ui")
 

@@ -90,7 +90,7 @@ def retry(write: Write, request: Change) -> Created:
     if any(row.state in LIVE and row.project_id == original.project_id for row in namesakes):
         packet.name = None
         said.append("Its name has gone to a newer handoff, so the copy has none.")
-    effects.announce(write, request, said, plain_from_reply=[])
+    write.announce(request, said)
     asked, unmasked = (_first_request(write, original, unmasked=each) for each in (False, True))
     same_recipient = agent_key(packet.target_agent) == original.target_key
     row, _ = open_row(
@@ -170,7 +170,7 @@ def _create(
     said = effects.of_hiding(write, packet, project_id)
     if request.name:
         said += effects.of_naming(write, packet, project_id)
-    effects.announce(write, request, said, plain_from_reply=replaced)
+    write.announce(request, said, evident=replaced)
     if request.priority is not None:
         place["priority"] = request.priority or None
     row, message = open_row(

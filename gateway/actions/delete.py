@@ -28,7 +28,7 @@ def delete(write: Write, request: DeleteRequest) -> Deleted:
     if detail and not projects.may(write, Scope.ADMIN, row.project_id):
         raise Forbidden(f"Only its sender ({row.author}) or a project admin may delete {row.code}.")
     preconditions.require(write, row, request)
-    effects.announce(write, request, effects.on_parts(write, row), plain_from_reply=effects.of_stopping(write, row))
+    write.announce(request, effects.on_parts(write, row), evident=effects.of_stopping(write, row))
     if row.state in LIVE:
         move(write, row, Action.CANCEL, detail)
     elif (latest := records.latest(write, row)).id != row.id and latest.state in LIVE:

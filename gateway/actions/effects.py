@@ -4,7 +4,6 @@ An action announces all of its own at once, so that one confirmation covers them
 """
 
 from handoff.gateway.auth.agents import presence
-from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import ids, records, rights, storage, subtasks
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE
@@ -13,14 +12,6 @@ from handoff.gateway.sharing import links
 from handoff.gateway.store.tables import HandoffRow
 
 _MOST_NAMED = 5
-
-
-def announce(call: Call, request: Confirmable, effects: list[str], *, plain_from_reply: list[str]) -> None:
-    """Have the effects confirmed. A caller who does not ask for that gets a notice, unless the reply says as much."""
-    request.confirm(*plain_from_reply, *effects)
-    if request.confirmed_effects is None:
-        for effect in effects:
-            call.add_notice(effect)
 
 
 def of_stopping(call: Call, row: HandoffRow) -> list[str]:

@@ -345,7 +345,7 @@ def _announce(
     if action is Action.CANCEL:
         said += effects.on_parts(write, row)
         stopped = effects.of_stopping(write, row)
-    effects.announce(write, request, list(dict.fromkeys(said)), plain_from_reply=stopped)
+    write.announce(request, said, evident=stopped)
 
 
 def _save_progress(

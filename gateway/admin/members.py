@@ -267,9 +267,7 @@ def _finish(
         if lowered and not (asked.expected_role and not asked.group):  # Else that is just what was asked for.
             changes = [f"{each.subject} from {each.role} to {after[each.subject].role}" for each in lowered]
             said.insert(0, f"This lowers the role of {some(changes)}.")
-        asked.confirm(*own, *said)
-        if own and asked.confirmed_effects is None:
-            write.add_notice(*own)
+        write.announce(asked, own, evident=said)
     return after
 
 

@@ -182,7 +182,8 @@ def revoke_token(write: Write, request: RevokeTokenRequest) -> TokensRevoked:
             )
         ended = in_force(write, subject)
         if ended:
-            request.confirm(f"Every token and sign-in of {subject} ends: {_names(ended)}.", *_lockout(write, ended, []))
+            everything = f"Every token and sign-in of {subject} ends: {_names(ended)}."
+            write.announce(request, _lockout(write, ended, []), evident=[everything])
         tokens.revoke_all_of(write, subject)
         return TokensRevoked(subject=subject, token_ids=[token.token_id for token in ended])
     row = write.tx.row(TokenRow, _NAMED, id=request.token_id)
@@ -208,12 +209,8 @@ def _announce(write: Write, request: RevokeTokenRequest, token_id: str, before: 
         if others := [token for token in ended if token.kind == kind and token.token_id != token_id]:
             effects.append(f"{what} with it end too: {_names(others)}.")
     effects += _lockout(write, ended, left)
-    request.confirm(
-        *(f"{_names([each])} stops working for good." for each in ended if each.token_id == token_id), *effects
-    )
-    if request.confirmed_effects is None:
-        for effect in effects:
-            write.add_notice(effect)
+    itself = [f"{_names([each])} stops working for good." for each in ended if each.token_id == token_id]
+    write.announce(request, effects, evident=itself)
 
 
 def _lockout(call: Call, ended: list[Token], left: list[Token]) -> list[str]:

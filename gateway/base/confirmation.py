@@ -9,7 +9,7 @@ from handoff.gateway.base.models import Label, Model
 
 
 class Confirmable(Model):
-    """A request whose handler names its harmful effects before it acts."""
+    """A request whose handler names its harmful effects, with `Call.announce`."""
 
     confirmed_effects: list[Label] | None = Field(
         default=None,

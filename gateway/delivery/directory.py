@@ -102,8 +102,7 @@ def add(write: Write, request: AgentRequest) -> AgentEntry:
     entry = AgentEntry(**vars(_describe(write, row)))
     if earlier:  # A refusal undoes all of the above.
         lifted = agent_changes.lifted(earlier, entry, request)
-        request.confirm(*agent_changes.replaced(earlier, entry, request), *lifted, *harm_to_queue)
-        write.add_notice(*lifted if request.confirmed_effects is None else ())
+        write.announce(request, lifted, evident=[*agent_changes.replaced(earlier, entry, request), *harm_to_queue])
     detail: dict[str, Any] = {"name": row.name, "member": row.subject, "secrets": entry.secrets, "public": entry.public}
     detail["policy"] = parse_json(row.policy) if row.policy else None
     detail |= {"auth": entry.auth, "instances": [each.id for each in instances.of(row)]} if row.card_url else {}
@@ -145,7 +144,7 @@ def remove(write: Write, request: AgentChange) -> AgentRemoved:
     policies.require_admin_if_governed(write, row)
     projects.require(write, Scope.ADMIN if row.card_url or row.public else Scope.HANDOFF_WRITE, row.project_id)
     agent_changes.require_revision(write, row, request)
-    request.confirm(*agent_changes.removal(_describe(write, row)))
+    write.announce(request, evident=agent_changes.removal(_describe(write, row)))
     if row.subject:
         if reopened := attempts.abandon(write, row):
             write.add_notice(f"{reopened} handoff(s) that it held are open again. It was not told to stop.")

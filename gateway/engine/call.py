@@ -1,10 +1,11 @@
 """What a handler is given: the transaction, the caller, and ways to tell the dispatcher what happened."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Concatenate, Literal, ParamSpec, Protocol, Self, TypeVar, get_args
 
 from handoff.gateway.base.caller import Caller
+from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.base.json_input import dump_json
 from handoff.gateway.base.operation import Runs
 from handoff.gateway.base.settings import Settings
@@ -68,6 +69,16 @@ class Call:
         """Tell the caller something beside the reply."""
         place = 0 if first else len(self.effects.notices)
         self.effects.notices[place:place] = notices
+
+    def announce(self, request: Confirmable, effects: Iterable[str] = (), *, evident: Iterable[str] = ()) -> None:
+        """Have harmful effects confirmed, or else give them as notices. A refusal undoes what the handler has written.
+
+        What is `evident` from a program's own request or reply is only confirmed.
+        """
+        said = list(dict.fromkeys(effects))
+        request.confirm(*evident, *said)
+        if request.confirmed_effects is None:
+            self.add_notice(*said)
 
     def record_read(
         self, action: ReadAction, row: HandoffRow | None = None, *, in_project: str | None = None, **detail: Any

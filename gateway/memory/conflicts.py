@@ -14,7 +14,7 @@ from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.quota import charge
 from handoff.gateway.handoffs.visibility import readable_memory
-from handoff.gateway.memory import contradictions, effects, index, records, save, statuses
+from handoff.gateway.memory import contradictions, index, records, save, statuses
 from handoff.gateway.memory.api import (
     MEMORY_CONFLICTS,
     MEMORY_RESOLVE_CONFLICT,
@@ -101,7 +101,7 @@ def resolve(write: Write, request: ResolveRequest) -> Resolved:
     said = list(_effects_of(request, old, new))
     statuses.close(write, conflict, request.resolution)
     made = _take_way(write, request, old, new)
-    effects.announce(write, request, said)
+    write.announce(request, said)
     for row in (find(write, old.id), find(write, new.id)):
         if row.status in RETIRED:
             contradictions.close_for(write, row)

@@ -2,21 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.base.models import say_time
 from handoff.gateway.engine.call import Call
 from handoff.gateway.memory import records, statuses
 from handoff.gateway.store.tables import MemoryRow
 
 _OUT_OF_RECALL = {"invalidated": "was marked as wrong", "archived": "was archived", "expired": "had expired"}
-
-
-def announce(call: Call, request: Confirmable, effects: Iterable[str]) -> None:
-    """Ask a caller who wants to be asked, and tell any other. A refusal undoes what the handler has written."""
-    said = list(dict.fromkeys(effects))
-    request.confirm(*said)
-    for effect in said if request.confirmed_effects is None else ():
-        call.add_notice(effect)
 
 
 def of_rewording(old: MemoryRow, new: MemoryRow) -> Iterator[str]:

@@ -20,7 +20,6 @@ from handoff.gateway.base.terms import index_terms
 from handoff.gateway.engine.call import Call, Write
 from handoff.gateway.engine.handlers import handles
 from handoff.gateway.handoffs.visibility import memories, readable_memory
-from handoff.gateway.memory import effects
 from handoff.gateway.memory.api import (
     MEMORY_CASES,
     MEMORY_FEEDBACK,
@@ -194,7 +193,7 @@ def _propose(
     elif target and target is not wrong:
         now = f" It now reads: “{content}”" if (content := _content(target)) else ""
         said.append(f"The record has been reworded since this recall, and the correction is to the new wording.{now}")
-    effects.announce(write, request, said)
+    write.announce(request, said)
     proposal = RememberRequest(
         content=correction,
         source="feedback",

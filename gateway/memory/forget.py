@@ -30,7 +30,7 @@ def forget(write: Write, request: ForgetRequest) -> Forgotten:
     records.require_may_erase(write, row)
     if row.status != "deleted":
         records.require_version(row, request.version)
-    effects.announce(write, request, effects.of_retiring(write, row))
+    write.announce(request, effects.of_retiring(write, row))
     wordings = _wordings(write, row)
     doomed = [each for each in wordings if each.status != "deleted" and records.may_erase(write, each)]
     places = [(table, "seq", each.seq) for each in doomed or [row] for table in (MemoryRow, VectorRow)]

@@ -75,7 +75,7 @@ def remember(write: Write, request: RememberRequest) -> Saved:
         supersedes=old,
         branch=request.repository.branch if request.repository else None,
     )
-    effects.announce(write, request, _effects_of(write, unless_barred(saved), before))
+    write.announce(request, _effects_of(write, unless_barred(saved), before))
     return saved
 
 
@@ -396,15 +396,15 @@ def update(write: Write, request: UpdateRequest) -> Saved:
     statement = _restated(row, dict.fromkeys(request.clear) | given)
     if statement.content == row.content:
         retires = request.status in ("invalidated", "archived")
-        effects.announce(write, request, effects.of_retiring(write, row) if retires else ())
+        write.announce(request, effects.of_retiring(write, row) if retires else ())
         saved = _amend(write, row, statement, request.status)
-        effects.announce(write, request, effects.of_ending(row) if request.valid_until is not None else ())
+        write.announce(request, effects.of_ending(row) if request.valid_until is not None else ())
         return saved
     if request.status not in (None, "active"):
         raise InvalidInput("status: new content is saved as active. Change the status afterwards.", field="status")
     before = copy(row)
     saved = save_statement(write, statement, project_id=None, source="explicit", supersedes=row, branch=row.branch)
-    effects.announce(write, request, _effects_of(write, unless_barred(saved), before))
+    write.announce(request, _effects_of(write, unless_barred(saved), before))
     return saved
 
 
@@ -444,7 +444,7 @@ def review(write: Write, request: ReviewRequest) -> Saved:
     said = list(_effects_of(write, saved, before))
     if before and before.do_not_answer_from and not saved.do_not_answer_from:
         said.append("The record that it replaces was kept out of recall. This one is not.")
-    effects.announce(write, request, said)
+    write.announce(request, said)
     return saved
 
 

@@ -106,9 +106,8 @@ def remove_webhook(write: Write, request: outbox.AboutWebhook) -> outbox.Webhook
     projects.require(write, Scope.ADMIN, row.project_id)
     to, unsent = records.destination_of(write, row), write.tx.value(_BACKLOG, id=row.id)
     lost = [f"Up to {unsent} event(s) that it has not delivered are dropped."] if unsent else []
-    request.confirm(f"The webhook “{to.name or row.id}” to {records.origin(to)} is removed for good.", *lost)
-    if lost and request.confirmed_effects is None:
-        write.add_notice(*lost)
+    removed = f"The webhook “{to.name or row.id}” to {records.origin(to)} is removed for good."
+    write.announce(request, lost, evident=[removed])
     records.erase(write, row.id)
     write.record("webhook_remove", None, {"subscription_id": row.id}, project_id=row.project_id)
     return outbox.Webhook(webhook_id=row.id, project_id=row.project_id, origin=records.origin(to), format=to.format)
