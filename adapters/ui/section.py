@@ -38,6 +38,7 @@ from handoff.gateway.base.errors import (
     StateChanged,
     Unconfirmed,
 )
+from handoff.gateway.base.moments import ADD_A_UNIT, is_small_number
 from handoff.gateway.base.operation import Operation, Replied
 from handoff.gateway.engine.faults import log_internal_error
 
@@ -51,6 +52,7 @@ _CARRIED_SECONDS = 60
 _LONGEST_NOTICE = 300
 _PAGE, _UNTYPED, _KEPT = "_page", "_untyped", "_kept"
 _OWN_FIELDS = ("csrf", "form", "declined", "confirmed_effects", submissions.TICKET, _PAGE, _UNTYPED)
+_PAST_TIMES = ("since", "valid_from")
 _SIGNED_OUT = "signed out"
 _CELL = re.compile(r"(\w+)-(\d{1,4})-")
 
@@ -137,6 +139,9 @@ class PageRequest:
         here: dict[str, Any] = {"project_id": self.project.project_id} if self.project else {}
         if issubclass(operation.request, Confirmable):
             here["confirmed_effects"] = self.form.getlist("confirmed_effects")
+        for name in _PAST_TIMES:  # The gateway takes any number as epoch seconds, which only a program means.
+            if is_small_number(str(arguments.get(name, ""))):
+                raise InvalidInput(f"{name}: {ADD_A_UNIT}.", field=name)
         return await self.gateway.call(operation, self.caller, here | arguments)
 
     def may(self, scope: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import ConfigDict, Field, JsonValue
 
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, Until, WaitRequest
+from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, WaitRequest
 from handoff.gateway.base.operation import Operation, Runs, Traced
 from handoff.gateway.base.redaction import Redaction
 from handoff.gateway.handoffs.api import About, Budget, Handoff, Header, Lease, Reference, Subtask
@@ -124,7 +124,7 @@ class Filter(Model):
     assignee: Label | None = None
     thread_id: Label | None = None
     since: Moment | None = None
-    until: Until | None = None
+    until: Moment | None = None
 
 
 class BulkRequest(Request, Filter):

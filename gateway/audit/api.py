@@ -3,7 +3,7 @@
 from pydantic import Field, JsonValue
 
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, Time, Until, say_time
+from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, Time, say_time
 from handoff.gateway.base.operation import Operation, Runs
 
 _OPEN_TO_ANYONE = ("refused", "link_read", "share", "revoke")
@@ -15,7 +15,7 @@ class AuditRequest(Request):
     by_agent: Label | None = Field(default=None, description="Only what was done through this agent.")
     action: list[Label] = Field(default_factory=list, max_length=20, description="Only these actions.")
     since: Moment | None = Field(default=None, description="From this time, or this long ago (`2d`).")
-    until: Until | None = Field(default=None, description="Before this time, or this long ago.")
+    until: Moment | None = Field(default=None, description="Before this time, or this long ago.")
     refusals: bool = Field(default=False, description="Only calls that were refused.")
     overrides: bool = Field(default=False, description="Only admin overrides and forced takeovers.")
     access: bool = Field(

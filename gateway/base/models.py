@@ -87,7 +87,7 @@ _START, _END, _DEADLINE = (
 Moment = Annotated[Time, WrapValidator(_START.read), PlainSerializer(_START.write, return_type=str)]
 """A time, or a span such as `2d` for that long ago; `resolve` reads either. A bare date means its start."""
 Until = Annotated[Time, WrapValidator(_END.read), PlainSerializer(_END.write, return_type=str)]
-"""A moment that ends a past period, so a bare date means its end."""
+"""The last moment that a past period includes, so a bare date means its end."""
 Deadline = Annotated[Time, WrapValidator(_DEADLINE.read), PlainSerializer(_DEADLINE.write, return_type=str)]
 """When something ends: a span counts ahead, and a bare date means its end."""
 

@@ -12,6 +12,8 @@ from pydantic import ValidationError
 
 from handoff.gateway.base.settings import parse_duration
 
+ADD_A_UNIT = "a number alone could mean several things. Add a unit, as in 30d, or give a date such as 2027-01-05"
+
 _CENTURY_SECONDS = 100 * 365 * 86_400
 _LEAST_EPOCH_SECONDS = 10**8  # In 1973. A smaller number is more likely a count of days, or 20270105.
 _YEAR = re.compile(r"19[7-9]\d|20\d\d")  # Not 3600, which means an hour to whoever sends it.
@@ -44,7 +46,7 @@ class Reading:
                 if days := _days(text):
                     value = datetime.combine(days[self.ends], time.max if self.ends else time.min, UTC)
                 else:
-                    self._refuse_if_ambiguous(text)
+                    self._refuse_if_ambiguous(text, is_text=isinstance(value, str))
                     value = _ZONE_NAME.sub("Z", text) if isinstance(value, str) else value
         try:
             return as_time(value)
@@ -69,15 +71,17 @@ class Reading:
         span = timedelta(seconds=min(seconds, _CENTURY_SECONDS))
         return -span if directed and bool(directed[1]) != self.ahead else span
 
-    def _refuse_if_ambiguous(self, text: str) -> None:
-        if _NUMBER.fullmatch(text):
-            from_the_start = float(text) == 0 and not self.ends
-            if float(text) < _LEAST_EPOCH_SECONDS and not from_the_start:
-                raise ValueError(
-                    "a number alone could mean several things. Add a unit, as in 30d, or give a date such as 2027-01-05"
-                )
-        elif _YEAR_LAST.match(text):
+    def _refuse_if_ambiguous(self, text: str, *, is_text: bool) -> None:
+        """Programs send epoch seconds such as `since=1`, and in a URL or a flag that is text."""
+        if self.ahead and is_text and is_small_number(text):
+            raise ValueError(ADD_A_UNIT)
+        if _YEAR_LAST.match(text) and not _NUMBER.fullmatch(text):
             raise ValueError("countries order the day and the month differently. Put the year first, as in 2027-01-05")
+
+
+def is_small_number(text: str) -> bool:
+    """Whether it is a number that no person would mean as a time."""
+    return bool(_NUMBER.fullmatch(text)) and not _YEAR.fullmatch(text) and float(text) < _LEAST_EPOCH_SECONDS
 
 
 def _days(text: str) -> tuple[date, date] | None:

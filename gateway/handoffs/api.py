@@ -22,7 +22,6 @@ from handoff.gateway.base.models import (
     Request,
     Seconds,
     Time,
-    Until,
     WaitRequest,
 )
 from handoff.gateway.base.operation import Asked, InternalOperation, Operation, Runs, Traced
@@ -257,7 +256,7 @@ class SearchRequest(Request):
     since: Moment | None = Field(
         default=None, description="Changed at or after this time, or this long ago, such as '2d'."
     )
-    until: Until | None = Field(default=None, description="Changed before this time.")
+    until: Moment | None = Field(default=None, description="Changed before this time.")
     limit: Limit | None = None
     cursor: Label | None = None
 

@@ -16,7 +16,7 @@ FIELDS = {
     if "datetime" in repr(field.annotation)
 }
 AHEAD = ("valid_until", "expires_at")
-ENDS = (*AHEAD, "until")
+ENDS = (*AHEAD, "agent_usage.until")  # Any other `until` means "before".
 FIVE = datetime(2027, 1, 5, 17, tzinfo=UTC)
 every_field = pytest.mark.parametrize("field", FIELDS)
 
@@ -62,15 +62,22 @@ def test_what_is_printed_and_what_programs_send_is_read(field):
     span, way = timedelta(hours=3), 1 if field.endswith(AHEAD) else -1
     assert [read(field, each) for each in ("3h", "in 3 hours", "3 hours ago")] == [span, way * span, -way * span]
     assert [read(field, each) for each in ("just now", "in 1,095 days")] == [timedelta(), way * timedelta(days=1095)]
-    if not field.endswith(ENDS):
-        assert read(field, 0) == datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@every_field
+def test_small_epoch_values_mean_what_they_did_in_the_first_release(field):
+    for seconds in (0, 1, -1, 1.5, 3600, 86_400):
+        meant = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
+        assert read(field, seconds) == meant
+        if not field.endswith(AHEAD):
+            assert read(field, str(seconds)) == meant  # As in a URL.
 
 
 @every_field
 def test_what_is_ambiguous_is_refused_with_the_cause(field):
     causes = {
         "Put the year first": ["03/04/2027", "3.4.27", "03-04-2027 17:00", "3/4"],
-        "a number alone": ["30", 30, 3600, "20270105", "1.5", -1],
+        "a number alone": ["30", "3600", "20270105", "1.5", "-1"] if field.endswith(AHEAD) else [],
         "give a real date": ["2027-02-30", "soon", "2027-01-05 17:00 EST", "1969-01-01", "9" * 5000, True, []],
     }
     for cause, values in causes.items():
@@ -83,8 +90,9 @@ async def test_today_lasts_until_its_end(team):
     today = f"{(await team.ana.create(goal='Ship it')).created_at:%Y-%m-%d}"
     assert (await team.ana.memory_remember(content="A freeze is on", valid_until=today)).status == "active"
     assert say_time((await team.ana.create(goal="Test it", expires_at=today)).expires_at) == f"{today} 23:59 UTC"
-    assert len((await team.ana.list(since=today, until=today)).items) == 2
-    assert (await team.adam.audit(project_id="shop", since=today, until=today)).items
+    assert len((await team.ana.list(since=today)).items) == 2
+    assert (await team.ana.list(since=1, until=today)).items == []
+    assert (await team.adam.audit(project_id="shop", since=1, until=today, action=["create"])).items == []
     with pytest.raises(InvalidInput, match="has passed"):
         await team.ana.create(goal="Too late", expires_at="2 days ago")
 
