@@ -59,23 +59,25 @@ def issue(write: Write, subject: str, scopes: Iterable[Scope], kind: str, **colu
     return token, row
 
 
-def revoke_grant(write: Write, grant_id: str) -> None:
+def revoke_grant(write: Write, grant_id: str, *, by_holder: bool = False) -> None:
     """End a sign-in: every token that came from it."""
-    revoke(write, write.tx.rows(TokenRow, _OF_GRANT, grant_id=grant_id))
+    revoke(write, write.tx.rows(TokenRow, _OF_GRANT, grant_id=grant_id), by_holder=by_holder)
 
 
 def revoke_all_of(write: Write, subject: str) -> None:
     revoke(write, write.tx.rows(TokenRow, _OF_SUBJECT, subject=subject, now=write.tx.now))
 
 
-def revoke(write: Write, rows: Iterable[TokenRow]) -> None:
+def revoke(write: Write, rows: Iterable[TokenRow], *, by_holder: bool = False) -> None:
+    """`by_holder` is for signing out, where the token itself shows who asks."""
     ended = {}
     for row in rows:
         write.tx.update(TokenRow, row, revoked_at=write.tx.now)
         ended[row.grant_id or row.id] = row
     for token_id, row in ended.items():
         detail = {"token_id": token_id, "member": row.subject}
-        record_access(write, "token_revoke", row.subject, row.only_project, detail)
+        actor = {"subject": row.subject, "door": write.caller.door} if by_holder else {}
+        record_access(write, "token_revoke", row.subject, row.only_project, detail, **actor)
 
 
 def record_access(

@@ -177,7 +177,7 @@ def revoke(call: Call, request: GrantRequest) -> Outcome:
     if grant and grant.client_id != request.client_id:
         return _refuse(call, "foreign_token", "The token was given to another client.")
     if grant:
-        tokens.revoke_grant(call.writing(), grant.id)
+        tokens.revoke_grant(call.writing(), grant.id, by_holder=True)
     return Outcome()
 
 

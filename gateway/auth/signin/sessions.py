@@ -82,7 +82,7 @@ def find_session(call: Call, request: SecretRequest) -> BrowserSession:
 @handles(SIGN_OUT)
 def sign_out(call: Call, request: SecretRequest) -> Reply:
     if (token := tokens.find(call.tx, request.secret, SESSION)) and token.grant_id:
-        tokens.revoke_grant(call.writing(), token.grant_id)
+        tokens.revoke_grant(call.writing(), token.grant_id, by_holder=True)
     return Reply()
 
 
