@@ -85,7 +85,8 @@ def of_older_links(call: Call, row: HandoffRow) -> list[str]:
 
 
 def of_giving_a_reason(call: Call, row: HandoffRow) -> list[str]:
-    return [f"Anyone with a share link to {row.code} will read your reason."] if links.of_handoff(call, row.id) else []
+    is_told = any(link.tells_reason for link in links.of_handoff(call, row.id))
+    return [f"Anyone with a share link to {row.code} will read your reason."] if is_told else []
 
 
 def _codes(rows: list[HandoffRow]) -> str:

@@ -155,9 +155,10 @@ def _card(call: Call, row: HandoffRow, to_act_on: bool) -> Card:
     if row.state == State.OPEN:
         card.lapsed_holder = row.holder_agent or row.holder
     if to_act_on:
-        senders = records.answerers(call, row) if row.state == State.WAITING else records.senders(call, row)
+        card.answerers = records.named_answerers(call, row) if row.state == State.WAITING else []
+        senders = card.answerers or records.senders(call, row)
         card.is_yours = _may_act(call, row.project_id, call.caller.subject in senders)
-        card.answerers, card.state_tag = sorted(senders), preconditions.state_tag(call, row)
+        card.state_tag = preconditions.state_tag(call, row)
         if row.state == State.WAITING and (
             asked := progress.describe(call, row, with_artifacts=False).standing.message
         ):

@@ -6,7 +6,7 @@ a search works them out for itself.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
@@ -115,13 +115,22 @@ _CONTENT_OF_GROUP = Query(_content_of_group)
 def _terms(row: HandoffRow, packet: dict[str, Any], *attached: dict[str, Any]) -> set[str]:
     """Return a handoff's words, its title's words once more, and its changed files."""
     texts = dict.fromkeys(strings_in([packet, row.token_agent, row.claimed_agent]))
-    parts = [[part.get(name) for name in _SEARCHED] for holder in attached for part in holder.get("parts", ())]
+    parts = [
+        [part.get(name) for name in _SEARCHED] for holder in _current(attached) for part in holder.get("parts", ())
+    ]
     more = "\n".join(text for text in strings_in(parts) if text not in texts)[:_MOST_ATTACHED_CHARACTERS]
     terms = index_terms("\n".join([*texts, more, *packet.get("extra", ())]))
     terms.update(map(title_term, index_terms(f"{row.name or ''}\n{row.goal}")))
     for file in packet.get("changed_files", ()):
         terms |= file_terms(file["path"])
     return terms
+
+
+def _current(attached: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Leave out the chunks of an artifact that was sent anew. No reply shows them, so their words must find nothing."""
+    begun = {each.get("artifact_id"): place for place, each in enumerate(attached) if not each.get("append")}
+    begun.pop(None, None)  # Messages.
+    return [each for place, each in enumerate(attached) if place >= begun.get(each.get("artifact_id"), 0)]
 
 
 def reindex(write: Write, row: HandoffRow) -> None:

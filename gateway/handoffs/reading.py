@@ -57,7 +57,7 @@ def whole(call: Call, row: HandoffRow, version: int | None = None, chain: Progre
         latest=chain.latest if chain.latest.handoff_id != row.id else None,
         inherited=inheritance.inherited(call, row, version or row.version, packet, chain.messages),
         question=question.text if question else None,
-        answerers=sorted(records.answerers(call, records.latest(call, row))) if state is State.WAITING else None,
+        answerers=records.named_answerers(call, records.latest(call, row)) if state is State.WAITING else None,
         result=result,
         reason=chain.standing.reason,
         messages=changes.without_replaced(chain.messages),

@@ -3,7 +3,7 @@
 Every query that a caller's words can reach includes `readable`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -31,6 +31,7 @@ _in_chain = handoffs.c.chain_id == bindparam("chain_id")
 _NEWEST = Query(lambda: select(handoffs).where(_in_chain).order_by(handoffs.c.seq.desc()).limit(1))
 _NEWEST_READABLE = Query(lambda: select_readable(_in_chain).order_by(handoffs.c.seq.desc()).limit(1))
 _SENDERS = Query(lambda: select(handoffs.c.author).where(_in_chain).distinct())
+_READABLE_SENDERS = Query(lambda: select(handoffs.c.author).where(_in_chain, readable()).distinct())
 _COPY = Query(lambda: select_readable(handoffs.c.retry_of_id == bindparam("id")).limit(1))
 _ANY_COPY = Query(lambda: select(handoffs.c.seq).where(handoffs.c.retry_of_id == bindparam("id")).limit(1))
 _WITH_ID = Query(lambda: select(handoffs).where(handoffs.c.id == bindparam("id")))
@@ -154,14 +155,26 @@ def senders(call: Call, row: HandoffRow) -> set[str]:
 
 def answerers(call: Call, row: HandoffRow) -> set[str]:
     """Its senders, and those of the work that it retries: whoever retried it may know nothing of the matter."""
-    found = senders(call, row)
+    return {subject for each in _with_originals(call, row) for subject in senders(call, each)}
+
+
+def named_answerers(call: Call, row: HandoffRow) -> list[str]:
+    """Those of them whom the caller may be told of, so not who sent or holds work that is hidden from them."""
+    known: set[str | None] = {call.caller.subject}
+    for each in _with_originals(call, row):
+        known.update(author for (author,) in call.tx.tuples(_READABLE_SENDERS, chain_id=each.chain_id, **viewer(call)))
+        if each.parent_chain_id:
+            known.update(whole.holder for whole in fetch(call, _NEWEST_READABLE, chain_id=each.parent_chain_id))
+    return sorted(subject for subject in answerers(call, row) if subject in known)
+
+
+def _with_originals(call: Call, row: HandoffRow) -> Iterator[HandoffRow]:
+    yield row
     for _ in range(_MOST_RETRIES_BACK):
         first = with_id(call, row.chain_id) if row.predecessor_id else row
         if not (first and (original := with_id(call, first.retry_of_id))):
-            break
-        row = original
-        found |= senders(call, row)
-    return found
+            return
+        yield (row := original)
 
 
 def parent(call: Call, row: HandoffRow) -> HandoffRow | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from handoff.gateway.base.models import say_time
+from handoff.gateway.base.text import shorten
 from handoff.gateway.engine.call import Call
 from handoff.gateway.memory import records, statuses
 from handoff.gateway.store.tables import MemoryRow
@@ -30,6 +31,13 @@ def of_restating(same_words: Iterable[MemoryRow]) -> Iterator[str]:
         if each.status in ("deleted", "invalidated"):
             was = "forgotten" if each.status == "deleted" else "rejected or marked as wrong"
             yield f"The same words were {was} before. Saving them brings them back."
+
+
+def of_erasing(row: MemoryRow, doomed: list[MemoryRow]) -> Iterator[str]:
+    if row.status != "deleted":
+        others = sum(each.id != row.id for each in doomed)
+        along = f", with {others} earlier wording(s) or copies" if others else ""
+        yield f"“{shorten(row.content, 100)}” is erased for good{along}. Agents cannot save the same words again."
 
 
 def of_retiring(call: Call, row: MemoryRow) -> Iterator[str]:

@@ -30,9 +30,9 @@ def forget(write: Write, request: ForgetRequest) -> Forgotten:
     records.require_may_erase(write, row)
     if row.status != "deleted":
         records.require_version(row, request.version)
-    write.announce(request, effects.of_retiring(write, row))
     wordings = _wordings(write, row)
     doomed = [each for each in wordings if each.status != "deleted" and records.may_erase(write, each)]
+    write.announce(request, effects.of_retiring(write, row), evident=effects.of_erasing(row, doomed))
     places = [(table, "seq", each.seq) for each in doomed or [row] for table in (MemoryRow, VectorRow)]
     erasure.wipe(write, [*places, (TraceRow, "", None), (CorrectionRow, "", None)], if_partial=_STRAY_BYTES)
     for each in doomed:
@@ -40,7 +40,10 @@ def forget(write: Write, request: ForgetRequest) -> Forgotten:
     deleted_at = write.tx.now if row.status != "deleted" else row.updated_at
     erased, remaining = [each.id for each in doomed], _remaining(write, row, wordings)
     for memory_id, what in remaining.items():
-        write.add_notice(f"Not erased: {memory_id}, {what}. Its author or an admin can forget it too.")
+        write.add_notice(
+            f"Not erased: {what}, which a search of memory finds. Its author or an admin can forget it too. "
+            f"To `memory_forget` it is {memory_id}."
+        )
     return Forgotten(memory_id=row.id, deleted_at=to_time(deleted_at), erased=erased, remaining=list(remaining))
 
 

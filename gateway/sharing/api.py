@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field
 
 from handoff.gateway.base.caller import Caller, Scope
+from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.base.models import Label, Limit, Model, Reply, Request, Seconds, Time
 from handoff.gateway.base.operation import InternalOperation, Operation, Runs, Traced
 from handoff.gateway.base.settings import is_loopback
@@ -48,7 +49,7 @@ class ShareRequest(OnState):
     version: int | None = Field(default=None, ge=1, description="Refuse unless the packet is at this version.")
 
 
-class RevokeRequest(About):
+class RevokeRequest(About, Confirmable):
     link_id: Label | None = Field(default=None, description="One link; else all that you may revoke.")
 
 

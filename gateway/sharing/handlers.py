@@ -85,7 +85,7 @@ def share(write: Write, request: ShareRequest) -> Shared:
         write.record_read("read", row)
         shared.shown = _public_form_of(write, row, packet, row.version, write.tx.now, until)
         return shared
-    token, link = links.add(write, row, request.expires_in)
+    token, link = links.add(write, row, request.expires_in, tells_reason=True)
     return addressed(write, shared, link, token)
 
 
@@ -101,6 +101,9 @@ def revoke(write: Write, request: RevokeRequest) -> Links:
     ending = found if projects.may(write, Scope.ADMIN, row.project_id) else own
     if found and not ending:
         raise Forbidden(f"Only its creator, the sender of {row.code} or a project admin may revoke a link.")
+    if ending:
+        which = "This link" if len(ending) == 1 else f"Each of {len(ending)} links"
+        write.announce(request, evident=[f"{which} to {row.code} stops working for good, for everyone who has it."])
     if len(ending) < len(found):
         write.add_notice(f"{len(found) - len(ending)} made by others still work. Ask them, or a project admin.")
     if not found:
@@ -233,7 +236,10 @@ def _as_its_creator(call: Call, link: LinkRow) -> SharedPacket:
     if not (projects.may(creator, Scope.HANDOFF_WRITE, row.project_id) and citations.may_read(creator, packet)):
         raise links.no_such_link()
     call.record_read("link_read", row, link=link.id, shown_version=link.version)
-    return _public_form_of(creator, row, packet, link.version, link.created_at, link.due_at)
+    shown = _public_form_of(creator, row, packet, link.version, link.created_at, link.due_at)
+    if shown.ended and not link.tells_reason:
+        shown.ended.reason = None
+    return shown
 
 
 @handles(LINK_POST)

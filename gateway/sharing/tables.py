@@ -26,6 +26,8 @@ class LinkRow(Stored, table=True):
     handoff_id: str | None = None
     chain_id: str | None = None
     version: int | None = None
+    tells_reason: bool | None = None
+    """Whether its maker was told that it would say why the work ended. Links from release 0.1.0 do not."""
 
     packet: str | None = None
     revoke_hash: str | None = None

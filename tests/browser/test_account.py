@@ -8,7 +8,6 @@ from tests.browser.test_dashboard import button, enter, link, press
 
 async def test_the_account_is_accessible_and_works_by_keyboard_for_a_person_in_no_project(browser, served):
     account, faults = f"{served.url}/ui/account", {}
-    browser.on("dialog", lambda dialog: dialog.accept())
     await install_axe(browser)
     await enter(browser, f"{served.url}/ui", served.token("solo", project=None, role="admin"))
     await press(link(browser, "Your account"))
@@ -21,6 +20,7 @@ async def test_the_account_is_accessible_and_works_by_keyboard_for_a_person_in_n
         faults[url] = await faults_of(browser)
     await browser.goto(f"{account}/memories")
     await press(button(browser, "Forget"))
+    await press(button(browser, "Go ahead"))
     assert agent.memory_list().items == []
     await press(link(browser, "Tokens"))
     await press(button(browser, "Revoke <script>"))

@@ -41,7 +41,6 @@ async def page(browser, team):
     """Fails the test if any request leaves the gateway's origin."""
     asked = []
     browser.on("request", lambda request: asked.append(request.url))
-    browser.on("dialog", lambda dialog: dialog.accept())
     yield browser
     assert [url for url in asked if not url.startswith(f"{team.served.url}/")] == []
 
@@ -154,6 +153,7 @@ async def test_a_link_is_shared_and_revoked_by_keyboard(page, team, chromium):
         await stranger.goto(url)
         await expect(stranger.locator("main")).to_contain_text("Plan the stocktake")
         await press(button(page, "Revoke"))
+        await press(button(page, "Go ahead"))
 
         assert not (await stranger.reload()).ok
         assert "stocktake" not in await stranger.content()

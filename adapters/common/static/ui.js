@@ -1,4 +1,4 @@
-// Every page works without this. It adds copying, confirmations, relative times and live updates. It builds on
+// Every page works without this. It adds copying, relative times and live updates. It builds on
 // drafts.js.
 
 document.addEventListener("click", async ({ target }) => {
@@ -20,8 +20,6 @@ const SENDING_MILLISECONDS = 60000;
 let sentAt = 0;
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
   if (event.defaultPrevented) return;
   storeDrafts(event.target);
   // The form's own effect must not redraw it before the reply comes: a second click has to send the same form.

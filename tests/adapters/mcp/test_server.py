@@ -160,3 +160,25 @@ async def test_the_prompts_need_no_arguments_and_name_their_tools(over_http):
     assert names == ["create_handoff", "resume_handoff"]
     assert all(word in create for word in ("memory_handoff_create", "rejected", "guess"))
     assert "memory_handoff_resume" in resume
+
+
+async def test_an_answer_names_the_question_that_it_saw(over_http, served):
+    ana, coder = served.client("ana"), served.client("ben", "coder")
+    code = coder.resume(ana.create(goal="Migrate").code).code
+    coder.ask(code, "May I add an index?")
+    async with over_http() as agent:
+        answer = {"handoff_id": code, "action": "answer", "text": "Yes"}
+        seen = await agent.use("get", handoff_id=code)
+        ana.answer(code, "Do")
+        coder.ask(code, "May I drop the table?")
+        assert (await agent.refused("update", **answer, if_state_tag=seen["state_tag"]))["code"] == "state_changed"
+        seen = await agent.use("get", handoff_id=code)
+        assert seen["question"] == "May I drop the table?"
+        assert (await agent.use("update", **answer, if_state_tag=seen["state_tag"]))["state"] == "accepted"
+
+
+async def test_a_search_says_what_matched(over_http):
+    async with over_http() as agent:
+        await agent.use("create", goal="Migrate", constraints=["Keep the ledger online"])
+        (hit,) = (await agent.use("search", query="ledger"))["items"]
+    assert hit["matched"] == {"field": "constraints", "text": "Keep the ledger online", "words": ["ledger"]}

@@ -59,7 +59,7 @@ def test_a_person_in_no_project_revokes_and_forgets_their_own(served):
 
     page = solo.look(f"{ACCOUNT}/memories")
     assert ("British" in page.text, "tea" in page.text.replace("team", "")) == (True, False)
-    assert "No private memories" in submit(solo, page, "Forget").text
+    assert "No private memories" in solo.go_ahead(submit(solo, page, "Forget")).text
     assert agent.memory_list().items == []
     solo.go_ahead(submit(solo, solo.look(f"{ACCOUNT}/clients"), "ChatGPT"))
     assert not app.works(connected)
@@ -185,6 +185,12 @@ async def test_webhooks_on_one_host_differ_and_unsent_events_are_named(serve):
         assert "s3cret" not in page.text + asked.text
         ada.go_ahead(asked)
     assert [hook.name for hook in client_of(served, ada).webhook_list().items] == ["#releases"]
+
+
+def test_signing_out_is_in_the_trail_as_the_persons_own_act(served):
+    ada, bo = person(served, "ada"), person(served, "bo")
+    bo.press(bo.get("/signout").text, "Sign out")
+    assert [event["subject"] for event in events(ada, f"{PROJECT}/audit", action="token_revoke")] == ["bo"]
 
 
 def test_an_admin_finds_the_tokens_and_sign_ins_that_open_the_project_and_no_others(served):

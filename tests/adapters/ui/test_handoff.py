@@ -136,7 +136,7 @@ def test_a_link_is_shown_once_and_revoked(sender, ana):
     assert "Share me" in httpx.get(url).text
     page = ana.look(code).text
     assert url not in page + ana.look(f"{code}/share").text
-    ana.fill(f"{code}/revoke", link_id=re.search('name="link_id" value="(.*?)"', page)[1])
+    ana.go_ahead(ana.fill(f"{code}/revoke", link_id=re.search('name="link_id" value="(.*?)"', page)[1]))
     assert "Share me" not in httpx.get(url).text
     trail = ana.look(f"{code}/audit").text
     assert re.findall(r"<strong>(\w+)<", trail) == ["revoke", "share", "create"]

@@ -113,10 +113,9 @@ def test_a_link_is_revoked(served, ada):
     writer = served.client("wes")
     shared = writer.share(writer.create(goal="Ship").handoff_id)
     assert hidden(ada.look("project/links"), "link_id") == [shared.link_id]
-    assert (
-        "Nothing is shared"
-        in ada.fill("project/links/revoke", handoff_id=shared.handoff_id, link_id=shared.link_id).text
-    )
+    asked = ada.fill("project/links/revoke", handoff_id=shared.handoff_id, link_id=shared.link_id)
+    assert "stops working for good" in asked.text and ada.get(shared.url).status_code == 200
+    assert "Nothing is shared" in ada.go_ahead(asked).text
     assert ada.get(shared.url).status_code == 404
 
 

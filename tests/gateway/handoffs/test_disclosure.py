@@ -122,3 +122,43 @@ async def test_what_no_preview_shows_is_said_first(team):
         await team.ana.approve(draft, confirmed_effects=[])
     with pytest.raises(Unconfirmed, match="will read your reason"):
         await team.ana.cancel(draft, text="Legal said no", confirmed_effects=[])
+
+
+async def test_a_link_from_before_the_upgrade_says_that_work_ended_but_not_why(team, sql):
+    made = await team.ana.create(goal="Ship it")
+    old = await team.ana.share(made)
+    sql("UPDATE links SET tells_reason = NULL")
+    new = await team.ana.share(made)
+    await team.ana.cancel(made, text=GONE)
+    shown = [await team.ana.link_open(token=each.url.rpartition("/")[2]) for each in (old, new)]
+    assert [(each.ended.state, each.ended.reason) for each in shown] == [("cancelled", None), ("cancelled", GONE)]
+    assert GONE not in shown[0].model_dump_json()
+
+
+async def test_the_words_of_a_replaced_artifact_find_nothing(team):
+    made = await team.ana.create(goal="Ship it", message="Mind the quokka")
+    await team.ben.resume(made)
+
+    async def attach(artifact_id, text, **more):
+        await team.ben.attach(made, artifacts=[{"artifact_id": artifact_id, "parts": [text], **more}])
+
+    await attach("report", GONE, last_chunk=False)
+    await attach("report", " wombat", append=True)
+    await attach("log", "aardvark")
+    assert await team.ana.finds(GONE)
+    await attach("report", "okapi", last_chunk=False)
+    await attach("report", " tapir", append=True)
+    words = (GONE, "wombat", "aardvark", "okapi", "tapir", "quokka")
+    assert [word for word in words if await team.ana.finds(word)] == ["aardvark", "okapi", "tapir", "quokka"]
+
+
+async def test_the_sender_of_hidden_work_is_not_named_as_one_who_can_answer(team):
+    source = await (await team.join("adam", "elsewhere")).create(goal="Pay rises", project_id="elsewhere")
+    await team.join("ana", "elsewhere")
+    hidden = await team.ana.create(goal="Pay", project_id="shop", citations=[{"kind": "handoff", "ref": source.code}])
+    copy = await team.adam.retry(await team.ana.cancel(hidden), citations=[])
+    await team.ben.using("coder").resume(copy)
+    await team.ben.using("coder").ask(copy, text="Which account?")
+    for member, named in ((team.ana, ["adam", "ana"]), (team.cy, ["adam"])):
+        assert (await member.get(copy)).answerers == named
+        assert (await member.board(project_id="shop")).questions.cards[0].answerers == named

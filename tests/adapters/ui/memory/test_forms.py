@@ -48,7 +48,24 @@ def test_a_record_that_changed_is_shown_before_it_is_acted_on(ana, agent, button
     refused = ana.press(page, button, importance="0.9")
     assert refused.status_code == 409 and everything(agent) == before
     assert change.get("content", "#moved") in refused.text
-    assert ana.press(refused.text, button).status_code == 200 and everything(agent) != before
+    again = ana.press(refused.text, button)
+    assert (ana.go_ahead(again) if "Forget" in button else again).status_code == 200 and everything(agent) != before
+
+
+def test_forgetting_is_confirmed_and_says_what_is_left_without_an_id(ana, agent):
+    first = agent.memory_remember(content=OLD).memory_id
+    later = agent.memory_update(first, content=NEW).memory_id
+    asked = ana.press(ana.see(f"/records/{first}"), "Forget for good")
+    assert f"“{OLD}” is erased for good" in asked.text and agent.memory_get(first).content == OLD
+    done = ana.go_ahead(asked).text
+    assert "Not erased: a later wording (active)" in done and later not in done
+
+
+def test_a_number_alone_is_no_time_for_a_person(ana, agent, project):
+    record = ana.see(f"/records/{agent.memory_remember(content=OLD).memory_id}")
+    refused = [ana.press(record, "Save changes", **{name: "30"}) for name in ("valid_from", "valid_until")]
+    for page in (*refused, ana.get(f"/ui/p/{project}?since=30"), ana.get("/ui/account/activity?since=30")):
+        assert page.status_code == 400 and "Add a unit" in page.text
 
 
 @pytest.mark.parametrize("side", [0, 1])

@@ -18,7 +18,7 @@ def test_a_record_is_added_found_edited_and_forgotten(ana, agent):
     assert OLD not in ana.see() and OLD in ana.see("?status=any")
     page = ana.press(page, "Archive").text
     assert NEW in ana.see("?status=archived")
-    audit = ana.press(ana.press(page, "Restore").text, "Forget for good").text
+    audit = ana.go_ahead(ana.press(ana.press(page, "Restore").text, "Forget for good")).text
     assert kept.memory_id in audit and "database port" not in audit + ana.see(f"/records/{kept.memory_id}")
 
 
