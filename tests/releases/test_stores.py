@@ -63,6 +63,9 @@ async def check(settings, kept):
             return await read(gateway, kept["tokens"][who], operation, arguments)
 
         for operation, arguments, expected in kept["readings"]:
+            if operation == "agent_list":  # Release 0.1.0 left out what an agent holds that is not addressed to it.
+                (builder,) = (each for each in expected["items"] if each["name"] == "builder")
+                builder["handoffs"] = {"open": 0, "accepted": 1, "waiting": 1}
             assert as_far_as(expected, await call(operation, **arguments)) == expected, (operation, arguments)
         assert "seats twelve" in (await call("memory_recall", query="gondola", project_id="team"))["pack"]
         with pytest.raises(Unauthenticated):
