@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import ConfigDict, Field, JsonValue
 
 from handoff.gateway.base.caller import Scope
-from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, Until, WaitRequest
+from handoff.gateway.base.models import Label, Limit, Model, Moment, Reply, Request, WaitRequest
 from handoff.gateway.base.operation import Operation, Runs, Traced
 from handoff.gateway.base.redaction import Redaction
 from handoff.gateway.handoffs.api import About, Budget, Handoff, Header, Lease, Reference, Subtask
@@ -136,7 +136,7 @@ class Filter(Model):
     """Only those in this line of work."""
     since: Moment | None = None
     """Only those changed since this time, or this long ago (`2d`)."""
-    until: Until | None = None
+    until: Moment | None = None
     """Only those changed before this time."""
 
 

@@ -4,7 +4,6 @@ An action announces all of its own at once, so that one confirmation covers them
 """
 
 from handoff.gateway.auth.agents import presence
-from handoff.gateway.base.confirmation import Confirmable
 from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import ids, records, rights, storage, subtasks
 from handoff.gateway.handoffs.lifecycle import HELD, LIVE
@@ -13,14 +12,6 @@ from handoff.gateway.sharing import links
 from handoff.gateway.store.tables import HandoffRow
 
 _MOST_NAMED = 5
-
-
-def announce(call: Call, request: Confirmable, effects: list[str], *, plain_from_reply: list[str]) -> None:
-    """Have the effects confirmed. A caller who does not ask for that gets a notice, unless the reply says as much."""
-    request.confirm(*plain_from_reply, *effects)
-    if request.confirmed_effects is None:
-        for effect in effects:
-            call.add_notice(effect)
 
 
 def of_stopping(call: Call, row: HandoffRow) -> list[str]:
@@ -94,7 +85,8 @@ def of_older_links(call: Call, row: HandoffRow) -> list[str]:
 
 
 def of_giving_a_reason(call: Call, row: HandoffRow) -> list[str]:
-    return [f"Anyone with a share link to {row.code} will read your reason."] if links.of_handoff(call, row.id) else []
+    is_told = any(link.tells_reason for link in links.of_handoff(call, row.id))
+    return [f"Anyone with a share link to {row.code} will read your reason."] if is_told else []
 
 
 def _codes(rows: list[HandoffRow]) -> str:
