@@ -144,7 +144,7 @@ def named(call: Call, name: str, among: list[Project] | None = None) -> Project:
         return project
     ids = [project.project_id for project in among]
     near = difflib.get_close_matches(_slug(name), ids, n=5) or ids[:10]
-    choices = f"Did you mean {', '.join(near)}?" if near else "Leave it out, or ask a project admin to add you."
+    choices = f"Did you mean {', '.join(near)}?" if near else "Check the name, or ask a project admin to add you."
     raise ProjectNotFound(f"You are in no project of that name. {choices}", field="project_id", projects=near)
 
 
