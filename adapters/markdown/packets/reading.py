@@ -35,9 +35,10 @@ def decode(data: bytes) -> str:
             "another encoding could only be guessed. Save the file as UTF-8, as JSON or Markdown.",
             line=line,
         ) from None
-    # A few come with pasted terminal output, and `copy` on Windows appends one. Many mean a binary file.
+    # A few come with pasted terminal output, and `copy` on Windows appends one. Many, or a NUL, mean a binary.
     cleaned, strays = _CONTROL.subn("", text)
-    if (control := _CONTROL.search(text)) and (strays > max(2, len(text) // 50) or not cleaned.strip()):
+    is_binary = "\0" in text or strays > max(2, len(text) // 50) or not cleaned.strip()
+    if is_binary and (control := _CONTROL.search(text)):
         line = text.count("\n", 0, control.start()) + 1
         raise InvalidInput(
             f"Line {line} holds the control byte 0x{ord(control[0]):02X}, so this is not a text file. "

@@ -39,7 +39,7 @@ def test_bytes_that_are_not_text_are_refused_with_the_line_and_the_fix(data, lin
         decode(data)
 
 
-@pytest.mark.parametrize("stray", ["\x00", "\x18", "\x01\x1b[32m\x02", "\x1b(B\x1b[m\x0f\x1b[K"])
+@pytest.mark.parametrize("stray", ["\x18", "\x01\x1b[32m\x02", "\x1b(B\x1b[m\x0f\x1b[K"])
 def test_a_stray_control_byte_changes_nothing(stray):
     text = "# Lumen\n%s## Next steps\n- Crop\n"
     assert read_packet(decode((text % stray).encode())) == read_packet(text % "")

@@ -49,8 +49,10 @@ async def test_a_whole_packet_comes_back_as_it_went_in(database, team):
     sent = await team.ana.create(**EVERYTHING | {"extra": extra})
     seen = await team.ana.get(sent)
     assert Packet.model_validate(seen.model_dump()) == Packet.model_validate(EVERYTHING | {"extra": extra})
+    hidden, *unmatched = sent.notices
+    assert hidden.startswith("It is private, so benedict cannot see it")
     # There is no earlier packet, and no such member.
-    assert [notice.partition(":")[0] for notice in sent.notices] == ["retracts", "assignee"]
+    assert [notice.partition(":")[0] for notice in unmatched] == ["retracts", "assignee"]
 
 
 async def test_a_summary_alone_gives_the_goal(team):
