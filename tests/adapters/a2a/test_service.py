@@ -118,11 +118,15 @@ async def test_a_dropped_send_stops_waiting_and_its_retry_finds_the_same_task(
     server = serve(unclaimed_wait=3600)
     ana, ben = await connect(server, "ana"), server.client("ben")
 
+    events = []
+
     async def stream():
-        return [event async for event in ana.stream("Build it", messageId="m1")]
+        async for event in ana.stream("Build it", messageId="m1"):
+            events.append(event)
 
     sending = asyncio.create_task(stream() if streamed else ana.send("Build it", messageId="m1"))
-    await until(lambda: watched(server))
+    # Before its first read, gRPC's client can be cancelled without telling the server.
+    await until(lambda: watched(server) and (events or not streamed))
     sending.cancel()
     await until(lambda: not watched(server))
 

@@ -73,7 +73,8 @@ def test_conversations_keep_to_their_instance_and_only_a_killed_ones_fail(behind
 
     shown = team.adam.http.agent_get("sdk")
     assert (shown.available, [each.available for each in shown.health]) == (True, [False, True])
-    assert all(line in _details(shown) for line in (f"{first.url}, failing: It", f"{second.url}, reachable", "1 of 2"))
+    details = _details(SimpleNamespace(gateway_url="https://handoff.test"), shown)
+    assert all(line in details for line in (f"{first.url}, failing: It", f"{second.url}, reachable", "1 of 2"))
     assert [each.card_url for each in team.ana.http.agent_get("sdk").health] == [None, None]
 
 
