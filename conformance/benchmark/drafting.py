@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -55,13 +56,17 @@ def _write(log: Path, pieces: Iterator[str]) -> None:
     with log.open("wb") as file:
         while file.tell() < _LOG_BYTES:
             file.write(next(pieces).encode())
+        # A draft's goal is the last request, so finding it shows that the log was read to its end.
+        file.write(_row(str(log.parent), "user", _GOAL).encode())
+
+
+def _row(folder: str, kind: str, content: Any) -> str:
+    return json.dumps({"type": kind, "sessionId": "bench", "cwd": folder, "message": {"content": content}}) + "\n"
 
 
 def _session(folder: str) -> Iterator[str]:
-    def row(kind: str, content: Any) -> str:
-        return json.dumps({"type": kind, "sessionId": "bench", "cwd": folder, "message": {"content": content}}) + "\n"
-
-    yield row("user", f"{_GOAL}. Never touch the billing tables.")
+    row = partial(_row, folder)
+    yield row("user", "Convert each module to cents. Never touch the billing tables.")
     for turn in count():
         path = f"{folder}/src/module_{turn}.py"
         for name, arguments, result in (
