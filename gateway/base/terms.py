@@ -15,7 +15,7 @@ from itertools import chain
 
 import Stemmer
 
-__all__ = ["any_case", "folded", "index_terms", "query_terms"]
+__all__ = ["any_case", "folded", "index_terms", "query_terms", "word_terms"]
 
 MAX_QUERY_TERMS = 32
 MAX_TERM_BYTES = 64
@@ -54,7 +54,7 @@ _SPELLINGS = dict(zip("øØłŁđĐıёЁ’ʼ‐", "oOlLdDiеЕ''-", strict=Tru
 
 def index_terms(text: str) -> set[str]:
     """Every term that should find `text`."""
-    return set(chain.from_iterable(map(_RECENT.__getitem__, set(text.split()))))
+    return set(chain.from_iterable(map(word_terms, set(text.split()))))
 
 
 def query_terms(text: str) -> list[str]:
@@ -97,6 +97,8 @@ class _Recent(dict[str, tuple[str, ...]]):
 
 
 _RECENT = _Recent()
+word_terms = _RECENT.__getitem__
+"""The `index_terms` of a text that has no white space, at the cost of a lookup."""
 
 
 def _terms(chunk: str, singles: str = _ANY_SINGLE) -> Iterator[str]:

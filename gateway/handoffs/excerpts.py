@@ -8,7 +8,7 @@ from pydantic_core import from_json
 from sqlalchemy import select
 
 from handoff.gateway.base.json_input import strings_in
-from handoff.gateway.base.terms import index_terms
+from handoff.gateway.base.terms import index_terms, word_terms
 from handoff.gateway.base.text import ELLIPSIS
 from handoff.gateway.engine.call import Call
 from handoff.gateway.handoffs import storage
@@ -77,7 +77,7 @@ def _quote(field: str, text: str, terms: set[str]) -> Match:
     text = " ".join(text.split())
 
     def hits(within: str) -> Iterator[re.Match[str]]:
-        return (word for word in _WORD.finditer(within) if terms & index_terms(word[0]))
+        return (word for word in _WORD.finditer(within) if not terms.isdisjoint(word_terms(word[0])))
 
     first = next((word.start() for word in hits(text)), 0)
     start = 0 if first <= _BEFORE else text.find(" ", first - _BEFORE, first) + 1 or first
