@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from handoff.gateway.base.models import say_time
 from handoff.gateway.base.settings import Settings
+from handoff.gateway.base.text import shorten
 from handoff.gateway.handoffs import changes
 from handoff.gateway.handoffs.fields import LIST_FIELDS
 from handoff.gateway.handoffs.ids import is_remote_subject
@@ -91,6 +92,7 @@ def _span(seconds: float) -> str:
     return next((f"{round(seconds / size, 1):g} {unit}" for unit, size in _UNITS if seconds >= size), "under 1 s")
 
 
-def _person(subject: str) -> Markup:
-    """Without the suffix that ties a person to their provider, which shows on hover."""
-    return Markup('<bdi title="{}">{}</bdi>').format(subject, re.sub("~[0-9a-f]{12}$", "", subject))
+def _person(subject: str, length: int | None = None) -> Markup:
+    """Without the suffix that ties a person to their provider, which shows on hover. `truncate` would cut the tags."""
+    name = re.sub("~[0-9a-f]{12}$", "", subject)
+    return Markup('<bdi title="{}">{}</bdi>').format(subject, shorten(name, length or len(name)))

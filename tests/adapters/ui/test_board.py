@@ -186,3 +186,11 @@ def test_an_edit_of_what_changed_meanwhile_shows_both_and_then_keeps_their_other
 
     assert ui.post(url, data=fields_in(conflict.text)).status_code == 303
     assert (ana.get(code).summary, ana.get(code).next_steps) == ("My summary", ["Their step"])
+
+
+@pytest.mark.parametrize("name", ["benedikt.oberhuber@example.com", "benedikt.oberhuber@accounts.example.com"])
+def test_a_card_names_a_holder_whose_name_is_long(served, name):
+    served.client(name).resume(served.client("ana").create(goal="Ship").code)
+    shown = name if len(name) <= 32 else f"{name[:31]}…"
+    for query in ({}, {"q": "ship"}):
+        assert f'<bdi title="{name}">{shown}</bdi>' in Person(served, "ana").look(**query).text
