@@ -16,7 +16,7 @@ from handoff.gateway.base.paging import LAST
 from handoff.gateway.board.api import AGENT_STATISTICS, Figures, Flow, Statistics, StatisticsRequest, WaitBand
 from handoff.gateway.engine.call import Call
 from handoff.gateway.engine.handlers import handles
-from handoff.gateway.handoffs.lifecycle import APPROVAL_GRANT, Action, State
+from handoff.gateway.handoffs.lifecycle import APPROVAL_GRANT, UNDELIVERED, Action, State
 from handoff.gateway.handoffs.records import fetch, handoffs, select_readable, viewer
 from handoff.gateway.store.sql import Query
 from handoff.gateway.store.tables import EventRow, HandoffRow, table_of
@@ -100,6 +100,8 @@ def _passage(row: HandoffRow, events: list[EventRow], usual: Callable[[str], str
     waits: dict[str, float | None] = {}
     for event in events:
         detail = parse_json(event.detail or "{}")
+        if UNDELIVERED in detail:
+            continue
         if event.action == Action.RESUME:
             party, was_open = event.agent or event.subject or "", event.from_state == State.OPEN
             if was_open and not waits:

@@ -12,7 +12,7 @@ from handoff.gateway.delivery.api import SIGN_IN, DeliveryState
 from handoff.gateway.engine.call import Write
 from handoff.gateway.handoffs import proofs, storage
 from handoff.gateway.handoffs.indexing import reindex
-from handoff.gateway.handoffs.lifecycle import Action, State
+from handoff.gateway.handoffs.lifecycle import UNDELIVERED, Action, State
 from handoff.gateway.handoffs.messages import Envelope, Message, Part
 from handoff.gateway.handoffs.tables import ConversationRow
 from handoff.gateway.handoffs.transitions import move
@@ -37,7 +37,7 @@ def ask_to_sign_in(write: Write, agent: AgentRow, row: HandoffRow, conversation:
         f"{agent.name} acts as {caller_of(row)}, and needs a token for that. {reason} Get a new token from your "
         "identity provider or sign in through it, and then answer this task. The answer's words are not passed on."
     )
-    updates.hold(write, row)
+    updates.hold(write, row, {UNDELIVERED: True})
     seq = move(write, row, Action.ASK, {proofs.ASKED_FOR: True})
     question = Envelope(parts=[Part(text=words)], metadata=SIGN_IN)
     storage.add_message(write, row, seq, question, kind="question", side="holder", authorization=True)

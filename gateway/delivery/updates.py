@@ -6,7 +6,7 @@ from handoff.gateway.delivery.api import RemoteUpdate
 from handoff.gateway.engine.call import STREAM, Write
 from handoff.gateway.handoffs import chunks, conversations, storage, transitions, usage
 from handoff.gateway.handoffs.indexing import reindex
-from handoff.gateway.handoffs.lifecycle import LIVE, Action, State
+from handoff.gateway.handoffs.lifecycle import LIVE, UNDELIVERED, Action, State
 from handoff.gateway.handoffs.messages import Artifact, Chunks, Envelope, Part
 from handoff.gateway.handoffs.records import was_sent_as_task
 from handoff.gateway.handoffs.tables import ConversationRow
@@ -62,15 +62,17 @@ def store(
     write.tx.update(ConversationRow, conversation, **changes)
 
 
-def hold(write: Write, row: HandoffRow) -> None:
+def hold(write: Write, row: HandoffRow, detail: dict[str, bool] | None = None) -> None:
     if row.state == State.OPEN:
-        transitions.take(write, row, {}, lease_length=int(write.settings.worker_lease * SECOND))
+        transitions.take(write, row, detail or {}, lease_length=int(write.settings.worker_lease * SECOND))
 
 
 def stop(write: Write, row: HandoffRow, action: Action, reason: str) -> None:
     """Fail or release the work in the gateway's own words."""
-    hold(write, row)
-    _say(write, row, action, "reason", Envelope(parts=[Part(text=reason)]), None)
+    detail = {UNDELIVERED: True} if row.state == State.OPEN else {}
+    hold(write, row, detail)
+    seq = move(write, row, action, detail, **NO_HOLDER if action is Action.RELEASE else {})
+    storage.add_message(write, row, seq, Envelope(parts=[Part(text=reason)]), kind="reason", side="holder")
     reindex(write, row)
 
 
@@ -90,7 +92,7 @@ def _stop_or_ask(
 def _say(
     write: Write, row: HandoffRow, action: Action, kind: str, said: Envelope, original: Envelope | None, **role: bool
 ) -> None:
-    seq = move(write, row, action, **NO_HOLDER if action is Action.RELEASE else {})
+    seq = move(write, row, action)
     storage.add_message(write, row, seq, said, original, kind=kind, side="holder", **role)
 
 

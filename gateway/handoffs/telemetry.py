@@ -86,13 +86,15 @@ def onward_context(call: "Call", row: "HandoffRow") -> dict[str, str]:
     return (stored.at(row.held_span) if row.held_span and outlet() else stored).headers
 
 
-def move_committed(action: str, from_state: str | None, to_state: str, row: HandoffRow, now: int) -> None:
+def move_committed(
+    action: str, from_state: str | None, to_state: str, row: HandoffRow, now: int, undelivered: bool = False
+) -> None:
     """Count a move in the metrics. `from_state` is None for a new handoff."""
     if from_state == to_state:
         return
     metrics.record(metrics.TRANSITIONS, 1, str(to_state))
     age = max(0, now - row.created_at) / SECOND
-    if action == Action.RESUME and not row.lapses:
+    if action == Action.RESUME and not (row.lapses or undelivered):
         metrics.record(metrics.TIME_TO_ACCEPT, age)
     elif action == Action.COMPLETE:
         metrics.record(metrics.TIME_TO_COMPLETE, age)

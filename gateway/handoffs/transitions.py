@@ -41,6 +41,7 @@ from handoff.gateway.handoffs.lifecycle import (
     LIVE,
     MAX_LAPSES,
     REFUSED,
+    UNDELIVERED,
     Action,
     State,
     next_state,
@@ -130,7 +131,8 @@ def move(
     seq = write.record(action, after, (detail or {}) | _awaiting(after), from_state=before, to_state=state)
     write.tx.update(HandoffRow, row, **changes, changed_seq=seq)
     note_activity(write, row.project_id)
-    write.tx.after_commit.append(partial(move_committed, action, before, state, after, write.tx.now))
+    undelivered = UNDELIVERED in (detail or {})
+    write.tx.after_commit.append(partial(move_committed, action, before, state, after, write.tx.now, undelivered))
     if state not in LIVE:
         usage.count_ending(write, row)
         if state is State.CANCELLED and row.has_parts:

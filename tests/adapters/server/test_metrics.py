@@ -14,8 +14,11 @@ from prometheus_client.parser import text_string_to_metric_families
 from conformance.benchmark.processes import free_port
 from handoff import Client, errors
 from handoff.adapters.server.logs import JsonLines, TextLines
+from handoff.gateway.base.caller import owner
+from handoff.gateway.board.api import AGENT_STATISTICS
 from handoff.gateway.telemetry.context import calling_from
 from handoff.gateway.telemetry.metrics import GAUGES, RECORDED
+from tests.support.remote_agents import RemoteAgent, eventually
 
 
 def get(server, token):
@@ -69,6 +72,30 @@ def test_the_metrics_follow_the_work(database, serve, clock):
     assert new["handoff_requests_total http create"] == new["handoff_request_duration_seconds_count create"] == 6
     assert new["handoff_errors_total not_found get"] == new["handoff_http_responses_total 401"] == 1
     assert {key.split()[1] for key in new if key.startswith("handoff_requests_total")} <= {"http", "cli"}
+
+
+def test_an_agent_that_cannot_be_reached_has_accepted_nothing(serve, clock):
+    served = serve(allowed_outbound=("loopback",), retry_delay=0.02)
+    scrape, ana = scraper(served), served.client("ana", role="admin")
+    before = scrape()
+
+    async def finish(agent, task, message):
+        await task.complete()
+
+    with RemoteAgent(finish) as agent:
+        ana.agent_add("translator", card_url=agent.url)
+        code = ana.create(goal="Translate", target_agent="translator").code
+        eventually(lambda: ana.get(code).messages)
+        figures = served.portal.call(served.gateway.call, AGENT_STATISTICS, owner("cli"), {"project_id": "team"})
+        assert figures.total.median_wait is figures.recipients["translator"].median_wait is None
+        assert (scrape() - before)["handoff_time_to_accept_seconds_count"] == 0
+
+        clock.advance(seconds=100)
+        agent.start()
+        eventually(lambda: ana.get(code).state == "completed")
+    figures = served.portal.call(served.gateway.call, AGENT_STATISTICS, owner("cli"), {"project_id": "team"})
+    assert figures.total.median_wait == figures.recipients["translator"].median_wait >= 100
+    assert (scrape() - before)["handoff_time_to_accept_seconds_count"] == 1
 
 
 def test_only_the_owner_and_the_scraper_read_metrics_and_they_name_nobody(served):
