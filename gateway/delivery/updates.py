@@ -71,8 +71,7 @@ def stop(write: Write, row: HandoffRow, action: Action, reason: str) -> None:
     """Fail or release the work in the gateway's own words."""
     detail = {UNDELIVERED: True} if row.state == State.OPEN else {}
     hold(write, row, detail)
-    seq = move(write, row, action, detail, **NO_HOLDER if action is Action.RELEASE else {})
-    storage.add_message(write, row, seq, Envelope(parts=[Part(text=reason)]), kind="reason", side="holder")
+    _say(write, row, action, "reason", Envelope(parts=[Part(text=reason)]), None, detail)
     reindex(write, row)
 
 
@@ -90,9 +89,16 @@ def _stop_or_ask(
 
 
 def _say(
-    write: Write, row: HandoffRow, action: Action, kind: str, said: Envelope, original: Envelope | None, **role: bool
+    write: Write,
+    row: HandoffRow,
+    action: Action,
+    kind: str,
+    said: Envelope,
+    original: Envelope | None,
+    detail: dict[str, bool] | None = None,
+    **role: bool,
 ) -> None:
-    seq = move(write, row, action)
+    seq = move(write, row, action, detail, **NO_HOLDER if action is Action.RELEASE else {})
     storage.add_message(write, row, seq, said, original, kind=kind, side="holder", **role)
 
 

@@ -95,9 +95,10 @@ MAX_LAPSES = 5
 APPROVAL_REQUEST, APPROVAL_GRANT, APPROVAL_REFUSE = "approval_request", "approval_grant", "approval_refuse"
 REFUSED: dict[str, Any] = {"approval": "refused"}
 """The metadata of the message that tells a sender so."""
+AWAITS_APPROVAL = "It waits for a person to approve it, by its agent's `approval` rule. Do not send it again."
+
 UNDELIVERED = "undelivered"
 """In an event's detail: the gateway made the move in the name of a remote agent that did not have the work."""
-AWAITS_APPROVAL = "It waits for a person to approve it, by its agent's `approval` rule. Do not send it again."
 
 _SENDER, _RECIPIENT, _HOLDER, _CLOCK = ((party,) for party in Party)
 
