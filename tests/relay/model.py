@@ -2,6 +2,7 @@
 
 import base64
 import json
+import time
 from collections import defaultdict
 from uuid import uuid4
 
@@ -38,6 +39,8 @@ class Model(ScriptedModel):
         if heard[-1].startswith("Wait"):
             return Stall()
         if heard[-1].startswith("Ask"):
+            # AG2's client polls at once and then every 0.5 s, and drops a tool call that it sees before the task waits.
+            time.sleep(0.2)
             return Use("ask_person", {"question": "Which year?"})
         if heard[-1].startswith("Sign in"):
             return Use("open_ledger", {})
