@@ -124,6 +124,12 @@ def _with_pings_since(lines):
         yield pings, line
 
 
+def outcome(task):
+    """Its state and what its status says. A task that is on its way may say nothing."""
+    words = task["status"].get("message", {"parts": [{"text": ""}]})["parts"][0]["text"]
+    return task["status"]["state"].removeprefix("TASK_STATE_"), words
+
+
 def streamed_text(events):
     """The text of the artifacts in a stream's first task and in its updates."""
     events = list(events)

@@ -19,7 +19,7 @@ from tests.adapters.auth.oauth_server.people import App, Browser
 from tests.gateway.spans import recording
 from tests.support.provider import EXCHANGE, SECRET, OpenIdProvider
 from tests.support.remote_agents import RemoteAgent, eventually, says
-from tests.support.scripted_agent import Sender
+from tests.support.scripted_agent import Sender, outcome
 
 RESOURCE = "https://translator.test"
 AT_ONCE = {"returnImmediately": True}
@@ -121,11 +121,6 @@ def member(served, admin, provider):
         return token
 
     return joining
-
-
-def outcome(task):
-    words = task["status"].get("message", {"parts": [{"text": ""}]})["parts"][0]["text"]
-    return task["status"]["state"].removeprefix("TASK_STATE_"), words
 
 
 def queued(sender, because):

@@ -12,6 +12,7 @@ from handoff.adapters.cli.commands.agents import _details
 from tests.adapters.outbound.instance import remember
 from tests.gateway.spans import recording
 from tests.support.remote_agents import eventually
+from tests.support.scripted_agent import outcome
 
 
 @pytest.fixture
@@ -31,10 +32,6 @@ def serving(behind, instances, served=None):
     team = behind(instances[0], served, instances=[each.url for each in instances[1:]])
     eventually(lambda: all(each.last_contact_at for each in team.adam.http.agent_get("sdk").health))
     return team
-
-
-def outcome(task):
-    return task["status"]["state"].removeprefix("TASK_STATE_"), task["status"]["message"]["parts"][0]["text"]
 
 
 def converse(sender, name):
