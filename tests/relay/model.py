@@ -39,7 +39,7 @@ class Model(ScriptedModel):
         if heard[-1].startswith("Wait"):
             return Stall()
         if heard[-1].startswith("Ask"):
-            # AG2's client polls at once and then every 0.5 s, and drops a tool call that it sees before the task waits.
+            # Even direct, AG2's client drops a tool call that it polls before the task waits. It polls every 0.5 s.
             time.sleep(0.2)
             return Use("ask_person", {"question": "Which year?"})
         if heard[-1].startswith("Sign in"):

@@ -149,6 +149,7 @@ class Attempt:
 
     async def _record(self, exchanges: Exchanges, paused: bool) -> NextStep:
         mirror = exchanges.mirror
+        await exchanges.wait_for_status()
         update = mirror.take(paused=paused) | {"started": self._started}
         exchanges.drained.set()
         if message_id := update["message_id"]:

@@ -21,6 +21,7 @@ _LARGEST_GROUP = 256 * 1024
 _FIRST_POLL, _LAST_POLL, _LAST_IDLE_POLL = 0.05, 10, 300
 """The shortest and the longest pause between two looks at a remote task, in units of `retry_delay`."""
 _OWN_STREAM_SECONDS = 0.25
+_STATUS_FOLLOWS_SECONDS = 0.25
 _FAULTS = (Refusal, DeliveryError, httpx.HTTPError, TimeoutError)
 
 
@@ -36,6 +37,7 @@ class Exchanges:
         self._now = asyncio.get_running_loop().time
         self._ask_again_at = self._now() + settings.outbound_timeout
         self._open_streams = 0
+        self._sender_polls = relayed
         self._cancelling = asyncio.Lock()
         self._first_message: Json = {"messageId": mirror.state.message_id}
 
@@ -48,6 +50,7 @@ class Exchanges:
         mirror, message = self.mirror, request.params["message"]
         self._first_message = message if not mirror.state.task_id else self._first_message
         self.agent.passed_headers = request.headers
+        self._sender_polls = self._relayed and not request.stream
         missed_nothing, mirror.replied_in_words = False, False
         if not await self._was_received(request):
             try:
@@ -120,6 +123,18 @@ class Exchanges:
         finally:
             if prompts:
                 prompts.cancel()
+
+    async def wait_for_status(self) -> None:
+        """Give the status that follows an artifact a moment to come, so that a sender who polls sees them together.
+
+        AG2's client drops a tool call that it sees while the task is still at work.
+        """
+        mirror = self.mirror
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_STATUS_FOLLOWS_SECONDS):
+                while self._sender_polls and mirror.ends_with_artifact and mirror.size <= _LARGEST_GROUP:
+                    self._changed.clear()
+                    await self._changed.wait()
 
     async def find_task(self) -> str | None:
         """Return the id of the task that the agent made of the first message, if it can tell."""

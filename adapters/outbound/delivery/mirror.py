@@ -56,6 +56,7 @@ class Mirror:
         self._items: list[Json] = []
         self._stop: Json | None = None  # The status that the next commit moves the handoff for.
         self._arrived: str | None = None
+        self._whole_artifact = False
         self._refused: list[Json] = []
         self._metadata: Json = {}
         self._own_messages: dict[str, Json] = {}  # What the sender sent, by the id that the agent got.
@@ -67,11 +68,16 @@ class Mirror:
             self._apply(item)
         self.summary.skip(self.state.chunks, self.state.remarks)
         self.summary.hide(opened.hidden)
-        self._stop, self.waiting = None, opened.step == "wait"
+        self._stop, self.waiting, self._whole_artifact = None, opened.step == "wait", False
 
     @property
     def has_news(self) -> bool:
         return bool(self._items or self._stop or self._arrived)
+
+    @property
+    def ends_with_artifact(self) -> bool:
+        """Whether the next commit would show an artifact that may be whole, of a task that is still at work."""
+        return self._whole_artifact and not (self._stop or self._arrived)  # A receipt is stored at once.
 
     def remote_message_id(self, seq: int, message: Json) -> str:
         """Return the id that the agent gets for a sender's message. Two senders may have chosen the same one."""
@@ -185,6 +191,7 @@ class Mirror:
         )
         update |= {"state": self.state.model_dump(), "entry": encode(self._items), "message_id": self._arrived}
         self._items, self._refused, self._stop, self._arrived, self.size = [], [], None, None, 0
+        self._whole_artifact = False
         return update
 
     def _add(self, item: Json) -> None:
@@ -208,6 +215,7 @@ class Mirror:
         for change in changes:
             if update := change.get("artifactUpdate"):
                 self.summary.add_chunk(update)
+                self._whole_artifact = bool(update.get("lastChunk") or not update.get("append"))
                 continue
             status = change["statusUpdate"]["status"]
             if status["state"] in ACTIVE and status.get("message", {}).get("role") == "ROLE_AGENT":

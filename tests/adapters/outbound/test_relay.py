@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, PlainTextResponse
 
 from conformance.doors.mcp import McpDoor
 from handoff import errors
+from handoff.adapters.outbound.delivery import exchanges
 from handoff.gateway.delivery import claims
 from tests.adapters.outbound.conftest import QUICK
 from tests.support.remote_agents import eventually, says
@@ -412,3 +413,36 @@ def test_an_agents_reply_is_bound_by_its_values_alone(behind, scripted, serve):
     team = behind(scripted(answer), serve(**QUICK, max_values=200, max_items=5, max_parts=5, max_artifacts=5))
     assert len(team.ana.send("50")["artifacts"]) == 50
     assert "more than 400 values (see max_values)" in words_of(team.ana.send("100"))
+
+
+def calls_a_tool(pause):
+    async def script(agent, task, message):
+        await task.start_work()
+        await agent.held_up()
+        await task.add_artifact([new_text_part("Call the tool")], last_chunk=True)
+        await asyncio.sleep(pause)
+        await task.requires_input()
+
+    return script
+
+
+def test_a_sender_who_polls_sees_an_artifact_with_the_status_that_follows_it(behind, remote, monkeypatch):
+    monkeypatch.setattr(exchanges, "_STATUS_FOLLOWS_SECONDS", 60)
+    team = behind(agent := remote(calls_a_tool(0.3)).start())
+    sent = team.ana.send("Ask", configuration=NOW)
+    agent.may_finish.set()
+    first_sight = eventually(lambda: task if (task := team.ana.get(sent)).get("artifacts") else None)
+    assert state_of(first_sight) == "INPUT_REQUIRED"
+
+
+@pytest.mark.parametrize("streams", [False, True])
+def test_an_artifact_that_no_status_follows_is_shown_and_a_stream_gets_it_at_once(behind, remote, monkeypatch, streams):
+    team = behind(agent := remote(calls_a_tool(600)).start())
+    agent.may_finish.set()
+    if streams:
+        monkeypatch.setattr(exchanges, "_STATUS_FOLLOWS_SECONDS", 600)
+        shown = next(filter(None, (streamed_text([event]) for event in team.ana.stream("Ask"))))
+    else:
+        sent = team.ana.send("Ask", configuration=NOW)
+        shown = eventually(lambda: streamed_text([{"task": team.ana.get(sent)}]))
+    assert shown == "Call the tool"
