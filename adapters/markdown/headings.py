@@ -68,7 +68,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|следующи\w+ (?:шаги?|задач\w)|(?:что )?дальше|pr[oó]ximos? pas+os?|siguientes? pasos?|prossim\w pass\w"
      r"|nächste schritte|prochaines? étapes?",
      "下一步|接下来|接下來|下一?(?:阶段|階段)|下次|次の(?:ステップ|一手|作業|タスク|アクション)"
-     "|次(?:に|回)(?:やる|する)こと"
+     "|次(?:に|回)(?:やる|する)こと|(?:次セッション)?最優先(?:課題|タスク)?"
      r"|^다음$|^次回?$|다음 ?(?:단계|작업|세션(?: 가이드)?|에? ?(?:해야 ?)?할 (?:것|일|작업))"),
     ("completed", r"(?:issues?|bugs?|problems?|blockers?) (?:fixed|resolved|solved)|(?:fixed|resolved) \w+"
      r"|goals? (?:achieved|met)|objectives? completed", "달성한|해결한|已解决|已修复"),
@@ -88,7 +88,8 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|запланировано|(?:что )?осталось|pendientes?|pendências",
      "待办(?:事项)?|待辦(?:事項)?|待完成|待处理|剩余(?:工作|任务)|遗留|后续|後續|残課題|残タスク|残作業"
      "|(?:남은|추가|잔여|후속) (?:작업|일|과제|문제)|할 일"),
-    ("plan", r"^plan$|(?:fix|action|implementation|execution|work) (?:plan|order|strategy|steps)|^recommendations$"
+    ("plan", r"^plan$|(?:fix|action|implementation|execution|work) (?:plan|order|priority|strategy|steps)"
+     r"|^recommendations$"
      r"|(?:steps|work|changes|actions?) (?:required|needed)|^required (?:steps|work|changes|actions?)|^steps$",
      "实施(?:计划|步骤)|実装する|작업 순서"),
     ("decisions", r"decisions?|decided|решения|decisiones|decisões|decisioni(?: prese)?|entscheidungen",
@@ -100,7 +101,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
     ("completed", r"completed?|done|accomplish(?:ed|ments)|finished|implemented|shipped|progress so far|what worked"
      r"|what (?:\w+ ){0,2}(?:did|built|fixed|changed|landed|happened)|changes(?: made)?|(?:что )?сделано|выполнено"
      r"|hecho|completado|concluído|erledigt",
-     "已完成|更新内容|完成的(?:改动|工作)|已实现|完了|やったこと|入ったもの|완료(?:된 (?:것|작업)| 결과)?"),
+     "已完成|更新内容|完成的(?:改动|工作)|已实现|完了|\\w*成果|やったこと|入ったもの|완료(?:된 (?:것|작업)| 결과)?"),
     ("goal", r"goals?|objectives?|^mission|^purpose|^(?:current |active |original |the )?task$|current focus"
      r"|what (?:we|i) ?(?:are|re|were|am|m|was) (?:doing|building|working on)|цел[ьи]|^(?:текущая )?задача"
      r"|objetivos?|obiettivo|objectif|ziel", "目标|目標|目的|我们在做什么|当前任务|當前任務|목표|목적"),
@@ -142,7 +143,8 @@ _GENERIC = re.compile(
     r"\b(?:de )?(?:(?:session|project|agent|team|(?:working )?context|cold[ -]start|claude code|claude|ai)[ _-]){0,2}"
     r"hand[ -]?(?:off|over)"
     r"(?:\.md| (?:document|doc|notes?|context|prompt|summary|file|log))?\b"
-    r"|(?:项目|会话|工作)?交接(?:文档|说明|记录)?|(?:セッション|AI)?引き?継ぎ(?:プロンプト|資料|メモ|書)?"
+    r"|(?:项目|会话|工作)?交接(?:文档|说明|记录)?|(?:开发)?接续说明|(?:開発状況)?ハンドオフ"
+    r"|(?:セッション|AI)?引き?継ぎ(?:プロンプト|資料|メモ|書)?"
     r"|(?:세션 )?(?:인수인계|핸드오프)"
     r"|(?:журнал )?передач[аи] (?:контекста|сессии|дел)|\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?"
     r"|\b(?:latest|최신|session \d+)\b"

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
+from textwrap import indent
 
 from handoff.adapters.markdown.outline import Block, TextSection
 
@@ -10,6 +11,7 @@ _BOX = re.compile(r"\[([ xX✓✔])\](?:\s+|$)")
 _ANY_BOX = re.compile(r"^[ \t]*+(?:[-*+]|\d{1,9}[.)]) \[([ xX✓✔])\]", re.MULTILINE)
 _TICKED = re.compile(r"(?:\d{1,2}\. )?\**(?:[✅✔✓☑]|~~[^~]++~~(?:[ *—–-]*+[✅✔✓]|\W*+(?:$|(?i:done|fixed))))")
 _NUMBERED = re.compile(r"\W*+(?:[^\W\d]++ ?)?\d{1,2}(?:\.\d{1,2})?[a-z]?(?:[.):：、\ufe0f]| [—–(-])")
+_ITEM_NUMBER = re.compile(r"(\d{1,2})[.)] ")
 _DONE = (
     "done|completed?|fixed|resolved|shipped|finished|erledigt|fait|hecho|feito|fatto|готово|сделано|已完成|完了|완료"
 )
@@ -52,7 +54,7 @@ def items_of(blocks: list[Block]) -> list[Item]:
     # A paragraph that introduces something is grouped with it, and code with whatever is above it.
     groups: list[list[Block]] = []
     introduced = False  # Asked once for each group, as its opening may be long and its items many.
-    for block in blocks:
+    for block in _with_unindented_parts(blocks):
         if groups and (block.kind == "code" or (block.kind != "text" and introduced)):
             groups[-1].append(block)
         else:
@@ -107,6 +109,21 @@ def introduces(block: Block) -> bool:
     return block.kind == "text" and (
         text.rstrip("*_").endswith((":", "：")) or bool(re.fullmatch(r"\*\*[^*]+\*\*", text))
     )
+
+
+def _with_unindented_parts(blocks: list[Block]) -> list[Block]:
+    """Code and text that were not indented below "1. Build it:" end the list for Markdown, but not for the writer."""
+    numbers = {at: int(found[1]) for at, block in enumerate(blocks) if (found := _ITEM_NUMBER.match(block.source))}
+    joined, copied, has_parts = [], 0, False
+    for start, end in pairwise([*numbers, len(blocks)]):
+        item, *parts = blocks[start:end]
+        goes_on = numbers.get(end) == numbers[start] + 1 or (has_parts and end == len(blocks))
+        leads_in = bool(parts) and (parts[0].kind == "code" or item.source.rstrip("*").endswith((":", "：")))
+        if goes_on and leads_in and item.kind == "item":
+            below = "\n".join(part.source for part in parts)
+            joined += [*blocks[copied:start], Block("item", f"{item.source}\n{indent(below, '   ')}")]
+            copied, has_parts = end, True
+    return joined + blocks[copied:]
 
 
 def _is_one_task(section: TextSection) -> bool:

@@ -38,8 +38,8 @@ HEADINGS = {
     r"|(?:(?:ce qui |ce quil )?reste )?à faire|ce qui reste|tâches restantes|por hacer|(?:lo |o )?qu[eé] falta"
     r"|tareas pendientes|pendentes?|(?:a|por) fazer|em aberto|da fare|cosa manca|(?:nog )?te doen"
     r"|openstaand(?:e \w+)?|do (?:zrobienia|naprawy)"
-    r"|việc (?:cần làm|còn lại|đang dang dở)|còn lại|chưa (?:làm|xong)|belum selesai|yapılacaklar|kalan işler"
-    r"|что (?:нужно )?сделать",
+    r"|việc (?:cần làm|còn lại|đang dang dở)|còn lại|(?:chưa|còn) (?:làm|xong)|belum selesai|yapılacaklar|kalan işler"
+    r"|что (?:ещ[её] )?(?:нужно |надо )?сделать",
     "decisions": r"décisions?(?: prises)?|decisiones tomadas|decisões tomadas|beslissingen|besluiten|decyzje",
     "checks": r"verifikation|vérifications?|verificación|verificação|validación|validação|verifica|weryfikacja",
     "completed": r"was (?:wurde )?(?:gemacht|umgesetzt)(?: wurde)?|abgeschlossen|umgesetzt|^fertig$"
@@ -64,7 +64,7 @@ PAPERWORK = (
     r"n(?:ä|ae)chste|pr[oó]xima|prossima|prochaine|volgende|siguiente|note|notas?|gu[ií]a|resum(?:en|o)|contexte?o?"
     r"|documento|estado|projeto?|proyecto|projekt|per|para|pour|für|la|de|da|do|del|die|morgens|abends|und|sesja"
     r"|następna|cập nhật|tiếp quản|cho|protocolo|reprise|continuidade?|continuación|roteiro|nuevo|novo|llm|сессии"
-    r"|проекта?|контекста?"
+    r"|проекта?|контекста?|итоги|objetivos|objectifs|ziele|obiettivi|propera|sessió|objectius"
 )
 """Words that titles use for the document itself."""
 SESSION = r"session|sitzung|sesi[oó]n|sessão|sessione|séance|sessie|sesja"

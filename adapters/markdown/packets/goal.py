@@ -12,7 +12,7 @@ from handoff.gateway.base.text import clip, size
 NO_GOAL = "The imported file states no goal."
 _TOPIC_LABEL = re.compile(
     r"(?:current |active |session )?(?:session|topic|focus|title|subject|phase|feature|milestone|scope|work(?:stream)?)"
-    r"|proje[ck]t|projeto?|proyecto|progetto|проект|тема|项目|專案|プロジェクト|프로젝트|主题|주제",
+    r"|description|proje[ck]t|projeto?|proyecto|progetto|проект|тема|项目|專案|プロジェクト|프로젝트|主题|주제",
     re.IGNORECASE,
 )
 # The words of a title that are about the document, and not about the work.
@@ -22,7 +22,7 @@ _PAPERWORK = re.compile(
     r"|resume|start|quick|here|read|first|notes?|guide|tasks?|plan|prompt|brief(?:ing)?|summary|status|state|context"
     r"|document(?:ation)?|report|log|checkpoint|compaction|point|project|agents?|ai|claude|codex|code|chat|developer"
     r"|development|dev|reviewer|implementer|engineering|technical|work|progress|instructions|updated?|end|of|for|the|to"
-    r"|and|phase|restart|todo|md|[ap]m|utc|v?\d\w*)\b"
+    r"|and|goals?|phase|restart|todo|md|[ap]m|utc|v?\d\w*)\b"
     r"|다음|세션|시작|가이드|문서|인계|작업|次回?の?|セッション|作業|メモ|開発|コンテキスト|規約|下一?[次个]|会话|项目"
     r"|文档"
     r"|工作|记录|開發"
@@ -30,9 +30,9 @@ _PAPERWORK = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_THE_FILE = re.compile(
-    r"\b(?:this (?:file|doc(?:ument)?|hand-?(?:off|over)|note)|hand-?off\.md|read (?:this|it|memory|`)|(?:next|new"
-    r"|fresh) "
-    r"(?:session|chat|agent|window|context)|to (?:resume|pick up)|last updated|copy and paste"
+    r"\b(?:this (?:file|doc(?:ument)?|hand-?(?:off|over)|note)|hand-?off\.md|read (?:this|it|memory|`)"
+    r"|(?:next|new|fresh) (?:session|chat|agent|window|context)|to (?:resume|pick up)|last updated|copy and paste"
+    r"|(?:working|living) doc(?:ument)?"
     r"|documento de|(?:этот )?файл для)\b|새 세션|세션 간|新会话|本文[档件]|이 (?:문서"
     r"|파일)|この(?:ファイル|文書|ドキュメント)|est[ea] (?:documento|archivo|arquivo)",
     re.IGNORECASE,
@@ -50,7 +50,16 @@ _SUBTITLE = re.compile(r"(?:> ?)?\*\*((?:[^*:：\d\s]++ ){3}[^*:：\d]++)\*\*")
 _FINISHED = re.compile(r"\b(?:shipped|completed?|done|released)\b", re.IGNORECASE)
 _HEADING_LINE = re.compile(r"^(.{1,55})\n")  # A longer first line is half of a wrapped sentence.
 _COMMAND = re.compile(
-    r"```|.{0,40}?(?:^|[ `])(?:/[a-z]++[:-][a-z-]++(?![/.]\w)|git (?:pull|fetch|status|checkout)|cd )"
+    r"```|.{0,40}?(?:^|[ `])(?:/[a-z]++[:-][a-z-]++(?![/.]\w)|git (?:pull|fetch|status|checkout)|cd )|(?:This|Each) "
+)
+_DETAILS = re.compile(r" \((?:id|priority): .*")
+_RANK = re.compile(
+    r"^[^:\n]{0,30}\b(?:priority|priorities|order|reihenfolge|ordre|orden|ordem|backlog|순서)\b[^:\n]{0,40}: ", re.I
+)
+_COVERS = re.compile(
+    r"This (?:hand-?(?:off|over)|doc(?:ument)?|file|note)(?: document)? (?:captures|covers|describes|summari[sz]es"
+    r"|tracks) (?:the )?(?:current )?(?:state|status|progress) (?:of|for|on) (.+)",
+    re.DOTALL,
 )
 _MOST_SECTIONS = 60
 _LONGEST_NAME = 3
@@ -91,48 +100,71 @@ def stand_in(
 ) -> str:
     """A title that says what to do; or else what the work is, joined with the task at hand."""
     subject = work_in(title)
+    longest = _LONGEST_NAME if is_order(subject) else _LONGEST_BARE_TITLE
+    if _length(subject) > longest and not _FINISHED.search(subject):
+        return subject
     # A paragraph that ends in a colon says nothing without the list below it.
     state = _telling(
         text for text in _first_paragraphs(states) if not text.partition(". ")[0].rstrip("*").endswith(":")
     )
-    about = _telling(_topics([*intro, *(block for section in overviews for block in section.blocks[:3])]))
-    about += _telling(_first_paragraphs(overviews))
-    about += _telling(found[1] for block in intro[:1] if (found := _SUBTITLE.fullmatch(block.text)))
-    about = about or _description(sections, subject)
-    longest = _LONGEST_NAME if is_order(subject) else _LONGEST_BARE_TITLE
-    if _length(subject) > longest and not _FINISHED.search(subject):
-        return subject
-    # A command says how to go on, and not what for.
-    tasks = (
-        _HEADING_LINE.sub(r"\1\n\n", step.split(". Next: ", 1)[-1]) for step in steps[:3] if not _COMMAND.match(step)
-    )
-    step = next(iter(_telling(tasks)), "")
+    about = _about(intro, overviews) or _description(sections, subject)
+    step = _task_at_hand(steps)
     if _length(subject) >= _LONGEST_NAME and not about and not step:
         return subject
+    last = next((f"Last worked on: {line}" for line in _telling(map(_headline, done)) if _length(line) > 1), "")
     sentence = next((line for line in state if _length(re.sub("`[^`]*`", "", line)) > 2), "")
     if about:
-        sentence, step = about[0], step if is_order(step) else ""
-    elif _length(subject) > _LONGEST_NAME and step and not _FINISHED.search(subject):
+        sentence, step = about, step if is_order(step) else ""
+    elif step and _FINISHED.search(subject):
+        sentence = sentence or subject
+    elif step and _length(subject) > _LONGEST_NAME:
         sentence = subject
-    if sentence and step and step not in sentence:
-        line = f"{sentence.rstrip('.。')}. Next: {step}"
-    elif sentence or step or (state and not subject):
-        line = sentence or step or state[0]
-    else:
-        line = next((f"Last worked on: {line}" for line in _telling(done) if _length(line) > 1), "")
+    elif step and last and not (subject or sentence) and _length(step) < _LONGEST_BARE_TITLE:
+        return f"{step.rstrip('.。')}. {last}"  # A few words do not say what they are a step of.
+    line = sentence or step or (state[0] if state and not subject else last)
     if not line and 0 < len(subject.split()) < _LONGEST_NAME:  # A bare name would pass for a goal.
         openings = _telling(block.text for section in states for block in section.blocks[:1])
         line = next((f"State: {line}" for line in openings if _length(line) > 2), NO_GOAL)
-    if not line:
-        return subject or NO_GOAL
-    return line if subject.lower().removesuffix(" project") in line.lower() else f"{subject}: {line}"
+    line = _introduced(subject, line) or NO_GOAL
+    return f"{line.rstrip('.。')}. Next: {step}" if sentence and step and step not in line else line
 
 
 def is_about_the_file(text: str) -> bool:
     return bool(_ABOUT_THE_FILE.search(text[:400]))
 
 
-def _description(sections: list[TextSection], name: str) -> list[str]:
+def _introduced(subject: str, line: str) -> str:
+    """The line after its subject, or only one of them if it repeats the other."""
+    if subject.lower().removesuffix(" project") in line.lower():
+        return line
+    ours, theirs = (set(re.findall(r"\w{3,}", _PAPERWORK.sub(" ", text).lower())) for text in (subject, line))
+    if len(ours & theirs) >= max(2, 0.7 * len(ours)):
+        return line
+    return subject if not line or len(ours & theirs) >= max(2, 0.7 * len(theirs)) else f"{subject}: {line}"
+
+
+def _about(intro: list[Block], overviews: list[TextSection]) -> str:
+    """What the file gives as its topic, if anything."""
+    opening = [*intro, *(block for section in overviews for block in section.blocks[:3])]
+    topics = _telling(_topics(opening))
+    about = [topic for topic in topics if _length(topic) > _LONGEST_NAME + 1] + topics
+    about += _telling(_first_paragraphs(overviews))
+    about += _telling(found[1] for block in intro[:1] if (found := _SUBTITLE.fullmatch(block.text)))
+    about += _telling(found[1] for block in opening if (found := _COVERS.match(block.text)))
+    return about[0] if about else ""
+
+
+def _task_at_hand(steps: list[str]) -> str:
+    tasks = (_RANK.sub("", step.split(". Next: ", 1)[-1]) for step in steps[:3])
+    # A command says how to go on, and not what for.
+    return next(iter(_telling(_headline(task) for task in tasks if not _COMMAND.match(task))), "")
+
+
+def _headline(item: str) -> str:
+    return _DETAILS.sub("", _HEADING_LINE.sub(r"\1\n\n", item))
+
+
+def _description(sections: list[TextSection], name: str) -> str:
     """The sentence that best says what is being built, if any is good enough."""
     scored = [
         (describes(line, section.title, name, position), line)
@@ -141,7 +173,7 @@ def _description(sections: list[TextSection], name: str) -> list[str]:
         if _length(line) > 2
     ]
     score, line = max(scored, key=lambda pair: pair[0], default=(0, ""))
-    return [line] if score >= DESCRIPTIVE else []
+    return line if score >= DESCRIPTIVE else ""
 
 
 def _topics(blocks: list[Block]) -> Iterable[str]:

@@ -124,7 +124,7 @@ class _Packet:
             narrower = section.level and not headings.named_topic(section.title) and not is_session(section)
             titled = taken or (topic == "summary" and narrower) or (topic == "goal" and ": " in section.title)
             if count and titled and section.title:
-                taken.append(f"{section.title}:\n{join(section.blocks[:count])}")
+                taken.append(f"{section.title.rstrip(':：')}:\n{join(section.blocks[:count])}")
             elif count:
                 self.file.replace_heading(section.title)
                 taken.append(section.blocks[0].text if count == 1 else join(section.blocks[:count]))

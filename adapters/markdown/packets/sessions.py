@@ -70,9 +70,10 @@ def older(siblings: list[TextSection]) -> set[int]:
 
 def _newest(log: list[int], siblings: list[TextSection]) -> int:
     marked = [position for position in log if _NEWEST.search(siblings[position].title)]
-    if len(marked) == 1:
-        return marked[0]
     ages = {position: _age(siblings[position]) for position in log}
+    # "Latest" is often left on an entry when a later one is added.
+    if len(marked) == 1 and ages[marked[0]][0] in ((), max(date for date, _, _ in ages.values())):
+        return marked[0]
     if not all(date for date, _, _ in ages.values()) and all(number for _, number, _ in ages.values()):
         ages = {position: ((), number, ()) for position, (_, number, _) in ages.items()}
     # Blocks of one day follow the direction of the whole log, which grows downwards unless it shows otherwise.

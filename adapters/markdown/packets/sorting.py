@@ -36,6 +36,7 @@ UNFINISHED = re.compile(
 _REMARK = re.compile(
     r"> |[_*]?\(|(?:The|This|These|Those|All|Both|Everything|There|We|I|It) (?!(?:next|first|need|should|must)\b)"
 )
+_READ_THIS = re.compile(r"\W*+read this(?: hand-?(?:off|over))?(?: (?:file|doc(?:ument)?))?(?: first)?\W*+", re.I)
 _AFTER_LABEL = re.compile(r" ?[:：—–] ?| - ")
 _FIRST_STEP = ("next action", "immediate next action", "first action")
 
@@ -179,6 +180,9 @@ class Sorted:
             boxed = [block.kind == "item" and re.match(r"\[[ xX]\] ", block.text) for block in blocks]
             self._add("remaining", items_of([block for block, box in zip(blocks, boxed, strict=True) if box]))
             blocks = [block for block, box in zip(blocks, boxed, strict=True) if not box]
+        if topic == "goal" and (marks := list(takewhile(_states_the_status, blocks))):
+            self.prose["summary"].append(TextSection(section.title, section.level, marks))
+            blocks = blocks[len(marks) :]
         if blocks:
             self.prose[topic].append(TextSection(section.title, section.level, blocks))
         else:
@@ -254,7 +258,7 @@ class Sorted:
             label = label_of(block.text) if block.kind == "text" else None
             if label and label[1] and named_topic(label[0]) in ("goal", "done_when") and len(blocks) > 1:
                 self._read(TextSection(label[0], blocks=[Block("text", label[1])]), named_topic(label[0]))
-            elif remark or headings.says_none(block.text) or (label and label[1] and headings.is_aside(label[0])):
+            elif remark or _is_no_step(block.text):
                 self.prose[None].append(TextSection(section.title, blocks=[block]))
             else:
                 steps.append(block)
@@ -301,8 +305,8 @@ class Sorted:
                     self._read(part, named_topic(part.title))
             self.prose[None].append(section)
         if not self.steps():
-            blocks = self.intro + [block for section in self.prose[None] for block in section.blocks]
-            self._add("remaining", [item for item in items_of(blocks) if item.done is False])
+            for blocks in (self.intro, *(section.blocks for section in self.prose[None])):
+                self._add("remaining", [item for item in items_of(blocks) if item.done is False])
         if not self.steps():
             self._guess_steps()
 
@@ -334,6 +338,12 @@ def _take_footer(root: TextSection) -> list[Block]:
     return footer
 
 
+def _is_no_step(text: str) -> bool:
+    label = label_of(text)
+    is_estimate = label is not None and bool(label[1]) and headings.is_aside(label[0])
+    return is_estimate or headings.says_none(text) or bool(_READ_THIS.fullmatch(text))
+
+
 def _is_plain_item(block: Block) -> bool:
     return block.kind == "item" and not label_of(block.text)
 
@@ -342,6 +352,11 @@ def _states_a_value(block: Block) -> bool:
     """As "**Last merge:** 1a2b3c" does, where a label that introduces a list does not."""
     label = label_of(block.text)
     return label is not None and bool(label[1]) and not label[1].endswith(":")
+
+
+def _states_the_status(block: Block) -> bool:
+    label = label_of(block.text)
+    return label is not None and label[0].lower() == "status" and _states_a_value(block)
 
 
 def _is_title(section: TextSection) -> bool:

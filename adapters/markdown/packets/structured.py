@@ -69,7 +69,8 @@ def as_markdown(entries: list[tuple[str, Any]]) -> str:
         entries = list(entries[0][1].items())
     named = {key_as_heading(key): value for key, value in entries if isinstance(value, str)}
     title = next((named[key] for key in _TITLES if re.search(r"[^\W\d_]{2}", named.get(key, ""))), "Handoff")
-    return "\n\n".join([f"# {' '.join(title.split())}", *_sections(entries, 2, title)])
+    words = title.replace("-", " ").capitalize() if re.fullmatch(r"[a-z][a-z\d-]*+", title) else title
+    return "\n\n".join([f"# {' '.join(words.split())}", *_sections(entries, 2, title)])
 
 
 def _sections(entries: list[tuple[str, Any]], level: int, title: str = "") -> Iterator[str]:
@@ -96,7 +97,7 @@ def _sections(entries: list[tuple[str, Any]], level: int, title: str = "") -> It
         elif isinstance(value, list):
             yield "\n".join(_bullet(_item(each)) for each in value if not _is_empty(each))
         else:
-            yield re.sub(r"(?m)^(?=#+ )", r"\\", str(value))
+            yield re.sub(r"(?m)^( {0,3})(?=#+ )", r"\1\\", str(value))
     if details:
         yield f"{'#' * level} Details"
         yield "\n".join(details)

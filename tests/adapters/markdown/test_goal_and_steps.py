@@ -29,7 +29,7 @@ NEXT = "\n## Next steps\n- Crop"
         ("# Lumen\n## Done\n- Cached the thumbnails", "Lumen: Last worked on: Cached the thumbnails"),
         ("---\nphase: null\n---" + NEXT, "Crop"),
         ("# Lumen\n> **Photo sorter for large albums**" + NEXT, "Lumen: Photo sorter for large albums"),
-        ("# Handoff: album search, tag cache shipped" + NEXT, "album search, tag cache shipped: Crop"),
+        ("# Handoff: album search, tag cache shipped" + NEXT, "album search, tag cache shipped. Next: Crop"),
         ("# Lumen\n## 2026-05-02: archive old albums\nDone.\n## Previous delivery: rotation done\nMerged.",
          "Lumen: archive old albums"),
         ("<!-- written by a hook -->" + NEXT, "Crop"),
@@ -46,6 +46,18 @@ NEXT = "\n## Next steps\n- Crop"
          "Lumen is an app for sorting holiday photos. Next: Add cropping"),
         ("# Thumbnail cache eviction rework" + NEXT, "Thumbnail cache eviction rework. Next: Crop"),
         ("# Handoff\n## Rules\n- Never touch the originals", "The imported file states no goal."),
+        ("# Next Session Goals: Lumen" + NEXT, "Lumen: Crop"),
+        ("# Lumen — итоги сессии 2026-06-05" + NEXT, "Lumen: Crop"),
+        ("# Lumen\n> Temporary working doc." + NEXT, "Lumen: Crop"),
+        ("# Handoff\n## Done\n- Cached the thumbnails" + NEXT, "Crop. Last worked on: Cached the thumbnails"),
+        ("---\ntopic: Album cover crash fix\n---\n# Handoff: Crash fix for album cover", "Album cover crash fix"),
+        ("# Handoff\n## Scope\nThis handoff captures the current status of the album rework.", "the album rework."),
+        ("## Overview\n**Project**: Lumen (Lumen App)\n**Description**: Photo sorter for very large albums",
+         "Photo sorter for very large albums"),
+        ("# Lumen\n## Objectives\n**Status**: on track\n### Primary goal\nSort photos.", "Sort photos."),
+        ("# Lumen\n## Next\n### High priority (next session starts here)\n1. Crop\n2. Flip\n### Low\n1. Blur",
+         "Lumen: Crop"),
+        ("phase_name: album-covers\nremaining_tasks:\n  - {id: 2, name: Crop}", "Album covers: Crop"),
     ],
 )  # fmt: skip
 def test_the_goal_is_about_the_work_and_not_the_file(text, goal):
@@ -81,6 +93,11 @@ def test_the_goal_is_about_the_work_and_not_the_file(text, goal):
         "## Next\nStatuses updated in May.\n\n1. Crop",
         "## Done\n- Rotate\n- **Next**: Crop",
         "## Next\n- Crop\n### Completed in v2\n- Rotate",
+        "## Next\n1. Read this handoff document\n2. Crop",
+        "## Implementation priority\n- Crop",
+        "## Что ещё нужно сделать\n- Crop",
+        "## Rotation\n**Fix:**\n## Editor\n- [ ] Crop",
+        "## 2026-06-21\n### Next\n- Crop\n## 2026-06-06 (latest)\n### Next\n- Rotate",
     ],
 )
 def test_the_steps_are_what_is_left_to_do(text):
@@ -197,3 +214,17 @@ def test_a_branch_or_a_date_stamp_is_no_goal(opening, goal):
     packet = from_markdown(opening + NEXT)
     assert packet["goal"] == goal
     assert opening.removeprefix("# ") in json.dumps(packet)
+
+
+def test_what_is_not_indented_below_a_numbered_step_still_belongs_to_it():
+    steps = [
+        "Build it:\n```sh\nmake\n```\nThen look in:\n```\nout/\n```",
+        "Try it:\nOpen an album.\nIt must not crash.",
+    ]
+    text = f"## Next\n1. {steps[0]}\n\n2. Try it:\n\nOpen an album.\n\nIt must not crash."
+    assert from_markdown(text)["next_steps"] == steps
+
+
+def test_an_indented_comment_in_yaml_is_no_heading():
+    packet = from_markdown("rules:\n  photos:\n    # Next steps\n    - Keep the originals\nnext:\n  - Crop")
+    assert packet["next_steps"] == ["Crop"]
