@@ -37,7 +37,8 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      "(?:修改|改动|变更)的?文件|変更(?:した)?ファイル|(?:변경|수정)된? 파일"),
     ("reading", r"files?|docs|references?|resources|read first|файлы|archivos", "文件|ファイル|파일"),
     ("constraints", r"constraints?|rules?|gotchas?|warnings?|cautions?|caveats?|pitfalls?|guardrails?|invariants?"
-     r"|^(?:do not|dont|never)(?: touch| change| do)?|what not to do|donts|non negotiables?|reminders?|boundaries"
+     r"|^(?:do not|dont|never)(?: touch| change| do)?|what not to do|what (?:\w+ ){1,3}should not do|donts"
+     r"|non negotiables?|reminders?|boundaries"
      r"|watch out(?: for)?|traps?|landmines?|out of scope|non goals?|(?:intentionally|deliberately) (?:not|left)"
      r"|load bearing(?: context)?|^critical$|^important$"
      r"|important notes?|ограничения|правила|^важно|не трогать|подводные камни|reglas|restricciones|advertencias"
@@ -59,7 +60,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|^next(?: up)?$|^next sessions?"
      r"|^next(?= (?!js|config|auth|app|router|image))|(?:suggested|recommended|proposed) next(?= )|^tomorrow|^urgent"
      r"|^immediate$|^to fix$"
-     r"|^(?:do|to do) (?:first|now)"
+     r"|^(?:do|to do) (?:first|now)|how (?:to|(?:\w+ ){1,3}should) proceed"
      r"|^(?:immediate|top|first|highest|current) priorit(?:y|ies)|^(?:for|to) (?:the )?next (?:session|agent)$"
      r"|what to (?:do|build|work on)|(?:focus|plan|tasks?|priorities|work|todo) (?:for|of) (?:the )?next \w+"
      r"|^(?:recommended |suggested )next \w+$|^next (?:runs|experiments|milestones?|phase|sprint)$"
@@ -99,7 +100,8 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|test(?:s|ing)?$"
      r"|test (?:evidence|results?|status)|проверка", "验证(?:方式)?|検証(?:方法)?|검증(?: 방법)?"),
     ("completed", r"completed?|done|accomplish(?:ed|ments)|finished|implemented|shipped|progress so far|what worked"
-     r"|what (?:\w+ ){0,2}(?:did|built|fixed|changed|landed|happened)|changes(?: made)?|(?:что )?сделано|выполнено"
+     r"|what (?:\w+ ){0,2}(?:did|done|built|fixed|changed|landed|happened)|changes(?: made)?"
+     r"|(?:что )?сделано|выполнено"
      r"|hecho|completado|concluído|erledigt",
      "已完成|更新内容|完成的(?:改动|工作)|已实现|完了|\\w*成果|やったこと|入ったもの|완료(?:된 (?:것|작업)| 결과)?"),
     ("goal", r"goals?|objectives?|^mission|^purpose|^(?:current |active |original |the )?task$|current focus"
@@ -134,13 +136,14 @@ _NONE = re.compile(
     r"(?:none|nothing|n a|na|nil|no(?: known| open| current| pending| remaining| outstanding)?"
     r"(?: blockers?| issues?| questions?| tasks| work| items)?|нет|ничего|ninguno"
     r"|nada|nessuno|keine|aucune?|rien|nenhuma?|ninguna|geen|brak"
-    r"|없음|없습니다|無し|なし|特になし|无|暂无|没有|無)"
+    r"|(?:미해결 )?없음|없습니다|無し|なし|特になし|无|暂无|没有|無)"
     r"(?: (?:yet|known|currently|so far|right now|at (?:this time|the moment|present)|identified|open|pending|left"
-    r"|required|needed"
+    r"|required|needed|remaining"
     r"|blocking|outstanding))?"
 )
 _GENERIC = re.compile(
-    r"\b(?:de )?(?:(?:session|project|agent|team|(?:working )?context|cold[ -]start|claude code|claude|ai)[ _-]){0,2}"
+    r"\b(?:de |(?<=[—–:-] )(?:complete|comprehensive|full) )?"
+    r"(?:(?:session|project|agent|team|(?:working )?context|cold[ -]start|claude code|claude|ai)[ _-]){0,2}"
     r"hand[ -]?(?:off|over)"
     r"(?:\.md| (?:document|doc|notes?|context|prompt|summary|file|log))?\b"
     r"|(?:项目|会话|工作)?交接(?:文档|说明|记录)?|(?:开发)?接续说明|(?:開発状況)?ハンドオフ"

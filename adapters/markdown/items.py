@@ -57,6 +57,8 @@ def items_of(blocks: list[Block]) -> list[Item]:
     for block in _with_unindented_parts(blocks):
         if groups and (block.kind == "code" or (block.kind != "text" and introduced)):
             groups[-1].append(block)
+        elif groups and introduces(block) and len(groups[-1]) == 1 and _only_leads_in(groups[-1][0]):
+            groups[-1] = [Block("text", f"{groups[-1][0].source}\n{block.source}")]
         else:
             groups.append([block])
             introduced = introduces(block)
@@ -109,6 +111,10 @@ def introduces(block: Block) -> bool:
     return block.kind == "text" and (
         text.rstrip("*_").endswith((":", "：")) or bool(re.fullmatch(r"\*\*[^*]+\*\*", text))
     )
+
+
+def _only_leads_in(block: Block) -> bool:
+    return len(block.source) <= _LONGEST_PREFIX and introduces(block) and block.source.rstrip("*_").endswith(":")
 
 
 def _with_unindented_parts(blocks: list[Block]) -> list[Block]:

@@ -110,7 +110,9 @@ def stand_in(
     about = _about(intro, overviews) or _description(sections, subject)
     step = _task_at_hand(steps)
     if _length(subject) >= _LONGEST_NAME and not about and not step:
-        return subject
+        # The subject may be a phase that is over, so a command is better than no step.
+        command = next(iter(_telling(map(_headline, steps[:1]))), "")
+        return f"{subject}. Next: {command}" if command else subject
     last = next((f"Last worked on: {line}" for line in _telling(map(_headline, done)) if _length(line) > 1), "")
     sentence = next((line for line in state if _length(re.sub("`[^`]*`", "", line)) > 2), "")
     if about:
@@ -200,7 +202,7 @@ def _telling(texts: Iterable[str]) -> list[str]:
     return [
         line
         for line in lines
-        if line and not _ON_BRANCH.match(line) and says_something(line) and not is_about_the_file(line)
+        if says_something(line) and not (_ON_BRANCH.match(line) or headings.says_none(line) or is_about_the_file(line))
     ]
 
 
@@ -213,6 +215,8 @@ def _length(text: str) -> int:
 
 def _opening(text: str) -> str:
     """The first sentence, or as much of it as makes a goal."""
+    if (label := label_of(text)) and label[1] and headings.named_topic(label[0]):
+        text = label[1]
     paragraph = re.split(r"\n(?=\s*+(?:[-*+`]|\d+\.)|\n)", text[:400], maxsplit=1)[0]
     paragraph = " ".join(re.sub(r"(?m)^> ?|\*\*", "", paragraph).split())
     paragraph = re.sub(r"^See .*?\. (?=[A-Z])", "", paragraph)  # A pointer to another file.

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from handoff.adapters.markdown.headings import Topic, is_status_word, named_topic, only_names_topic
+from handoff.adapters.markdown.headings import Topic, is_status_word, named_topic, only_names_topic, qualifies_items
 from handoff.adapters.markdown.outline import Block, TextSection, label_of
 
 # Labels such as "Status:", "Files:" and "Tests:" describe the text around them, so they stay with it.
@@ -65,6 +65,13 @@ def stated(opening: list[Block], state: list[Block]) -> dict[str, Any]:
 def _is_lifted(block: Block, topic: Topic, rest: str, within: Topic | None, in_list: bool) -> bool:
     if topic in ("goal", "summary") and is_status_word(rest):  # As in "task: 2" and "status: paused".
         return False
+    if (
+        in_list
+        and topic == "constraints"
+        and block.kind == "text"
+        and qualifies_items(block.text[: -len(rest) or None])
+    ):
+        return True  # "What not to do: ..." must not pass for one of the steps above it.
     if in_list:  # Here "Goal: ..." belongs to one of the items.
         return block.kind == "text" and not rest and topic in _LIFTED - {"goal", "done_when"}
     return topic in _LIFTED or (within is None and (not rest or topic == "summary"))

@@ -20,6 +20,7 @@ _HEADINGS = {
     "Human actions pending": "Blockers",
 }  # fmt: skip
 _TITLES = ("Title", "Topic", "Phase name", "Task name", "Feature", "Name", "Phase", "Project", "Session")
+_MARKS = ("Status", "Task", "Context")  # With one word as their value, these are a tool's own marks.
 _LEADS = ("text", "task", "title", "name", "decision", "description", "action", "step", "question", "path", "file")
 _SLUG = re.compile(r"[!-~]++")
 _PLAIN_STATUSES = ("done", "complete", "completed", "resolved", "not_started", "pending", "todo")
@@ -79,7 +80,7 @@ def _sections(entries: list[tuple[str, Any]], level: int, title: str = "") -> It
     for name, value in headed:
         is_word = not isinstance(value, dict | list) and (is_status_word(str(value)) or isinstance(value, bool))
         is_time = isinstance(value, str) and re.fullmatch(r"[\d\WTZ]++", value)
-        is_word = is_word or (name in ("Status", "Task") and isinstance(value, str) and bool(_SLUG.fullmatch(value)))
+        is_word = is_word or (name in _MARKS and isinstance(value, str) and bool(_SLUG.fullmatch(value)))
         heading = _HEADINGS.get(name, name)
         if is_word or is_time or (not topic_of(heading) and not isinstance(value, dict | list)):
             details.append(_bullet(f"{name}: {value}"))

@@ -58,6 +58,12 @@ NEXT = "\n## Next steps\n- Crop"
         ("# Lumen\n## Next\n### High priority (next session starts here)\n1. Crop\n2. Flip\n### Low\n1. Blur",
          "Lumen: Crop"),
         ("phase_name: album-covers\nremaining_tasks:\n  - {id: 2, name: Crop}", "Album covers: Crop"),
+        ("# Lumen — Complete AI Agent Handoff" + NEXT, "Lumen: Crop"),
+        ("phase_name: Album covers\ncontext: default\nnext:\n  - Crop", "Album covers: Crop"),
+        ("# Faster album cover cache\n## Next\n- /gsd:plan-phase 5",
+         "Faster album cover cache. Next: /gsd:plan-phase 5"),
+        ("# Lumen\n## Next\nNothing required — it is shipped,\nand runs.\n\nAdd cropping", "Lumen: Add cropping"),
+        ("# Lumen\n**What got done.** Cached the thumbnails." + NEXT, "Lumen: Crop"),
     ],
 )  # fmt: skip
 def test_the_goal_is_about_the_work_and_not_the_file(text, goal):
@@ -95,6 +101,8 @@ def test_the_goal_is_about_the_work_and_not_the_file(text, goal):
         "## Next\n- Crop\n### Completed in v2\n- Rotate",
         "## Next\n1. Read this handoff document\n2. Crop",
         "## Implementation priority\n- Crop",
+        "## How the next chat should proceed\n- Crop\n## What the next chat should NOT do\n- Rotate",
+        "## Next\n1. Crop\n\n**What NOT to do:** rotate the originals",
         "## Что ещё нужно сделать\n- Crop",
         "## Rotation\n**Fix:**\n## Editor\n- [ ] Crop",
         "## 2026-06-21\n### Next\n- Crop\n## 2026-06-06 (latest)\n### Next\n- Rotate",
@@ -228,3 +236,8 @@ def test_what_is_not_indented_below_a_numbered_step_still_belongs_to_it():
 def test_an_indented_comment_in_yaml_is_no_heading():
     packet = from_markdown("rules:\n  photos:\n    # Next steps\n    - Keep the originals\nnext:\n  - Crop")
     assert packet["next_steps"] == ["Crop"]
+
+
+def test_a_line_that_only_leads_in_is_no_step_of_its_own():
+    packet = from_markdown("## Next\n**From the spec:**\n\nIt must:\n- Crop")
+    assert packet["next_steps"] == ["**From the spec:**\nIt must:\n- Crop"]
