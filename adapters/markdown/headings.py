@@ -47,7 +47,7 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
     ("later", r"backlog|future(?: work)?|someday|deferred|nice to have|roadmap|next after|^later|^queued",
      "백로그|향후|今後|バックログ|路线图"),
     ("remaining", r"(?:not|partially) (?:yet )?(?:done|completed?|started|implemented|finished|built)|unfinished"
-     r"|incomplete",
+     r"|incomplete|(?:what )?(?:isnt|wasnt|(?:to|must|should) be) (?:done|completed|finished|implemented|built)",
      "未完成|未完了|未実装|未实现|미구현|미완료(?: 작업)?"),
     ("start", r"start here|resume (?:from )?here|pick up here|where to (?:start|pick up|resume)"
      r"|(?:resum(?:e|ption)|pick ?up|continuation) point|^next session$|continue (?:from )?here|where to continue"
@@ -100,10 +100,11 @@ _WORDS: tuple[tuple[Topic, str, str], ...] = (
      r"|test(?:s|ing)?$"
      r"|test (?:evidence|results?|status)|проверка", "验证(?:方式)?|検証(?:方法)?|검증(?: 방법)?"),
     ("completed", r"completed?|done|accomplish(?:ed|ments)|finished|implemented|shipped|progress so far|what worked"
-     r"|what (?:\w+ ){0,2}(?:did|done|built|fixed|changed|landed|happened)|changes(?: made)?"
+     r"|what (?:\w+ ){0,2}(?:did|built|fixed|changed|landed|happened)|what got done|changes(?: made)?"
      r"|(?:что )?сделано|выполнено"
      r"|hecho|completado|concluído|erledigt",
-     "已完成|更新内容|完成的(?:改动|工作)|已实现|完了|\\w*成果|やったこと|入ったもの|완료(?:된 (?:것|작업)| 결과)?"),
+     "已完成|更新内容|完成的(?:改动|工作)|已实现|完了|やったこと|入ったもの|(?:今回|(?:当該|この)?セッション中?)の(?:主な)?成果"
+     r"|완료(?:된 (?:것|작업)| 결과)?"),
     ("goal", r"goals?|objectives?|^mission|^purpose|^(?:current |active |original |the )?task$|current focus"
      r"|what (?:we|i) ?(?:are|re|were|am|m|was) (?:doing|building|working on)|цел[ьи]|^(?:текущая )?задача"
      r"|objetivos?|obiettivo|objectif|ziel", "目标|目標|目的|我们在做什么|当前任务|當前任務|목표|목적"),

@@ -86,7 +86,7 @@ def work_in(title: str) -> str:
         title = _TITLE_STAMP.sub("", title).replace("()", "").strip(" (,")
     parts = re.split(r"( *[—–|·：] *| +- +|: +| +(?=\())", headings.subject_of(title))
     kept = [gap + part for gap, part in zip(["", *parts[1::2]], parts[::2], strict=True) if _length(part)]
-    return re.sub(r"^[^\w(`\"'「【\[/.]+", "", "".join(kept).removeprefix(". ")).strip(" -")
+    return re.sub(r"^[^\w(<`\"'「【\[/.]+", "", "".join(kept).removeprefix(". ")).strip(" -")
 
 
 def stand_in(

@@ -32,7 +32,7 @@ def lift_labels(
     for block in blocks:
         label = label_of(block.text) if block.kind == "text" or (block.kind == "item" and target is staying) else None
         topic = named_topic(label[0]) if label else None
-        if label and topic and topic != within and _is_lifted(block, topic, label[1], within, in_list):
+        if label and topic and topic != within and _is_lifted(block, topic, label, within, in_list):
             name, rest = label
             # "Next (after review): ..." says more than its topic, so it keeps its label.
             bare = only_names_topic(name) or not rest or re.match(_MARKER, rest)
@@ -62,15 +62,11 @@ def stated(opening: list[Block], state: list[Block]) -> dict[str, Any]:
     return fields
 
 
-def _is_lifted(block: Block, topic: Topic, rest: str, within: Topic | None, in_list: bool) -> bool:
+def _is_lifted(block: Block, topic: Topic, label: tuple[str, str], within: Topic | None, in_list: bool) -> bool:
+    name, rest = label
     if topic in ("goal", "summary") and is_status_word(rest):  # As in "task: 2" and "status: paused".
         return False
-    if (
-        in_list
-        and topic == "constraints"
-        and block.kind == "text"
-        and qualifies_items(block.text[: -len(rest) or None])
-    ):
+    if topic == "constraints" and block.kind == "text" and qualifies_items(name):
         return True  # "What not to do: ..." must not pass for one of the steps above it.
     if in_list:  # Here "Goal: ..." belongs to one of the items.
         return block.kind == "text" and not rest and topic in _LIFTED - {"goal", "done_when"}

@@ -63,6 +63,7 @@ NEXT = "\n## Next steps\n- Crop"
         ("# Faster album cover cache\n## Next\n- /gsd:plan-phase 5",
          "Faster album cover cache. Next: /gsd:plan-phase 5"),
         ("# Lumen\n## Next\nNothing required — it is shipped,\nand runs.\n\nAdd cropping", "Lumen: Add cropping"),
+        ("# <img> resizing" + NEXT, "<img> resizing: Crop"),
         ("# Lumen\n**What got done.** Cached the thumbnails." + NEXT, "Lumen: Crop"),
     ],
 )  # fmt: skip
@@ -101,8 +102,10 @@ def test_the_goal_is_about_the_work_and_not_the_file(text, goal):
         "## Next\n- Crop\n### Completed in v2\n- Rotate",
         "## Next\n1. Read this handoff document\n2. Crop",
         "## Implementation priority\n- Crop",
+        "## What must be done\n- Crop",
+        "## What isn't done\n- Crop",
+        "## 最優先課題\n- Crop\n### 今回の主な成果\n- Rotate",
         "## How the next chat should proceed\n- Crop\n## What the next chat should NOT do\n- Rotate",
-        "## Next\n1. Crop\n\n**What NOT to do:** rotate the originals",
         "## Что ещё нужно сделать\n- Crop",
         "## Rotation\n**Fix:**\n## Editor\n- [ ] Crop",
         "## 2026-06-21\n### Next\n- Crop\n## 2026-06-06 (latest)\n### Next\n- Rotate",
@@ -241,3 +244,8 @@ def test_an_indented_comment_in_yaml_is_no_heading():
 def test_a_line_that_only_leads_in_is_no_step_of_its_own():
     packet = from_markdown("## Next\n**From the spec:**\n\nIt must:\n- Crop")
     assert packet["next_steps"] == ["**From the spec:**\nIt must:\n- Crop"]
+
+
+def test_what_not_to_do_below_the_steps_is_a_constraint_and_keeps_its_not():
+    packet = from_markdown("## Next\n1. Crop\n\n**What NOT to do:** rotate the originals")
+    assert (packet["next_steps"], packet["constraints"]) == (["Crop"], ["What NOT to do: rotate the originals"])
