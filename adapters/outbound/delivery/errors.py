@@ -55,6 +55,10 @@ class Refusal(Exception):
         self.code, self.message, self.data = code, message, data
 
     @property
+    def forgets_task(self) -> bool:
+        return self.code == JSON_RPC_ERROR_CODE_MAP[TaskNotFoundError]
+
+    @property
     def reason(self) -> str:
         return f"It answered with {_ERROR_NAMES.get(self.code, f'the error {self.code}')}."
 
@@ -72,7 +76,7 @@ def explain(error: Exception, endpoint: str = "It") -> DeliveryError:
     if isinstance(error, DeliveryError):
         return error
     if isinstance(error, Refusal):
-        if error.code == JSON_RPC_ERROR_CODE_MAP[TaskNotFoundError]:
+        if error.forgets_task:
             reason = "It no longer knows the task. `retry` sends the work again."
             return DeliveryError("final", reason, blames_agent=False)
         return DeliveryError("faulty", error.reason, error.detail)

@@ -293,8 +293,9 @@ class Exchanges:
         assert mirror.state.task_id
         try:
             task = await self.agent.get(mirror.state.task_id)
-        except (httpx.HTTPError, DeliveryError) as fault:
-            if mirror.waiting and not isinstance(fault, OutboundRefused):  # Nothing is due from it just now.
+        except (httpx.HTTPError, DeliveryError, Refusal) as fault:
+            is_gone = isinstance(fault, OutboundRefused) or (isinstance(fault, Refusal) and fault.forgets_task)
+            if mirror.waiting and not is_gone:  # Nothing is due from it just now.
                 return False
             raise
         async with self._cancelling:

@@ -446,3 +446,16 @@ def test_an_artifact_that_no_status_follows_is_shown_and_a_stream_gets_it_at_onc
         sent = team.ana.send("Ask", configuration=NOW)
         shown = eventually(lambda: streamed_text([{"task": team.ana.get(sent)}]))
     assert shown == "Call the tool"
+
+
+def test_a_question_stays_open_though_the_agent_refuses_reads_but_not_once_it_forgets_the_task(behind, scripted):
+    agent = scripted(lambda call: task(text="Booked") if len(agent.sent) == 2 else task("INPUT_REQUIRED", "Which day?"))
+    team = behind(agent)
+    asked = team.ana.send("Book it")
+    eventually(lambda: len(agent.calls) > 10 or state_of(team.ana.get(asked)) == "FAILED")
+    assert words_of(team.ana.send("Monday", taskId=asked["id"])) == "Booked"
+
+    asked = team.ana.send("Book another")
+    agent.task = JSONResponse({"jsonrpc": "2.0", "id": 1, "error": {"code": -32001, "message": "No such task"}})
+    eventually(lambda: state_of(team.ana.get(asked)) == "FAILED")
+    assert "no longer knows the task" in words_of(team.ana.get(asked))
