@@ -215,8 +215,9 @@ def _length(text: str) -> int:
 
 def _opening(text: str) -> str:
     """The first sentence, or as much of it as makes a goal."""
-    if (label := label_of(text)) and label[1] and headings.named_topic(label[0]):
-        text = label[1]
+    # "**What got done.** ..." is a heading run into its text. A label such as "Do not:" is part of the sentence.
+    if (label := label_of(text)) and text.startswith(f"**{label[0]}.**") and not headings.qualifies_items(label[0]):
+        text = label[1] or text
     paragraph = re.split(r"\n(?=\s*+(?:[-*+`]|\d+\.)|\n)", text[:400], maxsplit=1)[0]
     paragraph = " ".join(re.sub(r"(?m)^> ?|\*\*", "", paragraph).split())
     paragraph = re.sub(r"^See .*?\. (?=[A-Z])", "", paragraph)  # A pointer to another file.

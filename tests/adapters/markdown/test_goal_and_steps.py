@@ -249,3 +249,10 @@ def test_a_line_that_only_leads_in_is_no_step_of_its_own():
 def test_what_not_to_do_below_the_steps_is_a_constraint_and_keeps_its_not():
     packet = from_markdown("## Next\n1. Crop\n\n**What NOT to do:** rotate the originals")
     assert (packet["next_steps"], packet["constraints"]) == (["Crop"], ["What NOT to do: rotate the originals"])
+
+
+@pytest.mark.parametrize("label", ["Do not", "Never", "Later", "Blocked"])
+def test_a_label_that_changes_what_a_step_means_stays_in_the_goal(label):
+    assert (
+        from_markdown(f"# Lumen\n## Next\n- {label}: rotate the photos")["goal"] == f"Lumen: {label}: rotate the photos"
+    )
